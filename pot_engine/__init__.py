@@ -1,0 +1,1 @@
+"""Ask a spreadsheet a question, and get an exact answer with its trace."""

@@ -1,0 +1,1 @@
+"""Files to and from `Grid`. This package knows nothing of finance."""

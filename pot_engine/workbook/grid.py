@@ -1,0 +1,116 @@
+"""A grid is one sheet's cells as a file or a live spreadsheet gives them, before any interpretation.
+
+Rows and columns count from 1, as in Excel. Cells are kept by column, because a list for each
+column is far smaller than an object for each cell.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+
+
+@dataclass(frozen=True, slots=True)
+class CellError:
+    """An error value such as `#REF!`, or a formula whose value could not be had."""
+
+    code: str
+
+
+# A number in a date format is a `date` (a `datetime` if it has a time of day). Text stays text,
+# however much it looks like a number: typing it needs the rest of its column.
+CellValue = Decimal | str | bool | date | CellError | None
+
+
+@dataclass(frozen=True, slots=True)
+class Style:
+    """The parts of a cell's look that carry meaning."""
+
+    number_format: str = "General"
+    bold: bool = False
+    indent: int = 0
+
+
+PLAIN = Style()
+
+
+@dataclass(frozen=True, slots=True)
+class Area:
+    """A rectangle of cells, with both ends included."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+    def contains(self, row: int, column: int) -> bool:
+        return self.top <= row <= self.bottom and self.left <= column <= self.right
+
+    def overlaps(self, other: Area) -> bool:
+        return (
+            self.top <= other.bottom
+            and other.top <= self.bottom
+            and self.left <= other.right
+            and other.left <= self.right
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class ExcelTable:
+    """A range that the user formatted as a Table. `area` includes its header and totals rows."""
+
+    name: str
+    area: Area
+    columns: tuple[str, ...] = ()
+    has_header: bool = True
+    has_totals: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Formula:
+    """A cell's formula without its `=`. `spill` is the area that an array formula fills."""
+
+    text: str
+    spill: Area | None = None
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The cells of `area`. Each list in `values` and `styles` is one column, as tall as the area."""
+
+    sheet: str
+    area: Area
+    values: Sequence[Sequence[CellValue]]
+    styles: Sequence[Sequence[Style]]
+    merges: tuple[Area, ...] = ()
+    hidden_rows: frozenset[int] = frozenset()
+    hidden_columns: frozenset[int] = frozenset()
+    tables: tuple[ExcelTable, ...] = ()
+    formulas: Mapping[tuple[int, int], Formula] = field(default_factory=dict)
+    date1904: bool = False
+
+    def value(self, row: int, column: int) -> CellValue:
+        if not self.area.contains(row, column):
+            return None
+        return self.values[column - self.area.left][row - self.area.top]
+
+    def style(self, row: int, column: int) -> Style:
+        if not self.area.contains(row, column):
+            return PLAIN
+        return self.styles[column - self.area.left][row - self.area.top]
+
+
+@dataclass(frozen=True, slots=True)
+class CellWrite:
+    """One cell to write. Text is always stored as text, even if it starts with `=`.
+
+    With `formula` (no leading `=`), `value` is the cached result. `style=None` keeps the cell's look.
+    """
+
+    row: int
+    column: int
+    value: CellValue
+    style: Style | None = None
+    formula: str | None = None
