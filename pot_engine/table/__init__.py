@@ -1,0 +1,1 @@
+"""Grid to table: headers, sections, totals, periods, typed cells and units."""
