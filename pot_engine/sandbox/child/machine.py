@@ -1,0 +1,61 @@
+"""The compiled guest on disk: how it is made, checked and loaded.
+
+An image is wasmtime's native code followed by a CRC-32 of it. wasmtime checks its own version and
+the CPU's features on loading, but would run damaged code, so the checksum is ours to verify.
+"""
+
+from __future__ import annotations
+
+import sys
+import zlib
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from wasmtime import Engine
+    from wasmtime.component import Component
+
+CHECKSUM_BYTES = 4
+
+
+def new_engine() -> Engine:
+    from wasmtime import Config, Engine
+
+    config = Config()
+    config.epoch_interruption = True
+    return Engine(config)
+
+
+def compile_image(wasm: Path, image: Path) -> None:
+    from wasmtime.component import Component
+
+    engine = new_engine()
+    component = Component.from_file(engine, wasm)
+    if imports := component.type.imports(engine):
+        raise ValueError(f"the guest must import nothing, but asks for {', '.join(imports)}")
+    code = component.serialize()
+    with image.open("wb") as file:
+        file.write(code)
+        file.write(zlib.crc32(code).to_bytes(CHECKSUM_BYTES, "little"))
+
+
+def is_intact(image: Path) -> bool:
+    checksum = 0
+    try:
+        with image.open("rb") as file:
+            left = image.stat().st_size - CHECKSUM_BYTES
+            while left > 0 and (block := file.read(min(left, 2**22))):
+                checksum = zlib.crc32(block, checksum)
+                left -= len(block)
+            return checksum != 0 and file.read() == checksum.to_bytes(CHECKSUM_BYTES, "little")
+    except OSError:
+        return False
+
+
+def load(engine: Engine, image: Path) -> Component:
+    from wasmtime.component import Component
+
+    if sys.platform == "win32":
+        # Windows cannot replace a file that is mapped, and Wine cannot map this one.
+        return Component.deserialize(engine, image.read_bytes())
+    return Component.deserialize_file(engine, str(image))

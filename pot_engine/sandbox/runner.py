@@ -1,0 +1,137 @@
+"""`Sandbox` takes a program through the three walls, and keeps a worker warm between programs."""
+
+from __future__ import annotations
+
+import ast
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import date
+from typing import Self
+
+from pot_engine.errors import PotError
+from pot_engine.runtime.data import Table, fold
+from pot_engine.runtime.graph import Failure, Graph
+from pot_engine.runtime.reply import decode_reply
+from pot_engine.runtime.wire import encode_request
+from pot_engine.sandbox import gate
+from pot_engine.sandbox.child import protocol
+from pot_engine.sandbox.image import Progress, find_image
+from pot_engine.sandbox.limits import Limits
+from pot_engine.sandbox.worker import DamagedImage, Worker
+from pot_engine.settings import Settings
+
+ColumnTest = Callable[[int, int], bool]
+
+# A table with more cells than this is first sent with only the columns that the program names.
+SENT_WHOLE_CELLS = 2000
+
+
+class Sandbox:
+    """Runs programs, one at a time, from any thread. Close it, or use it in a `with` block.
+
+    `progress` is told of the one-time build of the guest. By default, that goes to standard error.
+    """
+
+    def __init__(self, settings: Settings, progress: Progress | None = None) -> None:
+        self._settings = settings
+        self._progress = progress
+        self._lock = threading.Lock()
+        self._worker: Worker | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def start(self) -> None:
+        """Let the worker warm up in the background. Only a first build of the guest is waited for.
+
+        This is never required, and a fault is left for `run` to report.
+        """
+        if self._lock.acquire(blocking=False):  # Otherwise another thread is already using a worker.
+            try:
+                with suppress(PotError, OSError):
+                    self._current_worker()
+            finally:
+                self._lock.release()
+
+    def run(self, program: str, tables: Sequence[Table] = (), today: date | None = None) -> Graph | Failure:
+        """Run a program on the tables. Whatever it does, the outcome is returned, not raised."""
+        with self._lock:
+            tree = gate.check(program, self._settings.allowed_modules)
+            if isinstance(tree, Failure):
+                return tree
+            day = today or date.today()
+            outcome = self._attempt(program, tables, day, _named_columns(tree, tables))
+            if isinstance(outcome, Failure) and outcome.kind == "unsent":
+                outcome = self._attempt(program, tables, day, None)
+            return outcome
+
+    def close(self) -> None:
+        """Stop the worker, once any run in progress has ended. A later `run` starts another."""
+        with self._lock:
+            if self._worker:
+                self._worker.stop()
+
+    def _attempt(
+        self, program: str, tables: Sequence[Table], today: date, columns: ColumnTest | None
+    ) -> Graph | Failure:
+        settings = self._settings
+        request = encode_request(
+            program,
+            tables,
+            today=today,
+            precision=settings.precision,
+            modules=settings.allowed_modules,
+            columns=columns,
+        )
+        limits = Limits.allowing(settings, sum(map(len, tables)), len(request))
+        try:
+            status, reply = self._send(request, limits)
+        except TimeoutError:
+            return Failure("time", "The sandbox did not answer in time, and was stopped. Ask again.")
+        except DamagedImage:
+            return Failure("sandbox", f"The sandbox will not load. Delete {settings.cache}, then ask again.")
+        except OSError as error:
+            return Failure("sandbox", f"The sandbox's process stopped ({error}). Ask again.")
+        except PotError as error:
+            return Failure("sandbox", str(error))
+        return decode_reply(reply, tables) if status == protocol.REPLIED else limits.failure(status)
+
+    def _send(self, request: str, limits: Limits) -> tuple[int, str]:
+        """A program has no effects, so it is safe to run again when its worker is lost."""
+        try:
+            return self._run_on_sound_image(request, limits)
+        except TimeoutError:
+            raise
+        except OSError:
+            return self._run_on_sound_image(request, limits)
+
+    def _run_on_sound_image(self, request: str, limits: Limits) -> tuple[int, str]:
+        worker = self._current_worker()
+        try:
+            return worker.run(request, limits)
+        except DamagedImage:
+            return self._current_worker(refused=worker.image_identity).run(request, limits)
+
+    def _current_worker(self, refused: tuple[int, ...] = ()) -> Worker:
+        if not (self._worker and self._worker.usable):
+            self._worker = Worker(find_image(self._settings, self._progress, refused))
+        return self._worker
+
+
+def _named_columns(tree: ast.Module, tables: Sequence[Table]) -> ColumnTest | None:
+    """Guess the columns that a program reads. A wrong guess costs a second run, never a wrong answer."""
+    small = [len(table) * len(table.columns) <= SENT_WHOLE_CELLS for table in tables]
+    if all(small):
+        return None
+    constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    strings = "\n".join(fold(value) for value in constants if isinstance(value, str))
+
+    def is_named(table: int, column: int) -> bool:
+        name = fold(tables[table].columns[column].name)
+        return small[table] or column == tables[table].label_column or name in strings
+
+    return is_named
