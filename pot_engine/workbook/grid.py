@@ -6,10 +6,14 @@ column is far smaller than an object for each cell.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from itertools import repeat
+from typing import TypeVar, overload
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +81,30 @@ class Formula:
 
 
 @dataclass(frozen=True)
+class SparseColumn(Sequence[T]):
+    """A tall column that is nearly all `blank`. `cells` holds the rest, by index from 0."""
+
+    height: int
+    cells: Mapping[int, T]
+    blank: T
+
+    def __len__(self) -> int:
+        return self.height
+
+    def __iter__(self) -> Iterator[T]:
+        return map(self.cells.get, range(self.height), repeat(self.blank))
+
+    @overload
+    def __getitem__(self, index: int) -> T: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[T]: ...
+    def __getitem__(self, index: int | slice) -> T | list[T]:
+        if isinstance(index, slice):
+            return [self.cells.get(each, self.blank) for each in range(self.height)[index]]
+        return self.cells.get(range(self.height)[index], self.blank)
+
+
+@dataclass(frozen=True)
 class Grid:
     """The cells of `area`. Each list in `values` and `styles` is one column, as tall as the area."""
 
@@ -100,6 +128,14 @@ class Grid:
         if not self.area.contains(row, column):
             return PLAIN
         return self.styles[column - self.area.left][row - self.area.top]
+
+    def filled(self) -> Iterator[tuple[int, int, CellValue]]:
+        """Row, column and value of each cell with a value, by column. Quick however vast the area."""
+        for column, values in enumerate(self.values, self.area.left):
+            cells = sorted(values.cells.items()) if isinstance(values, SparseColumn) else enumerate(values)
+            for index, value in cells:
+                if value is not None:
+                    yield self.area.top + index, column, value
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,112 @@
+"""From what a `<c>` element stores to a value: its type and look choose how its text is read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Generic, TypeVar
+
+from pot_engine.workbook.grid import PLAIN, CellError, CellValue, Style
+from pot_engine.workbook.limits import MAX_CELLS, MAX_TEXT, damaged, too_large
+from pot_engine.workbook.markup import Scanner, is_true, resolve_entities
+from pot_engine.workbook.values import from_double, from_iso, from_serial, is_date_format, unescape
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+_MEMO_SIZE = 50_000
+_PLAIN_STRING = re.compile(r'<si><t(?: xml:space="preserve")?>([^<]*)</t></si>')
+
+
+class Memo(dict[K, V], Generic[K, V]):
+    """A function as a dict, so that `map` can look up what repeats without calling Python."""
+
+    def __init__(self, compute: Callable[[K], V]) -> None:
+        self._compute = compute
+
+    def __missing__(self, key: K) -> V:
+        if len(self) >= _MEMO_SIZE:
+            self.clear()
+        value = self[key] = self._compute(key)
+        return value
+
+
+Reader = Memo[str | None, CellValue]
+
+
+class CellTypes:
+    """One workbook's ways to read a cell."""
+
+    def __init__(self, strings: Sequence[str], styles: Sequence[Style], date1904: bool) -> None:
+        self._styles = {str(index): PLAIN if style == PLAIN else style for index, style in enumerate(styles)}
+        self._is_date = Memo(is_date_format)
+        self._dates: Reader = Memo(lambda text: from_serial(float(text), date1904) if text else None)
+        self._readers: dict[str, Reader] = {
+            "n": Memo(lambda text: from_double(float(text)) if text else None),
+            "s": Memo(lambda text: strings[abs(int(text))] or None if text else None),
+            "str": Memo(lambda text: None if text is None else checked_text(text)),
+            "inlineStr": Memo(lambda text: checked_text(text) if text else None),
+            "b": Memo(lambda text: is_true(text.strip().lower()) if text else None),
+            "e": Memo(lambda text: CellError(text[:40]) if text else None),
+            "d": Memo(lambda text: from_iso(text) if text else None),
+        }
+
+    def style(self, look: str) -> Style:
+        return self._styles.get(look, PLAIN)
+
+    def reader(self, cell_type: str, style: Style) -> Reader:
+        if cell_type == "n" and self._is_date[style.number_format]:
+            return self._dates
+        if cell_type not in self._readers:
+            raise damaged(f"a cell has the unknown type {cell_type[:20]!r}")
+        return self._readers[cell_type]
+
+
+def checked_text(stored: str) -> str:
+    text = unescape(stored)
+    if len(text) > MAX_TEXT:
+        raise too_large(f"a cell holds over {MAX_TEXT:,} characters")
+    return text
+
+
+class _StringScanner(Scanner):
+    boundary = b"</si>"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.strings: list[str] = []
+        self._runs: list[str] = []
+        self._phonetic = False
+
+    def start(self, name: str, attributes: dict[str, str]) -> None:
+        if name.endswith("rPh"):
+            self._phonetic = True
+
+    def end(self, name: str, text: str) -> None:
+        name = name.rpartition(":")[2]
+        if name == "t" and not self._phonetic:
+            self._runs.append(text)
+        elif name == "rPh":
+            self._phonetic = False
+        elif name == "si":
+            self._add(["".join(self._runs)])
+            self._runs.clear()
+
+    def shortcut(self, text: str) -> bool:
+        pieces = _PLAIN_STRING.split(text)
+        if self.depth != 1 or any(pieces[::2]):
+            return False
+        self._add(resolve_entities(each) if "&" in each else each for each in pieces[1::2])
+        return True
+
+    def _add(self, texts: Iterable[str]) -> None:
+        self.strings.extend(map(checked_text, texts))
+        if len(self.strings) > MAX_CELLS:
+            raise too_large(f"over {MAX_CELLS:,} pieces of text")
+
+
+def read_strings(blocks: Iterable[bytes]) -> list[str]:
+    """The workbook's shared strings. Rich text is joined, and pronunciation hints are left out."""
+    scanner = _StringScanner()
+    scanner.scan(blocks)
+    return scanner.strings
