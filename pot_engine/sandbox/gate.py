@@ -17,6 +17,7 @@ from pot_engine.sandbox import rules
 
 MAX_CHARACTERS = 100_000
 MAX_DEPTH = 200
+JUMPS = (ast.Return, ast.Break, ast.Continue)
 TOO_DEEP = (
     f"The program is nested more than {MAX_DEPTH} deep. "
     "Split the long expression into steps, or use sum() on a list."
@@ -91,6 +92,9 @@ def _objections(node: ast.AST, modules: Sequence[str], bound: set[str]) -> Itera
             yield from _import_objections(node, modules)
         case ast.Call(func=ast.Name(id="type"), args=[_, _, *_]):
             yield rules.SYNTAX_ADVICE["ClassDef"]
+        case ast.Try(finalbody=last) if any(isinstance(n, JUMPS) for part in last for n in ast.walk(part)):
+            # It would swallow the runtime's own refusals, and could turn a missing figure into a zero.
+            yield "return, break and continue are not allowed under `finally`. Move them after it."
         case ast.comprehension(is_async=1):
             yield rules.SYNTAX_ADVICE["AsyncFor"]
         case ast.Constant(value=complex()):

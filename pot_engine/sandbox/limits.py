@@ -42,7 +42,7 @@ class Limits:
         if status == protocol.OUT_OF_TIME:
             return Failure(
                 "time",
-                f"The program ran past its time limit of {round(self.seconds, 2):g} s. "
+                f"The program ran past its time limit of {round(self.seconds, 1 if self.seconds > 1 else 2):g} s. "
                 "Look for a loop that never ends, or raise the setting time_limit.",
             )
         if status == protocol.OUT_OF_MEMORY:

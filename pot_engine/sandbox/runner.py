@@ -128,10 +128,11 @@ def _named_columns(tree: ast.Module, tables: Sequence[Table]) -> ColumnTest | No
     if all(small):
         return None
     constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
-    strings = "\n".join(fold(value) for value in constants if isinstance(value, str))
+    strings = {fold(value) for value in constants if isinstance(value, str)}
 
-    def is_named(table: int, column: int) -> bool:
-        name = fold(tables[table].columns[column].name)
-        return small[table] or column == tables[table].label_column or name in strings
+    def is_named(table: int, index: int) -> bool:
+        column = tables[table].columns[index]
+        names = map(fold, (column.name, *column.parts))
+        return small[table] or index == tables[table].label_column or not strings.isdisjoint(names)
 
     return is_named

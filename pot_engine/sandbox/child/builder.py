@@ -17,7 +17,7 @@ def main(scratch: str) -> None:
     folder = Path(scratch)
     sources, wasm = folder / "sources", folder / "guest.wasm"
     # componentize-py adds some site-packages to the guest's path. Give it an empty one.
-    (folder / "empty" / "site-packages").mkdir(parents=True)
+    (folder / "empty" / "lib" / "site-packages").mkdir(parents=True)
     os.environ.update(VIRTUAL_ENV=str(folder / "empty"), TMPDIR=scratch, TEMP=scratch, TMP=scratch)
     sys.argv = ["componentize-py", "--quiet", "--wit-path", str(sources / "world.wit"), "componentize"]
     sys.argv += ["app", "--stub-wasi", "--python-path", str(sources), "--output", str(wasm)]

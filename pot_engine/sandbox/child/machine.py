@@ -16,13 +16,18 @@ if TYPE_CHECKING:
     from wasmtime.component import Component
 
 CHECKSUM_BYTES = 4
+# CPython cannot see this stack, and recurses far into it to free a long chain of values.
+WASM_STACK_BYTES = 32 * 2**20
 
 
 def new_engine() -> Engine:
-    from wasmtime import Config, Engine
+    from wasmtime import Config, Engine, _bindings
 
     config = Config()
     config.epoch_interruption = True
+    config.max_wasm_stack = WASM_STACK_BYTES
+    # wasmtime requires this unused stack to be the larger, and its Python class has no setter for it.
+    _bindings.wasmtime_config_async_stack_size_set(config.ptr(), 2 * WASM_STACK_BYTES)
     return Engine(config)
 
 

@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 
 Request = tuple[float, int, bytes]
 
-# Room for wasmtime's own stack limit, which is more than some systems give a thread.
-STACK_BYTES = 16 * 2**20
 TICK_SECONDS = 0.02
 TRAPS = {
     "wasm trap: interrupt": protocol.OUT_OF_TIME,
@@ -102,11 +100,11 @@ class Guest:
 
 def main(image: str) -> None:
     requests: SimpleQueue[Request] = SimpleQueue()
-    threading.stack_size(STACK_BYTES)
     threading.excepthook = _crash
     guest = _load(Path(image))
     _respond(protocol.READY if guest else protocol.DAMAGED)
     if guest:
+        threading.stack_size(machine.WASM_STACK_BYTES + 4 * 2**20)
         threading.Thread(target=_serve, args=(guest, requests), daemon=True).start()
         read = sys.stdin.buffer.read
         while len(header := read(protocol.REQUEST.size)) == protocol.REQUEST.size:
