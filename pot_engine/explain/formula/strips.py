@@ -1,0 +1,72 @@
+"""The columns that an aggregate reads, as ranges, and what in them a spreadsheet would trip on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pot_engine.explain.formula.cells import Conversion, conversion, is_dash
+from pot_engine.explain.formula.expr import Expr, NoFormula, reference
+from pot_engine.explain.places import Places, Run
+from pot_engine.runtime.data import Column
+
+
+@dataclass(frozen=True)
+class Strip:
+    """One column of a table over `runs`, each of which is unbroken in the sheet."""
+
+    places: Places
+    table: int
+    index: int
+    runs: Sequence[Run]
+
+    @property
+    def column(self) -> Column:
+        return self.places.tables[self.table].columns[self.index]
+
+    @cached_property
+    def rows(self) -> list[int]:
+        return [row for first, last in self.runs for row in range(first, last + 1)]
+
+    @cached_property
+    def types(self) -> set[type]:
+        """The types of its values, with `NoneType` for blanks."""
+        values = self.column.values
+        return {type(values[row]) for row in self.rows}
+
+    @cached_property
+    def spellings(self) -> set[str]:
+        """Its text cells, as the sheet has them."""
+        values, texts = self.column.values, self.column.texts
+        return {texts.get(row, value) for row in self.rows if isinstance(value := values[row], str)}
+
+    @cached_property
+    def typed(self) -> list[int]:
+        """The rows whose number or date is not in the sheet as such."""
+        values, texts = self.column.values, self.column.texts
+        return [row for row in self.rows if row in texts and not isinstance(values[row], str)]
+
+    @cached_property
+    def adds_up(self) -> bool:
+        """Whether SUM can take the cells as they are."""
+        return all(is_dash(self.column, row) for row in self.typed)
+
+    @cached_property
+    def conversion(self) -> Conversion:
+        return conversion(self.column, self.rows)
+
+    def range(self, run: Run) -> Expr:
+        return reference(self.places, self.places.strip(self.table, self.index, run))
+
+    def numbers(self, run: Run) -> Expr:
+        """An array of the values that is safe in arithmetic. Blanks are 0 in it."""
+        if self.typed:
+            return self.conversion.applied(self.range(run), is_array=True)
+        if str in self.types:
+            raise NoFormula("a column mixes text and numbers")
+        return self.range(run)
+
+    def addends(self, run: Run) -> Expr:
+        """The values for SUMPRODUCT, which takes text as 0."""
+        return self.range(run) if self.adds_up else self.numbers(run)
