@@ -87,6 +87,12 @@ class Source:
         figure = notes[note].figures[position]
         return Quantity("figure", figure.value, figure.unit, (), (self.index, note, position))
 
+    def describe(self, test: Test) -> str:
+        op = {"in": "=", "not in": "other than"}.get(test.op, test.op)
+        return (
+            f"{self.table.columns[test.column].name} {op} {' or '.join(str(n.value) for n in test.operands)}"
+        )
+
     def note_hidden(self, rows: list[int]) -> None:
         hidden = [str(self.table.sheet_rows[row]) for row in rows if row in self.table.hidden]
         if len(hidden) == 1:

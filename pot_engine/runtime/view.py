@@ -335,10 +335,7 @@ class View:
 
     def _require_rows(self) -> list[int]:
         if not self._rows:
-            tests = " and ".join(
-                f"{self._table.columns[test.column].name} {test.op} {', '.join(str(n.value) for n in test.operands)}"
-                for test in self._tests
-            )
+            tests = " and ".join(map(self._source.describe, self._tests))
             raise Stop("label", f"No row has {tests}." if tests else "No row fits.")
         return self._rows
 

@@ -31,6 +31,7 @@ def default_cache() -> Path:
 class Settings:
     """How questions are planned and run. `docs/settings.md` describes each field."""
 
+    vocabulary: tuple[Path, ...] = ()
     time_limit: float = 2.0
     memory_limit_mb: int = 256
     precision: int = 50
@@ -42,6 +43,7 @@ class Settings:
         object.__setattr__(self, "home", Path(self.home))
         object.__setattr__(self, "cache", Path(self.cache))
         object.__setattr__(self, "allowed_modules", tuple(self.allowed_modules))
+        object.__setattr__(self, "vocabulary", tuple(map(Path, self.vocabulary)))
         self._within("time_limit", 0.01, 3600)
         self._within("memory_limit_mb", 32, 4000)
         self._within("precision", 28, 1000)

@@ -1,0 +1,59 @@
+"""The engine answers questions about tables. It keeps its sandbox warm between them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from datetime import date
+from functools import cached_property
+from typing import Self
+
+from pot_engine.planner import Plan, Planner, Refusal
+from pot_engine.sandbox import Sandbox
+from pot_engine.settings import Settings
+from pot_engine.solve.solution import MAX_QUESTION, Inputs, Solution, unanswered
+from pot_engine.solve.trial import BUILTIN, try_program
+
+Progress = Callable[[str], None]
+
+
+class Engine:
+    def __init__(self, settings: Settings, progress: Progress | None = None) -> None:
+        self.settings = settings
+        self.sandbox = Sandbox(settings, progress)
+
+    @cached_property
+    def builtin(self) -> Planner:
+        from pot_engine.planner.builtin import BuiltinPlanner
+
+        return BuiltinPlanner(self.settings.vocabulary)
+
+    def answer(self, question: str, inputs: Inputs) -> Solution:
+        """Plan and run. Every outcome is a solution; only a bad setting raises."""
+        if not question.strip():
+            return unanswered(
+                "error", question, "The question is empty. Type one, such as: total revenue in 2024", inputs
+            )
+        if len(question) > MAX_QUESTION:
+            reason = f"The question has {len(question):,} characters, and the limit is {MAX_QUESTION:,}. Shorten it."
+            return unanswered("error", question[:MAX_QUESTION], reason, inputs)
+        return self.answer_offline(question, inputs)
+
+    def answer_offline(self, question: str, inputs: Inputs, today: date | None = None) -> Solution:
+        """Ask the built-in planner alone, whatever model the settings name."""
+        plan = self.builtin.plan(question, inputs.tables)
+        if isinstance(plan, Refusal):
+            return unanswered("declined", question, plan.reason, inputs, BUILTIN)
+        return try_program(self.sandbox, plan, question, inputs, BUILTIN, today)
+
+    def run_program(self, program: str, question: str, inputs: Inputs, today: date | None = None) -> Solution:
+        """Run a program that no planner wrote just now. It gets every grounding test."""
+        return try_program(self.sandbox, Plan(program), question, inputs, "program", today)
+
+    def close(self) -> None:
+        self.sandbox.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

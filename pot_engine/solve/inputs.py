@@ -1,0 +1,95 @@
+"""From ranges of grids to the tables of a question."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from pot_engine.planner import Planner, Refusal
+from pot_engine.runtime.data import Note, Table
+from pot_engine.solve.solution import Inputs, Place
+from pot_engine.table import find_tables, read_notes, read_table
+from pot_engine.workbook.grid import Area, Grid
+from pot_engine.workbook.reference import format_area, quote_sheet
+
+# For each sheet, the areas that hold earlier answers and are no part of any table.
+Skipped = Mapping[str, Sequence[Area]]
+
+_LABELS_SAMPLED = 300
+
+
+def describe(place: Place) -> str:
+    return f"{quote_sheet(place.sheet)}!{format_area(place.area)}"
+
+
+def read_inputs(
+    ranges: Sequence[tuple[Grid, Area]],
+    *,
+    notes: Sequence[str] = (),
+    skip: Skipped | None = None,
+    sheet: str = "",
+) -> Inputs | Refusal:
+    """The first range must hold a table. Each further one is a table, or else notes to the first."""
+    places = tuple(Place(grid.sheet, area) for grid, area in ranges)
+    tables: list[Table] = []
+    extra: list[Note] = []
+    for (grid, area), place in zip(ranges, places, strict=True):
+        table = read_table(grid, area, notes=() if tables else notes, skip=(skip or {}).get(grid.sheet, ()))
+        if table is not None:
+            tables.append(table)
+        elif not tables:
+            return Refusal(
+                f"{describe(place)} holds no table. Select the headers and labels with the figures."
+            )
+        else:
+            elsewhere = "" if grid.sheet == tables[0].sheet else grid.sheet
+            extra += [replace(note, sheet=elsewhere) for note in read_notes(grid, area)]
+    if extra:
+        tables[0] = replace(tables[0], notes=(*tables[0].notes, *extra))
+    return Inputs(tuple(tables), places, sheet or places[0].sheet)
+
+
+def all_tables(
+    grids: Sequence[Grid], *, notes: Sequence[str] = (), skip: Skipped | None = None
+) -> list[Inputs]:
+    """Each table on the grids, as the inputs of a question about it alone."""
+    found = [
+        read_inputs([(grid, area)], notes=notes, skip=skip)
+        for grid in grids
+        for area in find_tables(grid, skip=(skip or {}).get(grid.sheet, ()))
+    ]
+    return [inputs for inputs in found if isinstance(inputs, Inputs)]
+
+
+def choose_table(question: str, choices: Sequence[Inputs], planner: Planner) -> Inputs | Refusal:
+    """The one table that fits the question.
+
+    A table fits if the planner can plan the question on it. If it can on none, the table that has
+    the most of the question's words is chosen, for a model to try or for a refusal to speak of.
+    """
+    if not choices:
+        return Refusal("No table was found. A table needs headers or labels, and figures.")
+    if len(choices) == 1:
+        return choices[0]
+    fitting = [inputs for inputs in choices if not isinstance(planner.plan(question, inputs.tables), Refusal)]
+    if not fitting:
+        shared = [len(_words(question) & _words(_names(inputs.tables[0]))) for inputs in choices]
+        fitting = [inputs for inputs, count in zip(choices, shared, strict=True) if count == max(shared)]
+    if len(fitting) == 1:
+        return fitting[0]
+    places = ", ".join(describe(inputs.places[0]) for inputs in fitting[:6])
+    more = f" and {len(fitting) - 6} more" if len(fitting) > 6 else ""
+    return Refusal(
+        f"The question could be about several tables: {places}{more}. Name one with --sheet or --range."
+    )
+
+
+def _names(table: Table) -> str:
+    names = [table.sheet, *(column.name for column in table.columns), *(note.text for note in table.notes)]
+    return " ".join([*names, *table.labels[:_LABELS_SAMPLED]])
+
+
+def _words(text: str) -> set[str]:
+    common = {"and", "are", "for", "from", "how", "the", "total", "was", "what", "with"}
+    return {word.removesuffix("s") for word in re.findall(r"\w{3,}", text.casefold()) if word not in common}

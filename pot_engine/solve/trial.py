@@ -1,0 +1,65 @@
+"""Try one program: run it, explain its result, and check that it is grounded."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from datetime import date
+
+from pot_engine.explain import explain
+from pot_engine.explain.answer import Answer, Check
+from pot_engine.explain.grounding import find_ungrounded
+from pot_engine.planner import Plan
+from pot_engine.runtime.graph import Failure, Graph
+from pot_engine.sandbox import Sandbox
+from pot_engine.solve.probe import depends_on_cells
+from pot_engine.solve.solution import Inputs, Solution
+
+BUILTIN = "builtin"
+
+
+def try_program(
+    sandbox: Sandbox, plan: Plan, question: str, inputs: Inputs, planner: str, today: date | None = None
+) -> Solution:
+    today = today or date.today()
+    outcome = sandbox.run(plan.program, inputs.tables, today)
+    if isinstance(outcome, Failure):
+        answer = Answer(
+            "declined" if outcome.declines else "error",
+            question,
+            sheet=inputs.sheet,
+            program=plan.program,
+            planner=planner,
+            notes=plan.notes,
+            reason=_reason(outcome),
+        )
+        return Solution(answer, inputs, failure=outcome, today=today)
+    answer = explain(outcome, inputs.tables, home_sheet=inputs.sheet)
+    remarks = [remark for table in inputs.tables for remark in table.remarks]
+    notes = tuple(dict.fromkeys([*plan.notes, *answer.notes, *remarks]))
+    answer = replace(answer, question=question, program=plan.program, planner=planner, notes=notes)
+    solution = Solution(answer, inputs, outcome, today=today)
+    return solution.checked(_grounding(sandbox, solution, outcome))
+
+
+def _reason(failure: Failure) -> str:
+    """A fault in the data is the sheet's, so only a fault in the program gets its line."""
+    if failure.declines or not failure.line or failure.message.lower().startswith("line "):
+        return failure.message
+    return f"Line {failure.line}: {failure.message}"
+
+
+def _grounding(sandbox: Sandbox, solution: Solution, graph: Graph) -> Check:
+    answer, tables = solution.answer, solution.inputs.tables
+    if not tables:
+        return Check("grounded", "not run", "There is no table.")
+    problem = find_ungrounded(answer.program, answer.question, graph, tables)
+    # The built-in planner composes its programs from the question's own terms, so it cannot fake a dependence.
+    if problem is None and answer.planner != BUILTIN:
+        moves = depends_on_cells(
+            answer.program,
+            graph,
+            tables,
+            lambda program, altered: sandbox.run(program, altered, solution.today),
+        )
+        problem = None if moves else "The result stays the same whatever the cells hold."
+    return Check("grounded", "failed", problem) if problem else Check("grounded", "passed")
