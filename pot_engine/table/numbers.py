@@ -136,7 +136,7 @@ def parse_number(text: str, mark: str = ".") -> TypedNumber | None:
     if nil := _NIL.fullmatch(text):
         unit = Unit(style="percent") if nil[2] == "%" else Unit.of(nil[1] or nil[2] or "")
         return TypedNumber(Decimal(0), unit, nil=True)
-    text = echo[1] if (echo := _ECHO.fullmatch(text)) else _FOOTNOTE.sub("", text)
+    text = echo[1].strip() if (echo := _ECHO.fullmatch(text)) else _FOOTNOTE.sub("", text)
     digits = _DIGITS.search(text)
     if not digits or (value := _magnitude(digits[0], mark)) is None:
         return None

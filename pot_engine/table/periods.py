@@ -153,7 +153,7 @@ _PIECES: tuple[tuple[str, Callable[[re.Match[str]], Period | None]], ...] = (
         lambda m: _day(m[3], month_number(m[2]), int(m[1])),
     ),
     (
-        rf"({MONTH})\.?\s*{_DAY}(?:\s*,\s*|\s+)({_YEAR})",
+        rf"({MONTH})\.?\s*{_DAY}(?:\s*,\s*|\s+|(?<=\d\d))({_YEAR})",
         lambda m: _day(m[3], month_number(m[1]), int(m[2])),
     ),
     (
@@ -165,7 +165,7 @@ _PIECES: tuple[tuple[str, Callable[[re.Match[str]], Period | None]], ...] = (
     (rf"({_YEAR}){_SCENARIO}", lambda m: Period(int(m[1]))),
 )
 # A piece is a whole word, and no part of an amount such as $2019, 2019.5 or 2019%.
-_START = re.compile(r"(?<![^\W_])(?<![$€£#])(?<!\d[.,/])[0-9acdfhjmnoqsty]|(?<=\d[,/])(?=\d{4})\d", re.I)
+_START = re.compile(r"(?<![^\W_])(?<![$€£#])(?<!\d[.,/])[0-9acdfhjmnoqsty]|(?<=\d{4}[,/])(?=\d{4})\d", re.I)
 _END = r"(?:(?=fy\d)|(?![^\W_]|\s?%|[.,]\d{1,3}(?!\d)))"
 _HINT = re.compile(rf"\d|{MONTH}|quarter|qtr|half|year|month|[yqm]td|fy", re.I)
 _CODE_PREFIX = re.compile(r"(?<![a-z])[A-Z]{2,4}-$")

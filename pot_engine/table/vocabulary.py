@@ -1,0 +1,54 @@
+"""Tests of text against the word lists in `vocabulary.toml`."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+_MARK = re.compile(r"(?<=\S)(?:\s*(?:\(\s?(?:\d|[a-h])(?:\s?,\s?\w)*\s?\)|\[\w\w?\]|[*†‡¹²³⁴⁵]+),?)+(?=:?$)")
+
+
+@cache
+def _lists() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+
+def _compile(entries: list[str]) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w)(?:{'|'.join(entries)})(?!\w)")
+
+
+@cache
+def pattern(name: str) -> re.Pattern[str]:
+    return _compile(_lists()[name])
+
+
+@cache
+def measures() -> dict[str, re.Pattern[str]]:
+    """Each unit word, such as `hour`, with the ways to write it."""
+    return {word: _compile(entries) for word, entries in _lists()["measures"].items()}
+
+
+@lru_cache(maxsize=8192)
+def has(name: str, text: str) -> bool:
+    """Whether `text` holds a word of the list."""
+    return bool(pattern(name).search(text.lower()))
+
+
+def starts(name: str, text: str) -> bool:
+    return bool(pattern(name).match(text.lower().lstrip("-–•( ")))
+
+
+@lru_cache(maxsize=8192)
+def is_a(name: str, text: str) -> bool:
+    """Whether `text` is a word of the list and nothing else."""
+    return bool(pattern(name).fullmatch(text.lower().rstrip(": ")))
+
+
+@lru_cache(maxsize=4096)
+def clean_label(text: str) -> str:
+    """A label without its footnote marks, leader dots, closing colon and extra spaces."""
+    text = " ".join(text.split())
+    return re.sub(r"(?:\s?\.){3,}$", "", _MARK.sub("", text)).rstrip(": ") or text
