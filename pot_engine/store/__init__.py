@@ -1,0 +1,1 @@
+"""What is kept on this machine between questions, in SQLite files under the user's home folder."""
