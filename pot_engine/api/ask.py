@@ -30,7 +30,7 @@ class _IdleDesk:
     def _swap(self, desk: Desk | None, keep: Settings | None = None) -> Desk | None:
         """Leave `desk`. The one found is given back if it has the settings to `keep`, else closed."""
         with self._lock:
-            found, self._idle = self._idle, desk and (os.getpid(), desk)
+            found, self._idle = self._idle, None if desk is None else (os.getpid(), desk)
         # After a fork, the worker is still the parent's.
         if found is None or found[0] != os.getpid():
             return None

@@ -65,7 +65,8 @@ def _table_source(table: Table) -> str:
     ]
     rows = [_row_data(table, row) for row in range(len(table))]
     lines = "".join(f"        {name!r}: {value!a},\n" for name, value in head.items())
-    return f"    {{\n{lines}{entries('columns', columns)}{entries('rows', rows)}{entries('notes', notes)}    }},\n"
+    lines += entries("columns", columns) + entries("rows", rows) + entries("notes", notes)
+    return f"    {{\n{lines}    }},\n"
 
 
 def _row_data(table: Table, row: int) -> dict[str, object]:

@@ -22,7 +22,8 @@ _MAX_CELLS_SCANNED = 60
 _NOT_FIGURES = {"date": 0, "datetime": 0, "period": 0, "figure": 0, "quantize": 0, "round": 1, "solve": 1}
 _TAKE_DIGITS = frozenset({"Decimal", "Fraction", "amount", "float", "int"})
 
-_ONES = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_ONES = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen"""
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
 _NUMBER_WORDS = {
     **{word: Decimal(n) for n, word in enumerate(_ONES.split(), 1)},

@@ -34,7 +34,7 @@ class Engine:
                 "error", question, "The question is empty. Type one, such as: total revenue in 2024", inputs
             )
         if len(question) > MAX_QUESTION:
-            reason = f"The question has {len(question):,} characters, and the limit is {MAX_QUESTION:,}. Shorten it."
+            reason = f"The question is longer than {MAX_QUESTION:,} characters. Shorten it."
             return unanswered("error", question[:MAX_QUESTION], reason, inputs)
         return self.answer_offline(question, inputs)
 

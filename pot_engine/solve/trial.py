@@ -53,7 +53,7 @@ def _grounding(sandbox: Sandbox, solution: Solution, graph: Graph) -> Check:
     if not tables:
         return Check("grounded", "not run", "There is no table.")
     problem = find_ungrounded(answer.program, answer.question, graph, tables)
-    # The built-in planner composes its programs from the question's own terms, so it cannot fake a dependence.
+    # The built-in planner builds on the question's own terms, so it cannot fake a dependence.
     if problem is None and answer.planner != BUILTIN:
         moves = depends_on_cells(
             answer.program,
