@@ -129,17 +129,14 @@ def _is_plain_template(node: ast.expr) -> bool:
     """A field such as `{0.attribute}` would read an attribute where the gate cannot see it."""
     if not (isinstance(node, ast.Constant) and isinstance(node.value, str)):
         return False
-    templates = [node.value]
+    parse = Formatter().parse
     try:
-        for template in templates:
-            for _, field, specification, _ in Formatter().parse(template):
-                if field and ("." in field or "[" in field):
-                    return False
-                if specification:
-                    templates.append(specification)
+        outer = list(parse(node.value))
+        # A field's format may hold further fields, one level deep.
+        inner = [part for _, _, specification, _ in outer for part in parse(specification or "")]
     except ValueError:
         return False
-    return True
+    return not any(mark in (field or "") for _, field, _, _ in outer + inner for mark in ".[")
 
 
 def _import_objections(node: ast.Import | ast.ImportFrom, modules: Sequence[str]) -> Iterator[str]:

@@ -12,7 +12,7 @@ MB = 2**20
 MAX_MEMORY = 4000 * MB  # The guest's addresses have 32 bits.
 
 # The allowance for large tables: enough to unpack the request, and to loop over its rows in plain Python.
-SECONDS_PER_ROW = 2e-4
+SECONDS_PER_ROW = 1e-4
 SECONDS_PER_CHARACTER = 5e-7
 MEMORY_PER_ROW = 2000
 MEMORY_PER_CHARACTER = 30
@@ -40,9 +40,10 @@ class Limits:
     def failure(self, status: int) -> Failure:
         """Explain a run that the worker ended with this status."""
         if status == protocol.OUT_OF_TIME:
+            shown = round(self.seconds, 1 if self.seconds > 1 else 2)
             return Failure(
                 "time",
-                f"The program ran past its time limit of {round(self.seconds, 1 if self.seconds > 1 else 2):g} s. "
+                f"The program ran past its time limit of {shown:g} s. "
                 "Look for a loop that never ends, or raise the setting time_limit.",
             )
         if status == protocol.OUT_OF_MEMORY:

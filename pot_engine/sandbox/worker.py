@@ -31,10 +31,6 @@ class Worker:
         self.stop = weakref.finalize(self, _stop, self._process, self._owner)
 
     @property
-    def pid(self) -> int:
-        return self._process.pid
-
-    @property
     def usable(self) -> bool:
         """A forked host must not share its parent's pipes: each could read the other's answer."""
         return self.stop.alive and self._owner == os.getpid()

@@ -28,7 +28,9 @@ TRAPS = {
     "call stack exhausted": protocol.OUT_OF_STACK,
     # CPython's own stack is at the bottom of the guest's memory, so an overflow falls off its edge.
     "out of bounds memory access": protocol.OUT_OF_STACK,
-    "cabi_realloc": protocol.OUT_OF_MEMORY,
+    # The request or the reply did not fit. Any other lack of memory is Python's own MemoryError.
+    "beyond end of memory": protocol.OUT_OF_MEMORY,
+    "panic_on_null": protocol.OUT_OF_MEMORY,
     "alloc_error": protocol.OUT_OF_MEMORY,
 }
 
