@@ -52,6 +52,8 @@ class _Tracer:
     def steps(self) -> tuple[Step, ...]:
         inputs = [index for index in self.shown if self.nodes[index].op in _INPUTS]
         working = [index for index in self.shown if self.nodes[index].op not in _INPUTS]
+        if self.is_single:
+            working.sort(key=self.results.__contains__)
         titles = self._titles()[: MOST_STEPS // 10]
         room = MOST_STEPS - len(titles)
         first = self._abridged(inputs, max(room // 2, room - len(working)))

@@ -255,11 +255,10 @@ var checkArithmetic = (function () {
     const own = sizeOf(value);
     if (["floor", "ceil", "trunc", "round", "floordiv", "count", "distinct"].includes(op)) return own;
     const behind = largest(reaches);
-    if (op !== "mul" && op !== "div") return Math.max(own, behind);
-    const [a, b] = operands.map((operand) => sizeOf(number(operand)));
-    const carried =
-      op === "mul" ? Math.max(reaches[0] + b, reaches[1] + a) : Math.max(reaches[0] - b, reaches[1] + a - 2 * b);
-    return Math.max(own, Math.min(behind, own === -Infinity ? behind : carried));
+    if (own === -Infinity || !["mul", "div", "pow", "sqrt"].includes(op)) return Math.max(own, behind);
+    // These keep an operand's relative error, so only the digits that it lost to cancellation count.
+    const lost = largest(operands.map((operand, i) => reaches[i] - sizeOf(number(operand)) || 0));
+    return Math.max(own, Math.min(behind, own + lost));
   }
 
   function verify(payload) {

@@ -180,6 +180,8 @@ class Selection:
     def _index(self, run: Run, position: Expr) -> Expr:
         strip = self.strips[-1]
         found = call("INDEX", strip.range(run), position)
+        if strip.spellings and not strip.is_spelt_out and strip.column.kind == "text":
+            raise NoFormula("a column shows other text than it holds")
         if not strip.typed:
             return found
         return call("N", found) if strip.adds_up else strip.conversion.applied(found, is_array=False)

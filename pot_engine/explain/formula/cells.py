@@ -15,9 +15,9 @@ from itertools import permutations
 
 from pot_engine.explain.answer import as_text
 from pot_engine.explain.display import EXACT
-from pot_engine.explain.formula.expr import Expr, NoFormula, call, literal, negated, reference, shifted
+from pot_engine.explain.formula.expr import Expr, NoFormula, call, infix, literal, negated, reference, shifted
 from pot_engine.explain.places import Places
-from pot_engine.runtime.data import Column, Fault, Value
+from pot_engine.runtime.data import Column, Fault, Value, fold
 
 TYPED_AS_TEXT = "it reads figures that are typed as text"
 
@@ -80,8 +80,12 @@ def cell(places: Places, table: int, row: int, column: int) -> Expr:
     address, value = reference(places, places.cell(table, row, column)), source.values[row]
     if isinstance(value, datetime):
         return call("INT", address)  # A program sees the day alone.
-    if row not in source.texts or isinstance(value, str | bool) or value is None or isinstance(value, Fault):
+    if row not in source.texts or value is None or isinstance(value, Fault):
         return address
+    if isinstance(value, bool):
+        return infix("=", call("TRIM", address), literal("TRUE"))
+    if isinstance(value, str):
+        return address if fold(source.texts[row]) == fold(value) else literal(value).tied(TYPED_AS_TEXT)
     if is_dash(source, row):
         return call("N", address)
     try:

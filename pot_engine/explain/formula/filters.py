@@ -102,6 +102,9 @@ class Condition:
 
     def _text(self, run: Run) -> Expr:
         """The column with its spacing evened out, as `fold` does it."""
+        self.strip.require_no_errors()
+        if not self.strip.is_spelt_out:
+            raise NoFormula("a column shows other text than it holds")
         text = self.strip.range(run)
         odd = {mark for spelling in self.strip.spellings for mark in spelling if mark.isspace()} - {" "}
         if len(odd) > _MOST_ODD_SPACES:

@@ -44,7 +44,7 @@ def operation(places: Places, node: Node, operands: Sequence[Operand]) -> Expr:
     if op in ("floor", "ceil", "trunc", "floordiv", "mod"):
         return _whole(op, operands)
     if op in ("npv", "irr", "xnpv", "xirr", "pmt", "pv", "fv"):
-        return _finance(places, node, parts)
+        return _finance(places, node, operands)
     if op == "pick":
         return _pick(places, node.param, operands)
     if op == "round":
@@ -101,8 +101,8 @@ def _whole(op: str, operands: Sequence[Operand]) -> Expr:
     return call("INT" if op == "floor" else "TRUNC", number)
 
 
-def _finance(places: Places, node: Node, parts: list[Expr]) -> Expr:
-    name = node.op.upper()
+def _finance(places: Places, node: Node, operands: Sequence[Operand]) -> Expr:
+    name, parts = node.op.upper(), [operand.expr for operand in operands]
     if node.op == "npv":
         return call(name, parts[0], *ranges(places, parts[1:]))
     if node.op in ("pmt", "pv", "fv"):
@@ -113,6 +113,10 @@ def _finance(places: Places, node: Node, parts: list[Expr]) -> Expr:
     half = len(parts) // 2
     series = [parts] if node.op == "irr" else [parts[:half], parts[half:]]
     arguments = [*rate, *(vector(places, values) for values in series)]
+    if rate and isinstance(operands[0].value, Decimal) and operands[0].value <= 0:
+        # Excel's XNPV refuses such a rate.
+        years = infix("/", infix("-", arguments[2], parts[half]), literal(365))
+        return call("SUMPRODUCT", infix("/", arguments[1], infix("^", infix("+", literal(1), *rate), years)))
     if not rate and isinstance(node.value, Decimal) and not -0.2 < node.value < 1:
         # Excel searches from 10%, and may not find a rate that is far from it.
         arguments.append(literal(max(round(node.value, 2), Decimal("-0.99"))))

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date, datetime
 from functools import cached_property
 
 from pot_engine.explain.formula.cells import Conversion, conversion, is_dash
 from pot_engine.explain.formula.expr import Expr, NoFormula, reference
 from pot_engine.explain.places import Places, Run
-from pot_engine.runtime.data import Column
+from pot_engine.runtime.data import Column, Fault, fold
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,13 @@ class Strip:
         return {texts.get(row, value) for row in self.rows if isinstance(value := values[row], str)}
 
     @cached_property
+    def is_spelt_out(self) -> bool:
+        """Whether its values, as text, are the sheet's but for spacing. 417 shown as `00417` is not."""
+        values, texts = self.column.values, self.column.texts
+        same = all(fold(texts[row]) == fold(str(values[row])) for row in self.rows if row in texts)
+        return same and not self.types & {date, datetime}
+
+    @cached_property
     def typed(self) -> list[int]:
         """The rows whose number or date is not in the sheet as such."""
         values, texts = self.column.values, self.column.texts
@@ -61,6 +69,7 @@ class Strip:
 
     def numbers(self, run: Run) -> Expr:
         """An array of the values that is safe in arithmetic. Blanks are 0 in it."""
+        self.require_no_errors()
         if self.typed:
             return self.conversion.applied(self.range(run), is_array=True)
         if str in self.types:
@@ -69,4 +78,10 @@ class Strip:
 
     def addends(self, run: Run) -> Expr:
         """The values for SUMPRODUCT, which takes text as 0."""
+        self.require_no_errors()
         return self.range(run) if self.adds_up else self.numbers(run)
+
+    def require_no_errors(self) -> None:
+        """In an array, an error spoils the result even from a row that the filters leave out."""
+        if Fault in self.types:
+            raise NoFormula("a column holds an error")
