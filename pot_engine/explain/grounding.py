@@ -18,8 +18,11 @@ CONSTANTS = frozenset({*range(13), 24, 30, 52, 60, 100, 360, 365, 366})
 _RETYPABLE = frozenset({5, 6, 7, 8, 9, 10, 11, 30, 60, 360})
 _MAX_CELLS_SCANNED = 60
 
-# For each call, the first argument from which its numbers are positions or bounds, not figures.
-_NOT_FIGURES = {"date": 0, "datetime": 0, "period": 0, "figure": 0, "quantize": 0, "round": 1, "solve": 1}
+# For each call, the first argument from which its numbers are names, positions or bounds, not figures.
+_NOT_FIGURES = {
+    **dict.fromkeys(("cell", "date", "datetime", "figure", "period", "quantize"), 0),
+    **dict.fromkeys(("round", "solve"), 1),
+}
 _TAKE_DIGITS = frozenset({"Decimal", "Fraction", "amount", "float", "int"})
 
 _ONES = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
