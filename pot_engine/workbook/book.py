@@ -10,7 +10,7 @@ import os
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +19,7 @@ from xml.parsers.expat import ExpatError
 from pot_engine.errors import PotError
 from pot_engine.workbook.catalog import Catalog
 from pot_engine.workbook.formats import open_source
-from pot_engine.workbook.grid import Area, Grid
+from pot_engine.workbook.grid import Area, CellValue, Grid
 from pot_engine.workbook.limits import (
     MAX_COLUMN,
     MAX_FILE_BYTES,
@@ -46,15 +46,15 @@ _SIGNS_OF_DAMAGE = (
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
+def reading(path: Path, action: str = "read") -> Iterator[None]:
     """Turn whatever is wrong inside a file into one line that names the file."""
     try:
         yield
     except UnreadableError as problem:
-        raise PotError(f"Cannot read {path.name}: {problem}") from None
+        raise PotError(f"Cannot {action} {path.name}: {problem}") from None
     except _SIGNS_OF_DAMAGE as problem:
         detail = " ".join(str(problem).split())[:80]
-        raise PotError(f"Cannot read {path.name}: {damaged(detail)}") from problem
+        raise PotError(f"Cannot {action} {path.name}: {damaged(detail)}") from problem
 
 
 class Book:
@@ -85,11 +85,9 @@ class Book:
         if sheet not in self._grids:
             with reading(self.path):
                 grid = self.catalog.source.grid(sheet)
-                unsettled = self.catalog.source.unsettled(sheet)
-            if unsettled:
-                from pot_engine.workbook.calculate import settle
+                if self.catalog.source.unsettled(sheet):
+                    from pot_engine.workbook.calculate import settle
 
-                with reading(self.path):
                     grid = settle(self.catalog, sheet)
             self._grids[sheet] = grid
         return self._grids[sheet]
@@ -109,6 +107,23 @@ class Book:
             if (area.left, area.right) == (1, MAX_COLUMN):
                 area = replace(area, right=self.catalog.source.grid(sheet).area.right)
         return sheet, area
+
+    def dependents(self, cells: Iterable[Place]) -> set[Place]:
+        """The formula cells, on any sheet, that depend on these cells, directly or through others."""
+        from pot_engine.workbook.calculate import dependents
+
+        with reading(self.path):
+            return dependents(self.catalog, cells)
+
+    def recalculate(self, changed: Mapping[Place, CellValue]) -> dict[Place, CellValue]:
+        """What each dependent cell would hold after these changes. The book stays as it is.
+
+        A cell that cannot be computed, such as another `POT_ASK` call, gets `NOT_CALCULATED`.
+        """
+        from pot_engine.workbook.calculate import recalculate
+
+        with reading(self.path):
+            return recalculate(self.catalog, changed)
 
     def part(self, namespace: str) -> bytes | None:
         """The custom XML part whose root element is in `namespace`, if the workbook has one."""

@@ -110,7 +110,7 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
             line = reader.line_num + 1
     except csv.Error:
         raise UnreadableError(
-            f"line {line} opens a quote that never closes, or holds too long a cell. Mend it, or export again."
+            f"line {line} has a quote that never closes, or too long a cell. Mend that line."
         ) from None
 
 

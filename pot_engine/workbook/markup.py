@@ -50,6 +50,11 @@ class Node:
         return nodes
 
     @property
+    def namespace(self) -> str:
+        """The namespace of a root element."""
+        return self.get(f"xmlns:{self.prefix}".rstrip(":"))
+
+    @property
     def relationship(self) -> str:
         return next((value for key, value in self.attributes.items() if key.endswith(":id")), "")
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from itertools import product
 
 from pot_engine.errors import PotError
 from pot_engine.workbook.grid import Area
@@ -12,7 +14,7 @@ from pot_engine.workbook.limits import MAX_COLUMN, MAX_ROW
 Place = tuple[str, int, int]
 
 _CORNER = re.compile(r"(?:\$?([A-Za-z]{1,3}))?(?:\$?([0-9]{1,7}))?")
-_BARE_SHEET = re.compile(r"[^\W\d][\w.]*")
+_BARE_NAME = re.compile(r"[^\W\d][\w.]*")
 _LIKE_A_REFERENCE = re.compile(r"[A-Z]{1,3}\d+|R\d*(C\d*)?|C\d*|TRUE|FALSE", re.IGNORECASE)
 _WITH_SHEET = re.compile(r"(?:'((?:[^']|'')+)'|([^'\[\]][^\[\]]*))!([^!]*)", re.DOTALL)
 
@@ -67,11 +69,18 @@ def parse_area(text: str) -> Area:
     return area
 
 
+def cells_of(area: Area) -> Iterator[tuple[int, int]]:
+    return product(range(area.top, area.bottom + 1), range(area.left, area.right + 1))
+
+
+def is_valid_name(name: str) -> bool:
+    """Whether a formula can hold `name` bare, without taking it for something else."""
+    return len(name) <= 255 and bool(_BARE_NAME.fullmatch(name)) and not _LIKE_A_REFERENCE.fullmatch(name)
+
+
 def quote_sheet(name: str) -> str:
     """A sheet's name as a formula must spell it."""
-    if _BARE_SHEET.fullmatch(name) and not _LIKE_A_REFERENCE.fullmatch(name):
-        return name
-    return "'" + name.replace("'", "''") + "'"
+    return name if is_valid_name(name) else "'" + name.replace("'", "''") + "'"
 
 
 def split_sheet(text: str) -> tuple[str | None, str]:

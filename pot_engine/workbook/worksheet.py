@@ -10,13 +10,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from operator import getitem
 
 from pot_engine.workbook.cells import CellTypes, Memo, Reader
 from pot_engine.workbook.columns import ColumnBuilder
 from pot_engine.workbook.formula import SheetFormulas, StoredFormula
 from pot_engine.workbook.grid import Area, Grid, Style
-from pot_engine.workbook.limits import MAX_COLUMN, MAX_ROW, damaged
+from pot_engine.workbook.limits import MAX_COLUMN, MAX_ROW, MAX_SPILLED_CELLS, damaged, too_large
 from pot_engine.workbook.markup import Scanner, is_true, resolve_entities
 from pot_engine.workbook.reference import column_letters, column_number, match_area
 from pot_engine.workbook.values import unescape
@@ -44,8 +45,15 @@ def read_sheet(name: str, blocks: Iterable[bytes], types: CellTypes) -> Sheet:
     scanner = _SheetScanner(types)
     scanner.scan(blocks)
     formulas = SheetFormulas(scanner.formulas)
+    spills = [each.area for each in scanner.formulas.values() if each.area and each.kind != "shared"]
+    if (
+        sum((area.bottom - area.top + 1) * (area.right - area.left + 1) for area in spills)
+        > MAX_SPILLED_CELLS
+    ):
+        raise too_large(f"array formulas fill over {MAX_SPILLED_CELLS:,} cells")
+    corners = [corner for area in spills for corner in ((area.top, area.left), (area.bottom, area.right))]
     grid = replace(
-        scanner.cells.finish(name, formulas),
+        scanner.cells.finish(name, chain(formulas, corners)),
         merges=tuple(scanner.merges),
         hidden_rows=frozenset(scanner.hidden_rows),
         hidden_columns=frozenset(scanner.hidden_columns),

@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from pot_engine.workbook.cells import CellTypes, read_strings
+from pot_engine.workbook.formula import calls_pot_ask
 from pot_engine.workbook.grid import Area, ExcelTable, Grid
 from pot_engine.workbook.limits import UnreadableError, damaged
 from pot_engine.workbook.markup import Node
@@ -71,16 +72,15 @@ class XlsxSource:
         requested = any(node.flag("fullCalcOnLoad") for node in self.workbook.all("calcPr"))
         only_zeros = len(zeros) + len(read.uncached) == len(read.formulas)
         if zeros and (requested or (only_zeros and not self.package.related(self.main_part, "calcChain"))):
-            return read.uncached | zeros
+            # An answer of 0 that was stored here is true, and nothing else could compute it again.
+            answers = {cell for cell in zeros if _is_answer(read, cell, only_zeros)}
+            return read.uncached | (zeros - answers)
         return read.uncached
 
     def custom_parts(self) -> dict[str, str]:
         """The custom XML parts, by the namespace of their root element."""
-        parts = {}
-        for part in self.package.related(self.main_part, "customXml"):
-            root = self.package.document(part).root
-            parts[root.get(f"xmlns:{root.prefix}".rstrip(":"))] = part
-        return parts
+        parts = self.package.related(self.main_part, "customXml")
+        return {self.package.document(part).root.namespace: part for part in parts}
 
     @cached_property
     def _types(self) -> CellTypes:
@@ -119,6 +119,12 @@ class XlsxSource:
 
 def _is_zero(value: object) -> bool:
     return isinstance(value, Decimal) and not value
+
+
+def _is_answer(read: Sheet, cell: tuple[int, int], only_zeros: bool) -> bool:
+    formula = read.formulas[cell]
+    explained = formula.spill is not None and isinstance(read.grid.value(cell[0], cell[1] + 1), str)
+    return calls_pot_ask(formula.text) and (explained or not only_zeros)
 
 
 def _area(node: Node) -> Area:
