@@ -1,0 +1,2 @@
+# LibreOffice opens and recalculates the workbooks that the tests write.
+apt_install libreoffice-calc
