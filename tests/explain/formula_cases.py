@@ -46,6 +46,7 @@ FLOWS = sheet(
     ["2", date(2026, 8, 1), 500],
     ["3", date(2028, 2, 29), 450],
 )
+SPACED = sheet(["Item", "Cost"], ["a", 9], None, ["b", 2], ["c", 5], None, ["d", 1])
 MIXED = sheet(
     ["Item", "Value"], ["Debt", 2.5], ["Cash", 800], row_units={"Debt": "USD million", "Cash": "USD thousand"}
 )
@@ -81,6 +82,9 @@ CASES = [
     Case(PNL, "[0.3 // 0.1, 0.3 % 0.1, -7 % 2, round(2.675, 2), int(1 / 3 * 3)]", None),
     Case(MIXED, "table.cell('Debt', 'Value') - table.cell('Cash', 'Value')", "=B2*1000-B3"),
     Case(MIXED, "table.column('Value')", None),
+    Case(SPACED, "[table.largest('Cost').label, table.smallest('Cost').label]", None),
+    Case(SPACED, "table.where('Cost', '<', 9).largest('Cost').label", None),
+    Case(SPACED, "largest({table.row('a').label: table.cell('a', 'Cost')})", "=A2"),
     Case(BOOK, f"{FREIGHT}.sum('Amount')", '=SUMIFS(F2:F7,C2:C7,"Freight")'),
     Case(BOOK, f"{FREIGHT}.mean('Amount')", '=AVERAGEIFS(F2:F7,C2:C7,"Freight")'),
     Case(BOOK, f"{FREIGHT}.where('Amount', '>', 75.5).count()", '=COUNTIFS(C2:C7,"Freight",F2:F7,">"&75.5)'),

@@ -113,7 +113,7 @@ class Selection:
             case "mean":
                 return infix("/", self._total(), self._added(lambda run: self._mask(run, filled=True)))
             case "min" | "max":
-                return self._extreme()
+                return self._best(*runs)
             case "at_min" | "at_max":
                 return self._at_extreme()
             case "only" if len(runs) == 1:
@@ -151,25 +151,26 @@ class Selection:
         best = call("MAX" if self.function.endswith("max") else "MIN", *keys)
         return best if all(part.place for part in keys) else call("SUMPRODUCT", best)
 
-    def _extreme(self) -> Expr:
-        return self._best(*self.first.runs)
-
     def _at_extreme(self) -> Expr:
         *earlier, last = self.first.runs
 
         def found_in(run: Run) -> Expr:
             keys = self._keys(run)
-            position = call("MATCH", self._extreme(), keys, literal(0))
+            position = call("MATCH", self._best(*self.first.runs), keys, literal(0))
             return self._index(run, position if keys.place else call("SUMPRODUCT", position))
 
         found = found_in(last)
         for run in reversed(earlier):
-            found = call("IFERROR", found_in(run), found)
+            if run[0] == run[1]:
+                is_best = infix("=", self._keys(run), self._best(*self.first.runs))
+                found = call("IF", is_best, found_in(run), found)
+            else:
+                found = call("IFERROR", found_in(run), found)
         return found
 
-    def _look_up(self, run: Run) -> Expr | None:
+    def _look_up(self, run: Run) -> Expr:
         if not self.conditions:
-            return None
+            return self._index(run, _ONE)
         (condition, *others) = self.conditions
         with suppress(NoFormula):
             (criteria, *alternatives) = condition.criteria()
@@ -179,7 +180,8 @@ class Selection:
 
     def _index(self, run: Run, position: Expr) -> Expr:
         strip = self.strips[-1]
-        found = call("INDEX", strip.range(run), position)
+        # Not every engine will search a single cell.
+        found = strip.range(run) if run[0] == run[1] else call("INDEX", strip.range(run), position)
         if strip.spellings and not strip.is_spelt_out and strip.column.kind == "text":
             raise NoFormula("a column shows other text than it holds")
         if not strip.typed:
@@ -215,8 +217,8 @@ class Selection:
         match self.function:
             case "count":
                 found = literal(len(rows))
-            case "only":
-                found = columns[0][0]
+            case "only" | "at_min" | "at_max" if len(rows) == 1:
+                found = columns[-1][0]
             case "sumproduct":
                 found = infix("+", *(infix("*", *pair) for pair in zip(*columns, strict=True)))
             case "at_min" | "at_max":

@@ -71,6 +71,7 @@ class Condition:
         if isinstance(operand.value, str):
             has_order = self.op[0] in "<>"
             is_tidy = all(text == " ".join(text.split()) for text in {*self.strip.spellings, operand.value})
+            is_tidy = is_tidy and self.strip.is_spelt_out
             is_text = self.strip.types <= {str, type(None)} or not self.op.endswith("contains")
             return is_tidy and is_text and not has_order and not _NOT_LITERAL.fullmatch(operand.value)
         return not (isinstance(operand.value, date) and self.op == "not in")

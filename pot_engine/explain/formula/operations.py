@@ -125,6 +125,8 @@ def _finance(places: Places, node: Node, operands: Sequence[Operand]) -> Expr:
 
 def _pick(places: Places, rank: int, operands: Sequence[Operand]) -> Expr:
     keys, options = operands[: len(operands) // 2], [each.expr for each in operands[len(operands) // 2 :]]
+    if len(options) == 1:
+        return options[0]
     if any(isinstance(key.value, str) for key in keys):
         raise NoFormula("Excel cannot rank text")
     values = [key.value for key in keys]
