@@ -14,7 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from pot_engine.explain.answer import NO_UNIT, Answer, Step, answer_rows
-from pot_engine.explain.block import _unit_of as unit_of
+from pot_engine.explain.block import unit_of
 from pot_engine.explain.display import display
 
 _LOOKS = {

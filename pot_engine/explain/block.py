@@ -75,7 +75,7 @@ def _refusal(answer: Answer) -> str:
 
 
 def _phrase(step: Step) -> str:
-    reading = display(step.value, _unit_of(step))
+    reading = display(step.value, unit_of(step))
     cells = f" [{', '.join(step.cells)}]" if step.cells else ""
     if step.how in ("cell", "note", "title", "given", "label"):
         return f"{step.label}: {reading}{cells}"
@@ -85,10 +85,10 @@ def _phrase(step: Step) -> str:
 def _step_row(step: Step) -> list[BlockCell]:
     cells = ", ".join(step.cells)
     source = cells if step.how in ("cell", "title") and cells else step.how + (f" [{cells}]" if cells else "")
-    return [_cell(step.value, _unit_of(step)), BlockCell(step.unit or None), _cell(step.label), _cell(source)]
+    return [_cell(step.value, unit_of(step)), BlockCell(step.unit or None), _cell(step.label), _cell(source)]
 
 
-def _unit_of(step: Step) -> AnswerUnit:
+def unit_of(step: Step) -> AnswerUnit:
     """As much of a step's unit as showing its value needs."""
     style = next((style for style, label in STYLES.items() if label == step.unit), "")
     first, _, rest = step.unit.partition(" ")
