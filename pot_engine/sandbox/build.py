@@ -86,7 +86,7 @@ def prune(folder: Path) -> None:
     for scratch in folder.glob("scratch-*"):
         shutil.rmtree(scratch, ignore_errors=True)
     with suppress(OSError):
-        unused = sorted((time.time() - image.stat().st_atime, image) for image in folder.glob("*.image"))
+        unused = sorted((time.time() - image.stat().st_mtime, image) for image in folder.glob("*.image"))
         for rank, (seconds, image) in enumerate(unused):
             if seconds > (UNUSED_LIMIT if rank < KEPT_IMAGES else HOUR):
                 image.unlink()

@@ -9,7 +9,6 @@ from __future__ import annotations
 import hashlib
 import os
 import sys
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -51,7 +50,7 @@ def find_image(settings: Settings, progress: Progress | None, refused: tuple[int
             "Set POT_CACHE to a folder of your own with 200 MB free."
         ) from error
     with suppress(OSError):  # The time of last use keeps it from being pruned.
-        os.utime(image, ns=(time.time_ns(), image.stat().st_mtime_ns))
+        os.utime(image)
     return image
 
 
@@ -61,7 +60,7 @@ def identity(image: Path) -> tuple[int, ...]:
         status = image.stat()
     except FileNotFoundError:
         return ()
-    return status.st_ino, status.st_size, status.st_mtime_ns
+    return status.st_ino, status.st_size
 
 
 def read_sources() -> dict[str, bytes]:

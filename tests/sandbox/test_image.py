@@ -109,7 +109,7 @@ def test_changed_sources_get_an_image_of_their_own(settings, quick_builds, monke
 def test_pruning_keeps_what_is_in_use(tmp_path, unused, kept):
     for rank, seconds in enumerate(unused):
         (tmp_path / f"{rank}.image").touch()
-        os.utime(tmp_path / f"{rank}.image", (time.time() - seconds, 0))
+        os.utime(tmp_path / f"{rank}.image", (time.time() - seconds,) * 2)
     build.prune(tmp_path)
     assert sorted(int(path.stem) for path in tmp_path.iterdir()) == list(range(kept))
 

@@ -146,9 +146,10 @@ def test_the_current_folder_is_never_imported_from(image, host, tmp_path):
         (tmp_path / f"{module}.py").write_text(f"open({str(tmp_path / 'imported')!r}, 'w')")
     lines = """
 import os
+settings = Settings()
 sys.path[:0] = ['', os.getcwd()]
 os.environ['PYTHONPATH'] = os.getcwd()
-print(Sandbox(Settings()).run('result = 4').nodes[0].value, 'wasmtime' in sys.modules)
+print(Sandbox(settings).run('result = 4').nodes[0].value, 'wasmtime' in sys.modules)
 """
     assert host(lines, cwd=tmp_path).communicate(timeout=120) == ("4 False\n", "")
     assert not (tmp_path / "imported").exists()
