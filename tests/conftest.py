@@ -17,6 +17,7 @@ def private_home(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("POT_", "OPENAI_")) and name != "POT_CACHE":
             monkeypatch.delenv(name)
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
     monkeypatch.setenv("POT_HOME", str(tmp_path_factory.mktemp("home")))
 
 

@@ -38,11 +38,22 @@ def load_settings(**flags: Any) -> Settings:
 
 
 def read_file(path: Path) -> dict[str, Any]:
+    return parse_file(read_text(path), path)
+
+
+def read_text(path: Path) -> str:
     try:
-        stored = tomllib.loads(path.read_text("utf-8-sig"))
+        return path.read_text("utf-8-sig")
     except (FileNotFoundError, NotADirectoryError):
-        return {}
+        return ""
     except (OSError, ValueError) as error:
+        raise PotError(f"{path} cannot be read: {error}. Mend or delete it.") from None
+
+
+def parse_file(text: str, path: Path) -> dict[str, Any]:
+    try:
+        stored = tomllib.loads(text)
+    except ValueError as error:
         raise PotError(f"{path} cannot be read: {error}. Mend or delete it.") from None
     if (version := stored.pop("version", FORMAT_VERSION)) != FORMAT_VERSION:
         raise PotError(f"{path} is in format {version!r}, which this release does not know. Upgrade pot-ask.")
