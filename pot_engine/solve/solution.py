@@ -36,10 +36,11 @@ class Inputs:
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
-    """A program that was rejected, and why."""
+    """A program that was rejected, why, and by which guard."""
 
     program: str
     problem: str
+    guard: str = ""
 
 
 @dataclass(frozen=True)

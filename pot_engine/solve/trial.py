@@ -9,6 +9,7 @@ from pot_engine.explain import explain
 from pot_engine.explain.answer import Answer, Check
 from pot_engine.explain.grounding import find_ungrounded
 from pot_engine.planner import Plan
+from pot_engine.runtime.data import Table
 from pot_engine.runtime.graph import Failure, Graph
 from pot_engine.sandbox import Sandbox
 from pot_engine.solve.probe import depends_on_cells
@@ -52,6 +53,8 @@ def _grounding(sandbox: Sandbox, solution: Solution, graph: Graph) -> Check:
     answer, tables = solution.answer, solution.inputs.tables
     if not tables:
         return Check("grounded", "not run", "There is no table.")
+    if _lists_the_headers(answer, tables[0]):
+        return Check("grounded", "passed")
     problem = find_ungrounded(answer.program, answer.question, graph, tables)
     # The built-in planner builds on the question's own terms, so it cannot fake a dependence.
     if problem is None and answer.planner != BUILTIN:
@@ -63,3 +66,16 @@ def _grounding(sandbox: Sandbox, solution: Solution, graph: Graph) -> Check:
         )
         problem = None if moves else "The result stays the same whatever the cells hold."
     return Check("grounded", "failed", problem) if problem else Check("grounded", "passed")
+
+
+def _lists_the_headers(answer: Answer, table: Table) -> bool:
+    """As for "which years are shown?". Listing every header makes no choice that an edit could undo."""
+    if answer.kind != "list" or not isinstance(answer.value, tuple) or ".columns" not in answer.program:
+        return False
+    items = [item for item in answer.value if isinstance(item, str) and len(item) > 1]
+    names = [c.name for n, c in enumerate(table.columns) if n != table.label_column and c.kind == "number"]
+    return (
+        len(items) == len(answer.value) > 1
+        and all(any(item in column.name for column in table.columns) for item in items)
+        and all(any(item in name for item in items) for name in names)
+    )
