@@ -14,6 +14,7 @@ from pot_engine.runtime.modules import MODULES, to_number, to_whole
 from pot_engine.runtime.quantity import Quantity, Truth, coerce, number
 from pot_engine.runtime.recorder import Stop
 from pot_engine.runtime.roots import solve
+from pot_engine.runtime.sets import StableSet
 from pot_engine.runtime.source import Source
 from pot_engine.runtime.traced import Traced
 from pot_engine.runtime.values import Day, Span, Text, days_between
@@ -21,7 +22,7 @@ from pot_engine.runtime.view import View
 
 _UNCHANGED = """
     abs bin bool callable chr dict divmod enumerate filter format frozenset hex iter list map next ord range
-    repr reversed set slice sorted str tuple zip ArithmeticError AssertionError AttributeError Exception
+    repr reversed slice sorted str tuple zip ArithmeticError AssertionError AttributeError Exception
     IndexError KeyError LookupError NameError OverflowError RuntimeError StopIteration TypeError ValueError
     ZeroDivisionError
 """.split()  # noqa: SIM905
@@ -105,6 +106,7 @@ def make_namespace(tables: Sequence[Table], modules: Sequence[str], printed: lis
         "len": lambda items: items.count() if isinstance(items, View) else len(items),
         "pow": lambda base, exponent: number(base) ** exponent,
         "round": lambda value, ndigits=None: round(number(value), ndigits),
+        "set": StableSet,
         "int": to_whole,
         "float": to_number,
         "Decimal": to_number,
@@ -114,6 +116,7 @@ def make_namespace(tables: Sequence[Table], modules: Sequence[str], printed: lis
         "print": remember,
         "__import__": import_module,
         "__literal__": _literal,
+        "__set__": StableSet,
         "__exact__": _exact,
         "__named__": _named,
     }

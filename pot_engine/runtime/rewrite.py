@@ -65,10 +65,10 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         """A comparison's outcome is not Python's own `True`, so `is True` must mean `== True`."""
-        self.generic_visit(node)
         for index, (op, right) in enumerate(zip(node.ops, node.comparators, strict=True)):
-            if isinstance(op, ast.Is | ast.IsNot) and isinstance(getattr(right, "value", None), bool):
+            if isinstance(op, ast.Is | ast.IsNot) and isinstance(getattr(right, "value", None), int):
                 node.ops[index] = ast.Eq() if isinstance(op, ast.Is) else ast.NotEq()
+        self.generic_visit(node)
         return node
 
     def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.ExceptHandler:
@@ -77,8 +77,11 @@ class _Rewriter(ast.NodeTransformer):
         node.type = node.type or ast.Name("Exception", ast.Load())
         return node
 
-    def visit_MatchValue(self, node: ast.MatchValue) -> ast.pattern:
-        return node
+    def visit_Set(self, node: ast.Set | ast.SetComp) -> ast.expr:
+        self.generic_visit(node)
+        return _call("__set__", node, at=node)
+
+    visit_SetComp = visit_Set
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         if node.attr in _INTERNALS:

@@ -62,6 +62,11 @@ def test_ordinary_python_works(program, expected):
     assert value(program) == D(expected)
 
 
+@pytest.mark.parametrize("members", ["set('qwertyuiop')", "{c for c in 'poiuy'} | {'t', 'r', 'e', 'w', 'q'}"])
+def test_a_set_of_text_has_one_order_on_every_machine(members):
+    assert value(f"result = ''.join({members})") == "eiopqrtuwy"
+
+
 def test_average_speed():
     program = """
 first, second = amount(2, "h"), amount(1.5, "h")
