@@ -113,7 +113,7 @@ class Book:
         from pot_engine.workbook.calculate import dependents
 
         with reading(self.path):
-            return dependents(self.catalog, cells)
+            return dependents(self.catalog, map(self._place, cells))
 
     def recalculate(self, changed: Mapping[Place, CellValue]) -> dict[Place, CellValue]:
         """What each dependent cell would hold after these changes. The book stays as it is.
@@ -123,7 +123,7 @@ class Book:
         from pot_engine.workbook.calculate import recalculate
 
         with reading(self.path):
-            return recalculate(self.catalog, changed)
+            return recalculate(self.catalog, {self._place(cell): changed[cell] for cell in changed})
 
     def part(self, namespace: str) -> bytes | None:
         """The custom XML part whose root element is in `namespace`, if the workbook has one."""
@@ -132,6 +132,9 @@ class Book:
         with reading(self.path):
             part = self.xlsx.custom_parts().get(namespace)
             return None if part is None else self.xlsx.package.read(part)
+
+    def _place(self, cell: Place) -> Place:
+        return self.catalog.sheet(cell[0]), cell[1], cell[2]
 
 
 def open_book(path: str | os.PathLike[str]) -> Book:

@@ -8,6 +8,7 @@ and so does all that depends on it, because `IFERROR` or `COUNT` would hide the 
 from __future__ import annotations
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -39,6 +40,12 @@ _INTROSPECTIVE = {
     "_XLFN.FORMULATEXT",
     "_XLFN.ANCHORARRAY",
 }
+# These would give a figure that nobody has seen, and another one next time.
+_RANDOM = {"RAND", "RANDBETWEEN", "_XLFN.RANDARRAY"}
+# These choose the size of their own result, and the plain copy gives each array a fixed one.
+_SELF_SIZING = re.compile(
+    r"_XLFN\.(_XLWS\.FILTER|UNIQUE|SEQUENCE|TAKE|DROP|EXPAND|TEXTSPLIT|TO(COL|ROW)|WRAP)"
+)
 # These skip hidden rows, and each other.
 _SUBTOTALS = {"SUBTOTAL", "AGGREGATE", "_XLFN.AGGREGATE"}
 
@@ -131,8 +138,14 @@ def _gather(
 
 
 def _computable(reading: Reading, grids: Mapping[str, Grid]) -> bool:
-    if reading.foreign or not reading.text or reading.calls & _INTROSPECTIVE or calls_pot_ask(reading.text):
+    if reading.foreign or not reading.text or calls_pot_ask(reading.text):
         return False
+    if reading.calls & (_INTROSPECTIVE | _RANDOM):
+        return False
+    if spill := reading.spill:
+        single = (spill.top, spill.left) == (spill.bottom, spill.right)
+        if (_SELF_SIZING.match if single else _SELF_SIZING.search)(reading.text.upper()):
+            return False
     return not reading.calls & _SUBTOTALS or not any(
         area.top <= row <= area.bottom for sheet, area in reading.areas for row in grids[sheet].hidden_rows
     )

@@ -10,9 +10,9 @@ import codecs
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
-from itertools import islice, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 from pathlib import Path
 
 from pot_engine.workbook.columns import ColumnBuilder
@@ -31,6 +31,7 @@ _MARKS = (
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
 _FORCED_TEXT = re.compile(r'="([^"]*)"')
+_SPLIT_NUMBER = re.compile(r"\0[^\w\0]*\d{1,3}\0\d{3}(\.\d+)?[^\w\0]*(\0|$)")
 _SAMPLE_CHARACTERS = 2**17
 _SAMPLE_ROWS = 200
 _BATCH_ROWS = 2_000
@@ -38,15 +39,19 @@ _BATCH_ROWS = 2_000
 
 def read_delimited(data: bytes, path: Path) -> ReadySource:
     text = _decode(data).lstrip("\ufeff").rstrip("\x1a\0")
-    if _BINARY.search(text, 0, _SAMPLE_CHARACTERS):
-        raise UnreadableError("it is neither a workbook nor text. Open it in Excel and save as .xlsx.")
+    if binary := _BINARY.search(text, 0, _SAMPLE_CHARACTERS):
+        line = text.count("\n", 0, binary.start()) + 1
+        raise UnreadableError(
+            f"it is neither a workbook nor plain text (line {line} holds the character {binary[0]!r}). "
+            "Open it in Excel and save as .xlsx."
+        )
     if declared := _DECLARED_SEPARATOR.match(text):
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = max(_SEPARATORS, key=lambda each: _fit(text[:_SAMPLE_CHARACTERS], each))
     # Excel names the one sheet after the file.
     sheet = re.sub(r"[\[\]:*?/\\]", "_", path.stem)[:31] or "Sheet1"
-    grid = _gather(_rows(text, separator)).finish(sheet)
+    grid = _gather(_aligned(_rows(text, separator), separator)).finish(sheet)
     return ReadySource(Contents((sheet,), sheet), {sheet: grid})
 
 
@@ -72,12 +77,14 @@ def _oddness(text: str) -> int:
 
 
 def _fit(sample: str, separator: str) -> tuple[float, bool]:
-    """How well a separator explains the text: the share of rows with the usual number of cells."""
+    """How well a separator explains the text: how many rows it splits, and splits alike."""
     try:
         reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator)
         rows = [row for row in islice(reader, _SAMPLE_ROWS) if row]
     except csv.Error:
         return 0, False
+    if separator == ",":
+        rows = [row for row in rows if not _commas_are_text(",".join(row))]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
         return 0, separator == ","
@@ -85,7 +92,14 @@ def _fit(sample: str, separator: str) -> tuple[float, bool]:
         return -1, False
     stray_quotes = sum(any(cell.count('"') % 2 or cell.endswith('"') for cell in row) for row in rows)
     # Statements have short title and section rows, so any row that splits counts for something.
-    return max(widths.values()) + widths.total() - stray_quotes / 2, True
+    fit = max(widths.values()) + widths.total() - stray_quotes / 2
+    prose = separator == "," and all(cell.startswith(" ") for row in rows for cell in row[1:])
+    return fit / 2 if prose else fit, True
+
+
+def _commas_are_text(line: str) -> bool:
+    """In `Rent, office;1200,50` another separator is at hand, and no comma needs to be one."""
+    return bool(re.search(r"[\t;|]", line)) and "," not in re.sub(r"(?<=\d),(?=\d)|, ", "", line)
 
 
 def _is_one_column_of_numbers(rows: list[list[str]]) -> bool:
@@ -96,22 +110,44 @@ def _is_one_column_of_numbers(rows: list[list[str]]) -> bool:
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
-    # A line end past the last one shows up inside a cell only if a quote was left open.
-    stream = io.TextIOWrapper(io.BytesIO(text.encode() + b"\n\0"), "utf-8", newline="")
+    data = text.encode() + b"\n"
     padded = f'{separator} "' in text and f'{separator}"' not in text
-    reader = csv.reader(stream, delimiter=separator, skipinitialspace=padded)
-    line = 1
+
+    def read(strict: bool) -> Iterator[list[str]]:
+        stream = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+        return csv.reader(stream, delimiter=separator, skipinitialspace=padded, strict=strict)
+
     try:
-        for row in reader:
-            if row and row[-1].endswith("\n\0"):
-                raise csv.Error
-            if row != ["\0"]:
-                yield row
-            line = reader.line_num + 1
+        deque(read(strict=True) if '"' in text else (), maxlen=0)
+        loose_quotes = False
     except csv.Error:
-        raise UnreadableError(
-            f"line {line} has a quote that never closes, or too long a cell. Mend that line."
-        ) from None
+        loose_quotes = True
+    try:
+        for number, row in enumerate(read(strict=False), 1):
+            # A loose quote within a line is harmless. One that runs on swallows the rows below it.
+            if loose_quotes and any("\n" in cell or "\r" in cell for cell in row):
+                raise UnreadableError(f"a quote in row {number} or below does not close properly. Mend it.")
+            yield row
+    except csv.Error:
+        raise too_large(f"a cell holds over {MAX_TEXT:,} characters, or a quote never closes") from None
+
+
+def _aligned(rows: Iterator[list[str]], separator: str) -> Iterator[list[str]]:
+    """Refuse a row in which an unquoted separator, as in `Sales,1,200`, has pushed cells to the right."""
+    widest = settled = 0
+    for number, (row, following) in enumerate(pairwise(chain(rows, [[]])), 1):
+        if len(row) == widest:
+            settled += 1
+        elif len(row) > widest:
+            alone = settled > 1 and len(following) in (0, widest)
+            split_number = separator == "," and _SPLIT_NUMBER.search("\0".join(row))
+            if widest > 1 and any(row[widest:]) and (alone or split_number):
+                raise UnreadableError(
+                    f"row {number} has {len(row)} cells where those above have {widest}. "
+                    f"Put quotes round any value that holds {separator!r}, or give the last column a header."
+                )
+            widest, settled = len(row), 1
+        yield row
 
 
 def _gather(rows: Iterator[list[str]]) -> ColumnBuilder:

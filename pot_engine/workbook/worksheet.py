@@ -10,21 +10,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, compress
 from operator import getitem
 
 from pot_engine.workbook.cells import CellTypes, Memo, Reader
 from pot_engine.workbook.columns import ColumnBuilder
 from pot_engine.workbook.formula import SheetFormulas, StoredFormula
 from pot_engine.workbook.grid import Area, Grid, Style
-from pot_engine.workbook.limits import MAX_COLUMN, MAX_ROW, MAX_SPILLED_CELLS, damaged, too_large
+from pot_engine.workbook.limits import MAX_COLUMN, MAX_SPILLED_CELLS, damaged, too_large
 from pot_engine.workbook.markup import Scanner, is_true, resolve_entities
 from pot_engine.workbook.reference import column_letters, column_number, match_area
 from pot_engine.workbook.values import unescape
 
 _ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,7})")
 _ATTRIBUTE = re.compile(r"""([\w:]+)\s*=\s*["']([^"']*)["']""")
-_ROW = r'<row r="([0-9]+)"([^>]*?)(?:/>|>{cells}</row>)'
+_ROW = r'<row r="([0-9]+)"([^>/]*)(?:/>|>{cells}</row>)'
 _CELL = r'(?:<c r="{letters}\1"([^>/]*)(?:>{formula}(?:{value})</c>|/>)|)'
 _FORMULA = r"(?:<f(/| [^>]*/|(?: [^>/]*)?>[^<]*</f)>|)"
 _VALUE = r'(?:<v>|<is><t(?: xml:space="preserve"|)>)([^<]*)(?:</v>|</t></is>)|<v ?/>|'
@@ -63,15 +63,17 @@ def read_sheet(name: str, blocks: Iterable[bytes], types: CellTypes) -> Sheet:
     return Sheet(grid, formulas, uncached, scanner.protected)
 
 
-def _stored_formula(text: str, attributes: dict[str, str]) -> StoredFormula:
+def _stored_formula(text: str, attributes: dict[str, str]) -> StoredFormula | None:
     area = match_area(attributes["ref"]) if "ref" in attributes else None
     kind = attributes.get("t", "normal")
     if kind == "dataTable":
         text = f"TABLE({attributes.get('r1', '')},{attributes.get('r2', '')})"
+    if not text and kind != "shared":
+        return None
     return StoredFormula(unescape(text).removeprefix("="), kind, area, attributes.get("si", ""))
 
 
-def _matched_formula(source: str) -> StoredFormula:
+def _matched_formula(source: str) -> StoredFormula | None:
     """A formula from what the row expression captured: all between `<f` and the last `>`."""
     attributes, _, text = source.removesuffix("</f").partition(">")
     return _stored_formula(resolve_entities(text), dict(_ATTRIBUTE.findall(attributes)))
@@ -111,7 +113,8 @@ class _SheetScanner(Scanner):
             self._start_cell(attributes)
         elif name == "row":
             self._row, self._column = int(attributes.get("r", self._row + 1)), 0
-            self._note_row(self._row, attributes)
+            if is_true(attributes.get("hidden")):
+                self.hidden_rows.add(self._row)
         elif name == "f":
             self._formula = attributes
         elif name == "rPh":
@@ -129,8 +132,8 @@ class _SheetScanner(Scanner):
             self.cells.add(self._row, self._column, value, style)
         elif name == "t" and not self._phonetic:
             self._stored = (self._stored or "") + text
-        elif name == "f" and (text or self._formula.get("t") in ("shared", "dataTable")):
-            self.formulas[self._row, self._column] = _stored_formula(text, self._formula)
+        elif name == "f" and (formula := _stored_formula(text, self._formula)):
+            self.formulas[self._row, self._column] = formula
         elif name == "rPh":
             self._phonetic = False
 
@@ -143,12 +146,6 @@ class _SheetScanner(Scanner):
         else:
             raise damaged(f"{attributes['r'][:20]!r} is not a cell's address")
         self._columns_seen.add(self._column)
-
-    def _note_row(self, row: int, attributes: dict[str, str]) -> None:
-        if not 1 <= row <= MAX_ROW:
-            raise damaged("a row lies beyond the edge of its sheet")
-        if is_true(attributes.get("hidden")):
-            self.hidden_rows.add(row)
 
     def _start_layout(self, name: str, attributes: dict[str, str]) -> None:
         if name == "mergeCell" and (area := match_area(attributes.get("ref", ""))):
@@ -163,9 +160,9 @@ class _SheetScanner(Scanner):
         columns = sorted(self._columns_seen)
         if self.depth != 2 or self._section != "sheetData" or len(columns) > _WIDEST_SHORTCUT:
             return False
+        if '"str"' in text and ("<v/>" in text or "<v />" in text):
+            return False  # Empty text as a result, which the expression would take for no result.
         has_formulas = "<f" in text
-        if has_formulas and re.search(r'<f ?/>|<f [^>]*></f>|"str"><f[^>]*>[^<]*</f><v ?/>', text):
-            return False  # Rare spellings of an empty formula or result, which the parser knows.
         pattern = _row_pattern(columns, has_formulas)
         # `split` gives, for each row, the text before it and then its groups.
         pieces, step = pattern.split(text), pattern.groups + 1
@@ -183,17 +180,18 @@ class _SheetScanner(Scanner):
     def _matched_rows(self, numbers: list[str], attributes: list[str]) -> Sequence[int]:
         rows = list(map(int, numbers))
         self._row = rows[-1]
-        if "hidden" in "".join(attributes) or min(rows) < 1 or max(rows) > MAX_ROW:
-            for row, source in zip(rows, attributes, strict=True):
-                self._note_row(row, dict(_ATTRIBUTE.findall(source)))
+        if hidden := {
+            each for each in set(attributes) if is_true(dict(_ATTRIBUTE.findall(each)).get("hidden"))
+        }:
+            self.hidden_rows.update(compress(rows, map(hidden.__contains__, attributes)))
         unbroken = range(rows[0], rows[0] + len(rows))
         return unbroken if rows == list(unbroken) else rows
 
     def _add_formulas(self, rows: Sequence[int], column: int, sources: list[str | None]) -> None:
         if any(sources):
             for row, source in zip(rows, sources, strict=True):
-                if source:
-                    self.formulas[row, column] = self._matched_formulas[source]
+                if source and (formula := self._matched_formulas[source]):
+                    self.formulas[row, column] = formula
 
     def _add_cells(
         self,

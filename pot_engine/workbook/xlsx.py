@@ -68,7 +68,7 @@ class XlsxSource:
         """Scripts store no result, or a 0 with a request to calculate on load. A few leave out the
         request; their mark is a sheet of nothing but zeros, with no record of any calculation."""
         read = self.sheet(sheet)
-        zeros = {cell for cell in read.formulas if _is_zero(read.grid.value(*cell))}
+        zeros = {cell for cell in read.formulas if _is_placeholder(read.grid.value(*cell))}
         requested = any(node.flag("fullCalcOnLoad") for node in self.workbook.all("calcPr"))
         only_zeros = len(zeros) + len(read.uncached) == len(read.formulas)
         if zeros and (requested or (only_zeros and not self.package.related(self.main_part, "calcChain"))):
@@ -79,8 +79,12 @@ class XlsxSource:
 
     def custom_parts(self) -> dict[str, str]:
         """The custom XML parts, by the namespace of their root element."""
-        parts = self.package.related(self.main_part, "customXml")
-        return {self.package.document(part).root.namespace: part for part in parts}
+        parts = {}
+        # Excel links them from the workbook, and LibreOffice from the package.
+        for source in ("", self.main_part):
+            for part in self.package.related(source, "customXml"):
+                parts[self.package.document(part).root.namespace] = part
+        return parts
 
     @cached_property
     def _types(self) -> CellTypes:
@@ -117,8 +121,8 @@ class XlsxSource:
         return Contents(sheets, active if active and active in visible else visible[0], hidden, names)
 
 
-def _is_zero(value: object) -> bool:
-    return isinstance(value, Decimal) and not value
+def _is_placeholder(value: object) -> bool:
+    return isinstance(value, Decimal | str) and not value
 
 
 def _is_answer(read: Sheet, cell: tuple[int, int], only_zeros: bool) -> bool:
