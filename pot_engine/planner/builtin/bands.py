@@ -1,0 +1,79 @@
+"""Ageing buckets: "more than 60 days overdue" is the columns 61-90 and 91+ together."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from pot_engine.planner.builtin.cube import Cube
+from pot_engine.planner.builtin.names import Link, Names
+from pot_engine.planner.builtin.refusals import Ambiguous, quoted
+from pot_engine.planner.builtin.sentence import Sentence
+from pot_engine.planner.builtin.tagging import Item
+
+_RANGE = re.compile(r"(?<![\d.])(\d{1,3})\s*(?:-|–|to)\s*(\d{1,3})(?!\d)")
+_OPEN = re.compile(
+    r"(?<!\d)(\d{1,3})\s*(?:days\s*)?(?:\+|and over|or more)|(?:over|>|more than)\s*(\d{1,3})(?!\d)", re.I
+)
+_AGE_WORDS = ("overdue", "old", "late", "aged", "outstanding", "bucket")
+
+
+def read_bands(items: list[Item], names: Names) -> list[Item]:
+    for cube in names.cubes.values():
+        if len(bands := _bands(cube)) > 1:
+            return _link_bands(Sentence(items), cube, bands)
+    return items
+
+
+def _bands(cube: Cube) -> dict[int, tuple[int, float]]:
+    """The first and last day of each bucket."""
+    bands: dict[int, tuple[int, float]] = {}
+    for index in cube.measures:
+        name = cube.columns[index].name
+        if "year" in name.lower() or cube.columns[index].period:
+            continue
+        if closed := _RANGE.search(name):
+            bands[index] = int(closed[1]), int(closed[2])
+        elif bands and _OPEN.search(name):
+            bands[index] = int(max(high for _, high in bands.values() if high < math.inf)) + 1, math.inf
+    return bands
+
+
+def _link_bands(sentence: Sentence, cube: Cube, bands: dict[int, tuple[int, float]]) -> list[Item]:
+    def is_age(at: int) -> bool:
+        return sentence.role(at) == "day" or (
+            sentence.role(at) == "word" and sentence.items[at].tokens[0].stem in _AGE_WORDS
+        )
+
+    edges = {edge for low, high in bands.values() for edge in (low, low - 1, high)}
+    for at, item in enumerate(sentence.items):
+        if item.role != "number" or not item.amount or not item.amount.is_count:
+            continue
+        days, before, after = int(item.amount.value), sentence.role(at - 1), sentence.role(at + 1)
+        start, end = at - (before in ("above", "over", "at_least", "below", "at_most", "until")), at + 1
+        end += after in ("plus", "or_more") and start == at
+        if (start, end) == (at, at + 1) or not (is_age(end) or days in edges):
+            continue
+        while is_age(end) or sentence.role(end) == "or_more":
+            end += 1
+        younger = before in ("below", "at_most", "until")
+        if days not in edges or younger:
+            known = quoted(cube.columns[index].name for index in bands)
+            raise Ambiguous(f"The ages are in the buckets {known}. Name the buckets to add up.")
+        sentence.items[start:end] = [_item(cube, [i for i, (low, _) in bands.items() if low >= days])]
+        return sentence.items
+    ages = [at for at in range(len(sentence.items)) if is_age(at)]
+    names_bucket = any(
+        token.kind == "number" for item in sentence.items if item.role == "word" for token in item.tokens
+    )
+    if names_bucket:
+        return [item for at, item in enumerate(sentence.items) if at not in ages]
+    overdue = [at for at in ages if sentence.items[at].tokens[0].stem in ("overdue", "late")]
+    if overdue and min(low for low, _ in bands.values()) > 0:
+        sentence.items[overdue[0]] = _item(cube, list(bands))
+    return sentence.items
+
+
+def _item(cube: Cube, columns: list[int]) -> Item:
+    text = " + ".join(cube.columns[index].name for index in columns)
+    return Item("link", (), link=Link("band", text, cube.position, frozenset(columns)))

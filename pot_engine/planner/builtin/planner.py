@@ -1,0 +1,84 @@
+"""The planner itself: it tries each reading of a question on each table, and keeps the one that works."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pot_engine.planner import Plan, Refusal
+from pot_engine.planner.builtin.compose import Composer
+from pot_engine.planner.builtin.cube import Cube
+from pot_engine.planner.builtin.names import Names
+from pot_engine.planner.builtin.parse import parse
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, quoted
+from pot_engine.planner.builtin.tagging import readings, repair
+from pot_engine.planner.builtin.tokens import Token
+from pot_engine.planner.builtin.vocabulary import Vocabulary
+from pot_engine.runtime.data import Table
+
+_MOST_TOKENS = 120
+_NO_TABLE = (
+    "Without a table, the built-in planner does only arithmetic and loan sums. "
+    "For other word problems, name a model with --model."
+)
+
+
+class BuiltinPlanner:
+    def __init__(self, vocabulary_files: Sequence[Path] = ()) -> None:
+        self._vocabulary = Vocabulary(vocabulary_files)
+
+    def plan(self, question: str, tables: Sequence[Table]) -> Plan | Refusal:
+        tokens = self._vocabulary.tokens(question[: _MOST_TOKENS * 20])
+        if not 0 < len(tokens) <= _MOST_TOKENS or len(question) > _MOST_TOKENS * 20:
+            return Refusal("Ask one short question, such as 'total revenue in 2024'.")
+        cubes = [
+            Cube(table, position, self._vocabulary) for position, table in enumerate(tables) if len(table)
+        ]
+        try:
+            return self._plan_across(tokens, cubes) if len(cubes) > 1 else self._plan(tokens, cubes)
+        except Ambiguous as problem:
+            return Refusal(str(problem))
+        except Unclear as problem:
+            return Refusal(f"{problem}{_suggestion(cubes[0])}" if cubes else _NO_TABLE)
+
+    def _plan_across(self, tokens: list[Token], cubes: list[Cube]) -> Plan:
+        """One table must answer alone, or else all of them together."""
+        plans: dict[str, Plan] = {}
+        for cube in cubes:
+            try:
+                plans[f"{cube.table.sheet}!{cube.table.range}"] = self._plan(tokens, [cube])
+            except Unclear:
+                continue
+        if len(plans) > 1:
+            raise Ambiguous(f"The question fits {quoted(plans)}. Select only the range that you mean.")
+        return plans.popitem()[1] if plans else self._plan(tokens, cubes)
+
+    def _plan(self, tokens: list[Token], cubes: list[Cube]) -> Plan:
+        names = Names(cubes, self._vocabulary, tokens)
+        tokens, repairs = repair(tokens, names)
+        problems: list[Unclear] = []
+        for items in readings(self._vocabulary.spell_out(tokens), names):
+            composer = Composer(names)
+            try:
+                plan = composer.program.finish(composer.answer(parse(items, names)))
+            except Unclear as problem:
+                problems.append(problem)
+                if isinstance(problem, Ambiguous):
+                    break
+            else:
+                return replace(plan, notes=(*plan.notes, *repairs))
+        raise problems[0]
+
+
+def _suggestion(cube: Cube) -> str:
+    """A question that this table can answer."""
+    if not cube.measures:
+        return ""
+    column = cube.columns[cube.measures[-1]].name
+    if not cube.itemised:
+        return f" A question that works: 'total {column}'."
+    row = next(
+        (row for row in range(len(cube.table)) if cube.row_key(row) == cube.table.labels[row] != ""), 0
+    )
+    return f" A question that works: '{cube.row_key(row)}{f' {column}' if len(cube.measures) > 1 else ''}'."

@@ -1,0 +1,367 @@
+"""Series to code: a figure for each member, or one answer from them all."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from pot_engine.planner.builtin import columns, selection
+from pot_engine.planner.builtin.cells import Scope
+from pot_engine.planner.builtin.changes import clock_of, during, when_of
+from pot_engine.planner.builtin.members import Fixed, Loop, members
+from pot_engine.planner.builtin.names import Link
+from pot_engine.planner.builtin.program import ATOM, Code, call, infix, size_of
+from pot_engine.planner.builtin.query import (
+    Apply,
+    Arithmetic,
+    Axis,
+    Change,
+    Count,
+    Expression,
+    Listing,
+    Reduce,
+    Series,
+    Share,
+    Term,
+    map_terms,
+    terms,
+)
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.runtime.unit import BARE
+
+if TYPE_CHECKING:
+    from pot_engine.planner.builtin.compose import Composer
+
+_WORDS = {"mean": "average", "max": "largest", "min": "smallest", "count": "number"}
+_CHOOSING = ("largest", "smallest", "top", "bottom")
+
+
+def spread(composer: Composer, query: Expression) -> Expression:
+    """ "Revenue in 2023 and 2024" is a figure for each, unless a total was asked for."""
+    if isinstance(query, Apply) and query.function not in ("percent", "truth"):
+        return replace(query, of=spread(composer, query.of))
+    if not isinstance(query, Term | Arithmetic | Apply | Share | Listing) or not composer.names.cubes:
+        return query
+    when, found = when_of(query), list(terms(query))
+    if when is None or when.is_single or any(term.when != when for term in found):
+        return query
+    clock = clock_of(composer, query, when)
+    if clock is None or clock.place == "dates" and when.kind != "list":
+        return query
+    is_label = any("total" in link.text.lower() for term in found for link in term.of_kind("row"))
+    says_total = any(
+        "sum" in term.loose or ("total" in term.loose and not (is_label and when.kind == "list"))
+        for term in found
+    )
+    is_short = when.kind != "list" and all(
+        clock.timeline.length(p) < 12 for p in clock.timeline.resolve(when)
+    )
+    is_open = when.kind in ("before", "after", "since", "until") and clock.place == "rows"
+    if says_total or is_short or is_open or (isinstance(query, Share) and clock.place != "columns"):
+        return query
+    return Series(query, Axis(grain=0))
+
+
+def listed(composer: Composer, series: Series, scope: Scope) -> Code:
+    found = members(composer, series, scope)
+    if isinstance(found, Fixed) and len(found.entries) == 1 and not series.having:
+        return found.entries[0][1]
+    return replace(_mapping(composer, found, series), kind="table")
+
+
+def _typical(found: Fixed | Loop) -> Code:
+    return found.value if isinstance(found, Loop) else found.entries[-1][1]
+
+
+def _describe(found: Fixed | Loop) -> str:
+    if isinstance(found, Loop):
+        where = [found.view.label, *(test.label for test in found.tests)]
+        return f"{found.value.label} for each {found.noun}" + (
+            f" where {' and '.join(filter(None, where))}" if any(where) else ""
+        )
+    labels = [" and ".join(test.label for test in tests) or value.label for _, value, tests in found.entries]
+    return "; ".join(labels) if len(labels) <= 3 else f"{labels[0]} and so on to {found.entries[-1][0]}"
+
+
+def _is_local(found: Fixed | Loop) -> bool:
+    return (
+        found.view.is_local
+        if isinstance(found, Loop)
+        else any(value.is_local for _, value, _ in found.entries)
+    )
+
+
+def _condition(tests: tuple[Code, ...]) -> str:
+    return " and ".join(test.text for test in tests)
+
+
+def _mapping(composer: Composer, found: Fixed | Loop, series: Series) -> Code:
+    """A dict from each member that passes its tests to its value."""
+    if isinstance(found, Loop):
+        if not found.key:
+            raise Unclear("No column tells the rows apart. Name one to group by, as in 'by vendor'.")
+        text = f"{{{found.key}: {found.value.text} {_clauses(found)}}}"
+    elif series.having:
+        rows = ", ".join(
+            f"({name!r}, {value.text}, {_condition(tests)})" for name, value, tests in found.entries
+        )
+        text = f"{{name: value for name, value, passes in [{rows}] if passes}}"
+    else:
+        text = "{" + ", ".join(f"{name!r}: {value.text}" for name, value, _ in found.entries) + "}"
+    return replace(
+        _typical(found), text=text, label=_describe(found), precedence=ATOM, is_local=_is_local(found)
+    )
+
+
+def _clauses(found: Loop) -> str:
+    return found.clause + (f" if {_condition(found.tests)}" if found.tests else "")
+
+
+def _values(composer: Composer, found: Fixed | Loop, series: Series) -> Code:
+    if isinstance(found, Loop):
+        text = f"[{found.value.text} {_clauses(found)}]"
+    elif series.having:
+        text = f"{_mapping(composer, found, series).text}.values()"
+    else:
+        text = f"[{', '.join(value.text for _, value, _ in found.entries)}]"
+    return replace(
+        _typical(found), text=text, label=_describe(found), precedence=ATOM, is_local=_is_local(found)
+    )
+
+
+def reduced(composer: Composer, node: Reduce, scope: Scope) -> Code:
+    function, series = node.function, node.of
+    if node.weight is not None:
+        return _weighted(composer, node, node.weight, scope)
+    if function == "mean" and (balance := _average_balance(composer, series, scope)):
+        return balance
+    if function == "names" and not series.having:
+        return _distinct(composer, series, scope)
+    series = replace(series, prefers_rows=function in (*_CHOOSING, "names", "count", "any", "all"))
+    found = members(composer, series, scope)
+    if function in ("names", "count", "any", "all"):
+        return _tested(composer, function, found, series)
+    if isinstance(found, Fixed) and len(found.entries) < 2:
+        raise Unclear(f"'{_typical(found).label}' is a single figure. Name several periods or rows.")
+    if direct := _direct(composer, node, found, scope):
+        return direct
+    if function in _CHOOSING or node.count not in (0, 1):
+        return _chosen(composer, node, _by_size(composer, found))
+    if function in ("max", "min"):
+        found = _by_size(composer, found)
+    values = composer.program.keep(_values(composer, found, series), "figures")
+    return call(function, values, label=f"the {_WORDS.get(function, function)} of {values.label}")
+
+
+def _by_size(composer: Composer, found: Fixed | Loop) -> Fixed | Loop:
+    """The largest cost is the largest in size, where the sheet shows costs as negative."""
+    values = [found.value] if isinstance(found, Loop) else [value for _, value, _ in found.entries]
+    if not all(value.is_cost and (value.sample or 0) <= 0 for value in values) or not any(
+        value.sample for value in values
+    ):
+        return found
+    composer.program.note("The sheet shows these as negative, so they are ranked by size.")
+    if isinstance(found, Loop):
+        return replace(found, value=size_of(found.value))
+    return replace(
+        found, entries=tuple((name, size_of(value), tests) for name, value, tests in found.entries)
+    )
+
+
+def _direct(composer: Composer, node: Reduce, found: Fixed | Loop, scope: Scope) -> Code | None:
+    """Where each member is one cell of a column, the table's own methods give a live formula."""
+    term = node.of.of
+    if (
+        not isinstance(found, Loop)
+        or found.place is None
+        or found.tests
+        or scope.adjustments
+        or node.count > 1
+    ):
+        return None
+    if (
+        not isinstance(term, Term)
+        or term.of_kind("metric")
+        or found.value.precedence < ATOM
+        or node.function in ("top", "bottom", "sum")
+    ):
+        return None
+    cells = composer.cells
+    place = replace(cells.place(replace(term, loose=term.loose | {"each"}), scope), steps=found.place.steps)
+    if len(place.groups) > 1 or found.value.kind != "number":
+        return None
+    column = cells.column(place, place.groups[0])
+    if node.function not in ("largest", "smallest"):
+        return cells.aggregate(place, column, node.function, scope)
+    place, is_outflow = cells.directed(place, column)
+    is_flipped = is_outflow or found.value.is_bracketed_cost
+    method = {"largest": "smallest", "smallest": "largest"}[node.function] if is_flipped else node.function
+    view, name = cells.view(place, scope), place.cube.columns[column].name
+    if not found.key.startswith("row"):
+        return None
+    label = f"the {found.noun} with the {node.function} {name}" + (
+        f" where {view.label}" if view.label else ""
+    )
+    return Code(f"{view.text}.{method}({name!r}){found.key[3:]}", label, is_local=view.is_local, kind="text")
+
+
+def _chosen(composer: Composer, node: Reduce, found: Fixed | Loop) -> Code:
+    function, count = node.function, node.count
+    is_nameless = isinstance(found, Loop) and found.place is not None and not _has_unique_keys(found)
+    if is_nameless:
+        values = composer.program.keep(_values(composer, found, node.of), "figures")
+        descending = function in ("top", "max") or (function == "sum" and count > 0)
+        if function in ("largest", "smallest") or (function in ("top", "bottom") and node.of.axis.link):
+            raise Unclear("No column tells the rows apart. Ask for the amount, or group by a column.")
+        ranked = f"sorted({values.text}, reverse={descending})"
+        text = {
+            "sum": f"sum({ranked}[:{abs(count)}])",
+            "max": f"{ranked}[{count - 1}]",
+            "min": f"{ranked}[{count - 1}]",
+        }
+        kind = "number" if function in text else "list"
+        label = f"the {abs(count)} {'largest' if descending else 'smallest'} of {values.label}"
+        return replace(values, text=text.get(function, f"{ranked}[:{count or ''}]"), label=label, kind=kind)
+    figures = composer.program.keep(_mapping(composer, found, node.of), "figures")
+    side = "top" if function in ("largest", "top", "max") or (function == "sum" and count > 0) else "bottom"
+    if function == "sum":
+        text = f"sum({figures.text}[name] for name in {side}({figures.text}, {abs(count)}))"
+        return replace(figures, text=text, label=f"the sum of the {side} {abs(count)} of {figures.label}")
+    if function in ("top", "bottom"):
+        label = f"the {side} {count} by {figures.label}" if count else f"the ranking by {figures.label}"
+        return replace(
+            call(side, figures, *([str(count)] if count else []), label=label), kind="list", unit=BARE
+        )
+    extreme = "largest" if side == "top" else "smallest"
+    name = f"{side}({figures.text}, {count})[-1]" if count > 1 else f"{extreme}({figures.text})"
+    label = f"{f'number {count} among ' if count > 1 else ''}the {extreme} of {figures.label}"
+    if function in ("max", "min"):
+        return replace(figures, text=f"{figures.text}[{name}]", label=label)
+    return Code(name, f"which is {label}", is_local=figures.is_local, kind="text")
+
+
+def _has_unique_keys(found: Loop) -> bool:
+    assert found.place is not None
+    cube = found.place.cube
+    field = next((i for i in cube.fields if cube.columns[i].name == found.noun), None)
+    return bool(found.key) and (field is None or cube.is_key(field))
+
+
+def _tested(composer: Composer, function: str, found: Fixed | Loop, series: Series) -> Code:
+    if isinstance(found, Loop):
+        where = f" among {found.view.label}" if found.view.label else ""
+        tests, label = (
+            _condition(found.tests),
+            f"{found.noun} has {' and '.join(t.label for t in found.tests)}{where}",
+        )
+        truths, names = f"{tests or 'True'} {found.clause}", f"[{found.key} {_clauses(found)}]"
+        if function == "names" and not found.key:
+            raise Unclear("No column tells the rows apart. Ask how many there are, or for their total.")
+    else:
+        pairs = ", ".join(f"{name!r}: {_condition(tests)}" for name, _, tests in found.entries)
+        truths, label = (
+            f"[{', '.join(_condition(tests) for _, _, tests in found.entries)}]",
+            f"of these holds: {_describe(found)}",
+        )
+        names = f"[name for name, passes in {{{pairs}}}.items() if passes]"
+        if not series.having:
+            raise Unclear("Say what to count, as in 'how many years had revenue above 500'.")
+    if function == "names":
+        return Code(names, f"which {label}", is_local=_is_local(found), kind="list")
+    words = {"count": "how often a", "any": "whether any", "all": "whether every"}[function]
+    text = f"{'sum' if function == 'count' else function}({truths})"
+    return Code(
+        text, f"{words} {label}", is_local=_is_local(found), kind="number" if function == "count" else "bool"
+    )
+
+
+def _distinct(composer: Composer, series: Series, scope: Scope) -> Code:
+    """ "Which vendors are on hold": the names alone."""
+    term, link = series.of, series.axis.link
+    assert isinstance(term, Term)
+    cube = composer.cells.cube_of(term if term.links or link is None else Term((link,)))
+    if link is None:
+        if not (clock := selection.clock_for(cube, term)) or term.loose - {"total"} or term.of_kind("value"):
+            raise Unclear("Say what to test, as in 'which years had revenue above 500'.")
+        raise Unclear(
+            f"The table covers {clock.timeline.covered()}. Say what to test, as in 'which year was highest'."
+        )
+    place = composer.cells.place(replace(term, loose=term.loose | {"each"}), scope)
+    if link.column is None or (cube.itemised and link.column == cube.table.label_column):
+        found = members(composer, series, scope)
+        if isinstance(found, Fixed):
+            return replace(_mapping(composer, found, series), kind="table")
+        return Code(
+            f"[{found.key} {found.clause}]",
+            f"each {found.noun} of {found.view.label or 'the table'}",
+            kind="list",
+        )
+    if place.rows or any(cube.is_key(each.column or 0) for each in term.of_kind("value")):
+        return composer.cells.value(replace(term, links=(*term.links, link), loose=frozenset()), scope)
+    view, name = composer.cells.view(place, scope), cube.columns[link.column].name
+    return Code(
+        f"{view.text}.distinct({name!r})",
+        f"each {name}" + (f" where {view.label}" if view.label else ""),
+        kind="list",
+    )
+
+
+def _weighted(composer: Composer, node: Reduce, weight: Expression, scope: Scope) -> Code:
+    value = node.of.of
+    if not isinstance(value, Term) or not isinstance(weight, Term) or node.function != "mean":
+        raise Unclear(
+            "A weighted average takes one column and one weight, as in 'average rate weighted by balance'."
+        )
+    links = (*value.dropping(*value.of_kind("column", "metric")).links, *weight.links)
+    weight = replace(value, links=links, loose=weight.loose)
+    if not weight.of_kind("metric"):
+        place = composer.cells.place(weight, scope)
+        own = columns.candidates(place.cube, value) if value.of_kind("column") else []
+        index = composer.cells.column(place, tuple(i for i in place.groups[0] if i not in own))
+        weight = replace(
+            weight,
+            links=(
+                *weight.links,
+                Link("column", place.cube.columns[index].name, place.cube.position, frozenset([index])),
+            ),
+        )
+    total = composer.code(weight, scope)
+    products = (
+        composer.code(Arithmetic("*", value, weight), scope)
+        if not (value.of_kind("metric") or weight.of_kind("metric"))
+        else None
+    )
+    if products is None or "sumproduct" not in products.text:
+        products = composer.code(Reduce("sum", Series(Arithmetic("*", value, weight))), scope)
+    code = infix("/", composer.program.keep(products, "weighted sum"), total)
+    cube = composer.cells.cube_of(value)
+    is_percent = any(cube.columns[i].unit.style for link in value.of_kind("column") for i in link.members)
+    return composer.shown(code, "percent") if is_percent else code
+
+
+def _average_balance(composer: Composer, series: Series, scope: Scope) -> Code | None:
+    """The average of a balance for one year is the mean of its opening and closing figures."""
+    term = series.of
+    if (
+        not isinstance(term, Term)
+        or not term.when
+        or term.when.kind != "at"
+        or term.of_kind("metric")
+        or series.axis != Axis()
+    ):
+        return None
+    clock = clock_of(composer, term, term.when)
+    if not term.of_kind("row") or clock is None or clock.place != "columns":
+        return None
+    period, place = clock.timeline.settle(term.when.periods[0]), composer.cells.place(term, scope)
+    if (
+        period not in clock.timeline.labels
+        or len(place.groups[0]) > 1
+        or clock.timeline.length(clock.timeline.points()[0]) < 12
+    ):
+        return None
+    if selection.nature(place.cube, place.rows[0], list(place.groups[0]), term) != "closing":
+        return None
+    composer.program.note("An average balance is the mean of the opening and closing figures.")
+    both = Listing((during(term, clock.timeline.previous(period), term.when), term))
+    return composer.code(Reduce("mean", Series(both)), scope)

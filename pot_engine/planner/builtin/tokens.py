@@ -1,0 +1,156 @@
+"""Text to tokens: words, amounts, periods and marks.
+
+Questions, labels and vocabulary all pass through here, so that they meet in one form. A token's `word`
+is what was typed, in lower case; its `stem` also forgets plurals and British spelling.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+from pot_engine.runtime.data import Period
+from pot_engine.runtime.unit import CURRENCY_SYMBOLS, ISO_CURRENCIES
+from pot_engine.table.periods import find_periods
+
+SCALE_WORDS = {
+    **dict.fromkeys(("k", "thousand", "thousands", "000s"), 3),
+    **dict.fromkeys(("m", "mn", "mm", "million", "millions"), 6),
+    **dict.fromkeys(("b", "bn", "billion", "billions"), 9),
+}
+_CURRENCY_WORDS = {"dollar": "$", "euro": "EUR", "pound": "GBP", "sterling": "GBP", "yen": "JPY"}
+# Codes that are also English words count only in capitals.
+_WORDLIKE_CODES = frozenset(("try", "pen", "mad", "cop", "rub", "ron", "ars", "sar"))
+_COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_ORDINALS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5}
+_SYMBOL = r"(?:US|NZ|HK|[ACSR])?\$|[£€¥₹]"
+_TOKEN = re.compile(
+    rf"""(?P<code>[^\W\d_]{{1,5}}(?:-?\d{{3,}})(?:-\d+)*(?![\w%]|[.,]\d))
+    |(?P<symbol>{_SYMBOL})?\s?(?P<digits>\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)?|(?<![\w.])\.\d+)
+        (?:(?P<ordinal>st|nd|rd|th)\b
+          |\s?(?P<percent>%|percent\b|per\s?cent\b|pct\b)
+          |\s?(?P<bps>bps?\b|basis\s+points?\b)
+          |(?P<scale>(?:[kmb]|\s?(?:mn|mm|bn|thousands?|millions?|billions?)|\s[km])\b))?
+    |(?P<mark>{_SYMBOL}|[<>!=]=|<>|[-+*/×÷^%#&<>=≥≤()\[\],;:→])
+    |(?P<word>(?:(?:non|pre)[-\s](?=[a-z]))?[^\W\d_]+(?:&[^\W\d_]\b)?)""",
+    re.I | re.X,
+)
+_PLAIN = str.maketrans({"–": "-", "—": "-", "−": "-", "’": "'", "‘": "'"})
+
+
+@dataclass(frozen=True, slots=True)
+class Amount:
+    """A number as typed. A percentage or basis points is held as its fraction."""
+
+    value: Decimal
+    scale: int = 0
+    currency: str = ""
+    percent: bool = False
+    ordinal: bool = False
+
+    @property
+    def full(self) -> Decimal:
+        return self.value.scaleb(self.scale)
+
+    @property
+    def is_count(self) -> bool:
+        return not (self.scale or self.currency or self.percent) and self.value == int(self.value)
+
+
+ZERO = Amount(Decimal(0))
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    kind: Literal["word", "number", "period", "mark"]
+    text: str
+    word: str
+    stem: str
+    amount: Amount | None = None
+    period: Period | None = None
+
+
+def stem(word: str) -> str:
+    word = re.sub(r"(?<=\w{3})is(ation|ed|ing)", r"iz\1", word)
+    if len(word) <= 3 or word.endswith(("ss", "us", "is")):
+        return word
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("xes", "ches", "shes", "sses")) else word.removesuffix("s")
+
+
+def word_token(word: str, text: str) -> Token:
+    return Token("word", text, word, stem(word))
+
+
+def currency_of(token: Token) -> str:
+    """The currency that a token names by itself: `$`, `EUR`, "dollars"."""
+    code = token.word.upper()
+    if code in ISO_CURRENCIES and (token.word not in _WORDLIKE_CODES or token.text.isupper()):
+        return code
+    return code if code in CURRENCY_SYMBOLS else _CURRENCY_WORDS.get(token.stem, "")
+
+
+def tokenize(text: str) -> list[Token]:
+    text = unicodedata.normalize("NFKC", text).translate(_PLAIN)
+    tokens: list[Token] = []
+    position = 0
+    for mention in find_periods(text):
+        typed = text[mention.start : mention.end]
+        if re.search(r"[a-z]-$", text[: mention.start], re.I) and re.match(r"-\d{3}", text[mention.end :]):
+            continue  # the year inside a code such as INV-2024-001
+        period = mention.period
+        key = f"@{period.year}-{period.half}-{period.quarter}-{period.month}-{period.day}"
+        amount = Amount(Decimal(typed)) if typed.isdigit() else None
+        tokens += _scan(text[position : mention.start])
+        tokens.append(Token("period", typed, typed.lower(), key, amount, period))
+        position = mention.end
+    return tokens + _scan(text[position:])
+
+
+def _scan(text: str) -> list[Token]:
+    text = re.sub(r"(?<=\w)'s\b|(?<=[a-z])'(?=[a-z])", "", text, flags=re.I)
+    # A hyphen between words joins them; it is no minus sign.
+    text = re.sub(r"(?<=[^\W\d])-(?=[^\W\d]|\d\d?\b)|(?<=\d)-(?=[^\W\d])", " ", text)
+    return [_token(match) for match in _TOKEN.finditer(text)]
+
+
+def _token(match: re.Match[str]) -> Token:
+    text = match[0].strip()
+    lower = text.lower()
+    if match["mark"]:
+        return Token("mark", text, lower, lower)
+    if match["digits"]:
+        digits = match["digits"].replace(",", "")
+        value = Decimal(digits).scaleb(-2 if match["percent"] else -4 if match["bps"] else 0)
+        scale = SCALE_WORDS.get((match["scale"] or "").strip().lower(), 0)
+        percent = bool(match["percent"] or match["bps"])
+        amount = Amount(value, scale, (match["symbol"] or "").upper(), percent, bool(match["ordinal"]))
+        return Token("number", text, digits, digits, amount)
+    if lower in _COUNTS or lower in _ORDINALS:
+        number = _ORDINALS.get(lower) or _COUNTS.index(lower) + 1
+        return Token("number", text, lower, str(number), Amount(Decimal(number), ordinal=lower in _ORDINALS))
+    plain = "".join(c for c in unicodedata.normalize("NFD", lower) if not unicodedata.combining(c))
+    return word_token(re.sub(r"[-\s]", "", plain), text)
+
+
+def is_slip(typed: str, meant: str) -> bool:
+    """Whether `typed` is one slip of the finger from `meant`. Short words allow only a swap or a gap."""
+    if typed[0] != meant[0] or abs(len(typed) - len(meant)) > 1 or len(typed) < 4 or not typed.isalpha():
+        return False
+    same = next((i for i, (a, b) in enumerate(zip(typed, meant, strict=False)) if a != b), len(meant))
+    left, right = typed[same:], meant[same:]
+    if len(typed) < len(meant):
+        return same >= len(typed) or left == right[1:]
+    if len(typed) > len(meant):
+        return len(meant) > 4 and left[1:] == right
+    swapped = left[:2] == right[1::-1] and left[2:] == right[2:]
+    return swapped or (len(typed) > 5 and left[1:] == right[1:])
+
+
+def root(word: str) -> str:
+    """What a verb's forms share, so that "posted" finds "Posting date"."""
+    return re.sub(r"(?<=\w{3})(?:ing|ed|e|ment|ion|ity)$", "", word)
