@@ -9,13 +9,14 @@ from typing import Annotated
 
 import typer
 
-from pot_engine.cli import ask, batch
+from pot_engine.cli import ask, batch, dry_run, eval
 from pot_engine.cli.exits import BAD_CALL, FAILED
 from pot_engine.errors import PotError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command("ask")(ask.ask)
-app.command("batch")(batch.batch)
+app.command("ask")(dry_run.offered(ask.ask, dry_run.ask))
+app.command("batch")(dry_run.offered(batch.batch, dry_run.batch))
+app.command("eval")(eval.evaluate)
 
 
 def _show_version(wanted: bool) -> None:

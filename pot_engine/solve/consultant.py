@@ -51,7 +51,7 @@ class Consultant:
         solution = self._recall(key, question, inputs) or self._once(key, question, inputs, meter)
         if self._settings.explain and solution.answer.status == "ok":
             solution = self._explained(solution, meter)
-        return solution.amend(usage=Usage(meter.requests, meter.prompt_tokens, meter.completion_tokens))
+        return solution.amend(usage=usage_of(meter))
 
     def remembered(self, question: str, inputs: Inputs) -> Solution | None:
         return self._recall(self._key(question, inputs), question, inputs)
@@ -164,6 +164,10 @@ class Consultant:
             return narrated(solution, self.endpoint.complete(self._settings.model, messages, meter))
         except EndpointError as error:
             return solution.checked(Check("explanation", "not run", str(error)))
+
+
+def usage_of(meter: Meter) -> Usage:
+    return Usage(meter.requests, meter.prompt_tokens, meter.completion_tokens)
 
 
 def _escalated(first: Solution, second: Solution) -> Solution:

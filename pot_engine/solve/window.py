@@ -65,10 +65,10 @@ class Window:
 def read_window(reply: Reply, *, asks_to_round: bool) -> Window | None:
     """None unless the reply has a usable bound. Decimals count only where the question speaks of them."""
     data = extract_object(reply, "low", "high") or {}
-    low, high, scale = _number(data.get("low")), _number(data.get("high")), data.get("scale")
+    low, high, scale = read_number(data.get("low")), read_number(data.get("high")), data.get("scale")
     if (low is None and high is None) or (low is not None and high is not None and low > high):
         return None
-    currency, decimals = str(data.get("currency")), _number(data.get("decimals"))
+    currency, decimals = str(data.get("currency")), read_number(data.get("decimals"))
     return Window(
         low,
         high,
@@ -80,7 +80,7 @@ def read_window(reply: Reply, *, asks_to_round: bool) -> Window | None:
     )
 
 
-def _number(value: Any) -> Decimal | None:
+def read_number(value: Any) -> Decimal | None:
     try:
         number = Decimal(str(value).replace(",", ""))
     except ArithmeticError:

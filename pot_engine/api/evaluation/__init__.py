@@ -1,0 +1,1 @@
+"""Measuring a planner on cases: jobs that also say which answer is expected."""
