@@ -19,7 +19,7 @@ from pot_engine.errors import PotError
 from pot_engine.workbook.book import Book, reading
 from pot_engine.workbook.columns import ColumnBuilder
 from pot_engine.workbook.formula import SheetFormulas
-from pot_engine.workbook.grid import Area, CellValue, CellWrite, Style
+from pot_engine.workbook.grid import Area, CellValue, CellWrite, Style, has_values
 from pot_engine.workbook.limits import MAX_COLUMN
 from pot_engine.workbook.markup import Document
 from pot_engine.workbook.reference import format_area, is_valid_name, quote_sheet
@@ -95,11 +95,7 @@ class Edit:
             values = (
                 grid.values[column - grid.area.left] if grid.area.left <= column <= grid.area.right else ()
             )
-            if (
-                1 <= column <= MAX_COLUMN
-                and not pending.sheet.protected
-                and all(each is None for each in values)
-            ):
+            if 1 <= column <= MAX_COLUMN and not pending.sheet.protected and not has_values(values):
                 pending.widths[column] = min(max(width, pending.widths.get(column, 0)), _WIDEST_COLUMN)
 
     def add_sheet(self, name: str, *, column_widths: Iterable[float] = (), freeze_rows: int = 0) -> None:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from itertools import repeat
+from operator import is_not
 from typing import TypeVar, overload
 
 T = TypeVar("T")
@@ -97,11 +98,19 @@ class SparseColumn(Sequence[T]):
     @overload
     def __getitem__(self, index: int) -> T: ...
     @overload
-    def __getitem__(self, index: slice) -> list[T]: ...
-    def __getitem__(self, index: int | slice) -> T | list[T]:
+    def __getitem__(self, index: slice) -> SparseColumn[T]: ...
+    def __getitem__(self, index: int | slice) -> T | SparseColumn[T]:
         if isinstance(index, slice):
-            return [self.cells.get(each, self.blank) for each in range(self.height)[index]]
+            kept = range(self.height)[index]
+            cells = {kept.index(each): cell for each, cell in self.cells.items() if each in kept}
+            return SparseColumn(len(kept), cells, self.blank)
         return self.cells.get(range(self.height)[index], self.blank)
+
+
+def has_values(column: Sequence[CellValue]) -> bool:
+    """Whether a column, or a slice of one, holds anything. An empty sparse one costs nothing."""
+    cells = column.cells.values() if isinstance(column, SparseColumn) else column
+    return any(map(is_not, cells, repeat(None)))
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from openpyxl.worksheet.table import Table
 from pot_engine.errors import PotError
 from pot_engine.workbook.book import open_book
 from pot_engine.workbook.cells import CellTypes
-from pot_engine.workbook.grid import PLAIN, Area, CellError, Formula, Style
+from pot_engine.workbook.grid import PLAIN, Area, CellError, Formula, Style, has_values
 from pot_engine.workbook.reference import format_area
 from pot_engine.workbook.values import unescape
 from pot_engine.workbook.worksheet import read_sheet
@@ -82,7 +82,12 @@ def test_a_cell_in_the_far_corner_takes_little_memory():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert cells(grid) == {"A1": 1, "XFD1048576": 2}
-    assert (grid.value(1_048_576, 16_384), grid.values[0][:2], grid.style(5, 5)) == (2, [1, None], PLAIN)
+    assert (grid.value(1_048_576, 16_384), list(grid.values[0][:2]), grid.style(5, 5)) == (
+        2,
+        [1, None],
+        PLAIN,
+    )
+    assert [index for index, column in enumerate(grid.values) if has_values(column[1:])] == [16_383]
     assert peak < 20 * 2**20
 
 
