@@ -29,7 +29,7 @@ def open_database(path: Path, migrations: Sequence[str]) -> sqlite3.Connection:
     begun. Raises PotError if the file cannot be opened or comes from a newer version.
     """
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
             return _open(path, migrations)
         except sqlite3.DatabaseError as error:

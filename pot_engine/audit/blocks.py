@@ -1,0 +1,205 @@
+"""A written block is an answer in plain cells, which can be found, recomputed and rewritten.
+
+All that it needs is in defined names, because every spreadsheet and library keeps those, and moves
+them when rows are inserted. `PoT_Answer_1` covers its cells. The hidden `PoT_Answer_1_Range_1`, …
+are its inputs, and the hidden `PoT_Answer_1_Text_1`, … are text constants that spell its tag.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from pot_engine.audit.calls import split, string_in
+from pot_engine.audit.record import RECORD_VERSION, Record, make_record, require_version
+from pot_engine.audit.sheets import Sheets
+from pot_engine.audit.stored import Malformed, as_kept, digest, dump, load
+from pot_engine.errors import PotError
+from pot_engine.explain.answer import Answer
+from pot_engine.explain.block import LAYOUTS, block
+from pot_engine.solve.solution import Solution
+from pot_engine.workbook.grid import Area, CellWrite, Grid, Style
+from pot_engine.workbook.reference import (
+    Place,
+    cells_of,
+    format_area,
+    format_cell,
+    match_area,
+    quote_sheet,
+    split_sheet,
+)
+from pot_engine.workbook.source import Contents, DefinedName
+from pot_engine.workbook.values import from_double
+
+BLOCK_VERSION = 1
+
+_ANCHOR = re.compile(r"PoT_Answer_(\d{1,6})", re.IGNORECASE)
+_SEALED = re.compile(r"(\d{1,6}):([0-9a-f]{64}):(.*)", re.DOTALL)
+# A literal holds 255 characters with its quotes doubled, and Excel's Name Manager about 2,000.
+_LITERAL = 120
+_LITERALS_A_NAME = 8
+# LibreOffice saves these constants as formulas.
+_CONSTANTS = ("#N/A", "NA()", "TRUE()", "FALSE()")
+
+
+@dataclass(frozen=True)
+class Tag:
+    """`record` is of the last `ok` answer, if any, and `content` is a hash of the cells as written.
+
+    `is_detected` says that nobody named the range, so it may grow with its table.
+    """
+
+    record: Record
+    layout: str
+    content: str
+    is_detected: bool = False
+
+
+@dataclass(frozen=True)
+class Block:
+    """`area` is None once its cells were deleted, and `tag` if its hidden names were changed."""
+
+    name: str
+    sheet: str
+    area: Area | None
+    tag: Tag | None = None
+
+    def ranges(self) -> list[str]:
+        count = len(self.tag.record.ranges) if self.tag else 0
+        return [f"{self.name}_Range_{number}" for number in range(1, count + 1)]
+
+    def is_overtyped(self, grid: Grid) -> bool:
+        if self.area is None or self.tag is None:
+            return True
+        whole = grid.area
+        if self.area.bottom > whole.bottom + 1_000 or self.area.right > whole.right + 1_000:
+            return True
+        cells = list(cells_of(self.area))
+        if any(grid.formulas[cell].text not in _CONSTANTS for cell in cells if cell in grid.formulas):
+            return True
+        return self.tag.content != digest(*(as_kept(grid.value(*cell)) for cell in cells))
+
+
+def address(sheet: str, row: int, column: int) -> str:
+    return f"{quote_sheet(sheet)}!{format_cell(row, column)}"
+
+
+def anchors(contents: Contents) -> Iterator[Block]:
+    """Each block without its tag. A copied sheet has copies of the names, which are its own and no blocks."""
+    sheets = {sheet.casefold(): sheet for sheet in contents.sheets}
+    for name in contents.names:
+        if name.sheet is None and _ANCHOR.fullmatch(name.name):
+            sheet, cells = split_sheet(name.refers_to)
+            sheet = sheets.get((sheet or "").casefold(), "")
+            yield Block(name.name, sheet, match_area(cells) if sheet else None)
+
+
+def find_blocks(contents: Contents) -> list[Block]:
+    texts = {name.name.casefold(): name.refers_to for name in contents.names if name.sheet is None}
+    return [replace(each, tag=_read_tag(each.name, texts)) for each in anchors(contents)]
+
+
+def block_cells(answer: Answer, layout: str, row: int, column: int) -> tuple[list[CellWrite], Area]:
+    """An answer's cells from a corner. Numbers are cut to the 15 digits that a spreadsheet keeps."""
+    rows = block(answer, layout)
+    cells = [
+        CellWrite(
+            row + down,
+            column + across,
+            from_double(float(cell.value)) if isinstance(cell.value, Decimal) else cell.value,
+            Style(cell.number_format),
+        )
+        for down, line in enumerate(rows)
+        for across, cell in enumerate(line)
+    ]
+    return cells, Area(row, column, row + len(rows) - 1, column + len(rows[0]) - 1)
+
+
+def write_block(
+    sheets: Sheets, place: Place, solution: Solution, layout: str, ranges: Sequence[str] | None = None
+) -> None:
+    """Write a new block, or replace the one that starts at `place` if nobody has typed over it.
+
+    `ranges` are formulas for the inputs, if the user named them. Raises `PotError` if there is no room.
+    """
+    blocks = find_blocks(sheets.contents)
+    here = (each for each in blocks if each.area and (each.sheet, each.area.top, each.area.left) == place)
+    old = next(here, None)
+    grid = sheets.found.grid(place[0])
+    if old and old.area and old.is_overtyped(grid):
+        if any(grid.value(*cell) is not None or cell in grid.formulas for cell in cells_of(old.area)):
+            raise PotError(
+                f"The answer at {address(*place)} was edited after it was written, so it is not replaced. "
+                f"Clear {format_area(old.area)}, or choose another cell."
+            )
+        old = replace(old, area=None)
+    number = 1 + max((int(each.name.rpartition("_")[2]) for each in blocks), default=0)
+    target = old or Block(f"PoT_Answer_{number}", place[0], None)
+    record = make_record(solution, address(*place))
+    remove_names(sheets, target)
+    rewrite_block(sheets, target, place, solution.answer, Tag(record, layout, "", ranges is None))
+    places = [_absolute(each.sheet, each.area) for each in solution.inputs.places]
+    for index, text in enumerate(ranges or places, 1):
+        _define(sheets, f"{target.name}_Range_{index}", text)
+
+
+def rewrite_block(
+    sheets: Sheets, old: Block, place: Place, answer: Answer, tag: Tag, layout: str = ""
+) -> Block:
+    """`layout` is for this once, in place of the tag's."""
+    sheet, row, column = place
+    cells, area = block_cells(answer, layout or tag.layout, row, column)
+    if obstacle := sheets.obstacle(sheet, area, old.area):
+        raise PotError(
+            f"The answer needs {format_area(area)} of {sheet!r}, but {obstacle}. Choose an empty place."
+        )
+    given_up = [cell for cell in cells_of(old.area) if not area.contains(*cell)] if old.area else []
+    sheets.write(sheet, [*(CellWrite(*cell, None, Style()) for cell in given_up), *cells])
+    tag = replace(tag, content=digest(*(as_kept(cell.value) for cell in cells)))
+    remove_names(sheets, old, "_Text_")
+    _define(sheets, old.name, _absolute(sheet, area), hidden=False)
+    data = dump(tag)
+    text = f"{BLOCK_VERSION}:{digest(data)}:{data}"
+    literals = [
+        '"' + text[at : at + _LITERAL].replace('"', '""') + '"' for at in range(0, len(text), _LITERAL)
+    ]
+    for index, at in enumerate(range(0, len(literals), _LITERALS_A_NAME), 1):
+        _define(sheets, f"{old.name}_Text_{index}", "&".join(literals[at : at + _LITERALS_A_NAME]))
+    return Block(old.name, sheet, area, tag)
+
+
+def remove_names(sheets: Sheets, old: Block, part: str = "") -> None:
+    pattern = re.compile(
+        rf"{old.name}{part}\d+" if part else rf"{old.name}(_(Range|Text)_\d+)?", re.IGNORECASE
+    )
+    for name in [*(each.name for each in sheets.contents.names if each.sheet is None), *sheets.names]:
+        if pattern.fullmatch(name):
+            sheets.names[name] = None
+
+
+def _define(sheets: Sheets, name: str, refers_to: str, *, hidden: bool = True) -> None:
+    sheets.names[name] = DefinedName(name, refers_to, hidden=hidden)
+
+
+def _absolute(sheet: str, area: Area) -> str:
+    return f"{quote_sheet(sheet)}!{format_area(area, absolute=True)}"
+
+
+def _read_tag(name: str, names: dict[str, str]) -> Tag | None:
+    literals: list[str] = []
+    index = 1
+    while formula := names.get(f"{name}_Text_{index}".casefold()):
+        literals += split(formula, "&")
+        index += 1
+    sealed = _SEALED.fullmatch("".join(string_in(each) or "" for each in literals))
+    if sealed is None:
+        return None
+    require_version(int(sealed[1]), BLOCK_VERSION, f"The answer {name}")
+    try:
+        tag = load(Tag, sealed[3])
+    except Malformed:
+        return None
+    require_version(tag.record.version, RECORD_VERSION, f"The record of {name}")
+    return tag if sealed[2] == digest(sealed[3]) and tag.layout in LAYOUTS else None

@@ -1,0 +1,236 @@
+"""A workbook's sheets as they will be once the answers are in.
+
+Nothing is changed in the file or the live spreadsheet. Writes go into an overlay, so that a later
+question reads an earlier one's answer, and `changes` gives the net difference for a host to apply.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from pot_engine.audit.overlay import Cell, overlaid
+from pot_engine.audit.stored import as_kept
+from pot_engine.workbook.calculate import NOT_CALCULATED, recalculate, settle
+from pot_engine.workbook.catalog import Catalog
+from pot_engine.workbook.dependence import Reading, reach, read_formula
+from pot_engine.workbook.formula import calls_pot_ask
+from pot_engine.workbook.grid import (
+    Area,
+    CellValue,
+    CellWrite,
+    ExcelTable,
+    Formula,
+    Grid,
+    Style,
+)
+from pot_engine.workbook.limits import MAX_COLUMN, MAX_ROW
+from pot_engine.workbook.reference import Place, cells_of, format_area, format_cell
+from pot_engine.workbook.source import Contents, DefinedName, Source
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Each mapping but `names` is by sheet. A name that maps to None is removed.
+
+    `writes` are plain cells, already known to be free or ours. `results` are the stored results of
+    formulas, with their `styles`, and `spills` the areas that formulas fill from now on.
+    `audit` are new cells of the audit sheet.
+    """
+
+    writes: Mapping[str, tuple[CellWrite, ...]]
+    results: Mapping[str, Mapping[Cell, CellValue]]
+    styles: Mapping[str, Mapping[Cell, Style]]
+    spills: Mapping[str, Mapping[Cell, Area]]
+    names: Mapping[str, DefinedName | None]
+    audit: tuple[CellWrite, ...]
+
+    def __bool__(self) -> bool:
+        return any((self.writes, self.results, self.spills, self.names, self.audit))
+
+
+class Sheets:
+    """A `Source` over `found`, the workbook as it was. `title` names it in messages."""
+
+    def __init__(self, found: Source, title: str) -> None:
+        self.found = found
+        self.catalog = Catalog(self, title)
+        self.names: dict[str, DefinedName | None] = {}
+        self.audit: list[CellWrite] = []
+        self._title = title
+        self._settled: dict[str, Grid] = {}
+        self._grids: dict[str, Grid] = {}
+        self._values: defaultdict[str, dict[Cell, CellValue]] = defaultdict(dict)
+        self._styles: defaultdict[str, dict[Cell, Style]] = defaultdict(dict)
+        self._spills: defaultdict[str, dict[Cell, Area]] = defaultdict(dict)
+        self._writes: defaultdict[str, dict[Cell, CellWrite]] = defaultdict(dict)
+        self._changed: dict[Place, CellValue] = {}
+
+    @property
+    def contents(self) -> Contents:
+        return self.found.contents
+
+    def tables(self, sheet: str) -> tuple[ExcelTable, ...]:
+        return self.found.tables(sheet)
+
+    def unsettled(self, sheet: str) -> frozenset[Cell]:
+        formulas = self.found.grid(sheet).formulas
+        return frozenset(cell for cell in formulas if self._value(sheet, cell) == NOT_CALCULATED)
+
+    def grid(self, sheet: str) -> Grid:
+        if sheet not in self._grids:
+            self._grids[sheet] = overlaid(self._base(sheet), self._values[sheet], self._styles[sheet])
+        return self._grids[sheet]
+
+    @cached_property
+    def readings(self) -> dict[Place, Reading]:
+        """What each formula of the workbook reads."""
+        return {
+            (sheet, *cell): read_formula(self.catalog, (sheet, *cell), formula)
+            for sheet in self.contents.sheets
+            for cell, formula in self.found.grid(sheet).formulas.items()
+        }
+
+    def spill(self, place: Place) -> Area:
+        """The cells that a formula fills now."""
+        formula = self.found.grid(place[0]).formulas[place[1:]]
+        return self._spills[place[0]].get(place[1:]) or formula.spill or Area(*place[1:], *place[1:])
+
+    def obstacle(self, sheet: str, area: Area, own: Area | None) -> str:
+        """What keeps `area` from being written, apart from the cells that are our `own`."""
+        grid = self.found.grid(sheet)
+        if area.bottom > MAX_ROW or area.right > MAX_COLUMN:
+            return "the sheet ends there"
+        wanted = [cell for cell in cells_of(area) if not (own and own.contains(*cell))]
+        if not wanted:
+            return ""
+        zones = [(merge, "are merged cells") for merge in grid.merges]
+        zones += [(table.area, f"is the Table {table.name}") for table in grid.tables]
+        zones += [(each, "holds a formula's results") for each in self._arrays(sheet) if each != own]
+        for zone, what in zones:
+            if zone.overlaps(area) and any(zone.contains(*cell) for cell in wanted):
+                return f"{format_area(zone)} {what}"
+        taken = (cell for cell in wanted if cell in grid.formulas or self._value(sheet, cell) is not None)
+        return next((f"{format_cell(*cell)} is not empty" for cell in taken), "")
+
+    def write(self, sheet: str, cells: Iterable[CellWrite]) -> None:
+        """Plain cells, in place of whatever is there."""
+        for each in cells:
+            self._writes[sheet][each.row, each.column] = each
+            self._set(sheet, each)
+
+    def store(self, place: Place, cells: Iterable[CellWrite], spill: Area | None = None) -> None:
+        """The results of the formula at `place`, which may fill another area from now on."""
+        if spill:
+            for cell in cells_of(self.spill(place)):
+                if not spill.contains(*cell):
+                    self._set(place[0], CellWrite(*cell, None))
+            self._spills[place[0]][place[1:]] = spill
+        for each in cells:
+            self._set(place[0], each)
+
+    def recalculate(self) -> list[Place]:
+        """Bring the formulas up to date with what was written. Gives every cell that has changed."""
+        changed, self._changed = self._changed, {}
+        readers = reach(self.readings, changed) - changed.keys() if changed else set()
+        if readers:
+            for (sheet, *cell), value in recalculate(self.catalog, changed).items():
+                if (cell[0], cell[1]) not in self._writes[sheet]:
+                    self._set(sheet, CellWrite(cell[0], cell[1], value))
+        followed, self._changed = self._changed, {}
+        return [*changed, *followed]
+
+    def evaluate(self, place: Place, text: str, spill: Area | None = None) -> Grid:
+        """The sheet as it would be with the formula `text` at `place`."""
+        return settle(Catalog(_WithFormula(self, place, Formula(text, spill)), self._title), place[0])
+
+    def changes(self) -> Changes:
+        results, spills = {}, {}
+        for sheet in {*self._values, *self._settled}:
+            formulas = self.found.grid(sheet).formulas
+            spills[sheet] = {
+                cell: area
+                for cell, area in self._spills[sheet].items()
+                if area != (formulas[cell].spill or Area(*cell, *cell)) and cell not in self._writes[sheet]
+            }
+            results[sheet] = self._results(sheet, spills[sheet].values())
+        return Changes(
+            {sheet: tuple(cells.values()) for sheet, cells in self._writes.items() if cells},
+            {sheet: cells for sheet, cells in sorted(results.items()) if cells},
+            self._styles,
+            {sheet: areas for sheet, areas in spills.items() if areas},
+            self.names,
+            tuple(self.audit),
+        )
+
+    def _results(self, sheet: str, resized: Iterable[Area]) -> dict[Cell, CellValue]:
+        grid = self.found.grid(sheet)
+        spilled = {cell for area in self._arrays(sheet) for cell in cells_of(area)}
+        anew = {cell for area in resized for cell in cells_of(area)}
+        results = {}
+        for cell in sorted({*self._values[sheet], *self.found.unsettled(sheet)} - self._writes[sheet].keys()):
+            value = self._value(sheet, cell)
+            value = None if value == NOT_CALCULATED else value
+            is_new = cell in anew or as_kept(value) != as_kept(grid.value(*cell))
+            if is_new and (cell in spilled or cell in grid.formulas):
+                results[cell] = value
+        return results
+
+    def _arrays(self, sheet: str) -> list[Area]:
+        return [*{**self._found_arrays[sheet], **self._spills[sheet]}.values()]
+
+    @cached_property
+    def _found_arrays(self) -> Mapping[str, dict[Cell, Area]]:
+        arrays: defaultdict[str, dict[Cell, Area]] = defaultdict(dict)
+        for (sheet, row, column), reading in self.readings.items():
+            if reading.spill:
+                arrays[sheet][row, column] = reading.spill
+        return arrays
+
+    def _base(self, sheet: str) -> Grid:
+        if sheet not in self._settled:
+            grid, unsettled = self.found.grid(sheet), self.found.unsettled(sheet)
+            # Most often only answers lack results, and a spreadsheet engine cannot give those.
+            if all(calls_pot_ask(grid.formulas[cell].text) for cell in unsettled):
+                self._settled[sheet] = overlaid(grid, dict.fromkeys(unsettled, NOT_CALCULATED), {})
+            else:
+                self._settled[sheet] = settle(Catalog(self.found, self._title), sheet)
+        return self._settled[sheet]
+
+    def _value(self, sheet: str, cell: Cell) -> CellValue:
+        values = self._values[sheet]
+        return values[cell] if cell in values else self._base(sheet).value(*cell)
+
+    def _set(self, sheet: str, write: CellWrite) -> None:
+        cell = write.row, write.column
+        if as_kept(write.value) != as_kept(self._value(sheet, cell)):
+            self._changed[sheet, *cell] = write.value
+        self._values[sheet][cell] = write.value
+        if write.style:
+            self._styles[sheet][cell] = write.style
+        self._grids.pop(sheet, None)
+
+
+@dataclass(frozen=True)
+class _WithFormula:
+    sheets: Sheets
+    place: Place
+    formula: Formula
+
+    @property
+    def contents(self) -> Contents:
+        return self.sheets.contents
+
+    def tables(self, sheet: str) -> tuple[ExcelTable, ...]:
+        return self.sheets.tables(sheet)
+
+    def unsettled(self, sheet: str) -> frozenset[Cell]:
+        return self.sheets.unsettled(sheet) | ({self.place[1:]} if sheet == self.place[0] else set())
+
+    def grid(self, sheet: str) -> Grid:
+        grid = self.sheets.grid(sheet)
+        if sheet != self.place[0]:
+            return grid
+        return replace(grid, formulas={**grid.formulas, self.place[1:]: self.formula})
