@@ -1,7 +1,7 @@
 """Type a column's cells: numbers, dates, text or booleans.
 
-Every cell is typed, never a sample. A column of real numbers or of names is passed on as it is, and
-typed text is read once for each different value.
+A long column's kind is voted on by a sample, but every cell is typed. A column of real numbers or of names is passed on as it is, and a
+column of text is examined as one string, which is far quicker than cell by cell.
 """
 
 from __future__ import annotations
@@ -12,35 +12,44 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import islice
 from types import NoneType
 from typing import cast
 
 from pot_engine.runtime.data import Fault, Kind, Value
 from pot_engine.runtime.unit import Unit
-from pot_engine.table.dates import is_date, read_dates
+from pot_engine.table.dates import read_dates
 from pot_engine.table.formats import read_format
 from pot_engine.table.hints import NO_HINT, Hint
-from pot_engine.table.numbers import decimal_mark, parse_number, shift
-from pot_engine.table.region import show_number, text_kind
+from pot_engine.table.numbers import decimal_mark, parse_number, shift, show_number
+from pot_engine.table.periods import find_periods
+from pot_engine.table.region import text_kind
 from pot_engine.table.vocabulary import has, is_a
 from pot_engine.workbook.grid import CellError, CellValue, Style
 
 _PLAIN = {
-    ".": re.compile(r"(?:-?(?:[1-9][0-9]{0,2}(?:,[0-9]{3})++|[1-9][0-9]{0,30}+|0)(?:\.[0-9]++)?+\n|\n)*+"),
-    ",": re.compile(r"(?:-?(?:[1-9][0-9]{0,2}(?:\.[0-9]{3})++|[1-9][0-9]{0,30}+|0)(?:,[0-9]++)?+\n|\n)*+"),
+    mark: re.compile(
+        rf"(?:(?:-?(?:[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}})++|[0-9]++)(?:[{mark}][0-9]++)?+)?+\n)*+"
+    )
+    for mark, group in (".,", ",.")
 }
-# Finds every line that could be a number, a date or a dash, and few others.
-_NOT_A_NAME = re.compile(
-    r"\n(?:[^A-Za-z\n]|[A-Z]{0,2}\$|(?:[A-Z]{3}|Rs\.?|kr|zł) ?[-(]?[0-9.,]+\)?(?:\n|(?<=[.,]\d\d))|[A-Za-z]{3,9}[.,]?[ -]\d\d?\D+\d|[A-Za-z]{3,9}, |(?i:nil|true|false)\n)"
-)
 _ERROR = re.compile(r"#(?:REF!|DIV/0!|N/A|VALUE!|NAME\?|NUM!|NULL!|SPILL!|CALC!)|#{3,}")
-_EVIDENCE = 400
+_UNTIDY = ("\n ", " \n", "\n\n", "\xa0", "\t", "\n#")
+_COMPACT_DATE = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)")
+_VOTERS = 600
+_FULL_VOTE = 10
+_KINDS: dict[object, Kind] = {
+    **dict.fromkeys((Decimal, "figure", "year"), "number"),
+    **dict.fromkeys((date, datetime, "date"), "date"),
+    bool: "bool",
+    "text": "text",
+}
 
 
 @dataclass(frozen=True)
 class Cells:
-    """A typed column. `hints` says for each row what its format or typed symbols show."""
+    """A typed column. For numbers, `hints` has what each cell's format or typed symbols show."""
 
     kind: Kind
     values: Sequence[Value]
@@ -49,50 +58,86 @@ class Cells:
     is_code: bool = False
 
 
-def _fault(code: str) -> Fault:
-    return Fault(f"holds {code}")
+@dataclass(frozen=True)
+class RawColumn:
+    """A column's body as the grid gives it."""
+
+    values: Sequence[CellValue]
+    styles: Sequence[Style]
+
+    @cached_property
+    def types(self) -> set[type]:
+        return set(map(type, self.values)) - {NoneType}
+
+    @cached_property
+    def texts(self) -> Sequence[str]:
+        if self.types == {str}:
+            return list(filter(None, cast("Sequence[str]", self.values)))
+        return [value for value in self.values if isinstance(value, str)] if str in self.types else ()
+
+    @cached_property
+    def lines(self) -> str:
+        return "\n".join(("", *self.texts, ""))
+
+    @cached_property
+    def mark(self) -> str:
+        """The decimal mark that the column's text shows, or ""."""
+        marked = (text for text in self.texts if "," in text or "." in text)
+        while chunk := list(islice(marked, _VOTERS)):
+            if mark := decimal_mark(chunk):
+                return mark
+        return ""
 
 
-def _as_text(
-    raw: Sequence[CellValue], styles: Sequence[Style], types: set[type], is_code: bool = False
-) -> Cells:
-    if types <= {str, NoneType}:
-        joined = "\n".join(filter(None, cast("Sequence[str]", raw)))
-        if not any(mark in f"\n{joined}\n" for mark in ("\n ", " \n", "\xa0", "\n#", "\t")) and "" not in raw:
-            return Cells("text", cast("Sequence[Value]", raw), is_code=is_code)
-    values: list[Value] = []
-    for value, style in zip(raw, styles, strict=True):
-        if isinstance(value, str):
-            values.append(_fault(value) if _ERROR.fullmatch(value) else value.strip() or None)
-        elif isinstance(value, Decimal) and is_code:
-            values.append(show_number(value).zfill(read_format(style.number_format).width))
-        else:
-            values.append(_fault(value.code) if isinstance(value, CellError) else value)
+def _stray(value: CellValue) -> Value:
+    """A cell that is taken as it is."""
+    if isinstance(value, CellError):
+        return Fault(f"holds {value.code}")
+    if isinstance(value, str):
+        return Fault(f"holds {value}") if _ERROR.fullmatch(value) else value.strip() or None
+    return value
+
+
+def _as_text(raw: RawColumn, *, is_code: bool = False) -> Cells:
+    if raw.types == {str} and not any(mark in raw.lines for mark in _UNTIDY) and "" not in raw.values:
+        return Cells("text", cast("Sequence[Value]", raw.values), is_code=is_code)
+    values = (
+        [
+            show_number(value).zfill(read_format(style.number_format).width)
+            if isinstance(value, Decimal)
+            else _stray(value)
+            for value, style in zip(raw.values, raw.styles, strict=True)
+        ]
+        if is_code
+        else list(map(_stray, raw.values))
+    )
     return Cells("text", values, is_code=is_code)
 
 
-def _is_code(header: str, raw: Sequence[CellValue], styles: Sequence[Style], texts: Sequence[str]) -> bool:
+def _is_code(header: str, raw: RawColumn) -> bool:
     """Whether a column of digits identifies things, and so must never be added up."""
-    joined = "\n" + "\n".join(texts) + "\n"
-    if re.search(r"\n0\d+\n", joined) and not re.search(r"\d[.,]\d", joined):
+    if re.search(r"\n0\d+\n", raw.lines) and not re.search(r"\d[.,]\d", raw.lines):
         return True
-    first = next((index for index, value in enumerate(raw) if isinstance(value, Decimal)), None)
-    shown = read_format(styles[first or 0].number_format)
-    if first is not None and shown.width > 2:
+    first = (
+        next((row for row, value in enumerate(raw.values) if isinstance(value, Decimal)), None)
+        if Decimal in raw.types
+        else None
+    )
+    shown = read_format("General" if first is None else raw.styles[first].number_format)
+    if shown.width > 2:
         return True
-    named = is_a("identifier", header) and not has("count", header)
-    if not (named or is_a("document", header)) or (first is not None and not shown.is_plain):
+    is_named = is_a("identifier", header) and not has("count", header) and not find_periods(header)
+    if not (is_named or is_a("document", header)) or not shown.is_plain:
         return False
-    written = [str(value) for value in raw if isinstance(value, Decimal)]
-    written += [text for text in texts if text[:1].isdigit()]
-    if named:
-        return (
-            not re.search(r"\d,\d|\.\d\d\n|^-", "\n".join(written) + "\n", re.M)
-            or (not has("money", header)
-            and not is_a("comment", header)
-            and "account" not in header.lower())
-        )
-    return all(map(str.isdigit, written)) and len(set(map(len, written))) == 1 and len(written[0]) >= 3
+    written = [
+        show_number(v) if isinstance(v, Decimal) else v
+        for v in raw.values[:_VOTERS]
+        if isinstance(v, str | Decimal)
+    ]
+    numbers = [text for text in written if text_kind(text) in ("figure", "year")]
+    if is_named:
+        return all(re.fullmatch(r"\d+(?:[. ]\d+)*(?:, \d+)*", text) for text in numbers)
+    return all(map(str.isdigit, numbers)) and len(set(map(len, numbers))) == 1 and len(numbers[0]) > 2
 
 
 @lru_cache(maxsize=256)
@@ -112,77 +157,92 @@ def _format_hints(styles: Sequence[Style]) -> tuple[list[Hint], bool]:
     return list(map(hints.__getitem__, codes)), any(shown.places for shown in formats.values())
 
 
-def _plain_numbers(raw: Sequence[CellValue], mark: str) -> Cells | None:
-    """A column of text with no symbols or brackets in it, such as most CSV files hold."""
-    written = [value or "" for value in cast("Sequence[str | None]", raw)]
+def _plain_numbers(raw: RawColumn, mark: str) -> Cells | None:
+    """A column of text that is all digits and separators but for one currency sign, as in most CSV files."""
+    first = parse_number(raw.texts[0], mark)
+    currency = first.unit.currency if first else ""
+    written = [value or "" for value in cast("Sequence[str | None]", raw.values)]
     joined = "\n".join(written) + "\n"
-    if not _PLAIN[mark].fullmatch(joined):
+    if currency:
+        if joined.count(currency) != len(raw.texts):
+            return None
+        joined = joined.replace(f" {currency}\n", "\n").replace(f"{currency} ", "").replace(currency, "")
+    if "(" in joined:
+        joined = re.sub(r"^\((.*)\)$", r"-\1", joined, flags=re.M)
+    if joined.count("\n") != len(written) or not _PLAIN[mark].fullmatch(joined):
         return None
     plain = joined.replace(",", "") if mark == "." else joined.replace(".", "").replace(",", ".")
-    lines = plain.split("\n")[:-1]
-    if len(lines) != len(raw):
-        return None
-    values = [Decimal(line) if line else None for line in lines]
-    texts = (
-        {row: text for row, text in enumerate(written) if text} if "" in written else dict(enumerate(written))
-    )
-    return Cells("number", values, [NO_HINT] * len(raw), texts)
+    values = [Decimal(line) if line else None for line in plain.split("\n")[:-1]]
+    texts = {row: text for row, text in enumerate(written) if text}
+    return Cells("number", values, [Hint(currency)] * len(written), texts)
 
 
-def _as_numbers(raw: Sequence[CellValue], styles: Sequence[Style], types: set[type], mark: str) -> Cells:
-    hints, rescaled = _format_hints(styles)
-    if types <= {Decimal, NoneType} and not rescaled:
-        return Cells("number", cast("Sequence[Value]", raw), hints)
-    values, texts = cast("list[Value]", list(raw)), {}
-    other_mark = "," if mark == "." else "."
-    for row, value in enumerate(raw):
-        if isinstance(value, str):
-            if number := parse_number(value, mark):
-                values[row], texts[row] = number.value, value
-                typed = _typed_hint(number.unit)
-                hints[row] = (
-                    typed if typed != NO_HINT or hints[row].style or hints[row].shown_scale else hints[row]
-                )
-            elif parse_number(value, other_mark):
-                values[row] = Fault(
-                    f'holds the text "{value.strip()}", whose decimal mark differs from the rest of its column'
-                )
-            else:
-                values[row] = _fault(value) if _ERROR.fullmatch(value) else value.strip() or None
-        elif isinstance(value, CellError):
-            values[row] = _fault(value.code)
-        elif rescaled and isinstance(value, Decimal):
-            values[row] = shift(value, read_format(styles[row].number_format).places)
+def _as_numbers(raw: RawColumn, mark: str) -> Cells:
+    hints, is_rescaled = _format_hints(raw.styles)
+    if raw.types <= {Decimal} and not is_rescaled:
+        return Cells("number", cast("Sequence[Value]", raw.values), hints)
+    if (
+        raw.types == {str}
+        and raw.texts
+        and hints.count(NO_HINT) == len(hints)
+        and (plain := _plain_numbers(raw, mark))
+    ):
+        return plain
+    values, texts = cast("list[Value]", list(raw.values)), {}
+    for row, value in enumerate(raw.values):
+        if isinstance(value, Decimal):
+            if is_rescaled and (places := read_format(raw.styles[row].number_format).places):
+                values[row], texts[row] = shift(value, places), show_number(value)
+        elif isinstance(value, str) and (number := parse_number(value, mark)):
+            values[row], texts[row] = number.value, value
+            typed = _typed_hint(number.unit)
+            hints[row] = hints[row] if number.nil and typed == NO_HINT else typed
+        elif isinstance(value, str) and parse_number(value, "," if mark == "." else "."):
+            values[row] = Fault(
+                f'holds the text "{value.strip()}", with another decimal mark than its column'
+            )
+        else:
+            values[row] = _stray(value)
     return Cells("number", values, hints, texts)
 
 
-def _as_dates(raw: Sequence[CellValue], types: set[type], distinct: Sequence[str]) -> Cells:
-    if types <= {date, datetime, NoneType}:
-        return Cells("date", cast("Sequence[Value]", raw))
-    dates = read_dates(distinct)
-    read: dict[CellValue, Value] = {text: dates.get(text) or text.strip() or None for text in distinct}
-    values = [_fault(value.code) if isinstance(value, CellError) else read.get(value, value) for value in raw]
-    texts = {row: value for row, value in enumerate(raw) if isinstance(value, str) and value in dates}
-    return Cells("date", values, texts=texts)
+def _as_dates(raw: RawColumn) -> Cells:
+    if raw.types <= {date, datetime}:
+        return Cells("date", cast("Sequence[Value]", raw.values))
+    dates = read_dates(set(raw.texts))
+    values = [dates[v] if isinstance(v, str) and v in dates else _stray(v) for v in raw.values]
+    return Cells(
+        "date", values, texts={r: v for r, v in enumerate(raw.values) if isinstance(v, str) and v in dates}
+    )
 
 
-def _vote(raw: Sequence[CellValue], types: set[type], texts: Sequence[str]) -> Kind:
-    """The kind of most cells. Dashes and "n/a" count only where there is nothing else."""
-    votes: Counter[str] = Counter()
-    if types - {str, NoneType}:
-        names = {Decimal: "number", date: "date", datetime: "date", bool: "bool"}
-        for kind, count in Counter(map(type, raw)).items():
-            votes[names.get(kind, "")] += count
-    needed = (len(texts) + votes.total()) // 2
-    for text, count in Counter(texts).most_common():
-        bare = text.strip()
-        kind_of_text = text_kind(bare) if bare and not _ERROR.fullmatch(bare) else "gap"
-        if kind_of_text == "text":
-            votes["bool" if bare.lower() in ("true", "false") else "text"] += count
-        else:
-            votes[{"figure": "number", "year": "number", "gap": "gap"}.get(kind_of_text, "date")] += count
-        if max(votes["text"] // 2, votes["number"], votes["date"]) > needed:
-            break
+def _compact_dates(raw: RawColumn) -> Cells | None:
+    """Dates written 20250131, as some ledgers export them."""
+    texts = {row: str(value) for row, value in enumerate(raw.values) if value is not None}
+    dashed = {text: _COMPACT_DATE.sub(r"\1-\2-\3", text) for text in set(texts.values()) if len(text) == 8}
+    dates = read_dates(dashed.values())
+    if not texts or not all(dashed.get(text) in dates for text in texts.values()):
+        return None
+    return Cells(
+        "date", [dates[dashed[texts[r]]] if r in texts else None for r in range(len(raw.values))], texts=texts
+    )
+
+
+def _vote(raw: RawColumn) -> Kind:
+    """The kind of most cells, from voters spread over the column.
+
+    Dashes and "n/a" abstain, and "Total", which may stand in any column, counts for little.
+    """
+    if len(raw.types) == 1 and (kind := _KINDS.get(next(iter(raw.types)))):
+        return kind
+    voters = raw.texts if raw.types == {str} else [value for value in raw.values if value is not None]
+    votes: Counter[Kind | None] = Counter()
+    for value in voters[:: len(voters) // _VOTERS + 1]:
+        if not isinstance(value, str):
+            votes[_KINDS.get(type(value))] += _FULL_VOTE
+        elif (text := value.strip()) and not _ERROR.fullmatch(text):
+            kind = "bool" if text.lower() in ("true", "false") else _KINDS.get(text_kind(text))
+            votes[kind] += 1 if kind == "text" and has("total", text) else _FULL_VOTE
     if votes["number"] and votes["number"] >= max(votes["text"] * 0.6, votes["date"]):
         return "number"
     ranked: tuple[Kind, ...] = ("date", "bool", "text")
@@ -190,61 +250,28 @@ def _vote(raw: Sequence[CellValue], types: set[type], texts: Sequence[str]) -> K
     return best if votes[best] else "number"
 
 
-def column_mark(raw: Sequence[CellValue]) -> str:
-    """The decimal mark that a column's text shows, or ""."""
-    texts = (value for value in raw if isinstance(value, str) and ("," in value or "." in value))
-    chunk: list[str] = []
-    for text in texts:
-        chunk.append(text)
-        if len(chunk) == _EVIDENCE:
-            if mark := decimal_mark(chunk):
-                return mark
-            chunk = []
-    return decimal_mark(chunk)
-
-
-def type_cells(
-    raw: Sequence[CellValue], styles: Sequence[Style], header: str, table_mark: Callable[[], str]
-) -> Cells:
-    """Type one column. `table_mark` gives the decimal mark where the column's own text does not."""
-    types = set(map(type, raw))
-    if str not in types:
-        texts: Sequence[str] = ()
-    elif types == {str}:
-        texts = cast("Sequence[str]", raw)
-    else:
-        texts = [value for value in raw if isinstance(value, str)]
-    only_text = bool(texts) and types <= {str, NoneType}
-    if only_text:
-        joined = "\n" + "\n".join(texts) + "\n"
-        if not _NOT_A_NAME.search(joined) and not all(is_a("placeholder", text) for text in texts):
-            return _as_text(raw, styles, types)
-    if (
-        (texts or Decimal in types)
-        and not (texts and is_date(texts[0]))
-        and _is_code(header, raw, styles, texts)
-    ):
-        return _as_text(raw, styles, types, is_code=True)
-    if only_text and text_kind(texts[0]) in ("figure", "year"):
-        if plain := _plain_numbers(raw, column_mark(texts) or table_mark()):
-            return plain
-    kind = (
-        "number"
-        if types <= {Decimal, NoneType}
-        else "date"
-        if types <= {date, NoneType}
-        else _vote(raw, types, texts)
-    )
-    if kind == "number":
-        return _as_numbers(raw, styles, types, (column_mark(texts) or table_mark()) if texts else ".")
+def type_cells(raw: RawColumn, header: str, table_mark: Callable[[], str]) -> Cells:
+    """`table_mark` gives the decimal mark where the column's own text does not."""
+    kind = _vote(raw)
     if kind == "date":
-        return _as_dates(raw, types, list(set(texts)))
-    cells = _as_text(raw, styles, types)
+        return _as_dates(raw)
     if kind == "bool":
-        truth: dict[Value, Value] = {
-            text: text.lower() == "true"
-            for text in map(str.strip, set(texts))
-            if text.lower() in ("true", "false")
+        truths = {
+            text: text.strip().lower() == "true"
+            for text in set(raw.texts)
+            if text.strip().lower() in ("true", "false")
         }
-        return Cells("bool", [truth.get(value, value) for value in cells.values])
-    return cells
+        return Cells(
+            "bool", [truths[v] if isinstance(v, str) and v in truths else _stray(v) for v in raw.values]
+        )
+    if kind == "text":
+        return _as_text(raw, is_code=Decimal in raw.types and is_a("identifier", header))
+    if (
+        has("date_label", header)
+        and _COMPACT_DATE.fullmatch(str(raw.values[0]))
+        and (dates := _compact_dates(raw))
+    ):
+        return dates
+    if raw.types and _is_code(header, raw):
+        return _as_text(raw, is_code=True)
+    return _as_numbers(raw, (raw.mark or table_mark()) if raw.texts else ".")

@@ -7,111 +7,125 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 
-from pot_engine.runtime.data import Column, Value
+from pot_engine.runtime.data import Column, Note, Value
 from pot_engine.runtime.unit import is_currency
-from pot_engine.table.body import SHORT, Body
-from pot_engine.table.hints import NO_HINT, Hint, is_unit, label_hint
-from pot_engine.table.labels import Labels, is_currency_column, is_unit_column
+from pot_engine.table.body import Body
+from pot_engine.table.hints import NO_HINT, Hint, is_caption, is_unit, label_hint
+from pot_engine.table.labels import Labels, is_currency_column, is_timeline, is_unit_column
+from pot_engine.table.region import SHORT
 from pot_engine.table.totals import Totals
 from pot_engine.table.vocabulary import has, is_a
 
+_NO_UNIT = Hint(nature="ratio")
+# Under a heading about prices or percentages, figures this large are the workings.
+_LARGE = 1000
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What is known of a table's rows before their units are."""
+
+    body: Body
+    labels: Labels
+    sections: Mapping[int, tuple[str, ...]]
+    totals: Totals
+
+
+def _numbers(values: Sequence[Value]) -> list[Decimal]:
+    return [value for value in values[:SHORT] if isinstance(value, Decimal)]
+
 
 def _overlay(outer: Hint, inner: Hint) -> Hint:
-    """`inner`, with what it leaves unsaid taken from `outer`."""
+    """`inner`, with what it leaves unsaid taken from the heading or header `outer`."""
     if inner.style or outer == NO_HINT:
         return inner
     if outer.style:
         return inner if inner.currency or inner.nature in ("count", "price", "shares") else outer
-    keeps_own = (
-        inner.nature not in ("", "money")
-        or (inner.nature == "money" and outer.nature != "price")
-        or bool(inner.currency and outer.nature != "price")
+    # Under "Per share" or "Weighted shares", "Net income" says only which figure it is.
+    is_overruled = inner.nature == "money" and (
+        outer.nature == "price" or (outer.nature == "shares" and not inner.currency)
     )
-    nature = inner if keeps_own else outer
-    is_same_kind = (
-        (outer.nature in ("", "money")
-        and nature.nature in ("", "money", "maybe count", "maybe ratio"))
-        or outer.nature == nature.nature
-        or (not outer.nature and not outer.currency and nature.nature == "shares")
+    named = inner if inner.nature and not is_overruled else outer
+    if inner.currency and named.nature in ("count", "shares", "ratio"):
+        named = inner
+    may_be_money = named.nature in ("", "money", "maybe count", "maybe ratio")
+    takes_scale = (
+        may_be_money
+        or named.nature == outer.nature
+        or not (outer.currency or outer.nature or named.nature == "price")
     )
-    scaled = inner if inner.scale is not None or not is_same_kind else outer
+    scaled = outer if inner.scale is None and takes_scale else inner
     return Hint(
-        inner.currency or outer.currency,
-        scaled.scale,
-        "",
-        nature.word or scaled.word,
-        nature.per,
-        nature.nature,
+        inner.currency or outer.currency, scaled.scale, "", named.word or scaled.word, named.per, named.nature
     )
 
 
 def _weigh(hint: Hint, values: Sequence[Value]) -> Hint:
     """Settle a doubtful nature by the look of the figures."""
-    if not hint.nature.startswith("maybe"):
-        return hint
-    figures = [value for value in values[:SHORT] if isinstance(value, Decimal)]
     if hint.nature == "maybe count":
-        return hint._replace(
-            nature="count" if all(value == value.to_integral_value() for value in figures) else ""
-        )
-    return hint._replace(nature="ratio" if all(abs(value) <= 100 for value in figures) else "")
+        is_whole = all(number == number.to_integral_value() for number in _numbers(values))
+        return hint._replace(nature="count", scale=None) if is_whole else hint._replace(nature="")
+    if hint.nature == "maybe ratio":
+        is_small = all(abs(number) <= 100 for number in _numbers(values))
+        return _NO_UNIT if is_small else hint._replace(nature="")
+    return hint
 
 
-def header_hints(
-    columns: Sequence[Column], cells: Sequence[Sequence[Hint]], *, are_rates: bool
-) -> list[Hint]:
-    hints = []
-    for column in columns:
-        hint = NO_HINT
-        for part in column.parts:
-            own = label_hint(part)
-            hint = _overlay(
-                hint,
-                own._replace(nature="money") if is_unit(part) and own.currency and not hint.nature else own,
+def _header_hint(column: Column) -> Hint:
+    if is_timeline(column) and not column.period:
+        return _NO_UNIT
+    hint = NO_HINT
+    for part in column.parts:
+        own = label_hint(part)
+        if is_caption(part):  # a row of units states outright what a name only suggests
+            nature = hint.nature if not own.currency or hint.nature == "price" else "money"
+            scale = own.share_scale if own.scale is None and nature == "shares" else own.scale
+            hint = own._replace(
+                nature=nature, per=hint.per, scale=scale, currency=own.currency or hint.currency
             )
-        if (
-            len(column.parts) > 1
-            and not hint.style
-            and (whole := label_hint(" ".join(column.parts))).nature in ("price", "shares")
-        ):
-            hint = _overlay(hint, whole)  # a header wrapped over two rows
-        hints.append(
-            Hint(nature="ratio") if are_rates and hint.nature != "money" and not hint.style else hint
-        )
+        else:
+            hint = _overlay(hint, own)
+    whole = label_hint(" ".join(column.parts))
+    if not hint.style and whole.nature in ("price", "shares"):
+        return _overlay(hint, whole)  # a header wrapped over two rows
+    return hint
+
+
+def _holds_exchange_rates(column: Column, notes: Sequence[Note]) -> bool:
+    if any(has("exchange_rates", note.text) and len(note.text) < 60 for note in notes):
+        return True
+    numbers = _numbers(column.values)
+    return 2 * sum(number != round(number, 2) for number in numbers if abs(number) < _LARGE) > len(numbers)
+
+
+def header_hints(columns: Sequence[Column], figures: Sequence[Column], notes: Sequence[Note]) -> list[Hint]:
+    """A hint for each of `figures`, the columns of numbers among `columns`."""
+    hints = [_header_hint(column) for column in figures]
     has_hours = any(hint.word == "hour" for hint in hints)
     has_prices = any(hint.nature == "price" and not hint.per for hint in hints)
-    for position, (column, hint) in enumerate(zip(columns, hints, strict=True)):
-        is_rate = (
-            column.name.lower().endswith("rate")
-            and hint.nature in ("maybe ratio", "money")
-            and not any(cell.style for cell in cells[position][:5])
-        )
-        is_large = any(isinstance(value, Decimal) and value > 5 for value in column.values[:5])
-        if is_rate and has_hours and is_large:
-            hints[position] = hint._replace(nature="price", per="hour")
+    has_currencies = any(map(is_currency_column, columns))
+    settled = []
+    for position, (column, hint) in enumerate(zip(figures, hints, strict=True)):
+        is_rate = column.name.lower().endswith("rate") and not hint.style and not hint.per
+        if is_rate and has_hours and any(number > 5 for number in _numbers(column.values)):
+            hint = hint._replace(nature="price", per="hour")
+        elif has_currencies and not hint.nature and not hint.style and _holds_exchange_rates(column, notes):
+            hint = _NO_UNIT
         elif hint.nature == "shares":
-            hints[position] = hint._replace(word="" if has_prices else "share")
-        else:
-            hints[position] = _weigh(hint, column.values)
-    return hints
+            hint = hint._replace(word="" if has_prices else "share")  # so that shares times price is money
+        elif hint.word == "day" and _is_among_buckets(figures, position):
+            hint = NO_HINT
+        settled.append(_weigh(hint, column.values))
+    return settled
 
 
-def _stated_hints(columns: Sequence[Column]) -> list[Hint]:
-    """What a column of currencies or of units says of each row."""
-    for column in columns:
-        if is_unit_column(column):
-            known = {value: _unit_hint(value) for value in set(column.values)}
-        elif is_currency_column(column):
-            known = {
-                v: Hint(v.upper()) if isinstance(v, str) and is_currency(v.upper()) else NO_HINT
-                for v in set(column.values)
-            }
-        else:
-            continue
-        return list(map(known.__getitem__, column.values))
-    return []
+def _is_among_buckets(figures: Sequence[Column], position: int) -> bool:
+    """Whether "Days past due: Older" shares its upper header with "1-30" and the like."""
+    parts = figures[position].parts
+    return len(parts) > 1 and any(c.parts[:1] == parts[:1] and has("bucket", c.parts[-1]) for c in figures)
 
 
 def _unit_hint(value: Value) -> Hint:
@@ -125,7 +139,22 @@ def _unit_hint(value: Value) -> Hint:
     )
 
 
-def _captions(body: Body) -> list[Hint]:
+def _stated_hints(columns: Sequence[Column], labels: Labels) -> list[Hint]:
+    """What a column of currencies or of units says of each row."""
+    has_quantities = any(column.kind == "number" and has("count", column.name) for column in columns)
+    for index, column in enumerate(columns):
+        if is_unit_column(column) and index != labels.column and not has_quantities:
+            known = {value: _unit_hint(value) for value in set(column.values)}
+        elif is_currency_column(column):
+            codes = {value: str(value).upper() for value in set(column.values)}
+            known = {value: Hint(code) if is_currency(code) else NO_HINT for value, code in codes.items()}
+        else:
+            continue
+        return list(map(known.__getitem__, column.values))
+    return []
+
+
+def _caption_hints(body: Body) -> list[Hint]:
     """What the last row of units above each row says, where it says one thing."""
     hints, current = [], NO_HINT
     pending = sorted(body.captions.items())
@@ -137,97 +166,77 @@ def _captions(body: Body) -> list[Hint]:
     return hints
 
 
-def _section_hint(headings: Sequence[str], figures: Sequence[Value]) -> Hint:
+def _section_hint(headings: Sequence[str], values: Sequence[Value]) -> Hint:
     hint = NO_HINT
     for heading in headings:
         hint = _overlay(hint, label_hint(heading))
-    if hint.nature == "price" and any(isinstance(value, Decimal) and abs(value) >= 1000 for value in figures):
-        return hint._replace(nature="", per="")  # the workings under "Earnings per share"
-    if hint.style and any(isinstance(value, Decimal) and abs(value) >= 1000 for value in figures):
+    if (hint.nature == "price" or hint.style) and any(abs(number) >= _LARGE for number in _numbers(values)):
         return NO_HINT
     return hint._replace(nature="") if hint.nature in ("money", "maybe ratio", "ratio") else hint
 
 
-def line_hints(
-    body: Body,
-    columns: Sequence[Column],
-    figures: Sequence[Column],
-    cells: Sequence[Sequence[Hint]],
-    labels: Labels,
-    sections: Mapping[int, tuple[str, ...]],
-    totals: Totals,
-    table: Hint,
-) -> list[Hint]:
-    """A hint for each row, or none if the rows say nothing of units."""
-    stated = _stated_hints(
-        [
-            column
-            for index, column in enumerate(columns)
-            if index != labels.column or is_currency_column(column)
-        ]
-    )
-    if labels.shape == "ledger":
-        return stated
-    summed_in = {
+def _sums(totals: Totals) -> dict[int, int]:
+    """The nearest total that each row is part of, or is."""
+    below = {
         row: total
         for total, start in reversed(totals.starts.items())
         if start is not None
         for row in range(start, total + 1)
     }
-    summed_in |= {row: total for total, end in totals.parents.items() for row in range(total, end)}
-    names_one_measure = any(
+    return below | {row: total for total, end in totals.parents.items() for row in range(total, end)}
+
+
+def _own_hint(label: str, total: str | None, *, is_name: bool) -> Hint:
+    """What a row's label says. `total` is the label of the sum that the row is part of."""
+    own = label_hint(label)
+    if own.style or own.per or (own.currency and "(" in label) or own.scale is not None:
+        return own
+    if total is not None:
+        whole = label_hint(total)
+        if whole.nature in ("count", "shares", "maybe count", "price"):
+            return whole
+        return (
+            own
+            if own.nature == "shares" and whole.nature != "money"
+            else Hint(nature=whole.nature if whole.nature == "money" else "")
+        )
+    return NO_HINT if (is_name and "(" not in label) or is_caption(label) else own
+
+
+def _is_mixed_block(figures: Sequence[Column], cells: Sequence[Sequence[Hint]]) -> bool:
+    """Whether this is a list of inputs, where only those that show a currency are sure to be money."""
+    is_generic = len(figures) == 1 and (not figures[0].parts or is_a("value_header", figures[0].name))
+    return is_generic and any(hint.currency for hint in cells[0]) and not figures[0].texts
+
+
+def line_hints(
+    outline: Outline, columns: Sequence[Column], figures: Sequence[Column], cells: Sequence[Sequence[Hint]]
+) -> list[Hint]:
+    """A hint for each row, or none if the rows say nothing of units."""
+    labels = outline.labels
+    stated = _stated_hints(columns, labels)
+    is_by_period = any(column.period for column in figures)
+    if labels.column is None or (
+        labels.shape == "ledger" and not (is_by_period and len(labels.texts) <= SHORT)
+    ):
+        return stated
+    sums, is_mixed = _sums(outline.totals), _is_mixed_block(figures, cells)
+    names_measure = any(
         label_hint(c.name).nature == "money" and not has("value_header", c.name) for c in figures
     )
-    shown = [row for row in range(len(body.rows)) if any(hints[row].currency for hints in cells)]
-    is_by_period = any(column.period for column in figures)
+    is_name = names_measure or is_a("entity", columns[labels.column].name)
     hints = []
-    for row, (label, caption) in enumerate(zip(labels.texts, _captions(body), strict=True)):
+    for row, (label, caption) in enumerate(zip(labels.texts, _caption_hints(outline.body), strict=True)):
         values = [column.values[row] for column in figures]
-        own = label_hint(label)
-        is_amount = own.nature == "money"
-        if row in summed_in and not own.style and own.nature != "price":
-            total = label_hint(labels.texts[summed_in[row]])
-            if total.nature in ("count", "shares", "maybe count", "price"):
-                own = total
-            elif own.nature != "shares" or total.nature == "money":
-                own = own._replace(nature="", word="")
-        elif names_one_measure and "(" not in label and not own.style and own.nature != "price":
-            own = NO_HINT
-        section = _section_hint(sections.get(row, ()), values)
-        if (
-            section.nature in ("count", "shares")
-            and own.nature == "money"
-            and not own.currency
-            and not any(h[row].currency for h in cells)
-            and section.nature == "shares"
-        ):
-            own = NO_HINT
+        own = _own_hint(label, labels.texts[sums[row]] if row in sums else None, is_name=is_name)
+        section = _section_hint(outline.sections.get(row, ()), values)
         hint = _weigh(_overlay(_overlay(caption, section), own), values)
         if hint.nature == "shares":
             hint = hint._replace(word="share")
-        is_unmarked = shown and not (shown[0] <= row <= shown[-1] and is_by_period) and row not in shown
-        if is_unmarked and not (
-            hint.nature
-            or hint.style
-            or hint.currency
-            or is_amount
-            or row in summed_in
-            or table.scale
-            or is_by_period
-            or len(figures) > 1
-            or names_one_measure
-            or (any(has("money", c.name) for c in figures)
-            and not is_a("value_header", figures[0].name.rstrip("s")))
-            or figures[0].name.lower().startswith("amount")
-        ):
-            hint = Hint(nature="ratio")
+        elif is_mixed and hint == NO_HINT and row not in sums and not is_name:
+            hint = _NO_UNIT
         if stated and stated[row] != NO_HINT:
-            hint = (
-                stated[row]._replace(per=hint.per, nature="price")
-                if hint.nature == "price" and stated[row].currency
-                else stated[row]
-                if stated[row].nature or stated[row].style
-                else _overlay(stated[row], hint)
-            )
+            is_whole = stated[row].style or (stated[row].nature and hint.nature != "price")
+            hint = stated[row] if is_whole else _overlay(stated[row], hint)
         hints.append(hint)
     return hints

@@ -8,186 +8,185 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise, repeat
 from operator import is_not
 
 from pot_engine.runtime.data import fold
+from pot_engine.table.body import read_body
 from pot_engine.table.hints import is_caption, is_unit
-from pot_engine.table.layout import find_layout, has_figure, is_footnote, is_pair
-from pot_engine.table.region import Region, Row
+from pot_engine.table.layout import find_layout, is_footnote
+from pot_engine.table.region import SHORT, Region, is_pair
+from pot_engine.table.titles import lines_above
 from pot_engine.table.vocabulary import has
 from pot_engine.workbook.grid import Area, Grid
 
 _SAMPLE = 40
+# More assumptions than this, above a table, are a table themselves.
 _MOST_ASSUMPTIONS = 3
+_DEEPEST = 3
+
+
+@dataclass(frozen=True)
+class _Block:
+    """Some rows that hold figures, with the lines of text above them."""
+
+    top: int
+    bottom: int
+    headers: frozenset[tuple[int, str]] = frozenset()
+    titles: frozenset[str] = frozenset()
+    columns: frozenset[int] = frozenset()
+    pairs: int = 0  # how many rows it has, if all are a label and a value
+
+    def continues(self, above: _Block) -> bool:
+        if self.headers:
+            is_new_page = self.titles <= above.titles or any(has("page_furniture", t) for t in self.titles)
+            return self.headers <= above.headers and is_new_page
+        is_inputs = self.pairs > _MOST_ASSUMPTIONS and bool(self.titles) and len(above.columns) > 3
+        return not is_inputs and bool(self.columns & above.columns)
 
 
 def _bands(region: Region) -> list[tuple[int, int]]:
     """The first and last row of each run of rows that are not blank."""
-    filled = 0
+    top, height = region.area.top, region.area.bottom - region.area.top + 1
+    filled, full = 0, int.from_bytes(b"\x01" * height)
     for cells in region.columns.values():
         filled |= int.from_bytes(bytes(map(is_not, cells, repeat(None))))
-    top = region.area.top
-    mask = filled.to_bytes(region.area.bottom - top + 1) if region.columns else b""
-    return [(top + run.start(), top + run.end() - 1) for run in re.finditer(b"\x01+", mask)]
-
-
-def _part(region: Region, top: int, left: int, bottom: int, right: int) -> Region:
-    first = region.area.top
-    columns = {
-        c: cells[top - first : bottom - first + 1]
-        for c, cells in region.columns.items()
-        if left <= c <= right
-    }
-    filled = {c: cells for c, cells in columns.items() if any(map(is_not, cells, repeat(None)))}
-    return Region(region.grid, Area(top, left, bottom, right), filled)
-
-
-def _head(region: Region, top: int, bottom: int) -> list[Row]:
-    return [region.row(row) for row in islice(region.filled_rows(top, bottom), _SAMPLE)]
-
-
-def _stands_alone(side: Region) -> bool:
-    """Whether some rows start with a label or date of their own and go on to figures."""
-    first = min(side.columns)
-    rows = [cells for cells in _head(side, side.area.top, side.area.bottom) if has_figure(cells)]
-    labelled = [
-        cells for cells in rows if cells[0].column == first and cells[0].kind in ("text", "date", "year")
+        if filled == full:
+            break
+    return [
+        (top + run.start(), top + run.end() - 1) for run in re.finditer(b"\x01+", filled.to_bytes(height))
     ]
-    coded = [cells for cells in rows if len(cells) > 2 and cells[1].kind == "text"]
-    return 2 * max(len(labelled), len(coded)) > len(rows)
+
+
+def _head(region: Region, top: int, bottom: int) -> list[int]:
+    return list(islice(region.filled_rows(top, bottom), _SAMPLE))
+
+
+def _figure_rows(region: Region, left: int, right: int) -> tuple[Region, list[int]]:
+    side = region.part(replace(region.area, left=left, right=right))
+    return side, list(filter(side.has_figure, _head(side, side.area.top, side.area.bottom)))
+
+
+def _stands_alone(region: Region, left: int, right: int) -> bool:
+    """Whether the rows of some columns start with a label or date of their own and go on to figures."""
+    side, rows = _figure_rows(region, left, right)
+    records = [side.row(row) for row in rows]
+    labelled = [
+        r for r in records if r[0].kind in ("text", "date", "year") or (len(r) > 2 and r[1].kind == "text")
+    ]
+    return 2 * len(labelled) > len(records)
 
 
 def _side_by_side(region: Region) -> list[Region]:
     columns, area = list(region.columns), region.area
     edges = [right for left, right in pairwise(columns) if right > left + 1]
-    sides: list[tuple[int, int]] = []
-    for left, after in pairwise([*columns[:1], *edges, area.right + 1]):
-        is_new = not sides or (
-            _stands_alone(_part(region, area.top, left, area.bottom, after - 1))
-            and any(
-                map(
-                    has_figure,
-                    _head(
-                        _part(region, area.top, sides[-1][0], area.bottom, left - 1), area.top, area.bottom
-                    ),
-                )
-            )
-        )
-        sides.append((left if is_new else sides.pop()[0], after - 1))
-    return (
-        [region]
-        if len(sides) < 2
-        else [_part(region, area.top, left, area.bottom, right) for left, right in sides]
-    )
-
-
-@dataclass(slots=True)
-class _Stack:
-    """A table as it grows down the sheet."""
-
-    top: int
-    bottom: int
-    headers: frozenset[tuple[int, str]]
-    titles: frozenset[str]
-    columns: frozenset[int]
-    is_assumptions: bool
-
-
-def _own_headers(rows: Sequence[Row]) -> tuple[frozenset[tuple[int, str]], frozenset[str]]:
-    """The header cells and the titles that stand above a band's first figures."""
-    first = next((index for index, cells in enumerate(rows) if has_figure(cells)), None)
-    if first is None:
-        return frozenset(), frozenset()
-    left = rows[first][0].column
-    over = {cell.column for cells in rows[first : first + 5] for cell in cells if cell.kind == "figure"}
-    headers = [
-        cells
-        for cells in rows[:first]
-        if any(
-            cell.column in over and cell.kind != "gap" and (len(cells) > 1 or cell.column > left)
-            for cell in cells
-        )
+    lefts = columns[:1]
+    for edge, after in pairwise([*edges, area.right + 1]):
+        if _stands_alone(region, edge, after - 1) and _figure_rows(region, lefts[-1], edge - 1)[1]:
+            lefts.append(edge)
+    if len(lefts) < 2:
+        return [region]
+    return [
+        region.part(replace(area, left=left, right=after - 1))
+        for left, after in pairwise([*lefts, area.right + 1])
     ]
-    if len(over) == 1 and headers and all(len(cells) == 2 for cells in headers[-1:]) and len(headers) > 1:
-        headers = headers[:1]
-    above = rows[: rows.index(headers[0])] if headers else rows[:first]
-    cells = frozenset(
-        (cell.column, fold(cell.text))
-        for row in headers
-        for cell in row
-        if cell.column > left and not is_unit(cell.text)
+
+
+def _block(region: Region, top: int, first: int, bottom: int) -> _Block:
+    """The block whose own rows start at `first`, with the loose lines from `top`."""
+    rows = [region.row(row) for row in _head(region, first, bottom)[:8] if region.has_figure(row)]
+    columns = frozenset(cell.column for cells in rows for cell in cells)
+    block = _Block(top, bottom, columns=columns, pairs=len(rows) if all(map(is_pair, rows)) else 0)
+    if top == first and region.has_figure(first) and not is_pair(region.row(first)):
+        return block
+    head = Area(max(top, first - _SAMPLE), region.area.left, min(bottom, first + _SAMPLE), region.area.right)
+    if (layout := find_layout(part := region.part(head))) is None:
+        return block
+    headers = [cell for row in layout.headers for cell in part.row(row) if cell.column > layout.left]
+    return replace(
+        block,
+        headers=frozenset((cell.column, fold(cell.text)) for cell in headers if not is_unit(cell.text)),
+        titles=frozenset(fold(cell.text) for row in layout.titles for cell in part.row(row)),
     )
-    return cells, frozenset(fold(row[0].text) for row in above)
 
 
-def _stacked(region: Region) -> Iterator[Area]:
-    tables: list[_Stack] = []
-    loose: list[tuple[int, int]] = []
+def _holds_records(region: Region, rows: Sequence[int]) -> bool:
+    """Whether a band has figures, or is a list of text. Titles and lone header rows are neither."""
+    is_list = len(rows) > 2 and all(len(region.row(row)) > 2 for row in rows[-3:])
+    return (
+        any(region.has_figure(row) and not region.row(row)[0].text.endswith(":") for row in rows) or is_list
+    )
+
+
+def _stacked(region: Region) -> list[_Block]:
+    blocks: list[_Block] = []
+    loose: int | None = None
     for top, bottom in _bands(region):
-        own = _head(region, top, bottom)
-        if not any(map(has_figure, own)) and not (
-            len(own) > 2 and all(len(cells) > 1 for cells in own[-2:]) and not all(map(is_pair, own[-2:]))
-        ):
-            if (
-                tables
-                and not loose
-                and own
-                and all(is_footnote(cells[0].text) and not is_caption(cells[0].text) for cells in own[:1])
-            ):
-                tables[-1].bottom = bottom
-            elif own:
-                loose.append((top, bottom))
+        if not (rows := _head(region, top, min(bottom, top + _SAMPLE))):
             continue
-        start = loose[0][0] if loose else top
-        rows = _head(region, loose[-4:][0][0] if loose else top, bottom)
-        headers, titles = _own_headers(rows)
-        figures = [cells for cells in own if has_figure(cells)]
-        columns = frozenset(cell.column for cells in figures for cell in cells)
-        is_assumptions = not headers and 0 < len(figures) <= _MOST_ASSUMPTIONS and all(map(is_pair, figures))
-        last = tables[-1] if tables else None
-        if last and last.is_assumptions and headers:
-            tables[-1] = _Stack(last.top, bottom, headers, titles, columns, False)
-        elif last and figures and _continues(last, headers, titles, columns, len(figures)):
-            last.bottom, last.is_assumptions = bottom, False
+        if not _holds_records(region, rows) and bottom - top < _SAMPLE:
+            text = region.row(rows[0])[0].text
+            if blocks and loose is None and is_footnote(text) and not is_caption(text):
+                blocks[-1] = replace(blocks[-1], bottom=bottom)
+            else:
+                loose = loose or top
+            continue
+        block, loose = _block(region, loose or top, top, bottom), None
+        last = blocks[-1] if blocks else None
+        if last and block.headers and not last.headers and 0 < last.pairs <= _MOST_ASSUMPTIONS:
+            blocks[-1] = replace(block, top=last.top)
+        elif last and block.continues(last):
+            blocks[-1] = replace(
+                last, bottom=bottom, pairs=last.pairs and block.pairs and last.pairs + block.pairs
+            )
         else:
-            tables.append(_Stack(start, bottom, headers, titles, columns, is_assumptions))
-        loose = []
-    if tables and loose:
-        tables[-1].bottom = loose[-1][1]
-    elif loose:
-        tables.append(_Stack(loose[0][0], loose[-1][1], frozenset(), frozenset(), frozenset(), False))
-    return (Area(table.top, region.area.left, table.bottom, region.area.right) for table in tables)
+            blocks.append(block)
+    if loose:
+        end = next(region.filled_rows(region.area.bottom, loose, -1))
+        blocks[-1:] = [replace(blocks[-1], bottom=end) if blocks else _Block(loose, end)]
+    return blocks
 
 
-def _continues(
-    last: _Stack,
-    headers: frozenset[tuple[int, str]],
-    titles: frozenset[str],
-    columns: frozenset[int],
-    count: int,
-) -> bool:
-    if headers:
-        is_new_page = titles <= last.titles or any(has("page_furniture", title) for title in titles)
-        return headers <= last.headers and is_new_page
-    if titles and count > _MOST_ASSUMPTIONS - 1 and len(columns) <= 2 and len(last.columns) > 3:
-        return False
-    return bool(columns & last.columns)
+def _cut_apart(region: Region) -> Iterator[Area]:
+    """The table in a region, or the tables that follow each other in it with no blank row."""
+    while (
+        region.columns and (layout := find_layout(region)) and (layout.bottom > layout.top or layout.headers)
+    ):
+        area = region.area
+        body = read_body(region, layout) if layout.bottom - layout.top <= SHORT else None
+        if body is None or body.cut is None:
+            yield Area(area.top, min(region.columns), area.bottom, max(region.columns))
+            return
+        upper = region.part(replace(area, bottom=body.layout.bottom))
+        yield Area(area.top, min(upper.columns), upper.area.bottom, max(upper.columns))
+        region = region.part(replace(area, top=next(region.filled_rows(upper.area.bottom + 1, area.bottom))))
 
 
-def _tables(region: Region, depth: int = 0) -> Iterator[Area]:
+def _tables(region: Region, depth: int = 1) -> Iterator[Area]:
     for side in _side_by_side(region) if region.columns else ():
-        for area in _stacked(side):
-            part = side if area == side.area else _part(side, area.top, area.left, area.bottom, area.right)
-            if depth < 2 and len(_side_by_side(part)) > 1:
+        for block in _stacked(side):
+            area = replace(side.area, top=block.top, bottom=block.bottom)
+            part = side if area == side.area else side.part(area)
+            if depth < _DEEPEST and part is not side and len(_side_by_side(part)) > 1:
                 yield from _tables(part, depth + 1)
-            elif (layout := find_layout(part)) and (layout.bottom > layout.top or layout.headers):
-                yield Area(area.top, min(part.columns), area.bottom, max(part.columns))
+            else:
+                yield from _cut_apart(part)
+
+
+def _with_titles(grid: Grid, area: Area) -> Area:
+    """An Excel Table's area, with the lines of text just above it."""
+    rows = {line.row for line in lines_above(grid, area, ()) if len(line.region.row(line.row)) == 1}
+    top = area.top
+    while top - 1 in rows or (
+        top - 2 in rows and not Region.of(grid, replace(area, top=top - 1, bottom=top - 1)).columns
+    ):
+        top -= 1
+    return replace(area, top=top)
 
 
 def find_tables(grid: Grid, *, skip: Sequence[Area] = ()) -> list[Area]:
     """The area of each table, with its titles and footnotes, in reading order."""
     declared = [table.area for table in grid.tables]
-    found = _tables(Region.of(grid, grid.area, [*skip, *declared]))
-    return sorted([*declared, *found], key=lambda area: (area.top, area.left))
+    rest = Region.of(grid, grid.area, [*skip, *(_with_titles(grid, area) for area in declared)])
+    return sorted([*declared, *_tables(rest)], key=lambda area: (area.top, area.left))

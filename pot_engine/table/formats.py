@@ -12,7 +12,7 @@ from datetime import date
 from functools import lru_cache
 
 from pot_engine.table.hints import NO_HINT, Hint
-from pot_engine.table.numbers import CURRENCY, SCALE_WORDS, STYLE_WORDS
+from pot_engine.table.numbers import CURRENCY, SCALE_WORDS, STYLE_PLACES, STYLE_WORDS
 from pot_engine.table.periods import MONTHS
 from pot_engine.table.vocabulary import measures
 
@@ -54,8 +54,7 @@ def read_format(code: str) -> NumberFormat:
     currency = _CURRENCY.search(f"{prefix} {suffix}")
     word = _CURRENCY.sub("", suffix).strip(" ()").lower()
     if word in STYLE_WORDS:
-        style, places = STYLE_WORDS[word]
-        return NumberFormat(Hint(style=style), places, is_plain=False)
+        return NumberFormat(Hint(style=STYLE_WORDS[word]), STYLE_PLACES[STYLE_WORDS[word]], is_plain=False)
     commas = re.search(r"[0#?](,+)(?:\.[0#?]*)?$", digits)
     shown_scale = 3 * len(commas[1]) if commas else 0
     below = re.fullmatch(r"(?:/|per )\s*(\w+)", word)

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 from pot_engine.runtime.unit import CURRENCY_SYMBOLS, ISO_CURRENCIES, same_dimension
 from pot_engine.table.numbers import CURRENCY, SCALE_WORDS
-from pot_engine.table.vocabulary import clean_label, has, is_a, measures, pattern
+from pot_engine.table.vocabulary import clean_label, has, is_a, measures
 
 Nature = Literal["", "money", "price", "shares", "count", "ratio", "maybe count", "maybe ratio", "per item"]
 
@@ -43,7 +43,9 @@ _NAMES = {
     "australian dollars": "AUD",
     "swiss francs": "CHF",
     "chf": "CHF",
+    "nt dollars": "TWD",
     "dollars": "$",
+    "u.s. $": "US$",
     "yen": "JPY",
     "us $": "US$",
     "us$": "US$",
@@ -60,7 +62,7 @@ _SCALED_MONEY = re.compile(
     rf"|(?<![\d.,])(?<!\d )([kKTM]|m(?=[A-Z€]{{3}})|(?i:mio|tsd)\.? )({_MONEY})){_END}(?!&)"
 )
 _SCALE = re.compile(
-    rf"(?i:(?:\bin\s+|\(\s*|^\s*)({_LONG_SCALE}|{_ZEROS})|(?<!\d )\b({_LONG_SCALE})(?=\s+of\s+{_MONEY})"
+    rf"(?i:(?:\bin\s*|\(\s*|^\s*)({_LONG_SCALE}|{_ZEROS})|(?<!\d )\b({_LONG_SCALE})(?=\s+of\s+{_MONEY})"
     rf"|(?<![\d.,'’])({_ZEROS})(?=\s*(?:\)|$))(?<!\d \d{{3}})|\((k|mm|mn|bn)(?=\))){_END}"
 )
 _SHARE_SCALE = re.compile(
@@ -108,6 +110,7 @@ def caption_hint(text: str) -> Hint:
     }
     scale, word = next(iter(scales)) if len(scales) == 1 else (None, "")
     currency = one_currency(map(_currency, [name for name, _ in pairs] + _CURRENCY.findall(rest)))
+    share_scale: int | None
     if shares:
         share_scale = _scale(shares[1])[0]
     elif exception:
@@ -152,7 +155,7 @@ def is_caption(text: str) -> bool:
 def is_unit(text: str) -> bool:
     """Whether `text` could stand in a row of units under the headers."""
     bare = text.strip("() ").lower()
-    return is_caption(text) or bare in ("%", "x", "#", "no.", "bps", "pp", "pence", "cents", "in %")
+    return is_caption(text) or is_a("unit_word", bare)
 
 
 def _measure(text: str) -> str:
@@ -200,30 +203,16 @@ def _quantity(text: str) -> tuple[Nature, str]:
         return "ratio", ""
     head = re.sub(r"\s*\([^()]*\)", "", text)
     is_money = has("money", head)
-    # "31-60 days" and "Less than 1 year" are buckets of money, not lengths of time.
-    word = (
-        ""
-        if re.search(r"\d\+?[ -]*(?:day|week|month|year|yr|hour)|than|within|after|over |prior|ended", head)
-        else _measure(head)
-    )
-    if word and (not is_money or re.search(r"^days|days$|hours$|hrs$|months$", head)):
+    word = "" if has("bucket", head) else _measure(head)
+    if word and (not is_money or has("surely_measure", head)):
         return "count", word
-    if has("count", head) and (
-        not is_money or re.search(r"^(?:number|no\.?|#) of|(?:count|volume|units|qty)$", head)
-    ):
+    if has("count", head) and (not is_money or has("surely_count", head)):
         return "count", ""
-    if has("ratio", head) and (
-        not is_money or re.search(r"(?:ratio|multiple|factor|rate|turns|year)$", head)
-    ):
+    if has("ratio", head) and (not is_money or has("surely_ratio", head)):
         return "ratio", ""
-    last = head.rpartition(" ")[2]
-    if is_a("maybe_ratio", last) or (has("maybe_ratio", head) and not is_money):
+    if is_a("maybe_ratio", head.rpartition(" ")[2]) or (has("maybe_ratio", head) and not is_money):
         return "maybe ratio", ""
-    if (
-        not is_money
-        and pattern("maybe_count").search(head)
-        and not re.search(r"\b(?:from|to|by|with)\b", head)
-    ):
+    if has("maybe_count", head) and not is_money and not has("preposition", head):
         return "maybe count", ""
     return ("money" if is_money else ""), ""
 
@@ -248,7 +237,7 @@ def label_hint(label: str) -> Hint:
         return Hint(scale=hint.scale, nature="shares")
     nature, per = _rate(text)
     if minor := re.search(r"\b(cent|penny|pence)s?\b|\(p\)", text):
-        return Hint(scale=0, word="cent" if minor[1] == "cent" else "penny", per=per, nature="count")
+        return Hint(scale=0, word="cent" if minor[1] == "cent" else "p", per=per, nature="count")
     if nature:
         return hint._replace(nature=nature, per=per)
     nature, word = _quantity(text)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from itertools import pairwise
@@ -12,10 +12,11 @@ from typing import Literal, cast
 
 from pot_engine.runtime.data import Column, Value
 from pot_engine.runtime.unit import is_currency
-from pot_engine.table.body import SHORT, Body
+from pot_engine.table.body import Body
 from pot_engine.table.formats import show_date
-from pot_engine.table.periods import parse_period
-from pot_engine.table.region import Region, show_number
+from pot_engine.table.hints import NO_HINT, is_unit, label_hint
+from pot_engine.table.numbers import show_number
+from pot_engine.table.region import SHORT, Region, is_filled
 from pot_engine.table.vocabulary import clean_label, has, is_a
 
 
@@ -28,27 +29,40 @@ class Labels:
     texts: Sequence[str]
 
 
+def _sample(column: Column) -> list[str]:
+    return [value for value in column.values[:SHORT] if isinstance(value, str) and not has("total", value)]
+
+
 def is_currency_column(column: Column) -> bool:
     if column.kind != "text":
         return False
-    sample = [value for value in column.values[:SHORT] if isinstance(value, str) and not has("total", value)]
-    codes = sum(is_currency(value.upper()) for value in sample)
-    return codes > 0 and (codes >= 0.8 * len(sample) or has("currency_column", column.name))
+    texts = [value for value in column.values[:40] if isinstance(value, str)]
+    codes = sum(is_currency(text.upper()) for text in texts)
+    return codes > 0 and (codes >= 0.8 * len(texts) or has("currency_column", column.name))
 
 
 def is_unit_column(column: Column) -> bool:
-    return column.kind == "text" and is_a("unit_column", column.name)
-
-
-def _is_timeline(column: Column, others: Sequence[Column]) -> bool:
-    """Whether a column of numbers counts time: years, or the periods of a loan."""
-    numbers = [value for value in column.values[:SHORT] if isinstance(value, Decimal)]
-    if not numbers or not others or any(number != number.to_integral_value() for number in numbers):
+    """Whether a column gives each row's unit. One headed "Unit" may as well hold business units."""
+    if column.kind != "text" or (column.parts and not is_a("unit_column", column.name)):
         return False
-    if is_a("counter", re.sub(r"(?i)^(?:fiscal|financial|calendar) |\s*(?:no\.?|#)$", "", column.name)):
-        return not column.name.lower().endswith("s") or all(b - a == 1 for a, b in pairwise(numbers))
-    is_years = all(1950 <= number <= 2099 for number in numbers)
-    return is_years and (column.name == "FY" or all(abs(b - a) == 1 for a, b in pairwise(numbers)))
+    texts = _sample(column)
+    if not column.parts:
+        return bool(texts) and 2 * sum(map(is_unit, texts)) > len(texts)
+    return 2 * sum(
+        label_hint(text)._replace(nature="") != NO_HINT or is_unit(text) or has("count", text)
+        for text in texts
+    ) >= len(texts)
+
+
+def is_timeline(column: Column) -> bool:
+    """Whether a column of numbers counts time: years, or the periods of a loan."""
+    numbers = [value for value in column.values[:40] if isinstance(value, Decimal)]
+    if column.kind != "number" or not numbers or any(n != n.to_integral_value() for n in numbers):
+        return False
+    is_run = len(numbers) > 1 and all(abs(second - first) == 1 for first, second in pairwise(numbers))
+    if is_a("time_column", column.name):
+        return True
+    return is_run and (is_a("counter", column.name) or 1950 <= numbers[0] <= 2099)
 
 
 def _distinct_share(column: Column) -> float:
@@ -58,141 +72,103 @@ def _distinct_share(column: Column) -> float:
 
 
 def _is_wordy(column: Column) -> bool:
-    sample = [value for value in column.values[:SHORT] if isinstance(value, str)]
+    texts = _sample(column)
     return 2 * sum(
-        bool(re.search(r"[^\W\d]{3}", value)) and not re.search(r"\d{3}", value) for value in sample
-    ) > len(sample)
+        bool(re.search(r"[^\W\d]{2}", t)) and not re.search(r"\d{3}$|^\w*\d\w*$", t) for t in texts
+    ) > len(texts)
 
 
 def _best(columns: Sequence[Column]) -> Column:
-    """The column that best identifies a row: a name before a code, and a code before a description."""
-    if len(columns) == 1:
-        return columns[0]
-    if len(columns[0].values) > SHORT and _distinct_share(columns[0]) > 0.95:
+    """The column that best identifies a row: a name before a code, and a code before a narrative."""
+    if len(columns) == 1 or (len(columns[0].values) > SHORT and _distinct_share(columns[0]) > 0.95):
         return columns[0]
     shares = [_distinct_share(column) for column in columns]
     telling = [column for column, share in zip(columns, shares, strict=True) if share >= 0.9 * max(shares)]
-    names = [column for column in telling if _is_wordy(column)]
-    if len(columns) > 2:
-        names = [column for column in names if not is_a("narrative", column.name)]
+    names = [c for c in telling if _is_wordy(c) and not (len(columns) > 2 and is_a("narrative", c.name))]
     return (names or telling)[0]
 
 
 def _texts(region: Region, body: Body, column: Column) -> Sequence[str]:
-    if len(column.values) > SHORT and column.kind == "text" and set(map(type, column.values)) == {str}:
+    is_short = len(column.values) <= SHORT
+    if not is_short and set(map(type, column.values)) == {str}:
         return cast("Sequence[str]", column.values)
+    shown: dict[date, str] = {}
 
-    def show(index: int, value: Value) -> str:
+    def show(row: int, value: Value) -> str:
         if isinstance(value, str):
-            return clean_label(value) if len(column.values) <= SHORT else value
+            return clean_label(value) if is_short else value
         if isinstance(value, date):
-            return show_date(value, region.grid.style(body.rows[index], column.sheet_column).number_format)
+            if value not in shown:
+                shown[value] = show_date(value, region.style(row, column.sheet_column).number_format)
+            return shown[value]
         return show_number(value) if isinstance(value, Decimal) else ""
 
-    return [show(index, value) for index, value in enumerate(column.values)]
+    return list(map(show, body.rows, column.values))
 
 
 def _is_periodic(column: Column) -> bool:
+    """Whether dates name periods, as month ends do, rather than the days of events."""
     days = [value for value in column.values if isinstance(value, date)]
-    return len({(day.year, day.month) for day in days}) == len(days) and (
-        len({day.day for day in days}) == 1 or all(day.day >= 28 for day in days)
+    if len(days) < 2 or len({(day.year, day.month) for day in days}) < len(days):
+        return False
+    return len({day.day for day in days}) == 1 or all(day.day >= 28 for day in days)
+
+
+def _is_by_period(columns: Sequence[Column]) -> bool:
+    return any(column.period or has("scenario", column.name) for column in columns if column.kind == "number")
+
+
+def _is_statement(
+    body: Body, columns: Sequence[Column], chosen: Column, labels: Sequence[str], fields: Sequence[Column]
+) -> bool:
+    """`fields` are the other columns of text and dates that describe the rows."""
+    if len(labels) > SHORT or (chosen.kind == "date" and not _is_periodic(chosen)):
+        return False
+    if len(columns) > 2 and all(column.kind != "number" or column is chosen for column in columns):
+        return False
+    if any(2 * sum(value is not None for value in column.values) > len(labels) for column in fields):
+        return False
+    named = [label for label in labels if label]
+    repeats = len(named) - len(set(named))
+    if is_a("transaction", chosen.name):
+        return False
+    is_outline = (
+        bool(body.headings)
+        or is_a("outline", chosen.name)
+        or (bool(body.layout.headers) and not chosen.parts)
+    )
+    return (
+        not repeats
+        or is_outline
+        or (_is_by_period(columns) and 2 * repeats < len(labels) and not is_a("entity", chosen.name))
     )
 
 
 def read_labels(region: Region, body: Body, columns: Sequence[Column], codes: frozenset[int]) -> Labels:
     """`codes` are the sheet columns that hold identifiers."""
-    filled = [c for c in columns if c.kind in ("text", "date") and any(v is not None for v in c.values)]
-    aside = [c for c in filled if is_a("comment", c.name) or is_unit_column(c) or is_currency_column(c)]
-    main = [c for c in filled if not any(c is other for other in aside)]
-    first = columns[0]
-    if first.kind == "number" and _is_timeline(first, columns[1:]):
-        main.insert(0, first)
-    texts = [column for column in main or filled[:1] if column.kind == "text"]
-    if not texts and not main:
+    filled = [column for column in columns if column.kind in ("text", "date") and is_filled(column.values)]
+    fields = [
+        c for c in filled if not (is_a("comment", c.name) or is_unit_column(c) or is_currency_column(c))
+    ]
+    if _is_by_period(columns):  # whatever follows the figures comments on them
+        last = max(column.sheet_column for column in columns if column.kind == "number")
+        fields = [column for column in fields if column.sheet_column < last] or fields
+    if len(columns) > 1 and is_timeline(columns[0]):
+        fields.insert(0, columns[0])
+    fields = fields or filled[:1]
+    if not fields:
         return Labels("ledger", None, [""] * len(body.rows))
-    chosen = _best(texts) if texts else main[0]
-    if main and main[0].kind == "number" and _distinct_share(main[0]) == 1 and _distinct_share(chosen) < 1:
-        chosen = main[0]
+    texts = [column for column in fields if column.kind == "text"]
+    chosen = _best(texts) if texts else fields[0]
+    if fields[0].kind == "number" and _distinct_share(fields[0]) == 1 > _distinct_share(chosen):
+        chosen = fields[0]
     labels = _texts(region, body, chosen)
+    others = [column for column in fields if column is not chosen]
+    coded = [
+        c for c in others if c.sheet_column in codes or (is_a("identifier", c.name) and not _is_wordy(c))
+    ]
+    others = [column for column in others if not coded or column is not coded[0]]  # an item may have a code
     index = next(index for index, column in enumerate(columns) if column is chosen)
-    if len(labels) > SHORT:
-        return Labels("ledger", index, labels)
-    named = [label for label in labels if label]
-    half = len(labels) / 2
-    describing = [
-        c
-        for c in main
-        if c is not chosen and c.sheet_column not in codes and sum(v is not None for v in c.values) > half
-    ]
-    describing = [
-        c for c in describing if not (c.kind == "text" and is_a("identifier", c.name) and not _is_wordy(c))
-    ]
-    by_period = any(c.period or has("scenario", c.name) for c in columns if c.kind == "number")
-    repeats = len(named) - len(set(named))
-    is_unique = not repeats or (
-        (by_period or bool(body.headings)) and (repeats <= half or bool(body.headings))
+    return Labels(
+        "statement" if _is_statement(body, columns, chosen, labels, others) else "ledger", index, labels
     )
-    has_figures = (
-        any(column.kind == "number" and column is not chosen for column in columns) or len(columns) == 2
-    )
-    is_dated = chosen.kind == "date" and not _is_periodic(chosen)
-    in_currencies = any(is_currency_column(c) and len(set(c.values) - {None}) > 1 and repeats for c in aside)
-    is_statement = is_unique and has_figures and not describing and not is_dated and not in_currencies
-    return Labels("statement" if is_statement else "ledger", index, labels)
-
-
-def _fill(values: Sequence[Value], stops: set[int]) -> list[Value]:
-    filled: list[Value] = []
-    last: Value = None
-    for index, value in enumerate(values):
-        last = value if value is not None or index in stops else last
-        filled.append(last)
-        if index in stops:
-            last = last if value is None else None
-    return filled
-
-
-def fill_groups(region: Region, body: Body, columns: Sequence[Column]) -> list[Column]:
-    """Repeat a group's name down its rows, where a merge or a pivot table shows it only once."""
-    result = list(columns)
-    tall = [merge for merge in region.merges.values() if merge.bottom > merge.top >= body.layout.top]
-    if tall:
-        index_of = {row: index for index, row in enumerate(body.rows)}
-        for position, column in enumerate(result):
-            if column.kind != "number" or position == 0:
-                values = list(column.values)
-                for merge in (m for m in tall if m.left == column.sheet_column and m.top in index_of):
-                    for row in range(merge.top + 1, min(merge.bottom, body.layout.bottom) + 1):
-                        values[index_of.get(row, index_of[merge.top])] = values[index_of[merge.top]]
-                result[position] = replace(column, values=values)
-    for position, (outer, inner) in enumerate(pairwise(columns)):
-        is_year = position == 0 and is_a("counter", outer.name)
-        if (
-            (outer.kind != "text" and not is_year)
-            or inner.kind not in ("text", "date")
-            or outer.values[0] is None
-        ):
-            break
-        if all(value is not None for value in outer.values) or is_a("identifier", outer.name):
-            continue
-        stops = {
-            i
-            for i, value in enumerate(inner.values)
-            if value is None
-            and not any(c.values[i] is not None for c in columns[position + 1 :] if c.kind == "text")
-        }
-        names = [value for i, value in enumerate(outer.values) if value is not None and i not in stops]
-        blanks = len(outer.values) - len(names) - len(stops)
-        is_pivot = len(set(names)) == len(names) or position > 0
-        repeats = len(set(inner.values)) < len(inner.values) - len(stops)
-        if (
-            names
-            and is_pivot
-            and (blanks >= len(names) or (blanks > 1 and repeats and blanks >= len(names) / 2))
-        ):
-            result[position] = replace(result[position], values=_fill(result[position].values, stops))
-    return result
-
-
-def is_period_label(label: str) -> bool:
-    return parse_period(label) is not None

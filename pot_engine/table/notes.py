@@ -16,10 +16,11 @@ from pot_engine.runtime.data import Figure, Note
 from pot_engine.runtime.unit import Unit
 from pot_engine.table.formats import read_format
 from pot_engine.table.hints import NO_HINT, Hint, label_hint, one_currency
-from pot_engine.table.numbers import CURRENCY, parse_number, shift
+from pot_engine.table.numbers import CURRENCY, parse_number, shift, show_number
 from pot_engine.table.periods import find_periods
-from pot_engine.table.region import Cell, Region, address, show_number
+from pot_engine.table.region import Cell, Region
 from pot_engine.workbook.grid import Area, Grid
+from pot_engine.workbook.reference import format_cell
 
 _FIGURE = re.compile(
     rf"(?<![\w.,/'’])(?<!\w-)(?:[-−](?=\S))?(?:(?:{CURRENCY}) ?)?(?!0\d)\d+(?:[.,]\d+)*"
@@ -53,8 +54,8 @@ def _own_figure(region: Region, row: int, cell: Cell, label: str, table: Hint) -
     value = region.value(row, cell.column)
     if not isinstance(value, Decimal):
         return None
-    shown, named = read_format(region.grid.style(row, cell.column).number_format), label_hint(label)
-    own = address(row, cell.column)
+    shown, named = read_format(region.style(row, cell.column).number_format), label_hint(label)
+    own = format_cell(row, cell.column)
     if shown.hint.style:
         value, own = shift(value, shown.places), "" if shown.places else own
         text = f"{show_number(shift(value, 2))}%"
@@ -94,7 +95,7 @@ def row_notes(region: Region, row: int, table: Hint = NO_HINT) -> Iterator[Note]
         figures.sort(key=lambda figure: not figure.cell)
         joint = " " if len(texts[0]) <= 3 or texts[0].endswith(":") else ": "
         text = texts[0] + (joint + "; ".join(texts[1:]) if texts[1:] else "")
-        yield Note(text, address(row, run[0].column), tuple(figures))
+        yield Note(text, format_cell(row, run[0].column), tuple(figures))
 
 
 def read_notes(grid: Grid, area: Area) -> tuple[Note, ...]:

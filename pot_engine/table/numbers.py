@@ -19,12 +19,13 @@ SCALE_WORDS = {
     **dict.fromkeys(("m", "mm", "mn", "mio", "million", "millions"), 6),
     **dict.fromkeys(("b", "bn", "billion", "billions"), 9),
 }
-# The style that each word gives, and the power of ten that turns its number into a fraction.
 STYLE_WORDS = {
-    **dict.fromkeys(("%", "percent", "per cent", "pct"), ("percent", -2)),
-    **dict.fromkeys(("pp", "ppt", "ppts", "pts", "percentage points"), ("points", -2)),
-    **dict.fromkeys(("bp", "bps", "basis points"), ("bps", -4)),
+    **dict.fromkeys(("%", "percent", "per cent", "pct"), "percent"),
+    **dict.fromkeys(("pp", "ppt", "ppts", "pts", "percentage points"), "points"),
+    **dict.fromkeys(("bp", "bps", "basis points"), "bps"),
 }
+# The power of ten that turns a number in each style into a fraction.
+STYLE_PLACES = {"percent": -2, "points": -2, "bps": -4}
 _MEASURES = (
     "years",
     "year",
@@ -78,6 +79,11 @@ def shift(value: Decimal, places: int) -> Decimal:
     return Decimal((sign, digits + (0,) * max(exponent, 0), min(exponent, 0)))
 
 
+def show_number(value: Decimal) -> str:
+    text = f"{value:f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
 def _magnitude(digits: str, mark: str) -> Decimal | None:
     digits, _, exponent = digits.lower().partition("e")
     whole, _, fraction = digits.partition(mark)
@@ -122,8 +128,7 @@ def _with_affixes(
     if value and (signs not in ("#", "+#") or word == "cr"):
         value = value.copy_negate()
     if word in STYLE_WORDS:
-        style, places = STYLE_WORDS[word]
-        return TypedNumber(shift(value, places), Unit(style=style))
+        return TypedNumber(shift(value, STYLE_PLACES[STYLE_WORDS[word]]), Unit(style=STYLE_WORDS[word]))
     return TypedNumber(value, Unit.of(currency, SCALE_WORDS.get(word, 0), word if word in _MEASURES else ""))
 
 
@@ -133,6 +138,7 @@ def parse_number(text: str, mark: str = ".") -> TypedNumber | None:
     text = text.strip()
     if len(text) > _LONGEST:
         return None
+    text = text.removesuffix("( % )").rstrip() or text
     if nil := _NIL.fullmatch(text):
         unit = Unit(style="percent") if nil[2] == "%" else Unit.of(nil[1] or nil[2] or "")
         return TypedNumber(Decimal(0), unit, nil=True)
@@ -144,11 +150,6 @@ def parse_number(text: str, mark: str = ".") -> TypedNumber | None:
         return TypedNumber(value)
     before, after = _affixes(text[: digits.start()]), _affixes(text[digits.end() :])
     return None if before is None or after is None else _with_affixes(value, before, after)
-
-
-def is_number(text: str) -> bool:
-    """Whether `text` is a number under either decimal mark."""
-    return bool(parse_number(text) or (("," in text or "." in text) and parse_number(text, ",")))
 
 
 def decimal_mark(texts: Iterable[str]) -> str:

@@ -1,140 +1,133 @@
-"""Percentages that do not say so themselves: the 18 under a "%" header, the 2 below a typed "9%"."""
+"""Percentages that do not say so themselves: the 18 under a "%" header, the 2 below a typed "9%".
+
+Such a number is a number of percent, and becomes a fraction. But 0.425 under "Margin %" is a fraction
+already. Where either reading is possible, a remark says which was taken.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from pot_engine.runtime.data import Column
 from pot_engine.table.hints import Hint
-from pot_engine.table.numbers import shift
-from pot_engine.table.region import address
+from pot_engine.table.numbers import STYLE_PLACES, shift, show_number
+from pot_engine.table.units import Evidence
 from pot_engine.table.vocabulary import has
+from pot_engine.workbook.reference import format_cell
 
-_PLACES = {"percent": -2, "points": -2, "bps": -4}
+_TOO_LARGE = 1000
+_MOST_REMARKS = 2
+
+Place = tuple[int, int]  # the position of a column, and a row
 
 
-def _implied(
-    columns: Sequence[Column], shown: Sequence[Sequence[Hint]], labels: Sequence[str], lines: Sequence[Hint]
-) -> dict[int, range]:
-    """Filings type "%" only on a column's first and last rows. Gives the rows that it stands for."""
-    implied = {}
-    for position, (column, hints) in enumerate(zip(columns, shown, strict=True)):
-        rows = [
-            row
-            for row in column.texts
-            if isinstance(column.values[row], Decimal) and any(map(str.isdigit, column.texts[row]))
-        ]
-        marked = [row for row in rows if hints[row].style == "percent"]
-        if not marked or len(marked) == len(rows) or marked[0] != rows[0]:
+@dataclass(frozen=True)
+class _Run:
+    """Cells that one header or label says are percentages."""
+
+    title: str
+    style: str
+    places: Sequence[Place]
+
+
+def _implied_rows(
+    position: int, columns: Sequence[Column], evidence: Evidence, labels: Sequence[str]
+) -> range:
+    """Filings type "%" only on a column's first row, or first and last. Gives the rows that it covers."""
+    column, hints = columns[position], evidence.cells[position]
+    typed = [row for row, text in column.texts.items() if any(map(str.isdigit, text))]
+    if not typed or hints[typed[0]].style != "percent" or all(hints[row].style for row in typed):
+        return range(0)
+    end = next((row for row in typed if hints[row].currency), len(labels))
+    is_beside_amounts = any(
+        isinstance(other.values[typed[0]], Decimal) and not cells[typed[0]].style
+        for other, cells in zip(columns, evidence.cells, strict=True)
+    )
+    if is_beside_amounts and end == len(labels):
+        return range(end)
+    last = max(row for row in typed if hints[row].style and row < end)
+    return range(last if has("closing_rate", labels[last]) or not labels[last] else 0)
+
+
+def _runs(columns: Sequence[Column], evidence: Evidence, labels: Sequence[str]) -> Iterator[_Run]:
+    lines, open_columns = evidence.lines, []
+    for position, (column, header) in enumerate(zip(columns, evidence.headers, strict=True)):
+        if header.style:
+            if evidence.cells[position].count(Hint(style=header.style)) < len(labels):
+                yield _Run(column.name, header.style, [(position, row) for row in range(len(labels))])
             continue
-        beside_amounts = any(
-            isinstance(other.values[marked[0]], Decimal) and not others[marked[0]].style
-            for other, others in zip(columns, shown, strict=True)
-        )
-        end = next((row for row in rows if hints[row].currency), len(hints))
-        marked = [row for row in marked if row < end]
-        plain = [
-            abs(value)
-            for row in rows
-            if row < marked[-1] and not hints[row].style and isinstance(value := column.values[row], Decimal)
-        ]
-        is_closed = (
-            has("total", labels[marked[-1]])
-            or "effective" in labels[marked[-1]].lower()
-            or not labels[marked[-1]]
-        )
-        if beside_amounts and end == len(hints):
-            implied[position] = range(len(hints))
-        elif plain and max(plain) < 1000 and is_closed:
-            implied[position] = range(marked[-1])
-    return implied
+        if lines and (rows := _implied_rows(position, columns, evidence, labels)):
+            yield _Run(
+                column.name, "percent", [(position, row) for row in rows if lines[row].nature != "count"]
+            )
+        if header.nature not in ("count", "shares"):
+            open_columns.append(position)
+    for row, line in enumerate(lines):
+        if line.style:
+            yield _Run(labels[row], line.style, [(position, row) for position in open_columns])
 
 
-def _are_fractions(values: Sequence[Decimal], typed: bool, label: str) -> bool | None:
-    """Whether numbers under a "%" heading are fractions already. None if they could be either."""
-    if typed or any(abs(value) > 1 for value in values) or not any(values):
-        return False
-    return None
+def _reading(run: _Run, values: Sequence[Decimal], *, marked: bool, typed: bool) -> tuple[int, bool] | None:
+    """The power of ten that makes fractions of a run's plain numbers, and whether that is in doubt.
+
+    `marked` is whether others in the run show their sign, and `typed` whether they do so as text.
+    """
+    largest = max(map(abs, values))
+    if typed or run.style == "bps" or not largest:
+        return STYLE_PLACES[run.style], False
+    if largest > 1:
+        return None if marked or largest >= _TOO_LARGE else (STYLE_PLACES[run.style], False)
+    if marked or any(value != round(value, 2) for value in values):
+        return 0, False
+    # Published tables write "(%)" over numbers of percent. Working sheets write "Margin %" over either.
+    is_published = run.title.endswith("(%)") or "%" not in run.title or run.style != "percent"
+    return (STYLE_PLACES[run.style] if is_published else 0), True
 
 
 def settle_percents(
-    columns: Sequence[Column],
-    shown: Sequence[Sequence[Hint]],
-    headers: Sequence[Hint],
-    lines: Sequence[Hint],
-    labels: Sequence[str],
-    sheet_rows: Sequence[int],
-) -> tuple[list[Column], list[Sequence[Hint]], list[str]]:
-    """Turn those numbers into fractions, and mark them. `lines` has each row's hint, or is empty."""
-    implied = _implied(columns, shown, labels, lines) if lines else {}
-    groups: dict[tuple[str, int], list[tuple[int, int]]] = {}
-    styles: dict[tuple[str, int], str] = {}
-    for position, (column, header) in enumerate(zip(columns, headers, strict=True)):
-        if header.style and shown[position].count(Hint(style=header.style)) < len(column.values):
-            styles["column", position] = header.style
-            groups["column", position] = [(position, row) for row in range(len(column.values))]
-        elif position in implied:
-            styles["column", position] = "percent"
-            groups["column", position] = [
-                (position, row) for row in implied[position] if lines[row].nature != "count"
-            ]
-        if (
-            not header.style
-            and header.nature not in ("count", "shares")
-            and not (header.currency and header.nature)
-        ):
-            for row in (
-                row for row, line in enumerate(lines) if line.style and row not in implied.get(position, ())
-            ):
-                styles["row", row] = lines[row].style
-                groups.setdefault(("row", row), []).append((position, row))
-    values, hints, remarks = [c.values for c in columns], list(shown), []
-    for position in {position for cells in groups.values() for position, _ in cells}:
-        values[position], hints[position] = list(values[position]), list(hints[position])
-    for key, cells in groups.items():
-        style = styles[key]
+    columns: Sequence[Column], evidence: Evidence, labels: Sequence[str], sheet_rows: Sequence[int]
+) -> tuple[list[Column], Evidence, list[str]]:
+    """The columns with those numbers as fractions, the evidence with them marked, and any remarks."""
+    changes: list[dict[int, tuple[Decimal, Hint]]] = [{} for _ in columns]
+    remarks = []
+    for run in _runs(columns, evidence, labels):
+        marked = [(p, row) for p, row in run.places if evidence.cells[p][row].style]
         plain = {
-            (p, r): v
-            for p, r in cells
-            if isinstance(v := values[p][r], Decimal) and not hints[p][r].style and not hints[p][r].currency
+            (p, row): value
+            for p, row in run.places
+            if isinstance(value := columns[p].values[row], Decimal)
+            and not (evidence.cells[p][row].style or evidence.cells[p][row].currency or row in changes[p])
         }
-        if not plain:
-            continue
-        siblings = [(p, r) for p, r in cells if hints[p][r].style]
-        is_typed = any(r in columns[p].texts for p, r in siblings)
-        largest = max(map(abs, plain.values()))
-        is_small = 0 < largest <= 1 and style != "bps" and not is_typed
-        if (siblings and not is_typed and largest > 1) or (
-            largest >= 1000 and style != "bps" and not is_typed
+        typed = any(row in columns[p].texts for p, row in marked)
+        if not plain or not (
+            reading := _reading(run, list(plain.values()), marked=bool(marked), typed=typed)
         ):
             continue
-        title = columns[key[1]].name if key[0] == "column" else labels[key[1]]
-        is_long = any(len(v.normalize().as_tuple().digits) - v.adjusted() > 3 for v in plain.values())
-        are_fractions = is_small and (
-            bool(siblings) or is_long or not (title.endswith("(%)") or "%" not in title)
-        )
-        if is_small and not siblings and not is_long:
-            position, row = next(cell for cell, value in plain.items() if value)
-            value = plain[position, row]
-            read = shift(value, 2) if are_fractions else value
-            remarks.append(
-                f"{address(sheet_rows[row], columns[position].sheet_column)} ({title}) holds {value:f} with no percent format; it and its neighbours are read as {read:f}%.".replace(
-                    "it and its neighbours are", "it is"
-                )
-            )
+        (places, is_doubtful), hint = reading, Hint(style=run.style)
         for (position, row), value in plain.items():
-            values[position][row] = value if are_fractions else shift(value, _PLACES[style])  # type: ignore[index]
-            hints[position][row] = Hint(style=style)  # type: ignore[index]
-    settled = []
-    for column, new in zip(columns, values, strict=True):
-        if new is not column.values:
-            moved = {
-                row: f"{old:f}"
-                for row, old in enumerate(column.values)
-                if isinstance(old, Decimal) and new[row] != old
-            }
-            column = replace(column, values=new, texts=moved | dict(column.texts))
-        settled.append(column)
-    return settled, hints, remarks[:2]
+            changes[position][row] = shift(value, places), hint
+        if is_doubtful:
+            (position, row), value = next(item for item in plain.items() if item[1])
+            remarks.append(
+                f"{format_cell(sheet_rows[row], columns[position].sheet_column)} ({run.title}) holds "
+                f"{show_number(value)} with no percent format, and is read as {show_number(shift(value, places + 2))}%."
+            )
+    settled = [_changed(*each) for each in zip(columns, evidence.cells, changes, strict=True)]
+    evidence = replace(evidence, cells=[hints for _, hints in settled])
+    return [column for column, _ in settled], evidence, remarks[:_MOST_REMARKS]
+
+
+def _changed(
+    column: Column, hints: Sequence[Hint], changes: dict[int, tuple[Decimal, Hint]]
+) -> tuple[Column, Sequence[Hint]]:
+    """A rescaled cell's own number goes into `texts`, so that a formula knows to rescale it too."""
+    if not changes:
+        return column, hints
+    values, marks, texts = list(column.values), list(hints), dict(column.texts)
+    for row, (value, hint) in changes.items():
+        if isinstance(old := values[row], Decimal) and old != value:
+            texts.setdefault(row, show_number(old))
+        values[row], marks[row] = value, hint
+    return replace(column, values=values, texts=texts), marks

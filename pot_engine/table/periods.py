@@ -27,7 +27,7 @@ _YEAR = r"(?:19[5-9]\d|20\d\d)"
 _ANY_YEAR = rf"(?:{_YEAR}|\d\d)"
 _SCENARIO = r"(?:[aefbp]|act|bud|fc|est)?"  # 2024A, FY25E
 _SHORT_YEAR = rf"(?:(?:\s?['’]|-|/|\s(?=[12]\d(?!\s?%)))?({_ANY_YEAR}){_SCENARIO})?"
-_ENDED = r"(?:\s+(?:periods?\s+)?end(?:ed|ing)(?:\s+on)?)"
+_ENDED = r"(?:[\s\-]+(?:periods?\s+)?end(?:ed|ing)?(?:\s+on)?)"
 _DAY = r"(3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?"
 _JOINT = re.compile(r"[\s,.\-–/]*|\s+(?:of|in|for|to(?=\s+\d\d?\s))\s+(?:the\s+)?", re.I)
 _BEFORE_A_DAY = re.compile(r"\b(?:on|after|before|by|until|ended|ending|at|as of)\s+$", re.I)

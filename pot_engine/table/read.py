@@ -1,4 +1,4 @@
-"""Read a table from an area of a grid, one pass after another."""
+"""Read a table from an area of a grid: layout, headers, cells, labels, totals, sections, units."""
 
 from __future__ import annotations
 
@@ -6,48 +6,106 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import repeat
-from operator import is_not
 
-from pot_engine.runtime.data import Column, Table
-from pot_engine.table.body import SHORT, Body, read_body
-from pot_engine.table.cells import Cells, column_mark, type_cells
-from pot_engine.table.evidence import header_hints, line_hints
-from pot_engine.table.headers import Headers, read_headers
-from pot_engine.table.hints import label_hint
-from pot_engine.table.labels import fill_groups, is_currency_column, read_labels
+from pot_engine.runtime.data import Column, Note, Table
+from pot_engine.table.body import Body, read_body
+from pot_engine.table.cells import Cells, RawColumn, type_cells
+from pot_engine.table.evidence import Outline, header_hints, line_hints
+from pot_engine.table.groups import fill_groups
+from pot_engine.table.headers import Header, read_headers
+from pot_engine.table.hints import Hint, is_unit, label_hint
+from pot_engine.table.labels import is_timeline, read_labels
 from pot_engine.table.layout import find_layout
 from pot_engine.table.percents import settle_percents
-from pot_engine.table.region import Region, address
+from pot_engine.table.region import SHORT, Region, is_filled
 from pot_engine.table.sections import find_sections
-from pot_engine.table.titles import is_about_exchange_rates, read_surroundings, rows_above
+from pot_engine.table.tidy import join_signs, join_steps
+from pot_engine.table.titles import Line, lines_above, read_surroundings
 from pot_engine.table.total_columns import find_total_columns
 from pot_engine.table.totals import find_totals
 from pot_engine.table.units import Evidence, apply_units
 from pot_engine.workbook.grid import Area, Grid
+from pot_engine.workbook.reference import format_area
+
+# A long ledger's totals are checked in this many columns.
+_FOOTED = 3
 
 
-def _typed(region: Region, body: Body, headers: Headers) -> dict[int, Cells]:
-    raw = {column: region.values(column, body.rows) for column in headers.by_column}
+def _find_body(region: Region) -> tuple[Region, Body] | None:
+    region = join_signs(region)
+    layout = find_layout(region)
+    if layout and (joined := join_steps(region, layout)) is not region:
+        region, layout = joined, find_layout(joined)
+    return (region, read_body(region, layout)) if layout else None
 
+
+def _type_columns(body: Body, raw: dict[int, RawColumn], headers: dict[int, Header]) -> dict[int, Cells]:
     @cache
     def table_mark() -> str:
-        marks = {column_mark(raw[column]) for column in body.layout.figure_columns if column in raw}
+        marks = {raw[column].mark for column in body.layout.figure_columns if column in headers}
         return "," if marks - {""} == {","} else "."
 
-    return {
-        column: type_cells(raw[column], region.styles(column, body.rows), header.name, table_mark)
-        for column, header in headers.by_column.items()
-    }
+    def name(header: Header) -> str:
+        """ "No." in a row of units means a count, not an identifier."""
+        return "" if len(header.parts) > 1 and is_unit(header.parts[-1]) else header.name
+
+    return {column: type_cells(raw[column], name(header), table_mark) for column, header in headers.items()}
 
 
-def _can_be_added(column: Column, cells: Cells) -> bool:
-    hint = label_hint(column.name)
-    return (
-        not hint.style
-        and hint.nature not in ("price", "ratio")
-        and not all(h.style for h in cells.hints[:SHORT])
+def _figures(columns: Sequence[Column], label_column: int | None) -> list[Column]:
+    return [
+        column for index, column in enumerate(columns) if column.kind == "number" and index != label_column
+    ]
+
+
+def _addable(figures: Sequence[Column], typed: dict[int, Cells]) -> list[Column]:
+    """The columns whose totals would be sums: not prices, ratios or years."""
+
+    def is_addable(column: Column) -> bool:
+        hint = label_hint(column.name)
+        is_percent = hint.style or all(cell.style for cell in typed[column.sheet_column].hints[:SHORT])
+        return not (
+            is_percent or hint.nature in ("price", "ratio") or (is_timeline(column) and not column.period)
+        )
+
+    return list(filter(is_addable, figures)) or list(figures)
+
+
+def _outline(region: Region, body: Body, columns: Sequence[Column], typed: dict[int, Cells]) -> Outline:
+    labels = read_labels(region, body, columns, frozenset(c for c, cells in typed.items() if cells.is_code))
+    addable = _addable(_figures(columns, labels.column), typed)
+    totals = find_totals(
+        region, body, columns, labels, addable[-_FOOTED:] if len(body.rows) > SHORT else addable
     )
+    if totals.labels:
+        labels = replace(
+            labels, texts=[totals.labels.get(row, text) for row, text in enumerate(labels.texts)]
+        )
+    label_column = body.layout.left if labels.column is None else columns[labels.column].sheet_column
+    return Outline(body, labels, find_sections(region, body, labels.texts, label_column, totals), totals)
+
+
+def _measure(
+    columns: Sequence[Column], typed: dict[int, Cells], outline: Outline, table: Hint, notes: Sequence[Note]
+) -> tuple[tuple[Column, ...], list[str]]:
+    """The columns with their units and total marks, and the remarks on how those were read."""
+    figures = _figures(columns, outline.labels.column)
+    if not figures:
+        return tuple(columns), []
+    total_columns = find_total_columns(_addable(figures, typed))
+    figures = [replace(c, is_total=True) if c.sheet_column in total_columns else c for c in figures]
+    cells = [typed[column.sheet_column].hints for column in figures]
+    evidence = Evidence(
+        table, header_hints(columns, figures, notes), line_hints(outline, columns, figures, cells), cells
+    )
+    figures, evidence, remarks = settle_percents(figures, evidence, outline.labels.texts, outline.body.rows)
+    measured = {column.sheet_column: column for column in apply_units(figures, evidence)}
+    return tuple(measured.get(column.sheet_column, column) for column in columns), remarks
+
+
+def _hidden(grid: Grid, rows: Sequence[int]) -> frozenset[int]:
+    positions = ((bisect_left(rows, row), row) for row in grid.hidden_rows)
+    return frozenset(index for index, row in positions if index < len(rows) and rows[index] == row)
 
 
 def read_table(
@@ -57,78 +115,42 @@ def read_table(
 
     `notes` is text that came with the question. The blocks in `skip` are read as blank.
     """
-    region = Region.of(grid, area, skip)
-    if (layout := find_layout(region)) is None:
+    if (found := _find_body(Region.of(grid, area, skip))) is None:
         return None
-    body = read_body(region, layout)
+    region, body = found
     layout = body.layout
-    filled = [c for c in region.columns if any(map(is_not, region.values(c, body.rows), repeat(None)))]
-    if not filled:
+    raw = {c: RawColumn(region.values(c, body.rows), region.styles(c, body.rows)) for c in region.columns}
+    if not (filled := [column for column, cells in raw.items() if is_filled(cells.values)]):
         return None
-    above = rows_above(grid, area, skip)
-    titles = [
-        cell.text
-        for source, rows in (above, (region, layout.titles))
-        for row in rows
-        for cell in source.row(row)
-    ]
+    above = lines_above(grid, area, skip)
+    titles = [line.text for line in (*above, *(Line(region, row) for row in layout.titles))]
     headers = read_headers(region, layout, filled, titles)
     table_hint, all_notes = read_surroundings(region, layout, headers.captions, above, notes)
-    typed = _typed(region, body, headers)
+    typed = _type_columns(body, raw, headers.by_column)
     columns = [
         Column(
-            header.name,
-            typed[c].kind,
-            c,
-            typed[c].values,
-            texts=typed[c].texts,
-            parts=header.parts,
-            period=header.period,
+            h.name, typed[c].kind, c, typed[c].values, texts=typed[c].texts, parts=h.parts, period=h.period
         )
-        for c, header in headers.by_column.items()
+        for c, h in headers.by_column.items()
     ]
     columns = fill_groups(region, body, columns)
-    labels = read_labels(region, body, columns, frozenset(c for c, cells in typed.items() if cells.is_code))
-    label_column = layout.left if labels.column is None else columns[labels.column].sheet_column
-    figures = [c for index, c in enumerate(columns) if c.kind == "number" and index != labels.column]
-    addable = [column for column in figures if _can_be_added(column, typed[column.sheet_column])]
-    totals = find_totals(
-        region, body, columns, labels, (addable or figures)[: 3 if len(body.rows) > SHORT else None]
-    )
-    if totals.labels:
-        labels = replace(
-            labels, texts=[totals.labels.get(row, text) for row, text in enumerate(labels.texts)]
-        )
-    sections = find_sections(region, body, labels.texts, label_column, totals)
-    total_columns = find_total_columns(addable)
-    figures = [replace(c, is_total=True) if c.sheet_column in total_columns else c for c in figures]
-
-    cells = [typed[column.sheet_column].hints for column in figures]
-    are_rates = is_about_exchange_rates(all_notes) and any(map(is_currency_column, columns))
-    by_column = header_hints(figures, cells, are_rates=are_rates)
-    by_row = (
-        line_hints(body, columns, figures, cells, labels, sections, totals, table_hint) if figures else []
-    )
-    figures, cells, remarks = settle_percents(figures, cells, by_column, by_row, labels.texts, body.rows)
-    finished = {
-        c.sheet_column: c for c in apply_units(figures, Evidence(table_hint, by_column, by_row, cells))
-    }
-
-    hidden = (bisect_left(body.rows, row) for row in grid.hidden_rows)
-    shown = region.area
+    outline = _outline(region, body, columns, typed)
+    measured, remarks = _measure(columns, typed, outline, table_hint, all_notes)
+    if body.cut:
+        remarks.append(f"Row {body.cut} starts a table with other headers, which is left out.")
     return Table(
         sheet=grid.sheet,
-        range=f"{address(shown.top, shown.left)}:{address(shown.bottom, shown.right)}",
-        shape=labels.shape,
-        columns=tuple(finished.get(column.sheet_column, column) for column in columns),
+        range=format_area(region.area),
+        shape=outline.labels.shape,
+        columns=measured,
         sheet_rows=body.rows,
-        labels=labels.texts,
-        label_column=labels.column,
-        sections=sections,
-        totals=frozenset(totals.starts),
-        hidden=frozenset(i for i in hidden if i < len(body.rows) and body.rows[i] in grid.hidden_rows),
+        labels=outline.labels.texts,
+        label_column=outline.labels.column,
+        sections=outline.sections,
+        totals=frozenset(outline.totals.starts),
+        hidden=_hidden(grid, body.rows),
         notes=all_notes,
-        remarks=(*body.remarks, *totals.remarks, *remarks),
+        remarks=(*outline.totals.remarks, *remarks),
         name=next((table.name for table in grid.tables if table.area.contains(layout.top, layout.left)), ""),
         date1904=grid.date1904,
     )

@@ -6,7 +6,7 @@ Layout is decided from a few rows, looked at as `Cell`s. The body is typed later
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -15,15 +15,24 @@ from itertools import repeat
 from operator import is_not
 from typing import Literal, NamedTuple, TypeVar
 
-from pot_engine.runtime.data import column_letters
 from pot_engine.table.dates import is_date
 from pot_engine.table.formats import read_format, show_date
-from pot_engine.table.numbers import parse_number
-from pot_engine.table.vocabulary import clean_label, is_a
+from pot_engine.table.hints import is_unit
+from pot_engine.table.numbers import parse_number, show_number
+from pot_engine.table.periods import parse_period
+from pot_engine.table.vocabulary import clean_label, has, is_a
 from pot_engine.workbook.grid import Area, CellError, CellValue, Grid, Style
+
+# A table with more rows than this is a ledger, and only its odd rows are looked at one by one.
+SHORT = 500
 
 # A "year" may be a header or an amount. A "gap" is a dash or "n/a".
 CellKind = Literal["text", "figure", "year", "date", "gap"]
+T = TypeVar("T")
+
+_RULE = re.compile(r"[-=_]{4,}|=+")
+_YEAR = re.compile(r"(?:19[5-9]\d|20\d\d)(?: (.+))?")
+_ONLY_LOOKS_NUMERIC = re.compile(r"[$€£]?\s?['’]?000s?|(?:20\d\d|[23]\d)B|(?:3|6|9|12)M")
 
 
 class Cell(NamedTuple):
@@ -31,34 +40,23 @@ class Cell(NamedTuple):
     kind: CellKind
     text: str
 
+    @property
+    def is_time(self) -> bool:
+        return self.kind in ("year", "date") or (self.kind == "text" and parse_period(self.text) is not None)
+
 
 Row = tuple[Cell, ...]
-T = TypeVar("T")
-
-
-def address(row: int, column: int) -> str:
-    return f"{column_letters(column)}{row}"
-
-
-def show_number(value: Decimal) -> str:
-    text = f"{value:f}"
-    return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 @lru_cache(maxsize=8192)
 def text_kind(text: str) -> CellKind:
-    if re.fullmatch(r"19[5-9]\d|20\d\d", clean_label(text)):
+    if (year := _YEAR.fullmatch(clean_label(text))) and (not year[1] or is_unit(year[1])):
         return "year"
-    if re.fullmatch(r"[$€£]?\s?['’]?000s?", text):
+    if _ONLY_LOOKS_NUMERIC.fullmatch(text):
         return "text"
     if number := parse_number(text) or parse_number(text, ","):
-        return (
-            "gap"
-            if number.nil
-            else "text"
-            if number.unit.dimensions and not number.unit.currency
-            else "figure"
-        )
+        is_measure = number.unit.dimensions and not number.unit.currency  # "30 days"
+        return "gap" if number.nil else "text" if is_measure else "figure"
     if is_date(text):
         return "date"
     return "gap" if is_a("placeholder", text) else "text"
@@ -67,20 +65,35 @@ def text_kind(text: str) -> CellKind:
 def _number_cell(column: int, value: Decimal, style: Style) -> Cell:
     text, shown = show_number(value), read_format(style.number_format)
     if shown.is_plain and text.isdigit():
-        if shown.prefix.strip().isalpha():  # "FY"0, "Year "0
+        if shown.prefix.strip().isalpha() and is_a("period_prefix", shown.prefix):
             return Cell(column, "text", f"{shown.prefix}{text}{shown.suffix}".strip())
         if 1950 <= value <= 2099:
             return Cell(column, "year", text + shown.suffix.strip(" )"))
     return Cell(column, "figure", text)
 
 
+def is_filled(cells: Sequence[CellValue]) -> bool:
+    return any(map(is_not, cells, repeat(None)))
+
+
+def is_pair(cells: Row) -> bool:
+    """Whether a row is a label and its value, perhaps with a comment or more such pairs after them."""
+    if len(cells) < 2 or any(cell.kind != "text" for cell in cells[::2]):
+        return False
+    return len(cells) <= 3 or cells[0].text.endswith(":")
+
+
 @dataclass(frozen=True)
 class Region:
-    """`columns` maps a sheet column to its cells from `area.top` down. Empty columns are left out."""
+    """`columns` maps a sheet column to its cells from `area.top` down. Empty columns are left out.
+
+    `origins` gives the true column of each cell that was moved sideways, by its row and new column.
+    """
 
     grid: Grid
     area: Area
-    columns: dict[int, Sequence[CellValue]]
+    columns: Mapping[int, Sequence[CellValue]]
+    origins: Mapping[tuple[int, int], int] = field(default_factory=dict)
     _rows: dict[int, Row] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -90,14 +103,22 @@ class Region:
         left, right = max(area.left, whole.left), min(area.right, whole.right)
         columns: dict[int, Sequence[CellValue]] = {}
         for column in range(left, right + 1) if top <= bottom else ():
-            cells = grid.values[column - whole.left][top - whole.top : bottom - whole.top + 1]
-            for block in skip:
-                if block.overlaps(Area(top, column, bottom, column)):
-                    first, last = max(block.top, top) - top, min(block.bottom, bottom) - top
-                    cells = [*cells[:first], *[None] * (last - first + 1), *cells[last + 1 :]]
-            if any(map(is_not, cells, repeat(None))):
+            cells = grid.values[column - whole.left]
+            if (top, bottom) != (whole.top, whole.bottom):
+                cells = cells[top - whole.top : bottom - whole.top + 1]
+            if blocks := [block for block in skip if block.overlaps(Area(top, column, bottom, column))]:
+                cells = list(cells)
+                for block in blocks:
+                    first, stop = max(block.top, top) - top, min(block.bottom, bottom) - top + 1
+                    cells[first:stop] = [None] * (stop - first)
+            if is_filled(cells):
                 columns[column] = cells
         return cls(grid, Area(top, left, bottom, right), columns)
+
+    def part(self, area: Area) -> Region:
+        rows = range(area.top, area.bottom + 1)
+        inside = {c: self.values(c, rows) for c in self.columns if area.left <= c <= area.right}
+        return Region(self.grid, area, {c: cells for c, cells in inside.items() if is_filled(cells)})
 
     def value(self, row: int, column: int) -> CellValue:
         cells = self.columns.get(column)
@@ -105,16 +126,18 @@ class Region:
 
     def cell(self, row: int, column: int) -> Cell | None:
         value = self.value(row, column)
+        if value is None:
+            return None
         if isinstance(value, str):
             text = " ".join(value.split())
-            return Cell(column, text_kind(text), text) if text else None
+            return Cell(column, text_kind(text), text) if text and not _RULE.fullmatch(text) else None
         if isinstance(value, Decimal):
-            return _number_cell(column, value, self.grid.style(row, column))
+            return _number_cell(column, value, self.style(row, column))
         if isinstance(value, date):
-            return Cell(column, "date", show_date(value, self.grid.style(row, column).number_format))
+            return Cell(column, "date", show_date(value, self.style(row, column).number_format))
         if isinstance(value, CellError):
             return Cell(column, "figure", value.code)
-        return None if value is None else Cell(column, "gap", str(value).upper())
+        return Cell(column, "gap", str(value).upper())
 
     def row(self, row: int) -> Row:
         """The cells of a row that are not blank."""
@@ -124,13 +147,26 @@ class Region:
 
     def filled_rows(self, first: int, last: int, step: int = 1) -> Iterator[int]:
         """The rows from `first` to `last` that are not blank, lazily."""
-        return (row for row in range(first, last + step, step) if self._is_filled(row) and self.row(row))
+        top, columns = self.area.top, self.columns.values()
+        for row in range(first, last + step, step):
+            is_inside = top <= row <= self.area.bottom
+            if is_inside and any(cells[row - top] is not None for cells in columns) and self.row(row):
+                yield row
 
-    def _is_filled(self, row: int) -> bool:
-        index = row - self.area.top
-        return 0 <= index <= self.area.bottom - self.area.top and any(
-            cells[index] is not None for cells in self.columns.values()
-        )
+    def is_counter(self, row: int) -> bool:
+        """Whether a row numbers the columns, as "Year | 0 | 1 | 2" does."""
+        cells = self.row(row)
+        numbers = [cell.text for cell in cells if cell.kind == "figure"]
+        if len(numbers) < 3 or numbers[0] not in ("0", "1"):
+            return False
+        if cells[0].kind == "text":
+            is_named = has("counter", cells[0].text) and len(cells[0].text.split()) <= 2
+        else:
+            is_named = cells[0].column > min(self.columns)
+        return is_named and numbers == [str(int(numbers[0]) + step) for step in range(len(numbers))]
+
+    def has_figure(self, row: int) -> bool:
+        return any(cell.kind == "figure" for cell in self.row(row)) and not self.is_counter(row)
 
     @cached_property
     def merges(self) -> dict[tuple[int, int], Area]:
@@ -143,14 +179,15 @@ class Region:
     def styles(self, column: int, rows: Sequence[int]) -> Sequence[Style]:
         return _take(self.grid.styles[column - self.grid.area.left], self.grid.area.top, rows)
 
-    def is_bold(self, row: int, column: int) -> bool:
-        return self.grid.style(row, column).bold
+    def style(self, row: int, column: int) -> Style:
+        return self.grid.style(row, self.origins.get((row, column), column))
 
     def indent(self, row: int, column: int) -> int:
-        """The cell's indent in spaces, whether it was set or typed."""
+        """A cell's distance from the region's edge in spaces, whether it was set, typed or stepped in."""
         value = self.value(row, column)
         typed = len(value) - len(value.lstrip()) if isinstance(value, str) else 0
-        return 2 * self.grid.style(row, column).indent + (typed if typed > 1 else 0)
+        stepped = self.origins.get((row, column), column) - self.area.left
+        return 4 * stepped + 2 * self.style(row, column).indent + (typed if typed > 1 else 0)
 
 
 def _take(cells: Sequence[T], top: int, rows: Sequence[int]) -> Sequence[T]:

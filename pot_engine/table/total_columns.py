@@ -10,6 +10,7 @@ from pot_engine.table.periods import find_periods
 from pot_engine.table.vocabulary import has, is_a
 
 _SAMPLE = 30
+_LONGEST_RUN = 24
 
 
 def _length(period: Period | None) -> int:
@@ -21,51 +22,74 @@ def _length(period: Period | None) -> int:
     return 0 if period.day else 1 if period.month else 3 if period.quarter else 6 if period.half else 12
 
 
-def _measure(column: Column) -> str:
+def _measure(name: str) -> str:
     """A column's name without its period: "budget" for "Q1 Budget"."""
-    name = column.name
     for mention in reversed(find_periods(name)):
         name = name[: mention.start] + name[mention.end :]
     return " ".join(word for word in fold(name).split() if not is_a("total", word))
 
 
 def _adds_up(total: Column, parts: Sequence[Column]) -> bool:
-    votes = 0
-    for row, figure in enumerate(total.values[:_SAMPLE]):
+    lead = 0
+    for row, figure in enumerate(total.values[:_SAMPLE] if len(parts) > 1 else ()):
         if isinstance(figure, Decimal) and figure:
             added = sum(value for part in parts if isinstance(value := part.values[row], Decimal))
-            votes += 1 if abs(added - figure) * 200 <= abs(figure) else -1
-    return votes > 0
+            lead += 1 if abs(added - figure) * 200 <= abs(figure) else -1
+            if lead < -2:
+                break
+    return lead > 0
 
 
-def _is_total(column: Column, before: Sequence[Column], after: Sequence[Column]) -> bool:
-    is_named, length = has("total", column.name), _length(column.period)
-    others = [*before, *after]
-    if not is_named and not has("maybe_derived", column.name) and length < 3:
+def _sums_periods(column: Column, others: Sequence[Column], measures: dict[int, str]) -> bool:
+    """Whether a column covers the shorter periods of others, as its name or else the arithmetic shows."""
+    length, measure = _length(column.period) or 99, measures[column.sheet_column]
+    finer = [
+        c for c in others if c.period and _length(c.period) < length and measures[c.sheet_column] == measure
+    ]
+    if len(finer) < 2:
         return False
-    measure = _measure(column)
-    finer = [c for c in others if _measure(c) == measure and c.period and _length(c.period) < (length or 99)]
-    if column.period and length >= 3:
-        within = [c for c in finer if c.period and c.period.year == column.period.year and not c.period.day]
-        if len(within) > 1:
-            return True
-        if not is_named:
-            return len(finer) > 1 and _adds_up(column, finer)
-    if is_a("plain_total", column.name) and (len(finer) > 1 or sum(bool(c.period) for c in before) > 1):
+    if column.period is None:
+        return has("total", column.name)
+    if (
+        sum(c.period is not None and c.period.year == column.period.year and not c.period.day for c in finer)
+        > 1
+    ):
+        return not has("other_year", column.name)
+    before = [other for other in finer if other.sheet_column < column.sheet_column]
+    return any(_adds_up(column, before[-count:]) for count in (2, 3, 4, 6, 12, len(before)))
+
+
+def _sums_neighbours(
+    column: Column, before: Sequence[Column], after: Sequence[Column], measures: dict[int, str]
+) -> bool:
+    is_named = has("total", column.name)
+    if not is_named and (column.period or not has("maybe_derived", column.name)):
+        return False
+    if is_a("plain_total", column.name) and sum(other.period is not None for other in before) > 1:
         return True
-    runs = [before[start:] for start in range(len(before) - 1)]
-    runs += [after[:stop] for stop in range(2, len(after) + 1)]
-    same_measure = [c for c in others if measure and _measure(c).endswith(measure)]
-    return any(
-        len(run) > 1 and _adds_up(column, run) for run in (finer, same_measure, *runs[-24:], *runs[:1])
-    )
+    measure = measures[column.sheet_column]
+    runs = [before[-count:] for count in (*range(2, min(len(before), _LONGEST_RUN)), len(before))]
+    if is_named:
+        runs += [after[:count] for count in range(2, min(len(after), _LONGEST_RUN) + 1)]
+        runs.append([c for c in (*before, *after) if measure and measures[c.sheet_column].endswith(measure)])
+    return any(_adds_up(column, run) for run in runs)
 
 
 def find_total_columns(figures: Sequence[Column]) -> frozenset[int]:
     """The sheet columns of the totals among these columns of figures."""
+    measures = {column.sheet_column: _measure(column.name) for column in figures}
     found: set[int] = set()
-    for position, column in enumerate(figures):
+    for position, column in enumerate(figures if len(figures) > 2 else ()):
+        if (
+            _length(column.period) < 3
+            and not has("total", column.name)
+            and not has("maybe_derived", column.name)
+        ):
+            continue
         before = [other for other in figures[:position] if other.sheet_column not in found]
-        if len(figures) > 2 and _is_total(column, before, figures[position + 1 :]):
+        after = figures[position + 1 :]
+        if _sums_periods(column, [*before, *after], measures) or _sums_neighbours(
+            column, before, after, measures
+        ):
             found.add(column.sheet_column)
     return frozenset(found)

@@ -1,8 +1,8 @@
 """Find the rows that add up, or derive from, other rows.
 
 A missed total is counted twice, and a false one drops a record, so no one sign is trusted alone.
-"Total Logistics" is a vendor and 10, 20, 30 is chance. A label, bold type, a formula and the
-arithmetic each count, and a total that does not foot is remarked on.
+"Total Logistics" is a vendor and 10, 20, 30 is chance. The label, bold type, a formula, the row's other
+fields and the arithmetic each count.
 """
 
 from __future__ import annotations
@@ -12,20 +12,23 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import islice
 
-from pot_engine.runtime.data import Column, fold
-from pot_engine.table.body import SHORT, Body
-from pot_engine.table.footing import Footing, significant_digits
-from pot_engine.table.labels import Labels
+from pot_engine.runtime.data import Column, Fault, Value, column_letters, fold
+from pot_engine.table.body import Body
+from pot_engine.table.footing import Footing, Match
+from pot_engine.table.hints import label_hint
+from pot_engine.table.labels import Labels, is_unit_column
 from pot_engine.table.parents import find_parents
-from pot_engine.table.region import Region, address, show_number
-from pot_engine.table.vocabulary import clean_label, has, is_a, pattern, starts
+from pot_engine.table.periods import find_periods
+from pot_engine.table.region import SHORT, Region
+from pot_engine.table.remarks import Claim, footing_remarks
+from pot_engine.table.vocabulary import clean_label, has, is_a, is_total_label, starts, total_subject
 
 _REACH = 60
-_MOST_REMARKS = 3
-_ADDING_FORMULA = re.compile(
-    r"(?:SUM|SUBTOTAL|AGGREGATE)\((?:\d+,)*\$?([A-Z]+)\$?(\d+):\$?\1\$?(\d+)\)", re.I
-)
+# How many digits must agree before arithmetic, with no other sign, makes a row a total.
+_BEYOND_CHANCE = 6
+_ADDING_FORMULA = re.compile(r"(?:SUM|SUBTOTAL|AGGREGATE)\((?:\d+,)*\$?([A-Z]+)\$?(\d+):\$?\1\$?(\d+)\)")
 
 
 @dataclass(frozen=True)
@@ -42,257 +45,229 @@ class Totals:
     remarks: tuple[str, ...] = ()
 
 
-def total_subject(label: str) -> str:
-    """What a total is of: "revenue" for "Total revenue"."""
-    rest = pattern("total").sub(" ", fold(label))
-    return re.sub(r"^\W*(?:for |of )?|\W*$", "", rest)
-
-
-def is_total_label(label: str) -> bool:
-    if is_a("plain_total", label) or starts("total", label):
-        return True
-    return has("total", label) and bool(re.search(r"total[s)]*$|,\s*total\b", label.lower()))
-
-
 class _Finder:
+    """Judges rows from the top down. `figures` are the columns that can be added up."""
+
     def __init__(
         self, region: Region, body: Body, columns: Sequence[Column], labels: Labels, figures: Sequence[Column]
     ) -> None:
-        self.region, self.rows, self.labels = region, body.rows, labels
-        self.figures = figures
+        self.region, self.rows, self.labels, self.figures = region, body.rows, labels, figures
         self.footing = Footing([column.values for column in figures])
-        self.named = columns[labels.column] if labels.column is not None else None
-        self.fields = [c for c in columns if c.kind in ("text", "date") or c is self.named]
-        self.fields = [
-            c
-            for c in self.fields
-            if c is self.named or (not is_a("comment", c.name) and not is_a("unit_column", c.name))
-        ]
+        self.is_statement = labels.shape == "statement"
+        self.named = [] if labels.column is None else [columns[labels.column]]
+        self.others = [c for i, c in enumerate(columns) if i != labels.column and not is_a("comment", c.name)]
+        self.fields = [c for c in self.others if c.kind in ("text", "date") and not is_unit_column(c)]
         self.headings = {fold(heading.text) for heading in body.headings}
         self.openings = sorted({0, *(bisect_left(body.rows, heading.row) for heading in body.headings)})
-        self.starts: dict[int, int | None] = {}
-        self.blocks: list[tuple[int, int]] = []  # the totals that no later one covers, with their first rows
-        self.names: dict[int, str] = {}
-        self.remarks: list[str] = []
+        self.declared = {
+            table.area.bottom
+            for table in region.grid.tables
+            if table.has_totals and table.area.overlaps(region.area)
+        }
+        self.claims: list[Claim] = []
 
     def label(self, row: int) -> str:
         """The text that says "Total", in whichever column it stands, or else the row's label."""
-        label = self.labels.texts[row]
-        for column in self.fields:
-            value = column.values[row]
-            if isinstance(value, str) and column is not self.named and not is_total_label(label):
-                if is_total_label(value) or (not label and is_a("statistic", value)):
-                    return clean_label(value)
-        return label
+        own = self.labels.texts[row]
+        for value in () if is_total_label(own) else (column.values[row] for column in self.others):
+            if isinstance(value, str) and (is_total_label(value) or (not own and is_a("statistic", value))):
+                return clean_label(value)
+        return own
 
     def details(self, row: int, label: str) -> int:
         """How many of a record's fields the row fills besides `label`. A date counts double."""
-        values = [(column.kind, column.values[row]) for column in self.fields]
-        filled = [
-            (k, v)
-            for k, v in values
-            if v is not None
-            and not (isinstance(v, str) and (clean_label(v) in (label, "-") or is_total_label(v)))
-        ]
-        return sum(2 if kind == "date" else 1 for kind, _ in filled)
 
-    def is_marked(self, row: int) -> bool:
+        def weight(value: Value) -> int:
+            if not isinstance(value, str):
+                return 0 if value is None else 2
+            return clean_label(value) not in (label, "-") and not is_total_label(value)
+
+        has_other_name = self.labels.texts[row] not in ("", label) or any(
+            isinstance(c.values[row], Fault) for c in self.named
+        )
+        return has_other_name + sum(weight(column.values[row]) for column in self.fields)
+
+    def is_bold(self, row: int) -> bool:
         """Whether the row is bold among rows that are not."""
-        probes = [column.sheet_column for column in (*self.figures[:1], *filter(None, [self.named]))]
+        style, above = self.region.style, self.rows[max(row - 3, 0) : row]
         return any(
-            self.region.is_bold(self.rows[row], column)
-            and not all(self.region.is_bold(other, column) for other in self.rows[max(row - 3, 0) : row])
-            for column in probes
+            style(self.rows[row], c.sheet_column).bold
+            and not all(style(r, c.sheet_column).bold for r in above)
+            for c in (*self.figures[:1], *self.named)
         )
 
     def formula_start(self, row: int) -> int | None:
-        """The first row that a formula in this row adds up, if it adds the rows above it."""
-        for column in self.figures if self.region.grid.formulas else ():
-            formula = self.region.grid.formulas.get((self.rows[row], column.sheet_column))
-            match = formula and _ADDING_FORMULA.fullmatch(formula.text)
+        """The first row that a formula in this row adds up, if it adds rows above it."""
+        formulas = self.region.grid.formulas
+        for column in self.figures if formulas else ():
+            formula = formulas.get((self.rows[row], column.sheet_column))
+            match = _ADDING_FORMULA.fullmatch(formula.text.upper()) if formula else None
             if (
                 match
-                and f"{match[1].upper()}1" == address(1, column.sheet_column)
-                and int(match[2]) < int(match[3]) < self.rows[row]
+                and match[1] == column_letters(column.sheet_column)
+                and self.rows[0] <= int(match[3]) < self.rows[row]
             ):
                 return bisect_left(self.rows, int(match[2]))
         return None
 
-    def natural_start(self, row: int) -> int:
-        """Where a reader would start adding: after the last heading or total."""
-        opening = self.openings[bisect_right(self.openings, row) - 1]
-        return max(opening, next(reversed(self.starts), -1) + 1)
+    def opening(self, row: int) -> int:
+        return self.openings[bisect_right(self.openings, row) - 1]
 
-    def span(self, row: int, *, labelled: bool) -> tuple[int, list[int]] | None:
+    def natural_start(self, row: int) -> int:
+        """Where a reader would start adding: after the last heading or total, or else at the top."""
+        start = max(self.opening(row), self.footing.last_total(row) + 1)
+        return start if start < row else 0
+
+    def sum_above(self, row: int, *, is_expected: bool) -> Match | None:
+        """A row that is expected to be a total may be rounded, and may add any run of rows, even one."""
         last = bisect_right(self.openings, row)
         likely = [self.natural_start(row), *reversed(self.openings[max(last - 8, 0) : last])]
-        likely += [start for _, start in reversed(self.blocks[-_REACH:])]
-        nearby = range(row - 1, max(row - _REACH, 0) - 1, -1) if labelled else ()
-        least = 1 if labelled else 2
-        starts = (
-            start
-            for start in dict.fromkeys([*likely, 0, *nearby])
-            if start not in self.starts and self.footing.addends(start, row) >= least
+        likely += [*islice(reversed(self.footing.blocks.values()), _REACH), self.footing.last_total(row), 0]
+        nearby = range(row - 1, max(row - _REACH, 0) - 1, -1) if is_expected else ()
+        least = 1 if is_expected else 2
+        spans = (
+            s
+            for s in dict.fromkeys([*likely, *nearby])
+            if s >= 0 and s not in self.footing.starts and self.footing.addends(s, row) >= least
         )
-        found = self.footing.best_span(row, starts, rounded=labelled)
-        if found and 2 * len(found[1]) < len(self.footing.figures(row)) and found[0] not in likely:
-            return None
-        return found
-
-    def derivation(self, row: int) -> tuple[int, list[int]] | None:
-        """The same for a row such as gross profit, which subtracts some of the lines above it."""
-        terms: list[int] = []
-        firsts = dict(self.blocks)
-        cursor = row - 1
-        while cursor >= 0 and len(terms) < 5:
-            if cursor in firsts or cursor not in self.starts:
-                terms.insert(0, cursor)
-                if len(terms) > 1 and (agreeing := self.footing.combines(row, terms)):
-                    return firsts.get(cursor, cursor), agreeing
-            cursor = firsts.get(cursor, cursor) - 1
-        return None
-
-    def is_convincing(self, row: int, agreeing: Sequence[int], digits: int) -> bool:
-        figures = self.footing.figures(row)
-        return (
-            2 * len(agreeing) >= len(figures)
-            and sum(significant_digits(figures[c]) for c in agreeing) >= digits
-        )
+        found = self.footing.best_sum(row, spans, rounded=is_expected)
+        return found if found and (found.convinces(1) or found.start in likely) else None
 
     def could_be_sum(self, row: int) -> bool:
-        """Whether a row is about as large as a total of the rows above it must be."""
-        start = self.natural_start(row) if self.natural_start(row) < row else 0
-        return any(
-            Decimal("0.5") <= figure / added <= 2
-            for column, figure in self.footing.figures(row).items()
-            if (added := self.footing.sum(column, start, row))
-        )
+        """Whether a row is about as large as a total of the rows above it would be."""
+        start = self.natural_start(row)
+        sums = ((figure, self.footing.sum(c, start, row)) for c, figure in self.footing.figures(row).items())
+        return any(added and Decimal("0.7") <= figure / added <= Decimal("1.5") for figure, added in sums)
 
-    def judge_named(self, row: int, label: str) -> bool:
+    def names_a_total(self, row: int, label: str) -> bool:
+        """Whether "Total X", with no arithmetic to show for it, is a total rather than a name."""
+        subject, details = total_subject(label), self.details(row, label)
+        above = [column.values[row - 1] for column in (*self.named, *self.fields)] if row else []
+        if subject in self.headings or any(
+            isinstance(value, str) and fold(value) == subject for value in above
+        ):
+            return True
+        if has("company", subject) or (details and not self.is_statement):
+            return False
+        if self.fields and not self.is_statement:
+            return True  # a record would have filled them
+        is_of_figures = (
+            has("money", subject)
+            or has("total_subject", subject)
+            or any(subject in fold(c.name) for c in self.figures)
+        )
+        is_of_names = any(is_a("entity", column.name) for column in self.named)
+        is_last = row == len(self.rows) - 1 or row + 1 in self.openings
+        return (is_of_figures and (is_last or not is_of_names)) or (is_last and self.could_be_sum(row))
+
+    def judge_named(self, row: int, label: str) -> None:
         """A row whose label says "Total"."""
-        found, details = self.span(row, labelled=True), self.details(row, label)
-        is_plain, subject = is_a("plain_total", label), total_subject(label)
-        adds_several = found is not None and self.footing.addends(found[0], row) > 1
-        if details >= 2 and not (is_plain and adds_several) and not self.is_marked(row):
-            return False
-        if not (is_plain or adds_several or self.is_marked(row) or subject in self.headings):
-            is_group = (
-                any(isinstance(v := c.values[row - 1], str) and fold(v) == subject for c in self.fields)
-                and row > 0
-            )
-            is_about_figures = (
-                has("money", subject)
-                or has("total_subject", subject)
-                or any(subject in fold(c.name) for c in self.figures)
-            )
-            is_last = row == len(self.rows) - 1 or row + 1 in self.openings
-            has_bare_fields = details == 0 and len(self.fields) > 1 and self.labels.shape == "ledger"
-            is_derived = self.labels.shape == "statement" and self.derivation(row) is not None
-            if has("company", subject) or not (
-                is_group
-                or has_bare_fields
-                or is_derived
-                or (is_about_figures and not details)
-                or (is_last and self.could_be_sum(row) and not details)
-            ):
-                return False
-        derived = None if found else self.derivation(row)
-        self.add(row, (found or derived or (None,))[0])
-        if not derived:
-            self.check(row, label, found, is_plain or subject in self.headings or row == len(self.rows) - 1)
-        return True
-
-    def judge_unnamed(self, row: int) -> bool:
-        """A row of figures with no label."""
-        if self.details(row, "") or not self.footing.figures(row):
-            return False
-        is_marked = self.is_marked(row) or self.formula_start(row) is not None
-        is_bare = (
-            bool(self.fields) and row > 0 and (bool(self.labels.texts[row - 1]) or row - 1 in self.starts)
+        found = self.sum_above(row, is_expected=True) or (
+            self.footing.difference(row) if self.is_statement else None
         )
-        found = self.span(row, labelled=is_bare or is_marked) or (self.derivation(row) if is_bare else None)
-        is_last = row == len(self.rows) - 1
-        if found:
-            is_total = (
-                is_marked
-                or (is_bare and self.is_convincing(row, found[1], 1))
-                or (is_last and self.is_convincing(row, found[1], 4))
+        is_proven = found is not None and self.footing.addends(found.start, row) > 1
+        is_plain = is_a("plain_total", label)
+        if not self.is_bold(row) and self.formula_start(row) is None:
+            is_record = self.details(row, label) >= 2 and not (
+                is_proven and (is_plain or (found and found.convinces(4)))
             )
+            if is_record or not (is_plain or is_proven or self.names_a_total(row, label)):
+                return
+        if found is None or found.is_sum:
+            is_sure = is_plain or total_subject(label) in self.headings or row == len(self.rows) - 1
+            self.claim(row, label, found, is_sure=is_sure)
+        self.footing.add_total(row, found.start if found else None)
+
+    def judge_unnamed(self, row: int) -> None:
+        """A row of figures with no label."""
+        if self.details(row, "") or not self.footing.figures(row) or not row:
+            return
+        is_marked = self.is_bold(row) or self.formula_start(row) is not None
+        is_bare = bool(self.labels.texts[row - 1]) or row - 1 in self.footing.starts  # unlike its neighbour
+        is_last = row == len(self.rows) - 1
+        found = self.sum_above(row, is_expected=is_bare or is_marked)
+        found = found or (self.footing.difference(row) if is_bare and self.is_statement else None)
+        if found:
+            is_total = is_marked or (is_bare and found.convinces(1)) or (is_last and found.convinces(4))
         else:
             is_total = (is_marked or (is_bare and is_last and row > 2)) and self.could_be_sum(row)
         if is_total:
-            self.add(row, found[0] if found else None)
-            self.names[row] = "Total"
-            if not found:
-                self.check(row, "no label", None, True)
-        return is_total
+            self.claim(row, "", found, is_sure=found is None or found.is_sum)
+            self.footing.add_total(row, found.start if found else None)
 
-    def judge_other(self, row: int, label: str) -> bool:
+    def judge_other(self, row: int, label: str) -> None:
         """A row with an ordinary label, such as "Gross profit" or "Consolidated"."""
-        is_statement, is_marked = self.labels.shape == "statement", self.is_marked(row)
-        if starts("breakdown", label) or (
-            is_a("statistic", label) and row > 1 and not self.details(row, label)
-        ):
-            self.add(row, None)
-            return True
-        if (start := self.formula_start(row)) is not None and self.details(row, label) < 2:
-            self.add(row, start)
-            return True
-        if not is_statement and (self.details(row, label) or not (is_marked or len(self.fields) > 1)):
-            return False
-        is_derived = is_statement and has("derived", label)
-        is_likely = is_marked or is_derived or has("maybe_derived", label) or fold(label) in self.headings
-        found = self.span(row, labelled=is_derived or is_marked)
-        if found and self.footing.addends(found[0], row) < 2 and not is_derived:
-            found = None
-        found = found or (self.derivation(row) if is_likely and is_statement else None)
-        if found and self.is_convincing(
-            row, found[1], 1 if is_marked or is_derived else 2 if is_likely else 6
-        ):
-            if is_likely or len(found[1]) > 1 or not is_statement:
-                self.add(row, found[0])
-                return True
-        if is_derived and row > 1 and row not in self.openings and not has("per_share", label):
-            self.add(row, None)
-            return True
-        return False
-
-    def add(self, row: int, start: int | None) -> None:
-        self.starts[row] = start
-        self.footing.set_aside(row)
-        if start is not None:
-            while self.blocks and self.blocks[-1][0] >= start:
-                self.blocks.pop()
-            self.blocks.append((row, start))
-
-    def check(self, row: int, label: str, found: tuple[int, list[int]] | None, is_sure: bool) -> None:
-        """Remark on the first column in which a total differs from its rows."""
-        if found:
-            start = found[0]
-        else:
-            previous = [total for total in self.starts if total < row][-1:]
-            start = max(
-                self.openings[bisect_right(self.openings, row) - 1], previous[0] + 1 if previous else 0
-            )
-            start = 0 if start == row and has("grand_total", label) else start
-        if self.footing.addends(start, row) < 2:
+        details = self.details(row, label)
+        if details >= 2 and not self.is_statement:
             return
-        agreeing = self.footing.agreeing(row, start, row, rounded=True)
-        for position, figure in self.footing.figures(row).items():
-            column, added = self.figures[position], self.footing.sum(position, start, row)
-            reach = Decimal("0.34") if is_sure or found else Decimal("0.05")
-            is_whole = all(v is None or isinstance(v, Decimal) for v in column.values[start:row])
-            if position not in agreeing and is_whole and abs(figure - added) <= reach * abs(added):
-                cell = address(self.rows[row], column.sheet_column)
-                cells = f"{address(self.rows[start], column.sheet_column)}:{address(self.rows[row - 1], column.sheet_column)}"
-                self.remarks.append(
-                    f"{cell} ({label}) shows {show_number(figure)}, but its rows in {cells} add up to {show_number(added)}."
-                )
-                return
+        is_summary = (is_a("statistic", label) and row > 1) or (
+            not self.is_statement and is_a("carried", label)
+        )
+        if starts("breakdown", label) or (is_summary and not details):
+            self.footing.add_total(row, None)
+        elif (start := self.formula_start(row)) is not None or (
+            start := self.derivation(row, label)
+        ) is not None:
+            self.footing.add_total(row, start)
+        elif self.is_statement and has("derived", label) and self.follows_its_inputs(row):
+            self.footing.add_total(row, None)
+
+    def derivation(self, row: int, label: str) -> int | None:
+        """The first of the rows that the arithmetic shows this one to come from."""
+        is_strong = self.is_bold(row) or has("derived", label)
+        is_weak = (
+            has("maybe_derived", label)
+            or fold(label) in self.headings
+            or bool(find_periods(label) and self.is_roll_forward())
+        )
+        if not (self.is_statement or is_strong or (self.fields and not self.details(row, label))):
+            return None
+        found = self.sum_above(row, is_expected=is_strong)
+        if found and self.footing.addends(found.start, row) < 2 and not has("derived", label):
+            found = None
+        found = found or (self.footing.difference(row) if is_strong or is_weak else None)
+        if found is None:
+            return None
+        if is_strong:
+            return found.start if found.convinces(1) else None
+        if found.start < self.opening(row) and row - 1 not in self.footing.starts:
+            return None  # the rest of a balance sheet implies its last item, which is still an item
+        if is_weak or not self.is_statement:
+            return found.start if found.convinces(2) else None
+        return found.start if found.agreeing > 1 and found.convinces(_BEYOND_CHANCE) else None
+
+    def is_roll_forward(self) -> bool:
+        """Whether a few rows are dated, as opening and closing balances are, rather than all."""
+        return 2 * sum(bool(find_periods(label)) for label in self.labels.texts[:_REACH]) <= len(
+            self.labels.texts[:_REACH]
+        )
+
+    def follows_its_inputs(self, row: int) -> bool:
+        """Net income is derived at the foot of an income statement, but an input atop a cash flow."""
+        if (
+            row < 2
+            or row in self.openings
+            or label_hint(self.labels.texts[row]).nature in ("price", "shares")
+        ):
+            return False
+        return row - 1 in self.footing.starts or not has("derived", self.labels.texts[row - 1])
+
+    def claim(self, row: int, label: str, found: Match | None, *, is_sure: bool) -> None:
+        """Note the columns in which a total differs from its rows."""
+        start = found.start if found else self.natural_start(row)
+        is_comparable = self.footing.addends(start, row) > 1 and (found is None or found.is_sum)
+        if not found and self.footing.starts.get(start - 1, 0) is None:
+            is_comparable = False  # it may build on that total
+        gaps = {
+            column: self.footing.sum(column, start, row)
+            for column in (self.footing.figures(row) if is_comparable else ())
+            if not self.footing.agrees(column, row, start, row, rounded=True)
+        }
+        self.claims.append(Claim(row, start, label, gaps, is_sure or bool(found and found.convinces(1))))
 
 
 def _candidates(columns: Sequence[Column], labels: Labels) -> Sequence[int]:
-    """Every row of a short table. In a long one, those with no label or with "total" in a field."""
+    """Every row of a short table. In a long one, the last, and those with no label or with "total"."""
     texts = labels.texts
     if len(texts) <= SHORT:
         return range(len(texts))
@@ -302,18 +277,13 @@ def _candidates(columns: Sequence[Column], labels: Labels) -> Sequence[int]:
     rows.update(
         row for row in range(len(texts) - 3, len(texts)) if any(c.values[row] is None for c in columns)
     )
-    for column in (column for column in columns if column.kind == "text"):
-        try:
-            joined = "\n".join(filter(None, column.values)).lower()  # type: ignore[arg-type]
-        except TypeError:
-            joined = "\n".join(value for value in column.values if isinstance(value, str)).lower()
-        if any(stem in joined for stem in ("tota", "sum", "gesamt")):
-            named = {
-                v
-                for v in set(column.values)
-                if isinstance(v, str) and pattern("plain_total").search(v.lower())
-            }
-            rows.update(row for row, value in enumerate(column.values) if value in named)
+    for column in columns:
+        if column.kind == "text" or column is columns[labels.column]:
+            distinct = [value for value in set(column.values) if type(value) is str]
+            if re.search("tota|sum|gesamt", "\n".join(distinct).lower()):
+                named = {text for text in distinct if "tota" in text.lower() or len(text) < 16}
+                named = set(filter(is_total_label, named))
+                rows.update(row for row, value in enumerate(column.values) if value in named)
     return sorted(rows)
 
 
@@ -325,31 +295,21 @@ def find_totals(
     if not candidates:
         return Totals()
     finder = _Finder(region, body, columns, labels, figures)
-    is_outline = len(body.rows) <= SHORT and finder.named is not None
-    parents = find_parents(region, body, finder.named, finder.footing) if is_outline and finder.named else {}
+    is_outline = len(body.rows) <= SHORT and finder.named and not any(c.kind == "date" for c in columns)
+    parents = find_parents(region, body, finder.named[0], finder.footing) if is_outline else {}
+    names: dict[int, str] = {}
     for row in candidates:
-        label = finder.label(row)
+        own, label = labels.texts[row], finder.label(row)
         if row in parents:
-            finder.add(row, None)
-        elif is_total_label(label):
-            finder.judge_named(row, label)
-        elif not label:
-            finder.judge_unnamed(row)
-        else:
+            finder.footing.add_total(row, None)
+        elif is_total_label(label) or body.rows[row] in finder.declared:
+            finder.judge_named(row, label if is_total_label(label) else "Total")
+        elif label:
             finder.judge_other(row, label)
-        if row in finder.starts and label and label != labels.texts[row]:
-            own = labels.texts[row]
-            finder.names[row] = f"{own} {label}" if own else label
-    if len(finder.starts) == len(body.rows):
+        else:
+            finder.judge_unnamed(row)
+        if row in finder.footing.starts and (label != own or not own):
+            names[row] = f"{own} {label or 'Total'}".strip()
+    if len(finder.footing.starts) == len(body.rows):
         return Totals()
-    remarks = finder.remarks[:_MOST_REMARKS]
-    if len(finder.remarks) > _MOST_REMARKS:
-        remarks.append(f"{len(finder.remarks) - _MOST_REMARKS} more totals differ from their rows.")
-    if unnamed := [str(body.rows[row]) for row in finder.names if not finder.label(row)]:
-        listed = ", ".join(unnamed[:5]) + (" and others" if len(unnamed) > 5 else "")
-        remarks.append(
-            f"Row {listed} has no label and is read as a total."
-            if len(unnamed) == 1
-            else f"Rows {listed} have no label and are read as totals."
-        )
-    return Totals(finder.starts, parents, finder.names, tuple(remarks))
+    return Totals(finder.footing.starts, parents, names, footing_remarks(finder.claims, figures, body.rows))

@@ -34,102 +34,90 @@ def _first_scale(*scales: int | None) -> int:
     return next((scale for scale in scales if scale is not None), 0)
 
 
-def resolve(cell: Hint, header: Hint, line: Hint, table: Hint) -> Unit:
-    """The unit of one cell."""
+def _currency(*nearest_first: Hint) -> str:
+    """The nearest currency, made exact by a further one: "$" under "Amounts in CAD" is CAD."""
+    currency = ""
+    for hint in nearest_first:
+        currency = one_currency((currency, hint.currency)) or currency
+    return currency
+
+
+def _resolve(cell: Hint, header: Hint, line: Hint, table: Hint) -> Unit:
     if cell.style:
-        return (
-            Unit(style=header.style or line.style or cell.style)
-            if cell.style == "percent" and "bps" not in (header.style, line.style)
-            else Unit(style=cell.style)
-        )
-    named = next(
-        (hint for hint in (cell, header, line) if hint.nature in (*_NOT_MONEY, "price", "per item")), NO_HINT
-    )
-    if named.nature == "shares" and not cell.currency:
-        return Unit.of(scale=_first_scale(cell.scale, named.scale, table.share_scale), word=named.word)
-    if (named.nature in _NOT_MONEY or header.style or line.style) and not cell.currency:
-        return Unit.of(scale=_first_scale(cell.scale, named.scale), word=named.word, per=named.per)
-    stated = cell.currency or header.currency or line.currency
-    if cell.currency and line.currency and line.nature == "" and cell.currency == "$":
-        stated = one_currency((stated, line.currency)) or stated
-    for wider in (header, line, table):
-        stated = one_currency((stated, wider.currency)) or stated
-    if named.nature == "price" or (
-        named.nature == "per item" and (cell.currency or named.currency or not table.scale)
-    ):
-        return Unit.of(stated, _first_scale(cell.scale, named.scale), per=named.per or header.per or line.per)
-    if named.nature == "per item":
-        return BARE
+        is_difference = cell.style == "percent" and "points" in (header.style, line.style)
+        return Unit(style="points" if is_difference else cell.style)
+    named = next((h for h in (cell, header, line) if h.nature in (*_NOT_MONEY, "price", "per item")), NO_HINT)
+    if not cell.currency and (named.nature in _NOT_MONEY or header.style or line.style):
+        wider = table.share_scale if named.nature == "shares" and not cell.shown_scale else None
+        return Unit.of(scale=_first_scale(cell.scale, named.scale, wider), word=named.word, per=named.per)
+    currency = _currency(cell, header, line, table)
+    if named.nature == "per item" and table.scale and not (cell.currency or named.currency):
+        return BARE  # "Revenue per employee" may be in the table's thousands, or not
+    if named.nature in ("price", "per item"):
+        return Unit.of(currency, _first_scale(cell.scale, named.scale), per=named.per or line.per)
     declared = next((hint for hint in (line, header, table) if hint.scale is not None), NO_HINT)
     scale = _first_scale(cell.scale, max((declared.scale or 0) - cell.shown_scale, 0))
-    return Unit.of(stated, scale, word=declared.word)
+    return Unit.of(currency, scale, word=declared.word)
 
 
-def _sole(hints: Sequence[Hint]) -> Hint | None:
-    return hints[0] if hints.count(hints[0]) == len(hints) else None
+def _distinct(hints: Sequence[Hint]) -> set[Hint]:
+    return {hints[0]} if hints.count(hints[0]) == len(hints) else set(hints)
 
 
-def _column_units(
+def _with_units(
     column: Column, cells: Sequence[Hint], header: Hint, lines: Sequence[Hint], table: Hint
 ) -> Column:
-    if not lines and (sole := _sole(cells)) is not None:
-        return replace(column, unit=resolve(sole, header, NO_HINT, table))
-    pairs = list(zip(cells, lines or [NO_HINT] * len(cells), strict=True))
-    filled = [row for row, value in enumerate(column.values) if isinstance(value, Decimal)] or range(
-        len(pairs)
-    )
-    counts = Counter(pairs[row] for row in filled)
-    # A dash or a typed figure among formatted cells is in their unit.
-    commonest = Counter(cells[row] for row in filled if cells[row] != NO_HINT).most_common(1)
-    usual = commonest[0][0] if commonest else NO_HINT
-    units = {pair: resolve(pair[0], header, pair[1], table) for pair in counts}
+    """The column with the unit of most of its figures, and the rows that differ."""
+    if not lines and len(_distinct(cells)) == 1:
+        return replace(column, unit=_resolve(cells[0], header, NO_HINT, table))
+    rows = [row for row, value in enumerate(column.values) if isinstance(value, Decimal)] or range(len(cells))
+    pairs = [(cells[row], lines[row] if lines else NO_HINT) for row in rows]
+    counts = Counter(pairs)
+    units = {pair: _resolve(pair[0], header, pair[1], table) for pair in counts}
     votes: Counter[Unit] = Counter()
     for pair, count in counts.items():
         votes[units[pair]] += count
-    unit = min(votes, key=lambda unit: (-votes[unit], str(unit)))
+    unit = min(votes, key=lambda unit: (-votes[unit], not unit.currency, len(unit.dimensions), str(unit)))
     odd = {pair: other for pair, other in units.items() if other != unit}
-    exceptions = {row: odd[pairs[row]] for row in filled if pairs[row] in odd} if odd else {}
-    if usual.style and not lines:
+    exceptions = {row: odd[pair] for row, pair in zip(rows, pairs, strict=True) if pair in odd}
+    if unit.style and not any(line != NO_HINT for line in lines):  # a dash among percentages is one of them
         exceptions = {row: other for row, other in exceptions.items() if column.values[row]}
     return replace(column, unit=unit, units=exceptions)
 
 
-def _is_plainly_money(column: Column, header: Hint) -> bool:
-    return (
-        header.nature in ("money", "price")
-        or column.period is not None
-        or column.is_total
-        or has("scenario", column.name)
-        or has("comparison", column.name)
-        or not column.parts
-    )
+def _follows_others(column: Column) -> bool:
+    """Whether a column holds the same kind of figure as its neighbours: a year, a variance, a total."""
+    is_named = has("scenario", column.name) or has("comparison", column.name) or has("total", column.name)
+    return is_named or column.period is not None or column.is_total or not column.parts
+
+
+def _shared(headers: Sequence[Hint], shown: Sequence[set[Hint]]) -> Hint:
+    """The currency and scale on which some columns agree, of those that state any."""
+    money = [hint for hint in headers if hint.nature in ("", "money") and not hint.style]
+    scales = {hint.scale for hint in money if hint.scale is not None}
+    currencies = [hint.currency for hints in (money, *shown) for hint in hints]
+    return Hint(one_currency(currencies), scales.pop() if len(scales) == 1 else None)
 
 
 def apply_units(columns: Sequence[Column], evidence: Evidence) -> list[Column]:
-    table = evidence.table
-    distinct = [{hint} if (hint := _sole(cells)) is not None else set(cells) for cells in evidence.cells]
-    symbols = [{hint.currency for hint in hints} - {""} for hints in distinct]
-    everywhere = one_currency(symbol for column in symbols for symbol in column)
-    is_formatted = any(all(hint.currency for hint in hints) for hints in distinct)
-    shown_scale = {hint.shown_scale for hints in distinct for hint in hints} - {0}
-    if table.scale and shown_scale == {table.scale}:
+    table, shown = evidence.table, [_distinct(cells) for cells in evidence.cells]
+    if table.scale and {hint.shown_scale for hints in shown for hint in hints} - {0} == {table.scale}:
         table = table._replace(scale=0, share_scale=0)  # the title describes the display
+    symbol_everywhere = _shared((), shown).currency
+    shared = _shared([h for c, h in zip(columns, evidence.headers, strict=True) if _follows_others(c)], shown)
+    formats_show_money = any(all(hint.currency for hint in hints) for hints in shown)
+    says_only_currency = all(not (line.nature or line.style) for line in set(evidence.lines))
     result = []
-    for column, header, cells, own in zip(columns, evidence.headers, evidence.cells, symbols, strict=True):
-        is_money = _is_plainly_money(column, header)
-        spread = one_currency(own) if own else everywhere if is_money else ""
-        wider = table._replace(
-            currency=one_currency((spread, table.currency))
-            or (table.currency if not own else spread or table.currency)
-        )
-        if is_formatted and not own and not is_money and not header.currency and table.scale is None:
+    for column, header, cells, own in zip(columns, evidence.headers, evidence.cells, shown, strict=True):
+        symbol = Hint(one_currency(hint.currency for hint in own))
+        follows = _follows_others(column)
+        is_money = follows or header.nature in ("money", "price")
+        borrowed = shared.currency if follows else symbol_everywhere if is_money else ""
+        wider = table._replace(currency=_currency(symbol, table) or borrowed)
+        if follows and table.scale is None and not header.currency:
+            wider = wider._replace(scale=shared.scale)
+        if formats_show_money and not (is_money or symbol.currency or header.currency or table.scale):
             wider = NO_HINT
-        lines = evidence.lines
-        if (
-            lines
-            and (header.nature in _NOT_MONEY or has("home_currency", column.name))
-            and not any(line.nature for line in set(lines))
-        ):
-            lines = ()
-        result.append(_column_units(column, cells, header, lines, wider))
+        is_converted = says_only_currency and has("home_currency", column.name)
+        result.append(_with_units(column, cells, header, () if is_converted else evidence.lines, wider))
     return result

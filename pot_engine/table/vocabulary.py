@@ -50,5 +50,19 @@ def is_a(name: str, text: str) -> bool:
 @lru_cache(maxsize=4096)
 def clean_label(text: str) -> str:
     """A label without its footnote marks, leader dots, closing colon and extra spaces."""
-    text = " ".join(text.split())
-    return re.sub(r"(?:\s?\.){3,}$", "", _MARK.sub("", text)).rstrip(": ") or text
+    text = " ".join(text.split()).removesuffix(" [Abstract]")
+    return re.sub(r"(?:\s?\.){3,}$| \.$", "", _MARK.sub("", text)).rstrip(": ") or text
+
+
+@lru_cache(maxsize=4096)
+def is_total_label(label: str) -> bool:
+    """Whether a label starts or ends with "Total". "Percentage of total sales" does neither."""
+    if is_a("plain_total", label) or starts("total", label):
+        return True
+    return has("total", label) and bool(re.search(r"(?<! of )total[s):]*$|,\s*total\b", label.lower()))
+
+
+def total_subject(label: str) -> str:
+    """What a total is of: "revenue" for "Total revenue"."""
+    rest = " ".join(pattern("total").sub(" ", label.casefold()).split())
+    return re.sub(r"^\W*(?:for |of )?|\W*$", "", rest)
