@@ -8,6 +8,8 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
+pytest_plugins = ["tests.model_fixtures"]
+
 ROOT = Path(__file__).parent.parent
 
 

@@ -63,6 +63,9 @@ class Settings:
         object.__setattr__(self, "vocabulary", tuple(map(Path, self.vocabulary)))
         object.__setattr__(self, "exemplars", Path(self.exemplars) if self.exemplars else None)
         self._check_endpoint()
+        for name in ("sanity", "explain", "fresh", "zero_shot"):
+            if not isinstance(getattr(self, name), bool):
+                raise PotError(f"The setting {name} must be true or false, not {getattr(self, name)!r}.")
         self._within("votes", 1, 25)
         self._within("vote_tolerance", 0, 0.1)
         self._within("repairs", 0, 10)

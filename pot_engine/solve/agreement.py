@@ -21,6 +21,7 @@ POWERS = {name: power for power, name in SCALES.items()}
 
 ASKS_TO_ROUND = re.compile(r"(?i)\b(round(ed|ing)?|nearest|decimals?|\d? ?d\.?p|whole (number|percent))\b")
 _ORDERS = re.compile(r"(?i)\b(rank\w*|order(ed)?|sort\w*|first|top|bottom|respective\w*|[ad]e?scending)\b")
+_COARSE = {"ten": 1, "hundred": 2, "thousand": 3, "million": 6, "billion": 9}
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 Item = tuple[Scalar, AnswerUnit]
@@ -68,7 +69,12 @@ class Comparison:
         a, b = a.scaleb(POWERS[a_unit.scale]), b.scaleb(POWERS[b_unit.scale])
         if abs(a - b) <= max(abs(a), abs(b)) * Decimal(str(self.tolerance)):
             return True
-        return bool(ASKS_TO_ROUND.search(self.question)) and (_rounds_to(a, b) or _rounds_to(b, a))
+        if not ASKS_TO_ROUND.search(self.question):
+            return False
+        # The zeros of 1,000 are rounding only if the question asks for so coarse a figure.
+        named = [power for word, power in _COARSE.items() if re.search(rf"(?i)\b{word}\b", self.question)]
+        coarsest = max([*named, POWERS[a_unit.scale], POWERS[b_unit.scale]]) - 2 * bool(a_unit.style)
+        return _rounds_to(a, b, coarsest) or _rounds_to(b, a, coarsest)
 
 
 def same_text(a: str, b: str) -> bool:
@@ -106,6 +112,6 @@ def _clash(a: AnswerUnit, b: AnswerUnit) -> bool:
     return bool(first.dimensions and second.dimensions and combine(first.dimensions, second.dimensions, -1))
 
 
-def _rounds_to(exact: Decimal, rounded: Decimal) -> bool:
-    last_place = int(rounded.normalize().as_tuple().exponent)
+def _rounds_to(exact: Decimal, rounded: Decimal, coarsest: int) -> bool:
+    last_place = min(int(rounded.normalize().as_tuple().exponent), coarsest)
     return abs(exact - rounded) <= Decimal(5).scaleb(last_place - 1) and exact * rounded >= 0
