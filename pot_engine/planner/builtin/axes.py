@@ -69,21 +69,30 @@ def _axis_at(sentence: Sentence, start: int, names: Names, after: str) -> tuple[
         return Axis(grain=GRAINS[sentence.role(start)]), 1
     if sentence.role(start) == "when" and sentence.items[start].text.lower() == "fy":
         return Axis(grain=12), 1
-    if after not in ("by", "each", "per", "which", "every", "any"):
-        return None, 0
     is_word = sentence.role(start) == "currency"
     end = start + 1 if is_word else min(sentence.skip(start, "word"), start + 3)
     words = [item.tokens[0].stem for item in sentence.items[start:end]]
-    whole = find_matches(names, frozenset(words))
+    asks = (
+        after == "what"
+        and sentence.role(start - 1) == "what"
+        and sentence.role(end) in ("of", "is", "does", "with")
+    )
+    if after not in ("by", "each", "per", "which", "every", "any") and not asks:
+        return None, 0
+    rivals = [
+        match
+        for match in find_matches(names, frozenset(words))
+        if match.link.kind in ("row", "column", "value", "section", "metric")
+        and match.is_whole
+        and words[0] in match.words
+    ]
     for size in range(len(words), 0, -1):
-        wanted = frozenset(words[:size])
-        if after in ("per", "which", "any", "every") and any(
-            m.link.kind in ("row", "column", "value", "section") and m.is_whole and words[0] in m.words
-            and (len(m.words) > size or (after == "per" and m.link.kind != "value"))
-            for m in whole
-        ):  # fmt: skip
+        if any(
+            len(m.words) > size or (after in ("per", "what") and m.link.kind in ("row", "column"))
+            for m in rivals
+        ):
             break
-        if link := _field(names, wanted):
+        if link := _field(names, frozenset(words[:size])):
             return Axis(link), size
     return None, 0
 

@@ -245,7 +245,7 @@ class Cells:
             if (
                 choice.direction(cube, place.term) < 0
                 and cube.has_class(own, "income")
-                and not cube.has_class(own, "cost")
+                and not any(cube.has_class(text, "cost") for text in (own, *cube.titles[:4]))
             ):
                 raise Unclear(f"'{cube.row_name(row)}' is not a cost. Name the row as the table does.")
             label = (

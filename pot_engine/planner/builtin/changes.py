@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from decimal import Decimal
 from typing import TYPE_CHECKING
@@ -69,7 +70,11 @@ def change(composer: Composer, node: Change, scope: Scope) -> Code:
     if len(span) > 150 or old.label == new.label:
         span = f"in {new.label} since {timeline.name(first)}"
     is_negative = (old.sample or 0) < 0 and (new.sample or 0) <= 0
-    if is_negative and old.is_cost and (node.mode != "amount" or node.direction):
+    is_profit = re.search(
+        r"income|profit|earnings|ebit|margin|result|free cash|operating activ", new.label, re.I
+    )
+    is_outflow = old.is_cost or (node.mode == "relative" and not is_profit)
+    if is_negative and is_outflow and (node.mode != "amount" or node.direction):
         program.note("The sheet shows these as negative, so the change is in their size.")
         old, new = size_of(old), size_of(new)
     if node.mode == "cagr":
@@ -104,6 +109,8 @@ def change(composer: Composer, node: Change, scope: Scope) -> Code:
 
 def _endpoints(composer: Composer, timeline: Timeline, node: Change) -> tuple[Period, Period]:
     when = node.when
+    if when and when.kind in ("before", "until", "after"):
+        raise Unclear("A change needs two periods. Write 'from 2023 to 2024'.")
     if when is None and node.mode == "cagr":
         when = When("all", grain=12)
     if when is None:

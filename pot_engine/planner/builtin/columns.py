@@ -52,7 +52,7 @@ def choose(
         lambda: [i for i in columns if cube.columns[i].is_total],
         lambda: [i for i in columns if row is not None and cube.columns[i].values[row]],
         lambda: _main(cube, columns, named),
-        lambda: [i for i in columns if not is_intensive(cube, i)],
+        lambda: [i for i in columns if not is_intensive(cube, i) and not named],
         lambda: [
             i for i in columns if not is_intensive(cube, i) and cube.columns[i].unit.currency and not named
         ],

@@ -138,3 +138,24 @@ def read_rivalry(sentence: Sentence, divides: bool) -> Rivalry | None:
         sentence.cut(at - 1, at)
     op = OPERATORS[word.role]
     return Rivalry(_OPPOSITE[op] if negated else op, tuple(rival), word.role)
+
+
+def read_prepositions(sentence: Sentence, names: Names) -> None:
+    """ "Under operating expenses" says where; "under budget" and "under 500" compare."""
+    for at, item in enumerate(sentence.items):
+        if item.text.lower() not in ("under", "within", "over") or sentence.role(at + 1) in (
+            "number",
+            "zero",
+        ):
+            continue
+        words = frozenset(i.tokens[0].stem for i in sentence.items[at + 1 : sentence.skip(at + 1, "word")])
+        kinds = {match.link.kind for match in find_matches(names, words) if match.words >= words - {"total"}}
+        is_place = (
+            "section" in kinds
+            or not kinds & {"column", "row", "metric"}
+            or (item.role != "over" and kinds == {"row"} and sentence.role(0) != "is")
+        )
+        if item.role == "over":
+            is_place = sentence.role(at + 1) in ("period", "year", "all", "")
+        if is_place and not words & names.vocabulary.of_class("target") and (words or item.role == "over"):
+            sentence.items[at] = Item("in", item.tokens)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from decimal import Decimal
 
@@ -9,6 +10,7 @@ from pot_engine.planner.builtin import appraisal, changes, metrics, series, shar
 from pot_engine.planner.builtin.cells import Cells, Scope
 from pot_engine.planner.builtin.columns import is_intensive
 from pot_engine.planner.builtin.cube import Cube
+from pot_engine.planner.builtin.linking import link_words
 from pot_engine.planner.builtin.names import Names
 from pot_engine.planner.builtin.phrases import is_scenario
 from pot_engine.planner.builtin.program import Code, Program, call, infix, size_of
@@ -175,6 +177,13 @@ class Composer:
         if isinstance(node.of, Listing):
             return self.code(Listing(tuple(replace(node, of=member) for member in node.of.members)), scope)
         code = self.code(node.of, scope)
+        if (
+            node.function == "currency"
+            and code.unit.style
+            and (base := re.search(r"% of ([\w ]+)", code.label))
+        ):
+            whole = link_words(self.names, self.names.vocabulary.tokens(base[1]), strict=True)
+            code = infix("*", code, self.code(Term(whole.links), scope))
         if node.function == "truth":
             if code.kind != "bool":
                 raise Unclear(

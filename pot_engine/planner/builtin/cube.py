@@ -23,6 +23,7 @@ from pot_engine.table.periods import find_periods, parse_period
 _OPEN_ENDED = re.compile(r"thereafter|^(?:due )?after\b|and (?:beyond|later|after)|onwards", re.I)
 _TITLE_WORDS = 30
 _MOST_PERIODS = 400
+_MOST_ITEMS = 2000
 
 
 class Cube:
@@ -57,11 +58,15 @@ class Cube:
     def _is_itemised(self) -> bool:
         """Whether a label names one row, as in a statement, and not a kind of record."""
         table = self.table
-        if table.shape != "statement" or table.label_column in self.dates:
-            return False
+        label = table.label_column
+        if label is None or label in self.dates or len(table) > _MOST_ITEMS:
+            return table.shape == "statement" and label is None
         labels = [fold(table.full_label(row)) for row in self.body]
         others = len(self.columns) - len(self.measures) > 1
-        return not (others and len(set(labels)) < 0.7 * len(labels))
+        if table.shape == "statement":
+            return not (others and len(set(labels)) < 0.7 * len(labels))
+        is_list = not others and self.columns[label].kind == "text"
+        return is_list and (len(set(labels)) == len(labels) or any(column.period for column in self.columns))
 
     @cached_property
     def body(self) -> Sequence[int]:
@@ -152,7 +157,16 @@ class Cube:
 
     def timeline(self, labels: Mapping[Period, str], sparse: bool = False) -> Timeline:
         years = {period.year for period in self.title_periods if period.year}
-        return Timeline(labels, years.pop() if len(years) == 1 else None, self.fiscal_start, sparse)
+        return Timeline(
+            labels, years.pop() if len(years) == 1 else None, self.fiscal_start, sparse, self.year_ends
+        )
+
+    @cached_property
+    def year_ends(self) -> frozenset[int | None]:
+        """The months in which the notes say that something ends or stands."""
+        return frozenset(
+            m.period.month for note in self.table.notes for m in find_periods(note.text) if m.period.day
+        )
 
     @cached_property
     def column_periods(self) -> dict[int, Period]:
@@ -164,6 +178,9 @@ class Cube:
                 found[index] = THEREAFTER
             elif column.period and len({period.year for period in named}) < 2:
                 found[index] = column.period
+        years = {period.year for period in found.values() if period.year and period != THEREAFTER}
+        # Beside dated columns, "% change" under "Year ended June 30" is no period of its own.
+        found = {i: p for i, p in found.items() if p.year or not years or (len(years) == 1 and not p.day)}
         return {} if set(found.values()) == {THEREAFTER} else found
 
     @cached_property
@@ -266,7 +283,8 @@ class Cube:
     @cached_property
     def grand_total(self) -> int | None:
         """The row that totals the whole table, if one does."""
-        rows = [row for row in range(len(self.table)) if self.is_plain_total(row)]
+        possible = range(len(self.table)) if self.itemised else sorted(self.table.totals)
+        rows = [row for row in possible if self.is_plain_total(row)]
         bare = [r for r in rows if self.words(self.table.labels[r]) <= {"total", "grand"}]
         if len(rows) == 1 and (bare or len(self.table.totals) <= 1 or rows[0] == len(self.table) - 1):
             return rows[0]

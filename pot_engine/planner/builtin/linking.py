@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 from pot_engine.planner.builtin.names import Link, Name, Names
 from pot_engine.planner.builtin.refusals import Unclear, either, quoted
 from pot_engine.planner.builtin.tokens import Token
-from pot_engine.planner.builtin.vocabulary import name_stem
+from pot_engine.planner.builtin.vocabulary import Phrase, name_stem
 
 # What each way of covering words costs. Where all else is equal, the earlier kind is meant.
 _KIND_COST = {
@@ -69,10 +69,11 @@ def link_words(
     names: Names, tokens: Sequence[Token], given: Sequence[Link] = (), strict: bool = False
 ) -> Cover:
     """The simplest cover of `tokens` that holds with `given`. `strict` allows only whole names."""
-    words = Counter(name_stem(token) or token.stem for token in tokens)
+    words = Counter(filter(None, map(name_stem, tokens))) or Counter(token.stem for token in tokens)
+    order = tuple(token.stem for token in tokens)
     matches = [
         m
-        for m in find_matches(names, frozenset(words))
+        for m in find_matches(names, frozenset(words), order)
         if m.is_whole or not strict or m.link.kind == "column"
     ]
     words.pop("total", None)
@@ -106,11 +107,18 @@ def _describe(names: Names, link: Link) -> str:
     )
 
 
-def find_matches(names: Names, words: frozenset[str]) -> list[Match]:
+def find_matches(names: Names, words: frozenset[str], order: Phrase = ()) -> list[Match]:
     """Each name that `words` may mean. Things that fit the same words equally well come as one match."""
     groups: dict[tuple[object, ...], list[Match]] = defaultdict(list)
     for name in {id(name): name for word in sorted(words) for name in names.by_stem.get(word, ())}.values():
         if match := _match(names, name, words):
+            size = len(name.order)
+            if (
+                size > 2
+                and name.link.kind == "row"
+                and any(order[i : i + size] == name.order for i in range(len(order)))
+            ):
+                match = replace(match, cost=match.cost - 1)  # word for word, as in "owed to" beside "owed by"
             link = match.link
             alike = link.values if link.kind == "metric" else link.members if link.kind == "figure" else None
             groups[
@@ -126,6 +134,8 @@ def _match(names: Names, name: Name, words: frozenset[str]) -> Match | None:
         if not _may_shorten(names, name, hit, missing):
             return None
         cost += (_PART_OF_COLUMN if kind == "column" else _PART) + 3 * min(len(missing), 5)
+        if kind == "field" and names.cubes[name.link.table or 0].is_key(name.link.column or 0):
+            cost -= 20  # "claim" is the Claim ID, not the Claim type
     elif kind == "row":
         extra = {word for word in name.stems - words if not word.startswith("@")}
         cost += 2 * bool(extra - {"total"}) + 2 * (("total" in words) != ("total" in name.stems))
@@ -147,7 +157,9 @@ def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozens
         if name.is_synonym:
             return False
         return bool(hit - {"total", "percent"}) and not (
-            is_concept and marked - {"average"} and core != {"price"}
+            is_concept
+            and (marked | missing & vocabulary.of_class("flow")) - {"average"}
+            and core != {"price"}
         )
     vague = vocabulary.of_class("measure") | vocabulary.of_class("record")
     if not any(word.isalpha() or len(word) > 3 for word in core - vague) or all(w[0] == "@" for w in core):
@@ -163,7 +175,9 @@ def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozens
     first = min(i for i, word in enumerate(name.order) if word in hit and word != "total")
     after = set(name.order[first:]) - set(name.order[:first])
     return not (
-        marked if is_concept or len(core) < 2 else marked - after | marked & {"per", "before", "margin"}
+        marked
+        if is_concept or len(core) < 2
+        else marked - after | marked & {"per", "before", "margin", "current"}
     )
 
 
@@ -246,6 +260,14 @@ class _Search:
         in_title = any("net" in context for context in self.names.context.values())
         if "net" in loose and (shortened or names_figure) and not in_title:
             return
+        for match in cover.matches:
+            is_vague = (
+                match.link.kind == "section"
+                and not match.is_whole
+                and self.names.vocabulary.synonyms(match.words - {"total"})
+            )
+            if is_vague and not any(link.kind == "row" for link in (*cover.links, *self.given)):
+                return
         # "Sales department" is one thing, a value and its field, although it takes two names.
         fields = {link.column for link in cover.links if link.kind == "field"}
         owned = {link.column for link in cover.links if link.kind in ("value", "contains")}

@@ -71,6 +71,7 @@ def _expand(names: Names, term: Term, within: tuple[str, ...]) -> tuple[Expressi
             missing.append(str(lack))
     if within:
         raise _Missing(link.text)
+    names.failed_metrics.add(link)
     under = f" for {', '.join(other.text for other in rest.links)}" if rest.links else ""
     raise Unclear(
         f"The table has no '{link.text}', and no '{missing[0]}'{under} to work it out from. "

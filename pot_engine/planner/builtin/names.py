@@ -63,6 +63,7 @@ class Names:
         self.cubes = {cube.position: cube for cube in cubes}
         self.vocabulary = vocabulary
         self.by_stem: dict[str, list[Name]] = defaultdict(list)
+        self.failed_metrics: set[Link] = set()
         self.context = {cube.position: _context(cube) for cube in cubes}
         for cube in cubes:
             for link, text in (*_rows(cube), *_columns(cube), *_values(cube, question), *_figures(cube)):
@@ -79,6 +80,12 @@ class Names:
                 )
                 self._index(Name(link, stems, stems, order))
 
+    def drop_failed_metrics(self) -> bool:
+        """Forget the metrics that the tables cannot give, since their words may mean something plainer."""
+        for stem, group in self.by_stem.items():
+            self.by_stem[stem] = [name for name in group if name.link not in self.failed_metrics]
+        return bool(self.failed_metrics)
+
     def _index(self, name: Name) -> None:
         for stem in name.stems:
             self.by_stem[stem].append(name)
@@ -87,7 +94,7 @@ class Names:
         tokens = self.vocabulary.tokens(text)
         order = tuple(token.stem for token in tokens)
         stems = frozenset(filter(None, map(name_stem, tokens))) or frozenset(order)
-        needed = self._needed(tokens) or tuple(stems)
+        needed = self._needed(tokens) or self.vocabulary.stems(text.split("(")[0]) or tuple(stems)
         if len(tokens) == 1 and tokens[0].kind == "period" and link.kind != "value":
             return  # the timeline finds it
         self._index(Name(link, stems, frozenset(needed), order))
@@ -123,9 +130,17 @@ class Names:
 def _context(cube: Cube) -> frozenset[str]:
     """The words that describe the whole table, and so narrow nothing."""
     texts = list(cube.titles)
-    if cube.itemised and cube.grand_total is not None:
+    if cube.grand_total is not None:
         texts.append(cube.table.labels[cube.grand_total])
-    return frozenset(stem for text in texts for stem in cube.words(text) if not stem.startswith("@"))
+    words = {stem for text in texts for stem in cube.words(text)}
+    # Prose that came with the question describes the table too, but a figure that it names is another figure.
+    for note in (note for note in cube.table.notes if not note.cell):
+        words |= {
+            stem
+            for stem in cube.words(note.text)
+            if stem.isalpha() and stem not in cube.vocabulary.figure_words
+        }
+    return frozenset(word for word in words if not word.startswith("@"))
 
 
 def _rows(cube: Cube) -> Iterator[tuple[Link, str]]:

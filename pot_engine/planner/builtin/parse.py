@@ -10,11 +10,17 @@ from dataclasses import replace
 
 from pot_engine.planner.builtin.axes import Ranking, read_axes, read_ranking
 from pot_engine.planner.builtin.bands import read_bands
-from pot_engine.planner.builtin.comparisons import Limit, join_comparatives, read_limits, read_rivalry
+from pot_engine.planner.builtin.comparisons import (
+    Limit,
+    join_comparatives,
+    read_limits,
+    read_prepositions,
+    read_rivalry,
+)
 from pot_engine.planner.builtin.display import read_display
 from pot_engine.planner.builtin.linking import find_matches
 from pot_engine.planner.builtin.names import Link, Names
-from pot_engine.planner.builtin.phrases import Phrases, added, borrow, share_context
+from pot_engine.planner.builtin.phrases import Phrases, added, borrow
 from pot_engine.planner.builtin.query import (
     Apply,
     Appraisal,
@@ -36,7 +42,7 @@ from pot_engine.planner.builtin.query import (
 )
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 from pot_engine.planner.builtin.relations import CHANGING, GAPS, Relations
-from pot_engine.planner.builtin.sentence import Sentence, has_words
+from pot_engine.planner.builtin.sentence import Sentence
 from pot_engine.planner.builtin.suppositions import read_adjustments
 from pot_engine.planner.builtin.tagging import Item
 from pot_engine.planner.builtin.times import read_times
@@ -51,18 +57,29 @@ def parse(items: list[Item], names: Names) -> Expression:
         raise Ambiguous(
             f"'{opinions[0].text}' asks for a cause or an opinion, and the table holds only figures. Ask for a figure."
         )
+    is_yes_no = sentence.role(0) in ("is", "does", "any") or any(
+        i.text.lower() in ("has", "have") for i in items[:1]
+    )
     _drop_defined_name(sentence, names)
     adjustments = read_adjustments(sentence, names)
     display = read_display(sentence)
     as_amount = bool(display.currency or display.style or display.scale)
-    query = _Question(sentence, names, as_amount).read()
+    query = _Question(sentence, names, as_amount, is_yes_no).read()
     return display.apply(WhatIf(query, adjustments) if adjustments else query)
 
 
 def _drop_defined_name(sentence: Sentence, names: Names) -> None:
     """In "net debt (borrowings less cash)" the asker's own definition stands in for the metric."""
-    at = sentence.find("open", "define", "comma", "equal")
-    if at is None or not any(item.role in _OPERATIONS for item in sentence.items[at:]):
+    at = sentence.find("open", "define", "comma", "equal", "number")
+    if at is not None and sentence.role(at) == "number" and sentence.role(at + 1) == "of" and at:
+        at -= 1
+    elif (
+        at is None
+        or sentence.role(at) == "number"
+        or not any(i.role in (*_OPERATIONS, "of") for i in sentence.items[at:])
+    ):
+        return
+    elif not any(item.role in (*_OPERATIONS, "number") for item in sentence.items[at:]):
         return
     head = sentence.items[:at]
     words = frozenset(token.stem for item in head if item.role == "word" for token in item.tokens)
@@ -78,13 +95,9 @@ def _drop_defined_name(sentence: Sentence, names: Names) -> None:
 
 
 class _Question:
-    def __init__(self, sentence: Sentence, names: Names, as_amount: bool) -> None:
-        self.sentence, self.names = sentence, names
-        self.is_yes_no = (
-            sentence.role(0) in ("is", "does", "any")
-            or sentence.items[:1] != []
-            and sentence.items[0].text.lower() in ("has", "have")
-        )
+    def __init__(self, sentence: Sentence, names: Names, as_amount: bool, is_yes_no: bool) -> None:
+        self.sentence, self.names, self.is_yes_no = sentence, names, is_yes_no
+        read_prepositions(sentence, names)
         is_fast = any(item.text in ("fastest", "slowest") for item in sentence.items)
         join_comparatives(sentence)
         self.axes = read_axes(sentence, names)
@@ -101,7 +114,7 @@ class _Question:
         if sentence.take("parts"):
             self.axes.setdefault("by", Axis(Link("kind", "component")))
         is_absolute = any(item.role == "absolute" for item in sentence.items) and not sentence.has("percent")
-        self.absolute = bool(sentence.take("absolute")) and not sentence.has(*CHANGING)
+        self.absolute = is_absolute and bool(sentence.take("absolute")) and not sentence.has(*CHANGING)
         as_rate = is_fast or any(limit.amount.percent and not limit.subject for limit in self.limits)
         apart = sentence.has("respectively") or (self.ranking is not None and sentence.has("or"))
         self.relations = Relations(names, apart, as_amount or is_absolute, as_rate)
@@ -116,6 +129,13 @@ class _Question:
             axis = Axis(grain=0)
         if axis is None and (self.ranking or tests or self.asks_which or self.quantifier):
             axis, measure = self._free_axis(measure)
+            if axis and (link := axis.link):
+                tests = tuple(
+                    test
+                    if test.left is _MEASURE
+                    else replace(test, left=map_terms(test.left, lambda t: t.dropping(link)))
+                    for test in tests
+                )
         on_members = self._tests_members(axis, tests)
         if tests and not on_members:
             measure, tests = self._filtered(measure, tests), ()
@@ -338,6 +358,15 @@ class _Question:
         series = Series(measure, axis or Axis(), tests)
         if self.counts:
             return Reduce("count", series)
+        if (
+            axis
+            and axis.grain is not None
+            and self.asks_which
+            and not tests
+            and isinstance(measure, Term)
+            and measure.links
+        ):
+            return Reduce("names", replace(series, having=(Test("!=", measure, Number(ZERO)),)))
         if tests or (axis and self.asks_which and not _has_measure(measure)):
             return Reduce("names", series)
         if self.asks_who and not axis:

@@ -232,10 +232,13 @@ def borrow(term: Term, donor: Term, names: Names, rival: Term | None = None) -> 
     without = term.without or tuple(
         link for link in donor.without if link.kind != "row" or not term.of_kind("row")
     )
+    actuals = tuple(link for link in links if not is_scenario(link, names))
     options = (
         replace(term, links=(*term.links, *links), when=term.when or donor.when, without=without),
-        replace(term, links=(*term.links, *measures), when=term.when or donor.when),
+        replace(term, links=(*term.links, *actuals), when=term.when or donor.when, without=without),
         replace(term, links=(*term.links, *links), when=term.when or donor.when),
+        replace(term, links=(*term.links, *measures), when=term.when or donor.when),
+        replace(term, when=term.when or donor.when) if donor.of_kind("column") else donor,
         replace(term, links=(*term.links, *measures)),
         replace(term, links=(*term.links, *links)),
     )

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from pot_engine.planner import Plan, Refusal
 from pot_engine.planner.builtin.compose import Composer
 from pot_engine.planner.builtin.cube import Cube
+from pot_engine.planner.builtin.exchange import Conversion, convert_query, plan_exchange, read_conversion
+from pot_engine.planner.builtin.loans import plan_loan
 from pot_engine.planner.builtin.names import Names
 from pot_engine.planner.builtin.parse import parse
+from pot_engine.planner.builtin.program import Code, Program
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, quoted
-from pot_engine.planner.builtin.tagging import readings, repair
+from pot_engine.planner.builtin.tagging import Item, readings, repair, tag
+from pot_engine.planner.builtin.tiers import plan_tiers
 from pot_engine.planner.builtin.tokens import Token
 from pot_engine.planner.builtin.vocabulary import Vocabulary
 from pot_engine.runtime.data import Table
@@ -57,18 +62,46 @@ class BuiltinPlanner:
     def _plan(self, tokens: list[Token], cubes: list[Cube]) -> Plan:
         names = Names(cubes, self._vocabulary, tokens)
         tokens, repairs = repair(tokens, names)
+        tokens = self._vocabulary.spell_out(tokens)
         problems: list[Unclear] = []
-        for items in readings(self._vocabulary.spell_out(tokens), names):
-            composer = Composer(names)
+        for attempt in _attempts(tokens, names):
             try:
-                plan = composer.program.finish(composer.answer(parse(items, names)))
+                plan = attempt()
             except Unclear as problem:
                 problems.append(problem)
                 if isinstance(problem, Ambiguous):
                     break
             else:
-                return replace(plan, notes=(*plan.notes, *repairs))
+                if plan:
+                    return replace(plan, notes=(*plan.notes, *repairs))
         raise problems[0]
+
+
+def _attempts(tokens: list[Token], names: Names) -> Iterator[Callable[[], Plan | None]]:
+    """The calculators, which know their own kind of table, then each reading of the question."""
+    plain = tag(tokens, names.vocabulary, set())
+    for calculator in (plan_loan, plan_tiers, plan_exchange):
+        yield partial(_calculate, calculator, plain, names)
+    tokens, conversion = read_conversion(tokens)
+    for items in readings(tokens, names):
+        yield partial(_compose, items, names, conversion)
+    if names.drop_failed_metrics():
+        for items in readings(tokens, names):
+            yield partial(_compose, items, names, conversion)
+
+
+def _calculate(
+    calculator: Callable[[list[Item], Names, Program], Code | None], items: list[Item], names: Names
+) -> Plan | None:
+    program = Program()
+    code = calculator(items, names, program)
+    return program.finish(code) if code else None
+
+
+def _compose(items: list[Item], names: Names, conversion: Conversion | None) -> Plan:
+    composer, query = Composer(names), parse(items, names)
+    code = convert_query(composer, query, conversion) if conversion else composer.answer(query)
+    return composer.program.finish(code)
 
 
 def _suggestion(cube: Cube) -> str:

@@ -23,6 +23,7 @@ from pot_engine.planner.builtin.query import (
     Change,
     Expression,
     Listing,
+    Number,
     Share,
     Term,
     map_terms,
@@ -140,6 +141,14 @@ class Relations:
             mode = "cagr" if "cagr" in roles else "relative"
         direction = ("rise" in roles or "grow" in roles) - ("fall" in roles)
         grain = max((_STEP.get(role, 0) for role in roles), default=0)
+        if (
+            len(numbers := [Number(i.amount) for i in sentence.items if i.role == "number" and i.amount]) == 2
+            and not self.names.cubes
+            and mode != "cagr"
+        ):
+            if has_words(sentence.items) or not sentence.has("to"):
+                raise Unclear("Write 'from 80 to 100'.")
+            return self.gap(numbers[1], numbers[0], mode == "relative")
         parts = [part for part in split(sentence.items, "versus", "to") if has_words(part)]
         words = [{t.stem for item in part if item.role == "word" for t in item.tokens} for part in parts]
         if len(parts) == 2 and words[0] != words[1] and not self._is_one_term(sentence):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from pot_engine.planner.builtin.names import Names
 from pot_engine.planner.builtin.refusals import Unclear
 from pot_engine.planner.builtin.tagging import Item
 
@@ -63,3 +64,17 @@ def split(items: Sequence[Item], *roles: str) -> list[list[Item]]:
 
 def not_understood(item: Item) -> Unclear:
     return Unclear(f"It is not clear what '{item.text}' does in this question. Reword it, or leave it out.")
+
+
+def require_known(
+    items: Sequence[Item],
+    names: Names,
+    word_class: str,
+    roles: Sequence[str],
+    more: frozenset[str] = frozenset(),
+) -> None:
+    """Refuse unless each item has one of `roles`, or is a word of `word_class`, of `more` or of a title."""
+    known = names.vocabulary.of_class(word_class).union(more, *names.context.values())
+    for item in items:
+        if item.role not in (*WEAK, *roles) and not {token.stem for token in item.tokens} <= known:
+            raise not_understood(item)

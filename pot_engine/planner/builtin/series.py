@@ -15,18 +15,15 @@ from pot_engine.planner.builtin.query import (
     Apply,
     Arithmetic,
     Axis,
-    Change,
-    Count,
     Expression,
     Listing,
     Reduce,
     Series,
     Share,
     Term,
-    map_terms,
     terms,
 )
-from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.planner.builtin.refusals import Unclear
 from pot_engine.runtime.unit import BARE
 
 if TYPE_CHECKING:
@@ -137,6 +134,13 @@ def reduced(composer: Composer, node: Reduce, scope: Scope) -> Code:
         return balance
     if function == "names" and not series.having:
         return _distinct(composer, series, scope)
+    if (
+        function == "mean"
+        and isinstance(series.of, Term)
+        and "total" in series.of.loose
+        and series.of.of_kind("section")
+    ):
+        series = replace(series, axis=Axis(grain=series.axis.grain or 0))
     series = replace(series, prefers_rows=function in (*_CHOOSING, "names", "count", "any", "all"))
     found = members(composer, series, scope)
     if function in ("names", "count", "any", "all"):

@@ -31,6 +31,12 @@ def count(composer: Composer, node: Count, scope: Scope) -> Code:
         ]
         if not side:
             code = composer.code(term, scope)
+            units = [i for i in cube.measures if cube.is_named(cube.columns[i].name, "units")]
+            if code.unit.currency and units and term.of_kind("value", "row") and term.of_kind("column"):
+                quantity = Link("column", "units", cube.position, frozenset(units))
+                return composer.code(
+                    replace(term, links=(*term.dropping(*term.of_kind("column")).links, quantity)), scope
+                )
             if code.unit.currency and not cube.itemised:
                 raise Unclear(
                     f"'How many' counts rows, but '{code.label}' is money. Ask 'how much', or name what to count."

@@ -37,7 +37,7 @@ _FREE_GLUE = frozenset(("of", "in", "the", "for", "at", "on", "(", ")"))
 
 @dataclass(frozen=True)
 class Item:
-    """`role` is an operator's role, or else `word`, `number`, `period`, `when`, `link`, `scale` or `currency`."""
+    """`role` is an operator's role, or else `word`, `number`, `date`, `when`, `link`, `scale` or `currency`."""
 
     role: str
     tokens: tuple[Token, ...]
@@ -113,8 +113,6 @@ def tag(tokens: Sequence[Token], vocabulary: Vocabulary, named: set[int]) -> lis
     while at < len(tokens):
         token = tokens[at]
         role, size = ("word", 1) if at in named else _operator(tokens, at, vocabulary, named)
-        if at in named and not name_stem(token) and {at - 1, at + 1} & named:
-            role = "filler"
         if role != "filler" or (token.text == "A" and at):
             role = "word" if role == "filler" else role
             items.append(Item(role, tuple(tokens[at : at + size]), token.amount if role != "word" else None))
@@ -125,7 +123,7 @@ def tag(tokens: Sequence[Token], vocabulary: Vocabulary, named: set[int]) -> lis
 def _operator(tokens: Sequence[Token], at: int, vocabulary: Vocabulary, named: set[int]) -> tuple[str, int]:
     token = tokens[at]
     if token.kind == "number" or token.kind == "period":
-        return token.kind, 1
+        return "number" if token.kind == "number" else "date", 1
     for size in range(min(_LONGEST_OPERATOR, len(tokens) - at), 0, -1):
         role = vocabulary.operators.get(tuple(each.word for each in tokens[at : at + size]))
         if role and not named.intersection(range(at, at + size)):
@@ -225,6 +223,8 @@ def _judge(
         )
         if not is_apart or not (is_verbatim and (len(run) > 1 or is_whole)):
             return None
+    if all(role == "filler+" for role in roles[start:stop]):
+        return _Doubt(start, stop, "operator")
     if len(run) == 1:
         role = roles[start]
         after_comparison = start > 0 and roles[start - 1].rstrip("+") in _COMPARING and role == "number"

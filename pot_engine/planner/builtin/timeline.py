@@ -57,11 +57,18 @@ class Timeline:
 
     `year` is the year of the table's title, for periods that have none. `fiscal_start` is the first
     month of the fiscal year. With `sparse`, as in a ledger, a month may have nothing in it.
+    A day in one of the months `year_ends` may stand for its year.
     """
 
     def __init__(
-        self, labels: Mapping[Period, str], year: int | None, fiscal_start: int, sparse: bool = False
+        self,
+        labels: Mapping[Period, str],
+        year: int | None,
+        fiscal_start: int,
+        sparse: bool,
+        year_ends: frozenset[int | None],
     ) -> None:
+        self._year_ends = year_ends
         self.labels, self.fiscal_start, self.sparse = labels, fiscal_start, sparse
         self._full = self._with_years(year)
         self._runs = {period: self._run(full) for period, full in self._full.items()}
@@ -157,6 +164,12 @@ class Timeline:
             return asked
         if same := self._named(asked):
             return same
+        if (
+            asked.day
+            and asked.month in self._year_ends
+            and not any(p.month or p.quarter for p in self.labels)
+        ):
+            return self.settle(Period(asked.year))
         if asked.to_date and not (asked.month or asked.quarter):
             return self._to_date(asked)
         years = self.years

@@ -30,7 +30,7 @@ def read_times(items: list[Item]) -> list[Item]:
     read: list[Item] = []
     position = 0
     while position < len(items):
-        if items[position].role != "period":
+        if items[position].role != "date":
             read.append(items[position])
             position += 1
             continue
@@ -85,7 +85,7 @@ def _run_of_periods(items: list[Item], start: int) -> tuple[list[Period], set[st
         roles = {item.role for item in items[end:ahead]}
         if (
             ahead == len(items)
-            or items[ahead].role != "period"
+            or items[ahead].role != "date"
             or (roles and not roles & (_SPANNING | _LISTING))
         ):
             return periods, joints, end
@@ -125,7 +125,7 @@ def _share_fields(periods: list[Period]) -> tuple[Period, ...]:
 
 def _gather_fragments(items: list[Item]) -> list[Item]:
     """In "FY25 marketing Q3" or "YTD revenue to June", two pieces name one period."""
-    places = [i for i, item in enumerate(items) if item.role == "period"]
+    places = [i for i, item in enumerate(items) if item.role == "date"]
     if len(places) < 2:
         return items
     periods = [_period(items[i]) for i in places]

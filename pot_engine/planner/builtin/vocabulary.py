@@ -54,6 +54,8 @@ class Vocabulary:
             name: frozenset(p[0] for p in group if len(p) == 1) for name, group in self._classes.items()
         }
         self.words = frozenset(self._all_words())
+        single = (word for phrase in self._synonyms if len(phrase) == 1 for word in phrase)
+        self.figure_words = self.of_class("marked").union(single, self.metrics)
 
     def _add(self, path: Path, document: Mapping[str, Any]) -> None:
         roles = set(self.operators.values())
