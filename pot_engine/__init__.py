@@ -10,18 +10,22 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pot_engine.api.ask import ask
+    from pot_engine.api.recompute import recompute
+    from pot_engine.api.run import run
     from pot_engine.api.script import run_script
     from pot_engine.errors import PotError
     from pot_engine.explain.answer import Answer
     from pot_engine.settings import Settings
 
-__all__ = ["Answer", "PotError", "Settings", "ask", "run_script"]
+__all__ = ["Answer", "PotError", "Settings", "ask", "recompute", "run", "run_script"]
 
 _HOMES = {
     "Answer": "explain.answer",
     "PotError": "errors",
     "Settings": "settings",
     "ask": "api.ask",
+    "recompute": "api.recompute",
+    "run": "api.run",
     "run_script": "api.script",
 }
 

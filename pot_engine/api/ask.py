@@ -9,11 +9,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from pot_engine.api.desk import Desk
+from pot_engine.api.desk import Desk, checked_settings
 from pot_engine.api.sources import Selection
 from pot_engine.errors import PotError
 from pot_engine.explain.answer import Answer
-from pot_engine.settings import Settings, load_settings
+from pot_engine.settings import Settings
 
 if TYPE_CHECKING:
     import pandas
@@ -41,9 +41,7 @@ class _IdleDesk:
 
     @contextmanager
     def borrow(self, settings: Settings | None) -> Iterator[Desk]:
-        if settings is not None and not isinstance(settings, Settings):
-            raise PotError(f"settings must be a pot_engine.Settings, not {type(settings).__name__}.")
-        settings = settings or load_settings()
+        settings = checked_settings(settings)
         desk = self._swap(None, settings) or Desk(settings)
         try:
             yield desk

@@ -2,23 +2,45 @@
 
 from __future__ import annotations
 
+import os
+from dataclasses import replace
 from typing import Any, Self
 
 from pot_engine.api.sources import Selection, Shelf
+from pot_engine.audit.auditor import Auditor
+from pot_engine.errors import PotError
 from pot_engine.planner import Refusal
-from pot_engine.settings import Settings
+from pot_engine.settings import Settings, load_settings
 from pot_engine.solve.engine import Engine
 from pot_engine.solve.inputs import choose_table
 from pot_engine.solve.solution import Solution, unanswered
+
+
+def checked_settings(settings: Settings | None) -> Settings:
+    if settings is not None and not isinstance(settings, Settings):
+        raise PotError(f"settings must be a pot_engine.Settings, not {type(settings).__name__}.")
+    return settings or load_settings()
 
 
 class Desk:
     def __init__(self, settings: Settings) -> None:
         self.engine = Engine(settings)
         self.shelf = Shelf()
+        self.auditor = Auditor(self.engine)
 
     def ask(self, source: Any, question: str, selection: Selection, program: str | None = None) -> Solution:
-        """Raises `PotError` for a source that cannot be read. Every other outcome is a solution."""
+        """Solve, and put the answer in the journal."""
+        solution = self.solve(source, question, selection, program)
+        self.auditor.note(solution, os.path.realpath(source) if isinstance(source, str | os.PathLike) else "")
+        return solution
+
+    def solve(
+        self, source: Any, question: str, selection: Selection, program: str | None = None, home: str = ""
+    ) -> Solution:
+        """Raises `PotError` for a source that cannot be read. Every other outcome is a solution.
+
+        `home` is the sheet that the answer is shown on, if not its table's.
+        """
         # The worker warms while the file is read.
         self.engine.sandbox.start()
         choices = self.shelf.choices(source, selection)
@@ -27,6 +49,7 @@ class Desk:
         inputs = choices[0] if len(choices) == 1 else choose_table(question, choices, self.engine.builtin)
         if isinstance(inputs, Refusal):
             return unanswered("declined", question, inputs.reason)
+        inputs = replace(inputs, sheet=home) if home else inputs
         if program is not None:
             return self.engine.run_program(program, question, inputs)
         if source is None and selection.notes:
@@ -34,6 +57,7 @@ class Desk:
         return self.engine.answer(question, inputs)
 
     def close(self) -> None:
+        self.auditor.close()
         self.engine.close()
 
     def __enter__(self) -> Self:

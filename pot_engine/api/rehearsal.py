@@ -34,7 +34,7 @@ class Rehearsal(Desk):
         if job.program is not None or not self.engine.settings.model:
             return nothing_sent("No model is named." if job.program is None else "The program is given.")
         try:
-            return nothing_sent(self.ask(job.source, job.question, job.selection).answer.reason or "")
+            return nothing_sent(self.solve(job.source, job.question, job.selection).answer.reason or "")
         except _Reached as reached:
             question, inputs = reached.question, reached.inputs
         consultant = self.engine.consultant

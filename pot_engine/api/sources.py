@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pot_engine.audit.audit_sheet import is_audit_sheet
+from pot_engine.audit.sites import skipped
 from pot_engine.errors import PotError
 from pot_engine.planner import Refusal
 from pot_engine.solve.inputs import Skipped, all_tables, read_inputs
@@ -84,12 +86,15 @@ def _stamp(path: Path) -> tuple[int, ...]:
 
 
 def _from_book(book: Book, selection: Selection) -> Choices:
-    skip: Skipped = {}
+    source = book.catalog.source
     if selection.ranges:
         places = [book.locate(text, selection.sheet) for text in selection.ranges]
-        return _named([(book.grid(sheet), area) for sheet, area in places], selection, skip)
+        ranges = [(book.grid(sheet), area) for sheet, area in places]
+        return _named(ranges, selection, {sheet: skipped(source, sheet) for sheet, _ in places})
     sheets = [selection.sheet] if selection.sheet else [s for s in book.sheets if s not in book.hidden_sheets]
-    return all_tables([book.grid(sheet) for sheet in sheets], notes=selection.notes, skip=skip)
+    grids = [grid for grid in map(book.grid, sheets) if not is_audit_sheet(grid)]
+    skip = {grid.sheet: skipped(source, grid.sheet, detecting=True) for grid in grids}
+    return all_tables(grids, notes=selection.notes, skip=skip)
 
 
 def _from_memory(source: Any, selection: Selection) -> Choices:

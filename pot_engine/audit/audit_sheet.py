@@ -38,7 +38,7 @@ _COLUMNS = {
     "Checks": 18,
     "Program": 42,
     "Hash": 18,
-    "Record": 8,
+    "Record": 0,
 }
 WIDTHS = tuple(_COLUMNS.values())
 RECORD_COLUMN = len(_COLUMNS)

@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import islice
 
 from pot_engine.audit.calls import split, string_in
 from pot_engine.audit.record import RECORD_VERSION, Record, make_record, require_version
@@ -40,6 +41,8 @@ _SEALED = re.compile(r"(\d{1,6}):([0-9a-f]{64}):(.*)", re.DOTALL)
 # A literal holds 255 characters with its quotes doubled, and Excel's Name Manager about 2,000.
 _LITERAL = 120
 _LITERALS_A_NAME = 8
+# A stranger's name may cover a whole sheet.
+_MOST_CELLS = 1_000_000
 # LibreOffice saves these constants as formulas.
 _CONSTANTS = ("#N/A", "NA()", "TRUE()", "FALSE()")
 
@@ -71,22 +74,26 @@ class Block:
         return [f"{self.name}_Range_{number}" for number in range(1, count + 1)]
 
     def is_overtyped(self, grid: Grid) -> bool:
-        if self.area is None or self.tag is None:
-            return True
-        whole = grid.area
-        if self.area.bottom > whole.bottom + 1_000 or self.area.right > whole.right + 1_000:
-            return True
-        cells = list(cells_of(self.area))
+        cells = self.cells()
         if any(grid.formulas[cell].text not in _CONSTANTS for cell in cells if cell in grid.formulas):
             return True
-        return self.tag.content != digest(*(as_kept(grid.value(*cell)) for cell in cells))
+        return not self.tag or self.tag.content != digest(*(as_kept(grid.value(*cell)) for cell in cells))
+
+    def stands(self, grid: Grid) -> bool:
+        """Whether its cells still hold an answer, even an edited one, and not data typed in its place."""
+        readings = [text for text in self.tag.record.shown[1:] if text] if self.tag else []
+        is_there = any(as_kept(grid.value(*cell)) in readings for cell in self.cells()[1:2])
+        return is_there or not self.is_overtyped(grid)
+
+    def cells(self) -> list[tuple[int, int]]:
+        return list(islice(cells_of(self.area), _MOST_CELLS)) if self.area else []
 
 
 def address(sheet: str, row: int, column: int) -> str:
     return f"{quote_sheet(sheet)}!{format_cell(row, column)}"
 
 
-def anchors(contents: Contents) -> Iterator[Block]:
+def _anchors(contents: Contents) -> Iterator[Block]:
     """Each block without its tag. A copied sheet has copies of the names, which are its own and no blocks."""
     sheets = {sheet.casefold(): sheet for sheet in contents.sheets}
     for name in contents.names:
@@ -98,7 +105,7 @@ def anchors(contents: Contents) -> Iterator[Block]:
 
 def find_blocks(contents: Contents) -> list[Block]:
     texts = {name.name.casefold(): name.refers_to for name in contents.names if name.sheet is None}
-    return [replace(each, tag=_read_tag(each.name, texts)) for each in anchors(contents)]
+    return [replace(each, tag=_read_tag(each.name, texts)) for each in _anchors(contents)]
 
 
 def block_cells(answer: Answer, layout: str, row: int, column: int) -> tuple[list[CellWrite], Area]:
@@ -129,7 +136,7 @@ def write_block(
     old = next(here, None)
     grid = sheets.found.grid(place[0])
     if old and old.area and old.is_overtyped(grid):
-        if any(grid.value(*cell) is not None or cell in grid.formulas for cell in cells_of(old.area)):
+        if any(grid.value(*cell) is not None or cell in grid.formulas for cell in old.cells()):
             raise PotError(
                 f"The answer at {address(*place)} was edited after it was written, so it is not replaced. "
                 f"Clear {format_area(old.area)}, or choose another cell."

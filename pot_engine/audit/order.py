@@ -101,7 +101,7 @@ class _Dependencies:
     def __init__(self, sheets: Sheets, sites: Sequence[Site]) -> None:
         self._sheets = sheets
         places = {site.place for site in sites}
-        known = {place: replace(each, anywhere=False) for place, each in sheets.readings.items()}
+        known = sheets.certain_readings
         self._ordinary = {place: each for place, each in known.items() if place not in places}
         self._of_calls = {site.place: replace(known[site.place], spill=None) for site in sites if site.call}
         self._of_blocks = {site.place: _block_reading(sheets, site) for site in sites if site.block}

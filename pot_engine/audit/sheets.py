@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property
 
 from pot_engine.audit.overlay import Cell, overlaid
@@ -37,7 +38,8 @@ class Changes:
 
     `writes` are plain cells, already known to be free or ours. `results` are the stored results of
     formulas, with their `styles`, and `spills` the areas that formulas fill from now on.
-    `audit` are new cells of the audit sheet.
+    `audit` are new cells of the audit sheet. `is_settled` says that answers are among the results,
+    and that no formula is left with a false one, so nothing needs to be calculated on loading.
     """
 
     writes: Mapping[str, tuple[CellWrite, ...]]
@@ -46,6 +48,7 @@ class Changes:
     spills: Mapping[str, Mapping[Cell, Area]]
     names: Mapping[str, DefinedName | None]
     audit: tuple[CellWrite, ...]
+    is_settled: bool
 
     def __bool__(self) -> bool:
         return any((self.writes, self.results, self.spills, self.names, self.audit))
@@ -67,6 +70,8 @@ class Sheets:
         self._spills: defaultdict[str, dict[Cell, Area]] = defaultdict(dict)
         self._writes: defaultdict[str, dict[Cell, CellWrite]] = defaultdict(dict)
         self._changed: dict[Place, CellValue] = {}
+        self._found_arrays: dict[str, dict[Cell, Area]] = {}
+        self._has_answers = False
 
     @property
     def contents(self) -> Contents:
@@ -85,8 +90,12 @@ class Sheets:
         return self._grids[sheet]
 
     @cached_property
-    def readings(self) -> dict[Place, Reading]:
-        """What each formula of the workbook reads."""
+    def certain_readings(self) -> dict[Place, Reading]:
+        """What each formula of the workbook reads, as far as its text says."""
+        return {place: replace(each, anywhere=False) for place, each in self._readings.items()}
+
+    @cached_property
+    def _readings(self) -> dict[Place, Reading]:
         return {
             (sheet, *cell): read_formula(self.catalog, (sheet, *cell), formula)
             for sheet in self.contents.sheets
@@ -123,6 +132,7 @@ class Sheets:
 
     def store(self, place: Place, cells: Iterable[CellWrite], spill: Area | None = None) -> None:
         """The results of the formula at `place`, which may fill another area from now on."""
+        self._has_answers = True
         if spill:
             for cell in cells_of(self.spill(place)):
                 if not spill.contains(*cell):
@@ -132,13 +142,22 @@ class Sheets:
             self._set(place[0], each)
 
     def recalculate(self) -> list[Place]:
-        """Bring the formulas up to date with what was written. Gives every cell that has changed."""
+        """Bring the formulas up to date with what was written. Gives every cell that has changed.
+
+        A formula whose text does not say what it reads, such as an `OFFSET` or a data table, may have
+        nothing to do with the answers. Unless other formulas read them, it keeps its result if in doubt.
+        """
         changed, self._changed = self._changed, {}
-        readers = reach(self.readings, changed) - changed.keys() if changed else set()
-        if readers:
-            for (sheet, *cell), value in recalculate(self.catalog, changed).items():
-                if (cell[0], cell[1]) not in self._writes[sheet]:
-                    self._set(sheet, CellWrite(cell[0], cell[1], value))
+        certain = reach(self.certain_readings, changed) - changed.keys() if changed else set()
+        had_values = any(self._base(place[0]).value(*place[1:]) is not None for place in changed)
+        if certain or (had_values and any(each.anywhere for each in self._readings.values())):
+            feeds_formulas = any(not calls_pot_ask(self._readings[place].text) for place in certain)
+            for (sheet, row, column), value in recalculate(self.catalog, changed).items():
+                in_doubt = value == NOT_CALCULATED or _is_close(value, self._value(sheet, (row, column)))
+                if in_doubt and not feeds_formulas and (sheet, row, column) not in certain:
+                    continue
+                if (row, column) not in self._writes[sheet]:
+                    self._set(sheet, CellWrite(row, column, value))
         followed, self._changed = self._changed, {}
         return [*changed, *followed]
 
@@ -148,7 +167,7 @@ class Sheets:
 
     def changes(self) -> Changes:
         results, spills = {}, {}
-        for sheet in {*self._values, *self._settled}:
+        for sheet in self.contents.sheets if self._has_answers else list(self._values):
             formulas = self.found.grid(sheet).formulas
             spills[sheet] = {
                 cell: area
@@ -163,6 +182,7 @@ class Sheets:
             {sheet: areas for sheet, areas in spills.items() if areas},
             self.names,
             tuple(self.audit),
+            self._has_answers,
         )
 
     def _results(self, sheet: str, resized: Iterable[Area]) -> dict[Cell, CellValue]:
@@ -170,7 +190,8 @@ class Sheets:
         spilled = {cell for area in self._arrays(sheet) for cell in cells_of(area)}
         anew = {cell for area in resized for cell in cells_of(area)}
         results = {}
-        for cell in sorted({*self._values[sheet], *self.found.unsettled(sheet)} - self._writes[sheet].keys()):
+        unsettled = self.found.unsettled(sheet) if self._has_answers else ()
+        for cell in sorted({*self._values[sheet], *unsettled} - self._writes[sheet].keys()):
             value = self._value(sheet, cell)
             value = None if value == NOT_CALCULATED else value
             is_new = cell in anew or as_kept(value) != as_kept(grid.value(*cell))
@@ -179,15 +200,10 @@ class Sheets:
         return results
 
     def _arrays(self, sheet: str) -> list[Area]:
+        if sheet not in self._found_arrays:
+            formulas = self.found.grid(sheet).formulas.items()
+            self._found_arrays[sheet] = {cell: each.spill for cell, each in formulas if each.spill}
         return [*{**self._found_arrays[sheet], **self._spills[sheet]}.values()]
-
-    @cached_property
-    def _found_arrays(self) -> Mapping[str, dict[Cell, Area]]:
-        arrays: defaultdict[str, dict[Cell, Area]] = defaultdict(dict)
-        for (sheet, row, column), reading in self.readings.items():
-            if reading.spill:
-                arrays[sheet][row, column] = reading.spill
-        return arrays
 
     def _base(self, sheet: str) -> Grid:
         if sheet not in self._settled:
@@ -211,6 +227,12 @@ class Sheets:
         if write.style:
             self._styles[sheet][cell] = write.style
         self._grids.pop(sheet, None)
+
+
+def _is_close(one: CellValue, other: CellValue) -> bool:
+    if isinstance(one, Decimal) and isinstance(other, Decimal):
+        return abs(one - other) <= abs(one) * Decimal("1e-9")
+    return one == other
 
 
 @dataclass(frozen=True)

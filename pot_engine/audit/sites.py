@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 
-from pot_engine.audit.blocks import Block, address, anchors, find_blocks
+from pot_engine.audit.blocks import Block, address, find_blocks
 from pot_engine.audit.calls import Call, find_calls, split, string_in
 from pot_engine.audit.sheets import Sheets
 from pot_engine.errors import PotError
@@ -22,8 +22,8 @@ from pot_engine.solve.inputs import read_inputs
 from pot_engine.solve.solution import Inputs
 from pot_engine.solve.solution import Place as Range
 from pot_engine.table import find_tables
-from pot_engine.workbook.formula import calls_pot_ask
-from pot_engine.workbook.grid import Area, CellError, CellValue, Grid
+from pot_engine.workbook.formula import SheetFormulas, calls_pot_ask
+from pot_engine.workbook.grid import Area, CellError, CellValue, Formula, Grid
 from pot_engine.workbook.limits import MAX_COLUMN, MAX_ROW
 from pot_engine.workbook.reference import Place
 from pot_engine.workbook.source import Source
@@ -62,8 +62,7 @@ def find_sites(sheets: Sheets, *, blocks: bool = True) -> list[Site]:
     sites = [
         Site((sheet, *cell), call)
         for sheet in names
-        for cell, formula in sheets.found.grid(sheet).formulas.items()
-        if "ask(" in formula.text.lower()
+        for cell, formula in _asking(sheets.found.grid(sheet))
         for call in find_calls(formula.text)
     ]
     for each in find_blocks(sheets.contents) if blocks else ():
@@ -107,16 +106,25 @@ def skipped(
     In a range that someone named, the value of a `POT_ASK` cell is an input like any other. A search
     for tables passes over it, unless it stands alone at the end of a row of figures.
     """
-    areas = [each.area for each in anchors(source.contents) if each.sheet == sheet and each.area]
     grid = source.grid(sheet)
-    for cell, formula in grid.formulas.items():
-        if calls_pot_ask(formula.text):
-            area = sheets.spill((sheet, *cell)) if sheets else formula.spill or Area(*cell, *cell)
-            if not detecting:
-                areas += _explaining(area, formula.text)
-            elif area != Area(*cell, *cell) or not _is_a_figure(grid, *cell):
-                areas.append(area)
+    blocks = (each for each in find_blocks(source.contents) if each.sheet == sheet and each.stands(grid))
+    areas = [each.area for each in blocks if each.area]
+    for cell, formula in _asking(grid):
+        area = sheets.spill((sheet, *cell)) if sheets else formula.spill or Area(*cell, *cell)
+        if not detecting:
+            areas += _explaining(area, formula.text)
+        elif area != Area(*cell, *cell) or not _is_a_figure(grid, *cell):
+            areas.append(area)
     return areas
+
+
+def _asking(grid: Grid) -> list[tuple[tuple[int, int], Formula]]:
+    formulas = grid.formulas
+    # Spelling out each of a million shared formulas is slow, and their stored texts tell if it is needed.
+    stored = formulas.stored if isinstance(formulas, SheetFormulas) else formulas
+    if not any(calls_pot_ask(each.text) for each in stored.values()):
+        return []
+    return [(cell, formula) for cell, formula in formulas.items() if calls_pot_ask(formula.text)]
 
 
 def _explaining(area: Area, formula: str) -> Iterator[Area]:

@@ -38,6 +38,17 @@ def ask(
     show_program: Annotated[
         bool, typer.Option("--show-program", help="Print the program and its rows as a Python script.")
     ] = False,
+    write: Annotated[
+        str | None,
+        typer.Option(metavar="CELL", help="Also write the answer into the workbook, from this cell."),
+    ] = None,
+    layout: Annotated[
+        str | None, typer.Option(help="With --write: row (the default), steps or value.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="With --write: save to this file.")] = None,
+    in_place: Annotated[
+        bool, typer.Option("--in-place", help="With --write: save over the workbook.")
+    ] = False,
     settings: Settings,
 ) -> None:
     """Answer one question, with its trace."""
@@ -48,8 +59,18 @@ def ask(
     if as_json and show_program:
         raise PotError("--json and --show-program both print to standard output. Choose one.")
     source = None if program is None else _read_program(program)
+    selection = Selection(sheet, tuple(ranges or ()))
+    if write is None and (layout or out or in_place):
+        raise PotError("--layout, --out and --in-place go with --write. Add --write CELL.")
     with Desk(settings) as desk:
-        solution = desk.ask(file, question, Selection(sheet, tuple(ranges or ())), source)
+        if write is None:
+            solution = desk.ask(file, question, selection, source)
+        else:
+            from pot_engine.api.write import Target, ask_and_write
+
+            target = Target.of(file, write, layout, out, in_place)
+            solution, cell = ask_and_write(desk, target, question, selection, source)
+            print(f"Wrote {cell} in {target.out}.", file=sys.stderr)
     answer = solution.answer
     if as_json:
         print(json.dumps(answer.to_dict()))

@@ -9,14 +9,19 @@ from typing import Annotated
 
 import typer
 
-from pot_engine.cli import ask, batch, dry_run, eval
+from pot_engine.cli import addin, ask, batch, doctor, dry_run, eval, recompute, run, show
 from pot_engine.cli.exits import BAD_CALL, FAILED
 from pot_engine.errors import PotError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command("ask")(dry_run.offered(ask.ask, dry_run.ask))
 app.command("batch")(dry_run.offered(batch.batch, dry_run.batch))
+app.command("run")(run.run)
+app.command("recompute")(recompute.recompute)
+app.command("show")(show.show)
 app.command("eval")(eval.evaluate)
+app.command("doctor")(doctor.doctor)
+app.add_typer(addin.app, name="addin")
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,0 +1,96 @@
+"""Saving what the audit core changed into a workbook's file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from pot_engine.audit import audit_sheet
+from pot_engine.audit.sheets import Changes, Sheets
+from pot_engine.workbook.book import Book, reading
+from pot_engine.workbook.edit import Edit
+from pot_engine.workbook.grid import Area, CellWrite
+from pot_engine.workbook.limits import MAX_COLUMN, MAX_ROW
+from pot_engine.workbook.markup import Document, Splice, element
+from pot_engine.workbook.write import structure
+from pot_engine.workbook.write.atomic import replace_file
+
+_ANYWHERE = Area(1, 1, MAX_ROW, MAX_COLUMN)
+_BAND = "F3F5F8"
+_NARROWEST, _WIDEST = 14, 48
+
+
+def sheets_of(book: Book) -> Sheets:
+    return Sheets(book.catalog.source, book.path.name)
+
+
+def save(book: Book, changes: Changes, target: Path) -> None:
+    """With nothing to change, the file is left alone, or copied byte for byte."""
+    if not changes:
+        if os.path.realpath(target) != os.path.realpath(book.path):
+            replace_file(target, lambda file: file.writelines([book.data]), None)
+        return
+    edit = _Edit(book)
+    for sheet in sorted({*changes.results, *changes.spills}):
+        results, styles = changes.results.get(sheet, {}), changes.styles.get(sheet)
+        edit.store_results(sheet, results, spills=changes.spills.get(sheet), styles=styles)
+        for area in changes.spills.get(sheet, {}).values():
+            edit.widen(
+                sheet,
+                _widths([CellWrite(*cell, value) for cell, value in results.items() if area.contains(*cell)]),
+            )
+    for sheet, cells in changes.writes.items():
+        edit.write(sheet, cells, [_ANYWHERE])
+        edit.widen(sheet, _widths(cells))
+    with reading(book.path, "write into"):
+        for name, defined in changes.names.items():
+            edit.set_name(
+                name, defined.refers_to if defined else None, hidden=bool(defined and defined.hidden)
+            )
+        if changes.is_settled:
+            edit.trust_results()
+    if changes.audit:
+        _add_entries(edit, changes.audit)
+    edit.save(target)
+
+
+def _widths(cells: Sequence[CellWrite]) -> dict[int, float]:
+    """Wide enough that no figure shows as ####."""
+    widths: dict[int, float] = {}
+    for cell in cells:
+        wanted = len(cell.value) + 2 if isinstance(cell.value, str) else _NARROWEST
+        widths[cell.column] = min(max(wanted, _NARROWEST, widths.get(cell.column, 0)), _WIDEST)
+    return widths
+
+
+def _add_entries(edit: Edit, cells: Sequence[CellWrite]) -> None:
+    name, header = audit_sheet.NAME, audit_sheet.HEADER_ROW
+    if cells[0].row == 1:
+        edit.add_sheet(name, column_widths=audit_sheet.WIDTHS, freeze_rows=header)
+    for row, group in groupby(cells, key=lambda cell: cell.row):
+        given = {cell.column: cell for cell in group}
+        if row < header:
+            edit.write(name, given.values())
+            continue
+        shown = [
+            given.get(column, CellWrite(row, column, None)) for column in range(1, audit_sheet.RECORD_COLUMN)
+        ]
+        fill = audit_sheet.HEADER_FILL if row == header else None if row % 2 else _BAND
+        edit.write(name, shown, wrap=True, top=True, fill=fill)
+        edit.write(name, [cell for column, cell in given.items() if column == audit_sheet.RECORD_COLUMN])
+
+
+class _Edit(Edit):
+    def set_name(self, name: str, refers_to: str | None, *, hidden: bool) -> None:
+        structure.set_name(self._draft, name, refers_to, {"hidden": 1 if hidden else None})
+
+    def trust_results(self) -> None:
+        def edit(workbook: Document) -> Iterator[Splice]:
+            for node in workbook.root.all("calcPr"):
+                if node.flag("fullCalcOnLoad"):
+                    kept = {**node.attributes, "fullCalcOnLoad": None}
+                    yield workbook.replace(node, element(f"{node.prefix}calcPr", kept))
+
+        self._draft.change(self._draft.main_part, edit)
