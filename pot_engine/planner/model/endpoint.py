@@ -140,10 +140,11 @@ class Endpoint:
             *(_count(data.get("usage"), f"{part}_tokens") for part in ("prompt", "completion"))
         )
         refused = bool(message.get("refusal")) or finish == "content_filter"
-        return Reply(self._redacted(text), cut_off=finish == "length", refused=refused)
+        text = self._redacted(text) if len(self._key) >= _SHORTEST_SECRET else text
+        return Reply(text, cut_off=finish == "length", refused=refused)
 
     def _redacted(self, text: str) -> str:
-        return text.replace(self._key, "[key]") if len(self._key) >= _SHORTEST_SECRET else text
+        return text.replace(self._key, "[key]") if self._key else text
 
 
 def _text(content: str | Iterable[dict[str, str]]) -> str:

@@ -18,7 +18,7 @@ _FENCE = re.compile(r"(?ms)(```+|~~~+)[ \t]*([\w+-]*)[ \t]*\n(.*?)(?:\1|\Z)")
 _INLINE = re.compile(r"`+(?:python )?([^`\n]+)`+")
 _PYTHON = ("", "python", "python3", "py")
 _ANSWERS = re.compile(
-    r"(?m)^\s*(?:(?:result|ans|answer)\s*(?::[^=\n]+)?=|def solution\b)|\b(?:decline|print)\("
+    r"(?m)^[ \t]*(?:(?:result|ans|answer)\s*(?::[^=\n]+)?=|def solution\b)|\b(?:decline|print)\("
 )
 _REFUSES = re.compile(
     r"(?i)\b(?:I(?: a|['’])m (?:sorry|unable|not able)|I (?:can(?:no|['’])t|won['’]t|will not)"
@@ -77,7 +77,7 @@ def without_thoughts(text: str) -> str:
 def assumptions(program: str, question: str) -> tuple[str, ...]:
     """The program's `# Assumes:` comments as notes. One with a figure of its own could go stale."""
     asked = set(re.findall(r"\d+", question))
-    comments = re.findall(r"(?m)^\s*# Assumes: *(\S.{0,240})$", program)
+    comments = re.findall(r"(?m)^[ \t]*# Assumes: *(\S.{0,240})$", program)
     return tuple(
         f"The model assumes: {comment.strip()}"
         for comment in comments[:3]
