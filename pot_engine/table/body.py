@@ -22,7 +22,7 @@ from pot_engine.table.vocabulary import clean_label, has
 
 # A "lone" row has a label and nothing else. A "named header" repeats the headers under a new name.
 Role = Literal["record", "spacer", "furniture", "caption", "footnote", "lone", "named header", "new header"]
-_DIGIT = re.compile(r"\d")
+_FIGURE_STARTS = frozenset("0123456789($€£")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,8 +64,8 @@ def _odd_rows(region: Region, layout: Layout) -> Sequence[int]:
             for row in odd
             if (value := cells[row - top]) is None
             or (
-                isinstance(value, str)
-                and (value in headers or value[:2].isalpha() or not _DIGIT.search(value))
+                type(value) is str
+                and (value in headers or not (value[-1:].isdigit() or value[:1] in _FIGURE_STARTS))
             )
         ]
     others = [cells for column, cells in region.columns.items() if column not in layout.figure_columns]
@@ -94,6 +94,7 @@ def _is_new_header(region: Region, layout: Layout, row: int) -> bool:
     if all(cell.is_time for cell in over):
         years = sorted(int(cell.text[:4]) for cell in over if cell.kind == "year")
         is_run = not years or 0 < years[-1] - years[0] <= len(years)
+        is_unnamed = is_unnamed and region.has_figure(row - 1)  # not a wrapped cell's second line
         return is_run and (is_unnamed or is_apart) and (_is_by_period(region, layout) or len(over) > 1)
     if has("check_line", cells[0].text) or len({cell.text for cell in over}) == 1 < len(over):
         return False  # "Balance check | OK | OK"
@@ -138,6 +139,8 @@ def _role(region: Region, layout: Layout, row: int) -> Role:
         return "record" if is_value else "caption"
     if len(cells) == 1 and len(region.columns) > 1:
         (cell,) = cells
+        if cell.kind == "text" and not any(map(str.isalnum, cell.text)):
+            return "furniture"
         if cell.kind == "text" and is_footnote(cell.text) and len(cell.text.split()) > 5:
             return "footnote"
         is_label = cell.kind == "text" or (cell.kind != "gap" and cell.column not in layout.figure_columns)

@@ -1,7 +1,7 @@
 """Type a column's cells: numbers, dates, text or booleans.
 
-A long column's kind is voted on by a sample, but every cell is typed. A column of real numbers or of names is passed on as it is, and a
-column of text is examined as one string, which is far quicker than cell by cell.
+A long column's kind is voted on by a sample, but every cell is typed. A column of real numbers or of
+names is passed on as it is, and text is examined as one string, which is far quicker than cell by cell.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import compress, islice
 from types import NoneType
 from typing import cast
 
@@ -21,7 +21,7 @@ from pot_engine.runtime.data import Fault, Kind, Value
 from pot_engine.runtime.unit import Unit
 from pot_engine.table.dates import read_dates
 from pot_engine.table.formats import read_format
-from pot_engine.table.hints import NO_HINT, Hint
+from pot_engine.table.hints import NO_HINT, Hint, label_hint
 from pot_engine.table.numbers import decimal_mark, parse_number, shift, show_number
 from pot_engine.table.periods import find_periods
 from pot_engine.table.region import text_kind
@@ -67,17 +67,26 @@ class RawColumn:
 
     @cached_property
     def types(self) -> set[type]:
-        return set(map(type, self.values)) - {NoneType}
+        is_text = isinstance(self.values[0], str)  # names recur, and are quick to hash
+        return set(map(type, self.distinct if is_text else self.values)) - {NoneType}
+
+    @cached_property
+    def distinct(self) -> set[CellValue]:
+        return set(self.values)
 
     @cached_property
     def texts(self) -> Sequence[str]:
         if self.types == {str}:
-            return list(filter(None, cast("Sequence[str]", self.values)))
+            return cast(
+                "Sequence[str]", list(filter(None, self.values)) if None in self.distinct else self.values
+            )
         return [value for value in self.values if isinstance(value, str)] if str in self.types else ()
 
     @cached_property
     def lines(self) -> str:
-        return "\n".join(("", *self.texts, ""))
+        """The texts as one string to search, with a line break on both sides of each."""
+        is_few = self.types == {str} and 2 * len(self.distinct) < len(self.values)
+        return "\n".join(("", *(cast("set[str]", self.distinct - {None}) if is_few else self.texts), ""))
 
     @cached_property
     def mark(self) -> str:
@@ -99,7 +108,7 @@ def _stray(value: CellValue) -> Value:
 
 
 def _as_text(raw: RawColumn, *, is_code: bool = False) -> Cells:
-    if raw.types == {str} and not any(mark in raw.lines for mark in _UNTIDY) and "" not in raw.values:
+    if raw.types == {str} and not any(mark in raw.lines for mark in _UNTIDY) and "" not in raw.distinct:
         return Cells("text", cast("Sequence[Value]", raw.values), is_code=is_code)
     values = (
         [
@@ -172,8 +181,8 @@ def _plain_numbers(raw: RawColumn, mark: str) -> Cells | None:
     if joined.count("\n") != len(written) or not _PLAIN[mark].fullmatch(joined):
         return None
     plain = joined.replace(",", "") if mark == "." else joined.replace(".", "").replace(",", ".")
-    values = [Decimal(line) if line else None for line in plain.split("\n")[:-1]]
-    texts = {row: text for row, text in enumerate(written) if text}
+    values = [Decimal(line) if line else None for line in plain.splitlines()]
+    texts = dict(compress(enumerate(written), written))
     return Cells("number", values, [Hint(currency)] * len(written), texts)
 
 
@@ -210,10 +219,11 @@ def _as_dates(raw: RawColumn) -> Cells:
     if raw.types <= {date, datetime}:
         return Cells("date", cast("Sequence[Value]", raw.values))
     dates = read_dates(set(raw.texts))
-    values = [dates[v] if isinstance(v, str) and v in dates else _stray(v) for v in raw.values]
-    return Cells(
-        "date", values, texts={r: v for r, v in enumerate(raw.values) if isinstance(v, str) and v in dates}
-    )
+    if raw.types == {str} and len(dates) == len(raw.distinct):
+        return Cells("date", list(map(dates.__getitem__, raw.texts)), texts=dict(enumerate(raw.texts)))
+    texts = {row: value for row, value in enumerate(raw.values) if isinstance(value, str) and value in dates}
+    values = [dates[texts[row]] if row in texts else _stray(value) for row, value in enumerate(raw.values)]
+    return Cells("date", values, texts=texts)
 
 
 def _compact_dates(raw: RawColumn) -> Cells | None:
@@ -252,6 +262,8 @@ def _vote(raw: RawColumn) -> Kind:
 
 def type_cells(raw: RawColumn, header: str, table_mark: Callable[[], str]) -> Cells:
     """`table_mark` gives the decimal mark where the column's own text does not."""
+    if not raw.types and not find_periods(header) and not label_hint(header).nature:
+        return _as_text(raw)
     kind = _vote(raw)
     if kind == "date":
         return _as_dates(raw)

@@ -15,6 +15,7 @@ from pot_engine.runtime.unit import is_currency
 from pot_engine.table.body import Body
 from pot_engine.table.hints import NO_HINT, Hint, is_caption, is_unit, label_hint
 from pot_engine.table.labels import Labels, is_currency_column, is_timeline, is_unit_column
+from pot_engine.table.periods import find_periods
 from pot_engine.table.region import SHORT
 from pot_engine.table.totals import Totals
 from pot_engine.table.vocabulary import has, is_a
@@ -74,8 +75,15 @@ def _weigh(hint: Hint, values: Sequence[Value]) -> Hint:
     return hint
 
 
+def _are_years(label: str, values: Sequence[Value]) -> bool:
+    if "year" not in label.lower() or has("money", label) or find_periods(label):
+        return False
+    numbers = _numbers(values)
+    return bool(numbers) and all(1900 <= number <= 2100 and number == int(number) for number in numbers)
+
+
 def _header_hint(column: Column) -> Hint:
-    if is_timeline(column) and not column.period:
+    if (is_timeline(column) and not column.period) or _are_years(column.name, column.values):
         return _NO_UNIT
     hint = NO_HINT
     for part in column.parts:
@@ -171,7 +179,7 @@ def _section_hint(headings: Sequence[str], values: Sequence[Value]) -> Hint:
     for heading in headings:
         hint = _overlay(hint, label_hint(heading))
     if (hint.nature == "price" or hint.style) and any(abs(number) >= _LARGE for number in _numbers(values)):
-        return NO_HINT
+        return Hint(hint.currency, hint.scale)
     return hint._replace(nature="") if hint.nature in ("money", "maybe ratio", "ratio") else hint
 
 
@@ -233,7 +241,9 @@ def line_hints(
         hint = _weigh(_overlay(_overlay(caption, section), own), values)
         if hint.nature == "shares":
             hint = hint._replace(word="share")
-        elif is_mixed and hint == NO_HINT and row not in sums and not is_name:
+        elif (
+            row not in sums and not is_name and ((is_mixed and hint == NO_HINT) or _are_years(label, values))
+        ):
             hint = _NO_UNIT
         if stated and stated[row] != NO_HINT:
             is_whole = stated[row].style or (stated[row].nature and hint.nature != "price")

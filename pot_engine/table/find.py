@@ -119,6 +119,14 @@ def _holds_records(region: Region, rows: Sequence[int]) -> bool:
     )
 
 
+def _timeline_above(blocks: Sequence[_Block], block: _Block) -> int | None:
+    """The earlier block whose headers serve this one, as a model's one timeline serves all its parts."""
+    for position in reversed(range(len(blocks) if not block.headers else 0)):
+        if len(block.columns & {column for column, _ in blocks[position].headers}) > 2:
+            return position
+    return None
+
+
 def _stacked(region: Region) -> list[_Block]:
     blocks: list[_Block] = []
     loose: int | None = None
@@ -136,6 +144,8 @@ def _stacked(region: Region) -> list[_Block]:
         last = blocks[-1] if blocks else None
         if last and block.headers and not last.headers and 0 < last.pairs <= _MOST_ASSUMPTIONS:
             blocks[-1] = replace(block, top=last.top)
+        elif (owner := _timeline_above(blocks, block)) is not None:
+            blocks[owner:] = [replace(blocks[owner], bottom=bottom)]
         elif last and block.continues(last):
             blocks[-1] = replace(
                 last, bottom=bottom, pairs=last.pairs and block.pairs and last.pairs + block.pairs

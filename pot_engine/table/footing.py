@@ -110,7 +110,7 @@ class Footing:
     def best_sum(self, row: int, starts: Iterable[int], *, rounded: bool) -> Match | None:
         """The span that adds up to a row in the most columns. Earlier `starts` win ties."""
         figures = self.figures(row)
-        probes = list(figures.items())[:3]
+        probes = list(figures.items())[: 3 if rounded else 1]
         best: Match | None = None
         for start in starts:
             if any(abs(self.sum(c, start, row) - figure) * _ROUNDING <= abs(figure) for c, figure in probes):

@@ -49,7 +49,9 @@ def _row_cells(region: Region, row: int) -> list[Cell]:
 
 def _describes_table(text: str) -> bool:
     """Whether the cell above the labels describes the figures, as "($ in millions)" does."""
-    if is_caption(text) or is_a("corner", text) or find_periods(text) or len(text) > 60:
+    if is_caption(text) or is_a("corner", text) or find_periods(text):
+        return True
+    if len(text) > 60 or _BRACKETS.fullmatch(text):
         return True
     return any(map(is_caption, re.findall(r"\([^()]*\)|(?:\S*\$ )?\b[iI]n\b.*", text)))
 
@@ -68,7 +70,7 @@ def _captions(region: Region, layout: Layout, row: int, last: int) -> list[Cell]
 
 
 def _stack_row(
-    region: Region, layout: Layout, row: int, cells: Sequence[Cell], parts: Parts, filled: Sequence[int]
+    region: Region, layout: Layout, row: int, cells: Sequence[Cell], parts: Parts, filled: set[int]
 ) -> None:
     """Put a row's cells on top of the `parts` of the columns that each covers."""
     below = {
@@ -87,8 +89,9 @@ def _stack_row(
         ):
             spans.append((cell, span))
             continue
-        if cell.column not in (*filled, *below) and beside in filled and not region.cell(row, beside):
-            cell = cell._replace(column=beside)  # it stood over a spacer
+        is_over_spacer = cell.column not in filled and cell.column not in below
+        if is_over_spacer and beside in filled and not region.cell(row, beside):
+            cell = cell._replace(column=beside)
         if cell.column in below and not has_merges:
             loose.append(cell)
         else:
@@ -194,7 +197,7 @@ def read_headers(region: Region, layout: Layout, filled: Sequence[int], titles: 
         general = _captions(region, layout, row, filled[-1])
         captions += [(row, cell) for cell in general]
         _stack_row(
-            region, layout, row, [c for c in _row_cells(region, row) if c not in general], parts, filled
+            region, layout, row, [c for c in _row_cells(region, row) if c not in general], parts, set(filled)
         )
     parts = {column: texts for column, texts in parts.items() if texts or column in filled}
     names = _names(parts)

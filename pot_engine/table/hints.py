@@ -33,6 +33,7 @@ class Hint(NamedTuple):
 
 
 NO_HINT = Hint()
+_LONGEST_LABEL = 300
 
 _NAMES = {
     **dict.fromkeys(("us dollars", "u.s. dollars", "usd"), "USD"),
@@ -63,7 +64,7 @@ _SCALED_MONEY = re.compile(
 )
 _SCALE = re.compile(
     rf"(?i:(?:\bin\s*|\(\s*|^\s*)({_LONG_SCALE}|{_ZEROS})|(?<!\d )\b({_LONG_SCALE})(?=\s+of\s+{_MONEY})"
-    rf"|(?<![\d.,'’])({_ZEROS})(?=\s*(?:\)|$))(?<!\d \d{{3}})|\((k|mm|mn|bn)(?=\))){_END}"
+    rf"|(?<![\d.,'’])({_ZEROS})(?=\s*(?:\)|$))(?<!\d \d{{3}})|\((k|mm)(?=\))|(?<![\d.])(?<!\d )\b(mn|bn|mio)){_END}"
 )
 _SHARE_SCALE = re.compile(
     rf"\bshares?(?: data| amounts| counts?)?,?(?: which)?(?: are)?(?: \w+ed)? in ({_LONG_SCALE})", re.I
@@ -220,7 +221,7 @@ def _quantity(text: str) -> tuple[Nature, str]:
 @lru_cache(maxsize=4096)
 def label_hint(label: str) -> Hint:
     """What a header, row label or section heading says of the figures that it names."""
-    label = clean_label(label.replace("_", " "))
+    label = clean_label(label[:_LONGEST_LABEL].replace("_", " "))
     if is_caption(label):
         return caption_hint(label)
     text = re.sub(r"\bexcept\b[^)]*", "", label.lower())
@@ -236,7 +237,7 @@ def label_hint(label: str) -> Hint:
     ):
         return Hint(scale=hint.scale, nature="shares")
     nature, per = _rate(text)
-    if minor := re.search(r"\b(cent|penny|pence)s?\b|\(p\)", text):
+    if minor := re.search(r"(?<!\d )\b(cent|penny|pence)s?\b(?! each)|\(p\)", text):
         return Hint(scale=0, word="cent" if minor[1] == "cent" else "p", per=per, nature="count")
     if nature:
         return hint._replace(nature=nature, per=per)

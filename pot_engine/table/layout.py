@@ -131,6 +131,8 @@ def _header_rows(region: Region, above: Sequence[int], left: int, figures: Seque
     rows = [row for row in above if not is_line(region.row(row))]
     over_figures = [r for r in rows if any(c.kind != "gap" and c.column in figures for c in region.row(r))]
     headers = over_figures[-1:] or [row for row in rows if len(region.row(row)) > 1][:1]
+    if len(region.columns) == 1 and headers and not is_unit(region.row(headers[0])[0].text):
+        return headers
     for row in reversed([row for row in above if headers and row < headers[0]]):
         cells, below = region.row(row), region.row(headers[0])
         # A row of units, or one cell, is never the whole of the headers.

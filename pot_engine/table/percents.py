@@ -110,9 +110,13 @@ def settle_percents(
             changes[position][row] = shift(value, places), hint
         if is_doubtful:
             (position, row), value = next(item for item in plain.items() if item[1])
+            cell, read = (
+                format_cell(sheet_rows[row], columns[position].sheet_column),
+                shift(value, places + 2),
+            )
             remarks.append(
-                f"{format_cell(sheet_rows[row], columns[position].sheet_column)} ({run.title}) holds "
-                f"{show_number(value)} with no percent format, and is read as {show_number(shift(value, places + 2))}%."
+                f"{cell} ({run.title}) holds "
+                f"{show_number(value)} with no percent format, and is read as {show_number(read)}%."
             )
     settled = [_changed(*each) for each in zip(columns, evidence.cells, changes, strict=True)]
     evidence = replace(evidence, cells=[hints for _, hints in settled])

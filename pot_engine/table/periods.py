@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import calendar
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -20,6 +20,7 @@ MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
+_CONTEXT = 20
 _COUNTS = {"one": 1, "three": 3, "six": 6, "nine": 9, "twelve": 12}
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
 
@@ -71,20 +72,24 @@ def _numeric_day(match: re.Match[str]) -> Period | None:
     return _day(match[4], first, second) if second > 12 else None
 
 
+def _before(match: re.Match[str]) -> str:
+    return match.string[max(match.start() - _CONTEXT, 0) : match.start()]
+
+
 def _month_and_number(match: re.Match[str]) -> Period | None:
-    """ "Mar 24" is a month of 2024, but "Mar 31", "March 24" and "after Mar 24" are days."""
+    """Here "Mar 24" is a month of 2024, but "Mar 31", "March 24" and "after Mar 24" are days."""
     month, number = month_number(match[1]), int(match[2])
     is_year = (
         len(match[1]) <= 4
         and 19 <= number < 28
         and match[0][-1].isdigit()
-        and not _BEFORE_A_DAY.search(match.string, 0, match.start())
+        and not _BEFORE_A_DAY.search(_before(match))
     )
     return Period(2000 + number, month=month) if is_year else _day(None, month, number)
 
 
 def _month_alone(match: re.Match[str]) -> Period | None:
-    before, after = match.string[: match.start()], match.string[match.end() :]
+    before, after = _before(match), match.string[match.end() : match.end() + _CONTEXT]
     if match[1] == "may" and not (_BEFORE_A_MONTH.search(before) or re.match(r"\s*(?:\d|fy|$)", after)):
         return None
     if match[1].lower() == "dec" and re.search(r"\binc\W*$", before, re.I):  # Inc/(Dec)
@@ -168,7 +173,7 @@ _PIECES: tuple[tuple[str, Callable[[re.Match[str]], Period | None]], ...] = (
 _START = re.compile(r"(?<![^\W_])(?<![$€£#])(?<!\d[.,/])[0-9acdfhjmnoqsty]|(?<=\d{4}[,/])(?=\d{4})\d", re.I)
 _END = r"(?:(?=fy\d)|(?![^\W_]|\s?%|[.,]\d{1,3}(?!\d)))"
 _HINT = re.compile(rf"\d|{MONTH}|quarter|qtr|half|year|month|[yqm]td|fy", re.I)
-_CODE_PREFIX = re.compile(r"(?<![a-z])[A-Z]{2,4}-$")
+_CODE_PREFIX = re.compile(r"(?<![A-Za-z])([A-Z]{2,4})-$")
 
 
 @lru_cache(maxsize=1)
@@ -185,6 +190,15 @@ def join_periods(first: Period, second: Period) -> Period | None:
     year, half, quarter, month, day, months = (b if a is None else a for a, b in pairs)
     fiscal, to_date = first.fiscal or second.fiscal, first.to_date or second.to_date
     return Period(year, half, quarter, month, day, months, fiscal, to_date)
+
+
+def months_in(period: Period | None) -> int:
+    """A period's length, or 0 for a day or for no period. A year to date counts as 11."""
+    if period is None:
+        return 0
+    if period.months or period.to_date:
+        return period.months or 11
+    return 0 if period.day else 1 if period.month else 3 if period.quarter else 6 if period.half else 12
 
 
 def _continues(first: Period, second: Period) -> bool:
@@ -205,31 +219,39 @@ def _piece_at(text: str, start: int) -> Mention | None:
     return None
 
 
+def _is_code(before: str) -> bool:
+    """Whether digits after this text are part of a code such as INV-2024, and not of YTD-2024."""
+    prefix = _CODE_PREFIX.search(before)
+    return prefix is not None and not find_periods(prefix[1])
+
+
+def _pieces(text: str) -> Iterator[Mention]:
+    position = 0
+    while start := _START.search(text, position):
+        position = start.end()
+        piece = _piece_at(text, start.start())
+        if piece and start[0].isdigit() and _is_code(text[max(piece.start - _CONTEXT, 0) : piece.start]):
+            continue
+        while piece:
+            yield piece
+            position = piece.end
+            is_glued = text[position : position + 2].lower() == "fy"  # Q3FY25
+            piece = _piece_at(text, position) if is_glued else None
+
+
 @lru_cache(maxsize=4096)
 def find_periods(text: str) -> tuple[Mention, ...]:
     """Each period that `text` names, in order. In "Q1 and Q2 2024" only the second has a year."""
-    if not _HINT.search(text):
-        return ()
     found: list[Mention] = []
-    position = 0
-    while start := _START.search(text, position):
-        piece = _piece_at(text, start.start())
-        position = piece.end if piece else start.end()
-        while piece:
-            last = found[-1] if found else None
-            if (
-                last
-                and _JOINT.fullmatch(text, last.end, piece.start)
-                and _continues(last.period, piece.period)
-            ):
-                joined = join_periods(last.period, piece.period)
-                if joined:
-                    piece = Mention(joined, found.pop().start, piece.end)
-            elif text[piece.start].isdigit() and _CODE_PREFIX.search(text, 0, piece.start) and not last:
-                break  # INV-2024 is a code
+    for piece in _pieces(text) if _HINT.search(text) else ():
+        last = found[-1] if found else None
+        is_next = (
+            last and _JOINT.fullmatch(text, last.end, piece.start) and _continues(last.period, piece.period)
+        )
+        if last and is_next and (joined := join_periods(last.period, piece.period)):
+            found[-1] = Mention(joined, last.start, piece.end)
+        else:
             found.append(piece)
-            position = piece.end
-            piece = _piece_at(text, position) if text[position : position + 2].lower() == "fy" else None
     return tuple(found)
 
 

@@ -46,7 +46,7 @@ def _type_columns(body: Body, raw: dict[int, RawColumn], headers: dict[int, Head
         return "," if marks - {""} == {","} else "."
 
     def name(header: Header) -> str:
-        """ "No." in a row of units means a count, not an identifier."""
+        """A "No." in a row of units means a count, not an identifier."""
         return "" if len(header.parts) > 1 and is_unit(header.parts[-1]) else header.name
 
     return {column: type_cells(raw[column], name(header), table_mark) for column, header in headers.items()}

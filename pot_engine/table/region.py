@@ -72,7 +72,7 @@ def _number_cell(column: int, value: Decimal, style: Style) -> Cell:
     return Cell(column, "figure", text)
 
 
-def is_filled(cells: Sequence[CellValue]) -> bool:
+def is_filled(cells: Sequence[object]) -> bool:
     return any(map(is_not, cells, repeat(None)))
 
 

@@ -33,10 +33,13 @@ def _family(parts: Sequence[str]) -> str:
 def _repeats(columns: Sequence[int], below: Below) -> list[list[int]]:
     """Split columns wherever a header comes round again."""
     groups: list[list[int]] = [[]]
+    seen: set[tuple[str, ...]] = set()
     for column in columns:
-        if any(below[column] == below[other] for other in groups[-1]):
+        if below[column] in seen:
             groups.append([])
+            seen.clear()
         groups[-1].append(column)
+        seen.add(below[column])
     return groups
 
 

@@ -87,7 +87,7 @@ def join_steps(region: Region, layout: Layout) -> Region:
         is_named = [any(region.cell(row, column) for row in layout.headers) for column in (outer, inner)]
         if outer in layout.figure_columns or all(is_named) or _holds_amounts(region, layout, inner):
             break
-        labels = {
+        labels: dict[int, CellValue] = {
             i: v for i, v in enumerate(columns[outer][start : start + len(body)], start) if v is not None
         }
         if any(columns[inner][index] is not None for index in labels):

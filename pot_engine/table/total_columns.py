@@ -5,21 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from decimal import Decimal
 
-from pot_engine.runtime.data import Column, Period, fold
-from pot_engine.table.periods import find_periods
+from pot_engine.runtime.data import Column, fold
+from pot_engine.table.periods import find_periods, months_in
 from pot_engine.table.vocabulary import has, is_a
 
 _SAMPLE = 30
 _LONGEST_RUN = 24
-
-
-def _length(period: Period | None) -> int:
-    """A period's length in months, or 0 for a day or for no period."""
-    if period is None:
-        return 0
-    if period.months or period.to_date:
-        return period.months or 11
-    return 0 if period.day else 1 if period.month else 3 if period.quarter else 6 if period.half else 12
+_WIDEST = 2000
 
 
 def _measure(name: str) -> str:
@@ -42,9 +34,9 @@ def _adds_up(total: Column, parts: Sequence[Column]) -> bool:
 
 def _sums_periods(column: Column, others: Sequence[Column], measures: dict[int, str]) -> bool:
     """Whether a column covers the shorter periods of others, as its name or else the arithmetic shows."""
-    length, measure = _length(column.period) or 99, measures[column.sheet_column]
+    length, measure = months_in(column.period) or 99, measures[column.sheet_column]
     finer = [
-        c for c in others if c.period and _length(c.period) < length and measures[c.sheet_column] == measure
+        c for c in others if c.period and months_in(c.period) < length and measures[c.sheet_column] == measure
     ]
     if len(finer) < 2:
         return False
@@ -79,9 +71,9 @@ def find_total_columns(figures: Sequence[Column]) -> frozenset[int]:
     """The sheet columns of the totals among these columns of figures."""
     measures = {column.sheet_column: _measure(column.name) for column in figures}
     found: set[int] = set()
-    for position, column in enumerate(figures if len(figures) > 2 else ()):
+    for position, column in enumerate(figures if 2 < len(figures) <= _WIDEST else ()):
         if (
-            _length(column.period) < 3
+            months_in(column.period) < 3
             and not has("total", column.name)
             and not has("maybe_derived", column.name)
         ):

@@ -12,7 +12,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import islice
+from itertools import compress, islice
 
 from pot_engine.runtime.data import Column, Fault, Value, column_letters, fold
 from pot_engine.table.body import Body
@@ -20,7 +20,7 @@ from pot_engine.table.footing import Footing, Match
 from pot_engine.table.hints import label_hint
 from pot_engine.table.labels import Labels, is_unit_column
 from pot_engine.table.parents import find_parents
-from pot_engine.table.periods import find_periods
+from pot_engine.table.periods import find_periods, months_in, parse_period
 from pot_engine.table.region import SHORT, Region
 from pot_engine.table.remarks import Claim, footing_remarks
 from pot_engine.table.vocabulary import clean_label, has, is_a, is_total_label, starts, total_subject
@@ -188,12 +188,19 @@ class _Finder:
         found = self.sum_above(row, is_expected=is_bare or is_marked)
         found = found or (self.footing.difference(row) if is_bare and self.is_statement else None)
         if found:
-            is_total = is_marked or (is_bare and found.convinces(1)) or (is_last and found.convinces(4))
+            closes_block = is_bare and self.is_no_accident(row, found)
+            is_total = is_marked or closes_block or (is_last and found.convinces(4))
         else:
             is_total = (is_marked or (is_bare and is_last and row > 2)) and self.could_be_sum(row)
         if is_total:
             self.claim(row, "", found, is_sure=found is None or found.is_sum)
             self.footing.add_total(row, found.start if found else None)
+
+    def is_no_accident(self, row: int, found: Match) -> bool:
+        """Whether an unlabelled row closes a whole block, and does not just repeat a figure above it."""
+        if self.footing.addends(found.start, row) == 1:
+            return bool(self.headings) and found.start in self.openings
+        return found.convinces(1 if found.start in (0, self.natural_start(row)) else 3)
 
     def judge_other(self, row: int, label: str) -> None:
         """A row with an ordinary label, such as "Gross profit" or "Consolidated"."""
@@ -215,13 +222,9 @@ class _Finder:
     def derivation(self, row: int, label: str) -> int | None:
         """The first of the rows that the arithmetic shows this one to come from."""
         is_strong = self.is_bold(row) or has("derived", label)
-        is_weak = (
-            has("maybe_derived", label)
-            or fold(label) in self.headings
-            or bool(find_periods(label) and self.is_roll_forward())
-        )
         if not (self.is_statement or is_strong or (self.fields and not self.details(row, label))):
             return None
+        is_weak = self.may_be_derived(row, label)
         found = self.sum_above(row, is_expected=is_strong)
         if found and self.footing.addends(found.start, row) < 2 and not has("derived", label):
             found = None
@@ -233,14 +236,20 @@ class _Finder:
         if found.start < self.opening(row) and row - 1 not in self.footing.starts:
             return None  # the rest of a balance sheet implies its last item, which is still an item
         if is_weak or not self.is_statement:
-            return found.start if found.convinces(2) else None
+            return found.start if found.convinces(2 if found.is_sum else 4) else None
         return found.start if found.agreeing > 1 and found.convinces(_BEYOND_CHANCE) else None
 
-    def is_roll_forward(self) -> bool:
-        """Whether a few rows are dated, as opening and closing balances are, rather than all."""
-        return 2 * sum(bool(find_periods(label)) for label in self.labels.texts[:_REACH]) <= len(
-            self.labels.texts[:_REACH]
-        )
+    def may_be_derived(self, row: int, label: str) -> bool:
+        """Whether a label is unlike the one above it in the way that a total's is: Q1 after March."""
+        if not row:
+            return False
+        above = self.labels.texts[row - 1]
+        if (period := parse_period(label)) and (before := parse_period(above)):
+            return months_in(period) > months_in(before) or row - 1 in self.footing.starts
+        if find_periods(label):
+            return not find_periods(above)  # "Balance at 31 March" after the year's movements
+        is_series = label.partition(" ")[0] == above.partition(" ")[0] and row - 1 not in self.footing.starts
+        return fold(label) in self.headings or (has("maybe_derived", label) and not is_series)
 
     def follows_its_inputs(self, row: int) -> bool:
         """Net income is derived at the foot of an income statement, but an input atop a cash flow."""
@@ -266,6 +275,12 @@ class _Finder:
         self.claims.append(Claim(row, start, label, gaps, is_sure or bool(found and found.convinces(1))))
 
 
+def _says_total(text: str) -> bool:
+    """A quick first test, for the hundred thousand labels of a ledger."""
+    text = text.lower()
+    return "tota" in text or "sum" in text or "gesamt" in text
+
+
 def _candidates(columns: Sequence[Column], labels: Labels) -> Sequence[int]:
     """Every row of a short table. In a long one, the last, and those with no label or with "total"."""
     texts = labels.texts
@@ -280,10 +295,9 @@ def _candidates(columns: Sequence[Column], labels: Labels) -> Sequence[int]:
     for column in columns:
         if column.kind == "text" or column is columns[labels.column]:
             distinct = [value for value in set(column.values) if type(value) is str]
-            if re.search("tota|sum|gesamt", "\n".join(distinct).lower()):
-                named = {text for text in distinct if "tota" in text.lower() or len(text) < 16}
-                named = set(filter(is_total_label, named))
-                rows.update(row for row, value in enumerate(column.values) if value in named)
+            if _says_total("\n".join(distinct)):
+                named = set(filter(is_total_label, filter(_says_total, distinct)))
+                rows.update(compress(range(len(texts)), map(named.__contains__, column.values)))
     return sorted(rows)
 
 

@@ -8,9 +8,11 @@ no unit rather than a wrong one.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import lru_cache
+from itertools import compress, repeat
 
 from pot_engine.runtime.data import Column
 from pot_engine.runtime.unit import BARE, Unit
@@ -42,6 +44,7 @@ def _currency(*nearest_first: Hint) -> str:
     return currency
 
 
+@lru_cache(maxsize=1024)
 def _resolve(cell: Hint, header: Hint, line: Hint, table: Hint) -> Unit:
     if cell.style:
         is_difference = cell.style == "percent" and "points" in (header.style, line.style)
@@ -70,16 +73,21 @@ def _with_units(
     """The column with the unit of most of its figures, and the rows that differ."""
     if not lines and len(_distinct(cells)) == 1:
         return replace(column, unit=_resolve(cells[0], header, NO_HINT, table))
-    rows = [row for row, value in enumerate(column.values) if isinstance(value, Decimal)] or range(len(cells))
-    pairs = [(cells[row], lines[row] if lines else NO_HINT) for row in rows]
-    counts = Counter(pairs)
-    units = {pair: _resolve(pair[0], header, pair[1], table) for pair in counts}
+    is_figure = [type(value) is Decimal for value in column.values]
+    is_figure = is_figure if any(is_figure) else [True] * len(cells)
+
+    def pairs() -> Iterator[tuple[Hint, Hint]]:
+        return compress(zip(cells, lines or repeat(NO_HINT), strict=False), is_figure)
+
+    counts = Counter(pairs())
+    units = {(cell, line): _resolve(cell, header, line, table) for cell, line in counts}
     votes: Counter[Unit] = Counter()
     for pair, count in counts.items():
         votes[units[pair]] += count
     unit = min(votes, key=lambda unit: (-votes[unit], not unit.currency, len(unit.dimensions), str(unit)))
     odd = {pair: other for pair, other in units.items() if other != unit}
-    exceptions = {row: odd[pair] for row, pair in zip(rows, pairs, strict=True) if pair in odd}
+    found = zip(compress(range(len(cells)), is_figure), map(odd.get, pairs()), strict=True) if odd else ()
+    exceptions = {row: other for row, other in found if other}
     if unit.style and not any(line != NO_HINT for line in lines):  # a dash among percentages is one of them
         exceptions = {row: other for row, other in exceptions.items() if column.values[row]}
     return replace(column, unit=unit, units=exceptions)
@@ -115,9 +123,10 @@ def apply_units(columns: Sequence[Column], evidence: Evidence) -> list[Column]:
         borrowed = shared.currency if follows else symbol_everywhere if is_money else ""
         wider = table._replace(currency=_currency(symbol, table) or borrowed)
         if follows and table.scale is None and not header.currency:
-            wider = wider._replace(scale=shared.scale)
+            wider = wider._replace(scale=(_shared(evidence.headers, ()) if column.is_total else shared).scale)
         if formats_show_money and not (is_money or symbol.currency or header.currency or table.scale):
             wider = NO_HINT
         is_converted = says_only_currency and has("home_currency", column.name)
-        result.append(_with_units(column, cells, header, () if is_converted else evidence.lines, wider))
+        is_unreached = is_converted or (says_only_currency and header.nature in _NOT_MONEY)
+        result.append(_with_units(column, cells, header, () if is_unreached else evidence.lines, wider))
     return result

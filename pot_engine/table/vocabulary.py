@@ -8,7 +8,11 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-_MARK = re.compile(r"(?<=\S)(?:\s*(?:\(\s?(?:\d|[a-h])(?:\s?,\s?\w)*\s?\)|\[\w\w?\]|[*†‡¹²³⁴⁵]+),?)+(?=:?$)")
+# Longer text is prose, and its first words are enough to judge it by.
+_LONGEST = 300
+_MARK = re.compile(
+    r"(?<=\S)(?:\s*(?:\(\s?(?:\d|[a-h])(?:\s?,\s?\w)*\s?\)|\[\w\w?\]|[*†‡¹²³⁴⁵]),?){1,8}+(?=:?$)"
+)
 
 
 @cache
@@ -34,24 +38,25 @@ def measures() -> dict[str, re.Pattern[str]]:
 @lru_cache(maxsize=8192)
 def has(name: str, text: str) -> bool:
     """Whether `text` holds a word of the list."""
-    return bool(pattern(name).search(text.lower()))
+    return bool(pattern(name).search(text[:_LONGEST].lower()))
 
 
 def starts(name: str, text: str) -> bool:
-    return bool(pattern(name).match(text.lower().lstrip("-–•( ")))
+    return bool(pattern(name).match(text[:_LONGEST].lower().lstrip("-–•( ")))
 
 
 @lru_cache(maxsize=8192)
 def is_a(name: str, text: str) -> bool:
     """Whether `text` is a word of the list and nothing else."""
-    return bool(pattern(name).fullmatch(text.lower().rstrip(": ")))
+    return len(text) <= _LONGEST and bool(pattern(name).fullmatch(text.lower().rstrip(": ")))
 
 
 @lru_cache(maxsize=4096)
 def clean_label(text: str) -> str:
     """A label without its footnote marks, leader dots, closing colon and extra spaces."""
     text = " ".join(text.split()).removesuffix(" [Abstract]")
-    return re.sub(r"(?:\s?\.){3,}$| \.$", "", _MARK.sub("", text)).rstrip(": ") or text
+    bare = _MARK.sub("", text)
+    return (bare.rstrip(" .") if bare.endswith(("..", " .")) else bare).rstrip(": ") or text
 
 
 @lru_cache(maxsize=4096)
