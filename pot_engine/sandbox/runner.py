@@ -35,6 +35,7 @@ class Sandbox:
 
     def __init__(self, settings: Settings, progress: Progress | None = None) -> None:
         self._settings = settings
+        self.precision = settings.precision
         self._progress = progress
         self._lock = threading.Lock()
         self._worker: Worker | None = None

@@ -34,7 +34,7 @@ def try_program(
             reason=_reason(outcome),
         )
         return Solution(answer, inputs, failure=outcome, today=today)
-    answer = explain(outcome, inputs.tables, home_sheet=inputs.sheet)
+    answer = explain(outcome, inputs.tables, home_sheet=inputs.sheet, precision=sandbox.precision)
     remarks = [remark for table in inputs.tables for remark in table.remarks]
     notes = tuple(dict.fromkeys([*plan.notes, *answer.notes, *remarks]))
     answer = replace(answer, question=question, program=plan.program, planner=planner, notes=notes)
@@ -56,8 +56,8 @@ def _grounding(sandbox: Sandbox, solution: Solution, graph: Graph) -> Check:
     if _lists_the_headers(answer, tables[0]):
         return Check("grounded", "passed")
     problem = find_ungrounded(answer.program, answer.question, graph, tables)
-    # The built-in planner builds on the question's own terms, so it cannot fake a dependence.
-    if problem is None and answer.planner != BUILTIN:
+    # The built-in planner computes only what the question says, but may compare a figure with itself.
+    if problem is None and (answer.planner != BUILTIN or answer.kind == "bool"):
         moves = depends_on_cells(
             answer.program,
             graph,
