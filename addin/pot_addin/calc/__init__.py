@@ -1,0 +1,1 @@
+"""The LibreOffice Calc add-in. `office/` runs inside Calc, and `server` in our own Python."""
