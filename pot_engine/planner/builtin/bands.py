@@ -1,9 +1,10 @@
-"""Ageing buckets: "more than 60 days overdue" is the columns 61-90 and 91+ together."""
+"""Ranges that name several things: "more than 60 days overdue" is some columns, "6000 to 6999" some accounts."""
 
 from __future__ import annotations
 
 import math
 import re
+from dataclasses import replace
 
 from pot_engine.planner.builtin.cube import Cube
 from pot_engine.planner.builtin.names import Link, Names
@@ -77,3 +78,26 @@ def _link_bands(sentence: Sentence, cube: Cube, bands: dict[int, tuple[int, floa
 def _item(cube: Cube, columns: list[int]) -> Item:
     text = " + ".join(cube.columns[index].name for index in columns)
     return Item("link", (), link=Link("band", text, cube.position, frozenset(columns)))
+
+
+def read_code_range(items: list[Item], names: Names) -> list[Item]:
+    """ "Accounts 6000 to 6999" is each code in that range."""
+    for at in range(1, len(items) - 2):
+        start = at - (items[at - 1].role in ("from", "between"))
+        low, joint, high = items[at : at + 3]
+        joins = joint.role in ("to", "minus") or (joint.role == "and" and items[start].role == "between")
+        if not (
+            start and joins and low.text.isdigit() and high.text.isdigit() and items[start - 1].role == "word"
+        ):
+            continue
+        for name in names.by_stem.get(items[start - 1].tokens[0].stem, ()):
+            if name.link.kind != "field" or name.link.column is None:
+                continue
+            codes = names.cubes[name.link.table or 0].distinct(name.link.column)
+            inside = tuple(
+                c for c in codes if str(c).isdigit() and int(low.text) <= int(str(c)) <= int(high.text)
+            )
+            if inside:
+                link = replace(name.link, kind="value", text=f"{low.text} to {high.text}", values=inside)
+                return [*items[: start - 1], Item("link", (), link=link), *items[at + 3 :]]
+    return items

@@ -9,11 +9,11 @@ from decimal import Decimal
 
 from pot_engine.planner.builtin import columns as choice
 from pot_engine.planner.builtin import selection
-from pot_engine.planner.builtin.cube import Cube
+from pot_engine.planner.builtin.cube import Cube, is_running_balance
 from pot_engine.planner.builtin.names import Link
 from pot_engine.planner.builtin.program import Code, Program, call, infix, size_of
 from pot_engine.planner.builtin.query import Adjustment, Term, Test
-from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, either, quoted
+from pot_engine.planner.builtin.refusals import NotAdditive, Unclear, either, quoted
 from pot_engine.planner.builtin.selection import Clock, Step
 
 
@@ -104,9 +104,7 @@ class Cells:
             groups = tuple(tuple(i for i, p in dated.items() if clock.timeline.run(p) == run) for run in runs)
             return replace(place, groups=groups, period=label)
         if clock.place == "field":
-            values = tuple(value for value, period in cube.value_periods.items() if period in periods)
-            step = selection.value_step(cube, Link("value", label, column=clock.column, values=values))
-            return replace(place, steps=(*place.steps, step))
+            return replace(place, steps=(*place.steps, *selection.period_steps(cube, periods)))
         named = selection.named_rows(term)
         named = None if named == {cube.grand_total} else named
         rows = [
@@ -204,7 +202,7 @@ class Cells:
         cube, term = place.cube, place.term
         if (
             any(
-                not self._passes(cube, row, link)
+                not choice.holds(cube, row, link)
                 for row in place.rows
                 for link in term.of_kind("value", "contains")
             )
@@ -232,9 +230,6 @@ class Cells:
             op = "-" if cube.footing.weight(place.rows[0], rows[0]) > 0 else "+"
             code = infix(op, code, self.row_value(place, rows[0]))
         return code
-
-    def _passes(self, cube: Cube, row: int, link: Link) -> bool:
-        return link.kind == "value" and cube.columns[link.column or 0].values[row] in link.values
 
     def row_value(self, place: Place, row: int) -> Code:
         def cell(column: int) -> Code:
@@ -276,11 +271,15 @@ class Cells:
             sides = choice.two_sides(cube, group) if not term.of_kind("column") else None
             is_netted = sides and not choice.direction(cube, term) and not self._asks_balance(place, group)
             if sides and is_netted and (row is None or all(cube.columns[i].values[row] for i in sides)):
+                sides = choice.natural_order(cube, term, sides)
                 first, second = map(read, sides)
                 self.program.note(
                     f"The amount is {cube.columns[sides[0]].name} less {cube.columns[sides[1]].name}."
                 )
-                parts.append(infix("-", first, size_of(second) if (second.sample or 0) < 0 else second))
+                first, second = (
+                    size_of(code) if (code.sample or 0) < 0 else code for code in (first, second)
+                )
+                parts.append(infix("-", first, second))
             else:
                 parts.append(read(self.column(place, group, row)))
         return self.sum(parts)
@@ -309,7 +308,7 @@ class Cells:
         named = selection.named_rows(place.term)
         rows = [row for row in cube.body[:400] if named is None or row in named]
         for link in place.term.of_kind("value"):
-            rows = [row for row in rows if self._passes(cube, row, link)]
+            rows = [row for row in rows if choice.holds(cube, row, link)]
         values = cube.columns[column].values
         figures = sorted((value, row) for row in rows if isinstance(value := values[row], Decimal) and value)
         sample, row = figures[len(figures) // 2] if figures else (None, 0)
@@ -323,6 +322,12 @@ class Cells:
     def _loop_cell(self, place: Place, column: int, scope: Scope) -> Code:
         name = place.cube.columns[column].name
         text = f"{scope.row}.get({name!r}, 0)" if self._is_sparse(place, column) else f"{scope.row}[{name!r}]"
+        if self.directed(place, column)[1]:
+            return replace(
+                self._typical(place, column, f"(-{text})", f"money out in {name}", True),
+                sample=None,
+                is_cost=False,
+            )
         return self._typical(place, column, text, name, True)
 
     def _is_sparse(self, place: Place, column: int) -> bool:
@@ -373,13 +378,13 @@ class Cells:
     def _total(self, place: Place, column: int, scope: Scope) -> Code:
         cube, when = place.cube, place.term.when
         name = cube.columns[column].name
-        if choice.is_running_balance(cube, column):
+        if is_running_balance(cube, column):
             return self._balance(place, column, scope)
         is_edge = when is not None and when.kind in ("last", "first") and not when.grain and bool(cube.dates)
-        if not choice.is_intensive(cube, column) and not (is_edge and cube.period_field is None):
+        if not choice.is_intensive(cube, column) and not (is_edge and not cube.period_fields):
             return self.aggregate(place, column, "sum", scope)
         if not place.steps and not scope.rows and not is_edge and len(cube.body) > 1:
-            raise Ambiguous(
+            raise NotAdditive(
                 f"'{name}' differs from row to row, and adding it up means nothing. Name a row, or ask for its average."
             )
         return self._field(place, column, scope)
@@ -429,9 +434,12 @@ class Cells:
         is_one_row = len(place.rows) == 1 or any(
             cube.is_key(column) for column in fixed if column is not None
         )
-        if term.of_kind("column", "band") or term.loose & {"total", "sum", "amount", "value"} or not free:
+        is_edge = term.when is not None and term.when.kind in ("first", "last") and not term.when.grain
+        free = [column for column in free if is_one_row or is_edge or not cube.is_key(column)]
+        asks_figure = term.loose & {"total", "sum", "amount", "value", "balance"}
+        if term.of_kind("column", "band") or asks_figure or not free:
             return None
-        if is_one_row or not term.loose:
+        if is_one_row or is_edge or not term.loose:
             if len(free) > 1 or not (is_one_row or place.steps or term.when):
                 raise Unclear(
                     f"Say what you want to know about {quoted(cube.columns[i].name for i in free)}."
@@ -455,7 +463,7 @@ class Cells:
             and when.kind in ("last", "first")
             and not when.grain
             and cube.dates
-            and cube.period_field is None
+            and not cube.period_fields
         ):
             dated = cube.columns[column if column in cube.dates else cube.dates[0]].name
             if column in cube.dates:

@@ -5,13 +5,16 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 from typing import TYPE_CHECKING
 
 from pot_engine.planner.builtin import selection
 from pot_engine.planner.builtin.cells import Scope
 from pot_engine.planner.builtin.metrics import inputs
+from pot_engine.planner.builtin.names import Link
+from pot_engine.planner.builtin.phrases import merged
 from pot_engine.planner.builtin.program import Code, call, infix, literal, size_of
-from pot_engine.planner.builtin.query import Apply, Change, Expression, Term, map_terms, terms
+from pot_engine.planner.builtin.query import Apply, Arithmetic, Change, Expression, Term, map_terms, terms
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 from pot_engine.planner.builtin.selection import Clock
 from pot_engine.planner.builtin.timeline import THEREAFTER, Timeline, When, at
@@ -20,6 +23,8 @@ from pot_engine.runtime.unit import PERCENT, Unit
 
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.compose import Composer
+
+_BEFORE_AND_AFTER = (("prior year", "this year"), ("prior year", "actual"), ("opening", "closing"))
 
 
 def clock_of(composer: Composer, expression: Expression, when: When | None) -> Clock | None:
@@ -58,9 +63,7 @@ def change(composer: Composer, node: Change, scope: Scope) -> Code:
     program = composer.program
     clock = clock_of(composer, node.of, node.when)
     if clock is None:
-        raise Unclear(
-            "A change needs two periods, and the table has none. Compare two columns with 'A vs B'."
-        )
+        return _between_columns(composer, node, scope)
     timeline = clock.timeline
     first, last = _endpoints(composer, timeline, node)
     old, new = (program.keep(composer.code(during(node.of, period), scope)) for period in (first, last))
@@ -105,6 +108,29 @@ def change(composer: Composer, node: Change, scope: Scope) -> Code:
             label=code.label.replace("change", "decrease", 1),
         )
     return code
+
+
+def _between_columns(composer: Composer, node: Change, scope: Scope) -> Code:
+    """A table without periods may still have a before and an after."""
+    cube = composer.cells.cube_of(next(terms(node.of), Term())) if composer.names.cubes else None
+    for pair in (
+        _BEFORE_AND_AFTER if cube and not node.when and node.mode != "cagr" and node.grain in (0, 12) else ()
+    ):
+        assert cube is not None
+        found = [
+            frozenset(i for i in cube.measures if cube.is_named(cube.columns[i].name, name)) for name in pair
+        ]
+        if all(found) and not (node.grain and pair[0] == "opening"):
+            links = [
+                Link("column", name, cube.position, members)
+                for name, members in zip(pair, found, strict=True)
+            ]
+            old, new = (map_terms(node.of, partial(merged, second=Term((link,)))) for link in links)
+            gap = Arithmetic(
+                "over" if node.mode == "relative" else "above" if node.direction else "-", new, old
+            )
+            return composer.code(Apply("negate", gap) if node.direction < 0 else gap, scope)
+    raise Unclear("A change needs two periods, and the table has none. Compare two columns with 'A vs B'.")
 
 
 def _endpoints(composer: Composer, timeline: Timeline, node: Change) -> tuple[Period, Period]:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from decimal import Decimal
-from itertools import pairwise
 
-from pot_engine.planner.builtin.cube import Cube
+from pot_engine.planner.builtin.cube import Cube, is_running_balance
+from pot_engine.planner.builtin.names import Link
 from pot_engine.planner.builtin.query import Term
-from pot_engine.planner.builtin.refusals import Unclear, either
+from pot_engine.planner.builtin.refusals import Unclear, WhichColumn, either
 
 _PLANNED = ("budget", "forecast")
 
@@ -48,26 +48,26 @@ def choose(
     preferences: list[Callable[[], list[int]]] = [
         lambda: _by_direction(cube, term, columns),
         lambda: [i for i in columns if not unsaid[i] and not cube.columns[i].unit.style],
+        lambda: [i for i in columns if not unsaid[i] and "total" in cube.words(cube.columns[i].name)],
         lambda: actual,
         lambda: [i for i in columns if cube.columns[i].is_total],
-        lambda: [i for i in columns if row is not None and cube.columns[i].values[row]],
+        lambda: [
+            i for i in two_sides(cube, columns) or () if row is not None and cube.columns[i].values[row]
+        ],
         lambda: _main(cube, columns, named),
         lambda: [i for i in columns if not is_intensive(cube, i) and not named],
-        lambda: [
-            i for i in columns if not is_intensive(cube, i) and cube.columns[i].unit.currency and not named
-        ],
     ]
     for preference in preferences:
         if len(found := preference()) == 1:
             if unsaid[found[0]]:
                 note(f"No column was named in full, so '{cube.columns[found[0]].name}' is used.")
             return found[0]
-    raise either("The column", (cube.columns[index].name for index in columns))
+    raise WhichColumn(str(either("The column", (cube.columns[index].name for index in columns))))
 
 
 def _by_direction(cube: Cube, term: Term, columns: Sequence[int]) -> list[int]:
     way = direction(cube, term)
-    concept = {-1: "money out", 1: "money in"}.get(way)
+    concept = {-1: "outflows", 1: "inflows"}.get(way)
     found = [i for i in columns if concept and cube.is_titled(cube.columns[i].name, concept)]
     is_bank = any(is_running_balance(cube, index) for index in cube.measures) and way
     side = "debit" if way < 0 else "credit"
@@ -105,34 +105,34 @@ def is_intensive(cube: Cube, column: int) -> bool:
     return bool(data.unit.style or words & cube.vocabulary.of_class("intensive") or words >= {"unit", "cost"})
 
 
-def is_running_balance(cube: Cube, column: int) -> bool:
-    """Whether each figure in a column is the one before it, moved by that row's amount."""
-    if not cube.dates or "balance" not in cube.words(cube.columns[column].name):
-        return False
-    balances = cube.columns[column].values
-    others = [cube.columns[index].values for index in cube.measures if index != column]
-    steps = [
-        (abs(b - a), (first, second))
-        for first, second in pairwise(cube.body[:40])
-        if isinstance(a := balances[first], Decimal) and isinstance(b := balances[second], Decimal)
-    ]
-    moved = sum(
-        any(
-            isinstance(v := values[row], Decimal) and abs(abs(v) - step) < Decimal("0.006")
-            for values in others
-            for row in rows
-        )
-        for step, rows in steps
-    )
-    return moved > 0.7 * len(steps) > 0
-
-
 def two_sides(cube: Cube, columns: Sequence[int]) -> tuple[int, int] | None:
     """Debit and credit, or money in and money out: two columns that together hold one signed amount."""
-    for concepts in (("debit", "credit"), ("money in", "money out")):
+    for concepts in (("debit", "credit"), ("inflows", "outflows")):
         sides = [
             [i for i in columns if cube.is_titled(cube.columns[i].name, concept)] for concept in concepts
         ]
         if all(len(side) == 1 for side in sides):
             return sides[0][0], sides[1][0]
     return None
+
+
+def natural_order(cube: Cube, term: Term, sides: tuple[int, int]) -> tuple[int, int]:
+    """The side on which an account's balance falls comes first, so that revenue and rent are both positive."""
+    links = term.of_kind("value", "contains", "section")
+    if not links:
+        is_bank = any(is_running_balance(cube, i) for i in cube.measures) and cube.is_titled(
+            cube.columns[sides[0]].name, "debit"
+        )
+        return (sides[1], sides[0]) if is_bank else sides
+    rows = [row for row in cube.body if all(holds(cube, row, link) for link in links)]
+    first, second = (
+        sum(abs(v) for row in rows if isinstance(v := cube.columns[i].values[row], Decimal)) for i in sides
+    )
+    return sides if first >= second else (sides[1], sides[0])
+
+
+def holds(cube: Cube, row: int, link: Link) -> bool:
+    if link.column is None:
+        return row in link.members
+    value = cube.columns[link.column].values[row]
+    return str(link.values[0]) in str(value).casefold() if link.kind == "contains" else value in link.values

@@ -76,7 +76,12 @@ def _limits_at(sentence: Sentence, at: int) -> tuple[list[tuple[str, Amount]], i
     role, first, second = sentence.role(at), amount(at), amount(at + 1)
     if role in _SIGNS:
         return [(_SIGNS[role], Amount(Decimal(0)))], 1
-    if role in ("between", "from") and second and sentence.role(at + 2) in ("and", "to", "minus"):
+    if (
+        role in ("between", "from")
+        and not sentence.has("change", "growth", "rise", "fall")
+        and second
+        and sentence.role(at + 2) in ("and", "to", "minus")
+    ):
         if high := amount(at + 3):
             shares_scale = high.scale and not second.scale and second.value < high.value
             low = Amount(second.value, high.scale, second.currency) if shares_scale else second

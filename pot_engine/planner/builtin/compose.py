@@ -31,7 +31,7 @@ from pot_engine.planner.builtin.query import (
     WhatIf,
     terms,
 )
-from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, WhichColumn
 from pot_engine.planner.builtin.selection import Step
 from pot_engine.runtime.unit import PERCENT, SCALES, Unit, same_dimension
 
@@ -77,7 +77,10 @@ class Composer:
             return metrics.metric(self, term, scope)
         if not self.names.cubes:
             raise Unclear("There is no table to look in.")
-        code = self.cells.value(term, scope)
+        try:
+            code = self.cells.value(term, scope)
+        except WhichColumn as doubt:
+            return metrics.unnamed_value(self, term, scope, doubt)
         return whatif.adjust(self, term, code, scope) if scope.adjustments else code
 
     def operands(self, left: Expression, right: Expression, scope: Scope) -> tuple[Code, Code]:
@@ -125,17 +128,21 @@ class Composer:
         elif op == "-" and right.is_bracketed_cost and not left.is_cost:
             self.program.note(f"'{right.label}' is shown as negative, so its size is subtracted.")
             right = size_of(right)
-        if against_plan and op in ("-", "over"):
+        if left.text == right.text:
+            raise Unclear(f"Both sides come to '{left.label}'. Name each of them in full.")
+        if against_plan and op in ("-", "over", "above"):
             self.program.note("A variance is the first figure less the plan: positive means above plan.")
         if op == "over":
             label = f"the percentage by which {left.label} exceeds {right.label}"
             return replace(call("growth", right, left, label=label), unit=PERCENT, sample=None, is_cost=False)
-        return infix(op, left, right)
+        return infix("-" if op == "above" else op, left, right)
 
     def _product(self, op: str, first: Expression, second: Expression, scope: Scope) -> Code:
         if op == "*" and (product := self._sumproduct(first, second, scope)):
             return product
         left, right = self.code(first, scope), self.code(second, scope)
+        if op == "/" and left.text == right.text and not isinstance(first, Number):
+            raise Unclear(f"Both sides come to '{left.label}'. Name each of them in full.")
         if (
             op == "/"
             and left.is_bracketed_cost != right.is_bracketed_cost

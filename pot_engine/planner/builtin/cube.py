@@ -12,11 +12,12 @@ from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
 from functools import cached_property
+from itertools import pairwise
 
 from pot_engine.planner.builtin.footing import Footing
 from pot_engine.planner.builtin.timeline import THEREAFTER, Timeline
 from pot_engine.planner.builtin.tokens import currency_of
-from pot_engine.planner.builtin.vocabulary import Vocabulary
+from pot_engine.planner.builtin.vocabulary import Vocabulary, name_stem
 from pot_engine.runtime.data import Period, Table, Value, fold
 from pot_engine.table.periods import find_periods, parse_period
 
@@ -98,9 +99,11 @@ class Cube:
 
     def is_titled(self, text: str, concept: str) -> bool:
         """Whether `text` is one of the names of `concept` and no more, but for a unit."""
-        words = [token.stem for token in self.vocabulary.tokens(text.split("(")[0]) if not currency_of(token)]
-        words = [word for word in words if word != "amount" and not word.startswith("@")]
-        return words in self.vocabulary.spellings(concept)
+        tokens = (token for token in self.vocabulary.tokens(text.split("(")[0]) if not currency_of(token))
+        words = {stem for token in tokens if (stem := name_stem(token)) and token.kind != "period"} - {
+            "amount"
+        }
+        return self.vocabulary.stems(concept) in self.vocabulary.synonyms(frozenset(words))
 
     @cached_property
     def shared_column_words(self) -> frozenset[str]:
@@ -196,22 +199,43 @@ class Cube:
         return found if set(found.values()) - {THEREAFTER} else {}
 
     @cached_property
-    def period_field(self) -> int | None:
-        """The field whose values are periods: "Q1 2024", 2024, or the same day of each month."""
-        for index in self.fields:
-            values = self.distinct(index) if _as_period(self.columns[index].values[0]) else []
-            if not 0 < len(values) <= _MOST_PERIODS or not all(map(_as_period, values)):
-                continue
-            days = [value for value in values if isinstance(value, date)]
-            regular = all(day.day == 1 for day in days) or all(day.day >= 28 for day in days)
-            if not days or (regular and len({(d.year, d.month) for d in days}) == len(days) > 1):
-                return index if not days or self.dates == [index] else None
-        return None
+    def period_fields(self) -> tuple[int, ...]:
+        """The field whose values are periods ("Q1 2024", or each month's end), or a Year and a Month field."""
+        found = {index: periods for index in self.fields if (periods := self._field_periods(index))}
+        years = [
+            i for i, periods in found.items() if all(period == Period(period.year) for period in periods)
+        ]
+        parts = [index for index in found if index not in years]
+        if years and parts and not any(period.year for period in found[parts[0]]):
+            return years[0], parts[0]
+        return tuple([*parts, *years][:1])
+
+    def _field_periods(self, index: int) -> list[Period]:
+        values = self.distinct(index) if _as_period(self.columns[index].values[0]) else []
+        periods = [period for value in values[:_MOST_PERIODS] if (period := _as_period(value))]
+        days = sorted(value for value in values[:_MOST_PERIODS] if type(value) is date)
+        steps = {(b.year - a.year) * 12 + b.month - a.month for a, b in pairwise(days)}
+        at_edges = all(day.day == 1 for day in days) or all(day.day >= 28 for day in days)
+        is_regular = (
+            at_edges
+            and len(steps) <= 2
+            and min(steps, default=0) in (1, 3, 6, 12)
+            and self.dates == [index]
+            and index < 2
+        )
+        return periods if len(periods) == len(values) and (not days or is_regular) else []
 
     @cached_property
-    def value_periods(self) -> dict[Value, Period]:
-        values = [] if self.period_field is None else self.distinct(self.period_field)
-        return {value: period for value in values if (period := _as_period(value))}
+    def value_periods(self) -> dict[tuple[Value, ...], Period]:
+        """The period that each value, or pair of values, of those fields names."""
+        columns = [self.columns[index].values for index in self.period_fields]
+        keys = dict.fromkeys(tuple(values[row] for values in columns) for row in self.body if columns)
+        found = {key: [period for value in key if (period := _as_period(value))] for key in keys}
+        return {
+            key: replace(p[-1], year=p[0].year, fiscal=p[0].fiscal)
+            for key, p in found.items()
+            if len(p) == len(key)
+        }
 
     def date_timeline(self, column: int) -> Timeline:
         months = sorted({(v.year, v.month) for v in self.distinct(column) if isinstance(v, date)})
@@ -268,6 +292,7 @@ class Cube:
         return not is_derived and (known < 2 or not self.column_periods)
 
     def is_cost(self, row: int, column: int) -> bool:
+        """Whether a cell is money going out: by its name, or as a negative line where costs are negative."""
         label = self.table.labels[row] if self.itemised else ""
         for text in (label, *reversed(self.table.sections.get(row, ())), self.columns[column].name):
             words = self.words(text)
@@ -278,7 +303,31 @@ class Cube:
                 return False
             if words & self.vocabulary.of_class("cost"):
                 return True
-        return False
+        is_other = self.has_class(label, "income") or self.words(label) & {
+            "net",
+            "other",
+            "increase",
+            "change",
+        }
+        return (
+            bool(label)
+            and not is_other
+            and row in self._negative_rows
+            and any(self.has_class(self.table.full_label(other), "cost") for other in self._negative_rows)
+        )
+
+    @cached_property
+    def _negative_rows(self) -> frozenset[int]:
+        columns = [
+            self.columns[i].values
+            for i in self.measures
+            if not self.words(self.columns[i].name) & {"variance", "var", "change"}
+        ]
+        figures = (
+            [v for values in columns if isinstance(v := values[row], Decimal) and v]
+            for row in range(len(self.table))
+        )
+        return frozenset(row for row, found in enumerate(figures) if found and max(found) < 0)
 
     @cached_property
     def grand_total(self) -> int | None:
@@ -304,3 +353,25 @@ def _as_period(value: Value) -> Period | None:
     if isinstance(value, date):
         return None if isinstance(value, datetime) else Period(value.year, month=value.month)
     return parse_period(str(value)) if isinstance(value, str | Decimal) else None
+
+
+def is_running_balance(cube: Cube, column: int) -> bool:
+    """Whether each figure in a column is the one before it, moved by that row's amount."""
+    if not cube.dates or "balance" not in cube.words(cube.columns[column].name):
+        return False
+    balances = cube.columns[column].values
+    others = [cube.columns[index].values for index in cube.measures if index != column]
+    steps = [
+        (abs(b - a), (first, second))
+        for first, second in pairwise(cube.body[:40])
+        if isinstance(a := balances[first], Decimal) and isinstance(b := balances[second], Decimal)
+    ]
+    moved = sum(
+        any(
+            isinstance(v := values[row], Decimal) and abs(abs(v) - step) < Decimal("0.006")
+            for values in others
+            for row in rows
+        )
+        for step, rows in steps
+    )
+    return moved > 0.7 * len(steps) > 0

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 FUNCTIONS = ("abs", "percent", "days", "prior", "count")
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
+_TESTS = {ast.Eq: "==", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,10 @@ class Formula:
     op: str
     args: tuple[Formula, ...] = ()
     text: str = ""
+
+    @property
+    def is_test(self) -> bool:
+        return self.op in _TESTS.values()
 
 
 def parse_formula(text: str) -> Formula:
@@ -38,10 +43,10 @@ def _read(node: ast.expr) -> Formula:
             return Formula("number", text=str(number))
         case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
             return Formula(_OPERATORS[type(op)], (_read(left), _read(right)))
-        case ast.Compare(left, [ast.Eq()], [right]):
-            return Formula("==", (_read(left), _read(right)))
+        case ast.Compare(left, [test], [right]) if type(test) in _TESTS:
+            return Formula(_TESTS[type(test)], (_read(left), _read(right)))
         case ast.Call(ast.Name(function), [argument], []) if function in FUNCTIONS:
             return Formula(function, (_read(argument),))
     raise ValueError(
-        f"use only [names], numbers, + - * / and {', '.join(FUNCTIONS)}, not {ast.unparse(node)!r}."
+        f"use only [names], numbers, + - * /, one comparison and {', '.join(FUNCTIONS)}, not {ast.unparse(node)!r}."
     )

@@ -139,6 +139,9 @@ def _match(names: Names, name: Name, words: frozenset[str]) -> Match | None:
     elif kind == "row":
         extra = {word for word in name.stems - words if not word.startswith("@")}
         cost += 2 * bool(extra - {"total"}) + 2 * (("total" in words) != ("total" in name.stems))
+    elif kind == "value":
+        cube = names.cubes[name.link.table or 0]
+        cost += cube.has_class(cube.columns[name.link.column or 0].name, "free_text")
     elif kind == "column":
         cost += 2 * ("percent" in name.stems - words)
     return Match(name.link, hit, cost, not missing)

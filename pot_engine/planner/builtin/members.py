@@ -59,9 +59,13 @@ def members(composer: Composer, series: Series, scope: Scope) -> Fixed | Loop:
     if isinstance(of, Listing) and axis.grain is None:
         return _named(composer, series, of, scope)
     when = when_of(of)
-    if axis.grain is not None:
+    clock = clock_of(composer, of, when)
+    is_dated = axis.grain == 0 and clock is not None and clock.place == "dates" and isinstance(of, Term)
+    if axis.grain is not None and not (is_dated and (when is None or when.kind != "list")):
         return _periods(composer, series, axis.grain, scope)
     first = _first_term(composer, of)
+    if clock and is_dated:
+        return _rows(composer, series, composer.cells.place(first, scope), clock.column, scope)
     place = (
         composer.cells.place(replace(first, loose=first.loose | {"each", "sum"}), scope)
         if axis.link or not first.of_kind("row")
@@ -69,13 +73,23 @@ def members(composer: Composer, series: Series, scope: Scope) -> Fixed | Loop:
     )
     if axis.link and place:
         return _along(composer, series, place, axis.link, scope)
-    clock = clock_of(composer, of, when)
     cube = composer.cells.cube_of(first)
     is_spread = (
         clock is not None
         and clock.place != "dates"
         and _has_steps(clock.timeline.resolve(when or When("all")), clock)
     )
+    rows = [row for link in first.of_kind("row") for row in link.members]
+    is_heading = (
+        len(rows) == 1 and cube.is_plain_total(rows[0]) and "total" not in first.loose and not _is_metric(of)
+    )
+    if is_heading and (
+        series.prefers_rows
+        and (when is None or when.is_single or isinstance(of, Change))
+        or series.ranks
+        and not is_spread
+    ):
+        return _parts(composer, series, composer.cells.place(first, scope), Link("kind", "component"), scope)
     names_rows = not cube.itemised or bool(first.of_kind("section", "value")) and not _is_metric(of)
     if clock and is_spread and (clock.place != "field" or cube.is_key(clock.column)):
         is_listed = when is not None and not when.is_single and not isinstance(of, Change)
@@ -203,8 +217,8 @@ def _along(composer: Composer, series: Series, place: Place, link: Link, scope: 
     if link.table not in (None, cube.position):
         cube = composer.names.cubes[link.table or 0]
         place = replace(place, cube=cube)
-    if link.column == cube.period_field and link.column is not None:
-        return _periods(composer, series, 0, scope)
+    if link.column in cube.period_fields:
+        return _periods(composer, series, 12 if link.column in cube.period_fields[:-1] else 0, scope)
     if link.kind == "field" and not (cube.itemised and link.column == cube.table.label_column):
         if place.rows:
             raise Unclear(
@@ -316,6 +330,8 @@ def _rows(composer: Composer, series: Series, place: Place, field: int | None, s
             raise Ambiguous(
                 "The rows of this table are of different kinds. Name a section, or the rows to compare."
             )
+    if columns.direction(cube, place.term) and len(cube.measures) == 1:
+        place, _ = composer.cells.directed(place, cube.measures[0])
     view = composer.cells.view(place, scope)
     inner = replace(scope, row="row", rows="", table=cube.position, done=scope.done | set(place.steps))
     _, value, tests = _entry(composer, "", series.of, list(series.having), inner)

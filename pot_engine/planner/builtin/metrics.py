@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from typing import TYPE_CHECKING
@@ -9,10 +10,21 @@ from typing import TYPE_CHECKING
 from pot_engine.planner.builtin.cells import Scope
 from pot_engine.planner.builtin.formulas import Formula
 from pot_engine.planner.builtin.linking import link_words
-from pot_engine.planner.builtin.names import Names
+from pot_engine.planner.builtin.names import Link, Names
 from pot_engine.planner.builtin.program import Code
-from pot_engine.planner.builtin.query import Apply, Arithmetic, Count, Expression, Number, Term, Test, terms
-from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.planner.builtin.query import (
+    Apply,
+    Arithmetic,
+    Count,
+    Expression,
+    Number,
+    Reduce,
+    Series,
+    Term,
+    Test,
+    terms,
+)
+from pot_engine.planner.builtin.refusals import Ambiguous, NotAdditive, Unclear
 from pot_engine.planner.builtin.tokens import Amount
 from pot_engine.planner.builtin.vocabulary import name_stem
 
@@ -26,11 +38,31 @@ class _Missing(Unclear):
 
 def metric(composer: Composer, term: Term, scope: Scope) -> Code:
     name = term.of_kind("metric")[0].text
-    code = composer.code(expand(composer.names, term), scope)
+    try:
+        code = composer.code(expand(composer.names, term), scope)
+    except NotAdditive:
+        if "total" not in term.loose or scope.row:
+            raise
+        code = composer.code(Reduce("sum", Series(term)), scope)
+        if code.unit.style:
+            raise
     if not code.is_local:
         code = composer.program.keep(code, name)
     composer.program.note(f"{name[0].upper()}{name[1:]} is worked out as {_shown(composer.names, term)}.")
     return replace(code, label=f"{name} ({code.label})" if len(code.label) < 120 else name)
+
+
+def unnamed_value(composer: Composer, term: Term, scope: Scope, doubt: Unclear) -> Code:
+    """The "value" of stock or holdings, where the table has only quantities and prices."""
+    for key in (
+        ("inventory value", "market value")
+        if term.loose & {"value", "worth"} and not term.of_kind("column")
+        else ()
+    ):
+        valued = replace(term, links=(*term.links, Link("metric", key, values=(key,))), loose=frozenset())
+        with suppress(Unclear):
+            return metric(composer, valued, scope)
+    raise doubt
 
 
 def expand(names: Names, term: Term) -> Expression:
@@ -87,7 +119,9 @@ def _fill(names: Names, formula: Formula, rest: Term, within: tuple[str, ...]) -
     first, *others = (_fill(names, argument, rest, within) for argument in formula.args)
     if others:
         return (
-            Test("==", first, others[0]) if formula.op == "==" else Arithmetic(formula.op, first, others[0])
+            Test(formula.op, first, others[0])
+            if formula.is_test
+            else Arithmetic(formula.op, first, others[0])
         )
     return Count(first) if formula.op == "count" else Apply(formula.op, first)
 

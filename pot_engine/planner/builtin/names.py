@@ -13,7 +13,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
-from pot_engine.planner.builtin.cube import Cube
+from pot_engine.planner.builtin.cube import Cube, is_running_balance
+from pot_engine.planner.builtin.timeline import THEREAFTER
 from pot_engine.planner.builtin.tokens import Token
 from pot_engine.planner.builtin.vocabulary import Phrase, Vocabulary, name_stem
 from pot_engine.runtime.data import Value
@@ -133,6 +134,8 @@ def _context(cube: Cube) -> frozenset[str]:
     if cube.grand_total is not None:
         texts.append(cube.table.labels[cube.grand_total])
     words = {stem for text in texts for stem in cube.words(text)}
+    if THEREAFTER in (*cube.column_periods.values(), *cube.row_periods.values()):
+        words |= cube.vocabulary.of_class("schedule")
     # Prose that came with the question describes the table too, but a figure that it names is another figure.
     for note in (note for note in cube.table.notes if not note.cell):
         words |= {
@@ -165,6 +168,8 @@ def _columns(cube: Cube) -> Iterator[tuple[Link, str]]:
         words = {word for word in cube.words(part) if not word.startswith("@")}
         if words - {"total", "grand"} or any(index not in cube.column_periods for index in members):
             yield Link("column", part, cube.position, frozenset(members)), part
+    for index in (index for index in cube.measures if is_running_balance(cube, index)):
+        yield Link("column", cube.columns[index].name, cube.position, frozenset([index])), "closing balance"
     label = cube.table.label_column
     for index in cube.fields if label is None or not cube.itemised else [label, *cube.fields]:
         name = cube.columns[index].name
@@ -174,9 +179,15 @@ def _columns(cube: Cube) -> Iterator[tuple[Link, str]]:
 
 def _values(cube: Cube, question: Sequence[Token]) -> Iterator[tuple[Link, str]]:
     for index in cube.fields:
-        if index in cube.dates or index == cube.period_field:
+        if index in cube.dates or index in cube.period_fields:
             continue
         values = {str(value): value for value in cube.distinct(index) if isinstance(value, str | Decimal)}
+        yes = [value for text, value in values.items() if text.lower() in ("yes", "y", "true")]
+        if yes and len(values) <= 2:  # "claims with a receipt"
+            yield (
+                Link("value", str(yes[0]), cube.position, column=index, values=(yes[0],)),
+                cube.columns[index].name,
+            )
         for text in values if len(values) <= _MOST_VALUES else _mentioned(list(values), question):
             yield Link("value", text, cube.position, column=index, values=(values[text],)), text
 

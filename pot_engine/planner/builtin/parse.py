@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from pot_engine.planner.builtin.axes import Ranking, read_axes, read_ranking
-from pot_engine.planner.builtin.bands import read_bands
+from pot_engine.planner.builtin.bands import read_bands, read_code_range
 from pot_engine.planner.builtin.comparisons import (
     Limit,
     join_comparatives,
@@ -19,8 +19,9 @@ from pot_engine.planner.builtin.comparisons import (
 )
 from pot_engine.planner.builtin.display import read_display
 from pot_engine.planner.builtin.linking import find_matches
+from pot_engine.planner.builtin.metrics import expand
 from pot_engine.planner.builtin.names import Link, Names
-from pot_engine.planner.builtin.phrases import Phrases, added, borrow
+from pot_engine.planner.builtin.phrases import Phrases, added, borrow, share_context
 from pot_engine.planner.builtin.query import (
     Apply,
     Appraisal,
@@ -42,7 +43,7 @@ from pot_engine.planner.builtin.query import (
 )
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 from pot_engine.planner.builtin.relations import CHANGING, GAPS, Relations
-from pot_engine.planner.builtin.sentence import Sentence
+from pot_engine.planner.builtin.sentence import Sentence, has_words
 from pot_engine.planner.builtin.suppositions import read_adjustments
 from pot_engine.planner.builtin.tagging import Item
 from pot_engine.planner.builtin.times import read_times
@@ -52,7 +53,7 @@ _OPERATIONS = ("minus", "plus", "divide", "times", "share_of")
 
 
 def parse(items: list[Item], names: Names) -> Expression:
-    sentence = Sentence(read_bands(read_times(items), names))
+    sentence = Sentence(read_code_range(read_bands(read_times(items), names), names))
     if opinions := sentence.take("opinion"):
         raise Ambiguous(
             f"'{opinions[0].text}' asks for a cause or an opinion, and the table holds only figures. Ask for a figure."
@@ -84,8 +85,8 @@ def _drop_defined_name(sentence: Sentence, names: Names) -> None:
     head = sentence.items[:at]
     words = frozenset(token.stem for item in head if item.role == "word" for token in item.tokens)
     known = [m.words for m in find_matches(names, words) if m.link.kind == "metric"]
-    name = max(
-        known, key=len, default=words if words <= names.vocabulary.of_class("derived") else frozenset()
+    name = (
+        words if words <= names.vocabulary.of_class("derived") else max(known, key=len, default=frozenset())
     )
     if name and not any(item.role in _OPERATIONS for item in head):
         kept = [item for item in head if item.role != "word" or item.tokens[0].stem not in name]
@@ -98,7 +99,7 @@ class _Question:
     def __init__(self, sentence: Sentence, names: Names, as_amount: bool, is_yes_no: bool) -> None:
         self.sentence, self.names, self.is_yes_no = sentence, names, is_yes_no
         read_prepositions(sentence, names)
-        is_fast = any(item.text in ("fastest", "slowest") for item in sentence.items)
+        is_fast = any(item.text in ("fastest", "slowest", "faster", "slower") for item in sentence.items)
         join_comparatives(sentence)
         self.axes = read_axes(sentence, names)
         self.ranking = read_ranking(sentence, names)
@@ -116,6 +117,9 @@ class _Question:
         is_absolute = any(item.role == "absolute" for item in sentence.items) and not sentence.has("percent")
         self.absolute = is_absolute and bool(sentence.take("absolute")) and not sentence.has(*CHANGING)
         as_rate = is_fast or any(limit.amount.percent and not limit.subject for limit in self.limits)
+        self.sums = sentence.has("sum", "how_much") or any(
+            item.text.lower() == "total" for item in sentence.items[:4]
+        )
         apart = sentence.has("respectively") or (self.ranking is not None and sentence.has("or"))
         self.relations = Relations(names, apart, as_amount or is_absolute, as_rate)
 
@@ -130,15 +134,21 @@ class _Question:
         if axis is None and (self.ranking or tests or self.asks_which or self.quantifier):
             axis, measure = self._free_axis(measure)
             if axis and (link := axis.link):
-                tests = tuple(
-                    test
-                    if test.left is _MEASURE
-                    else replace(test, left=map_terms(test.left, lambda t: t.dropping(link)))
-                    for test in tests
-                )
-        on_members = self._tests_members(axis, tests)
+                tests = tuple(test if test.left is _MEASURE else _dropping(test, link) for test in tests)
+        on_members = self._tests_members(axis, tests) and not (
+            average and not self.asks_which and not self.counts and not self.is_yes_no
+        )
         if tests and not on_members:
             measure, tests = self._filtered(measure, tests), ()
+            if not (self.ranking or self.asks_which) and (average or self.sums or "by" in self.axes):
+                axis = None
+        elif (
+            tests
+            and tests[0].left is not _MEASURE
+            and isinstance(measure, Term)
+            and not measure.of_kind("row", "column", "metric", "band")
+        ):
+            measure = measure if self.ranking or average else tests[0].left
         if (
             self.ranking
             and self.ranking.noun == "plural"
@@ -187,14 +197,14 @@ class _Question:
         tests_truth = self.is_yes_no or (
             (self.asks_which or self.counts or self.asks_when) and not self.ranking
         )
-        sums = sentence.has("sum") or any(item.text.lower() == "total" for item in sentence.items[:4])
+        sums = self.sums
         rival_words = {t.stem for item in sentence.items[(sentence.find("over") or 0) :] for t in item.tokens}
         is_target = bool(rival_words & self.names.vocabulary.of_class("target"))
         rivalry = read_rivalry(sentence, divides=not tests_truth and not is_target)
         moves = [
             item.role
             for item in sentence.items
-            if item.role in ("rise", "fall", "grow", "overspend", "underspend")
+            if item.role in ("rise", "fall", "grow", "improve", "overspend", "underspend")
         ]
         rates = [limit for limit in self.limits if limit.amount.percent and not limit.subject]
         if (
@@ -207,13 +217,12 @@ class _Question:
         if rivalry:
             relative = bool(sentence.take("percent")) or bool(rates)
             sentence.take(*GAPS)
-            left = added(Relations(self.names, False, self.relations.as_amount).read(sentence))
-            right = added(
-                self.relations.read(Sentence(rivalry.rival))
-                if not rates
-                else self.relations.plain(rivalry.rival)
+            rival = _with_same_movement(sentence, list(rivalry.rival))
+            relations = Relations(
+                self.names, False, self.relations.as_amount, self.relations.as_rate and not rates
             )
-            gap = self.relations.gap(left, right, relative)
+            left, right = added(relations.read(sentence)), added(relations.read(Sentence(rival)))
+            gap = share_context(Arithmetic("over" if relative else "above", left, right), self.names)
             assert isinstance(gap, Arithmetic)
             measure: Expression = Apply("negate", gap) if rivalry.op[0] == "<" else gap
             is_filter = sums and not sentence.has("how_much") and not self.ranking
@@ -231,9 +240,22 @@ class _Question:
             measure = replace(appraisal, of=measure)
         measure = Apply("annualized", measure) if annualized else measure
         tests += [self._test(limit, measure) for limit in self.limits]
+        measure = self._without_conditions(measure, tests)
         if moves and tests_truth and not tests and not self._is_amount_asked():
             tests.append(Test(">", _MEASURE, Number(ZERO)))
         return measure, tuple(tests)
+
+    def _without_conditions(self, measure: Expression, tests: list[Test]) -> Expression:
+        """Move a metric that is a condition, such as "out of stock", into `tests`."""
+        link = next(iter(measure.of_kind("metric")), None) if isinstance(measure, Term) else None
+        if not isinstance(measure, Term) or link is None or self.is_yes_no and not self.quantifier:
+            return measure
+        if not self.names.vocabulary.metrics[str(link.values[0])].formulas[0].is_test:
+            return measure
+        test = expand(self.names, measure.dropping(*measure.of_kind("column")))
+        assert isinstance(test, Test)
+        tests.append(test)
+        return measure.dropping(link)
 
     def _is_amount_asked(self) -> bool:
         return self.counts and "count" not in self.axes and not any(
@@ -285,10 +307,7 @@ class _Question:
         is_statement = any(cube.itemised for cube in self.names.cubes.values())
         on_documents = axis is not None and axis.link is not None and self._is_document(axis.link)
         lists = self.asks_which or self.asks_when or self.counts and (is_statement or axis is not None)
-        is_total = (
-            any(i.role == "sum" or i.text.lower() == "total" for i in self.sentence.items[:2]) and not lists
-        )
-        return lists or (axis is not None and not on_documents and not is_total and "by" not in self.axes)
+        return lists or (axis is not None and not on_documents and not self.sums and "by" not in self.axes)
 
     def _is_document(self, link: Link) -> bool:
         vocabulary = self.names.vocabulary
@@ -309,6 +328,10 @@ class _Question:
 
     def _free_axis(self, measure: Expression) -> tuple[Axis | None, Expression]:
         """A field that is named, but not narrowed to a value, is what the question runs along."""
+        parties = self.names.vocabulary.of_class("party") if self.asks_who else frozenset()
+        people = [m.link for m in find_matches(self.names, parties) if m.link.kind == "field" and m.is_whole]
+        if len(set(people)) == 1:
+            return Axis(people[0]), measure
         for term in terms(measure):
             fixed = {link.column for link in term.of_kind("value", "contains")}
             for link in term.of_kind("field") or term.of_kind("kind"):
@@ -319,15 +342,6 @@ class _Question:
                     and (link.kind == "field" or not term.of_kind("row", "value"))
                 ):
                     return Axis(link), map_terms(measure, lambda each: each.dropping(link))  # noqa: B023
-        if self.asks_who:
-            people = [
-                m.link
-                for w in self.names.vocabulary.of_class("party")
-                for m in find_matches(self.names, frozenset([w]))
-            ]
-            fields = {link for link in people if link.kind == "field"}
-            if len(fields) == 1:
-                return Axis(fields.pop()), measure
         return None, measure
 
     def _date_of(self, measure: Expression) -> Expression:
@@ -415,6 +429,24 @@ class _Question:
 _MEASURE = Term(loose=frozenset(["measure"]))
 
 
+def _with_same_movement(sentence: Sentence, rival: list[Item]) -> list[Item]:
+    """In "did costs grow more than revenue", the growth of revenue is meant, over the same time."""
+    if not sentence.has(*CHANGING) or any(item.role in CHANGING for item in rival):
+        return rival
+    if not has_words(rival):
+        raise Unclear("Name both things whose change you want compared.")
+    whens = [item for item in (*sentence.take("when"), *rival) if item.when]
+    sentence.items += whens
+    return [item for item in rival if not item.when] + [
+        item for item in sentence.items if item.role in (*CHANGING, "when")
+    ]
+
+
+def _dropping(test: Test, link: Link) -> Test:
+    left, right = (map_terms(side, lambda term: term.dropping(link)) for side in (test.left, test.right))
+    return Test(test.op, left, right)
+
+
 def _counted(measure: Expression) -> Expression:
     return map_terms(measure, Count)
 
@@ -425,4 +457,4 @@ def _has_measure(measure: Expression) -> bool:
 
 def _is_overrun(measure: Expression) -> bool:
     """The worst overspend is the largest; the worst of anything else is the smallest."""
-    return isinstance(measure, Arithmetic) and measure.op in ("-", "over")
+    return isinstance(measure, Arithmetic) and measure.op in ("-", "over", "above")

@@ -73,7 +73,7 @@ class Phrases:
         if solid and solid[0].role == "number" and solid[0].amount:
             if len(solid) == 1:
                 return Number(solid[0].amount)
-            if solid[0].amount.percent and "of" in roles:
+            if solid[0].amount.percent and ("of" in roles or solid[1].role == "when"):
                 return self._percent_of(items)
         return self._listing(items)
 
@@ -87,7 +87,7 @@ class Phrases:
             rest = [item for item in items[start + 1 : end] if item.role not in _JOINTS or end == len(items)]
             amount = items[start].amount
             assert amount is not None
-            if items[start + 1 : start + 2] and items[start + 1].role != "of":
+            if items[start + 1 : start + 2] and items[start + 1].role not in ("of", "when"):
                 raise not_understood(items[start])
             products.append(Arithmetic("*", Number(amount), added(self._operand(rest))))
         return added(Listing(tuple(products)))
@@ -208,7 +208,10 @@ def merged(first: Term, second: Term) -> Term:
 def share_context(expression: Expression, names: Names) -> Expression:
     """Let each term borrow what it leaves unsaid: later terms first, from the nearest neighbour outwards."""
     own = list(terms(expression))
-    filled = list(own)
+    whens = {term.when for term in own} - {None}
+    filled = (
+        [replace(term, when=min(whens)) for term in own] if len(whens) == 1 and len(own) > 2 else list(own)
+    )  # type: ignore[type-var]
     for at in (*range(1, len(own)), 0) if len(own) > 1 else ():
         for donor in sorted((i for i in range(len(own)) if i != at), key=lambda i: (abs(i - at), i)):
             filled[at] = borrow(filled[at], own[donor], names, filled[donor])
@@ -233,12 +236,13 @@ def borrow(term: Term, donor: Term, names: Names, rival: Term | None = None) -> 
         link for link in donor.without if link.kind != "row" or not term.of_kind("row")
     )
     actuals = tuple(link for link in links if not is_scenario(link, names))
+    every = replace(term, links=(*term.links, *links), when=term.when or donor.when, without=without)
     options = (
-        replace(term, links=(*term.links, *links), when=term.when or donor.when, without=without),
+        every,
         replace(term, links=(*term.links, *actuals), when=term.when or donor.when, without=without),
         replace(term, links=(*term.links, *links), when=term.when or donor.when),
         replace(term, links=(*term.links, *measures), when=term.when or donor.when),
-        replace(term, when=term.when or donor.when) if donor.of_kind("column") else donor,
+        replace(term, when=term.when or donor.when) if donor.of_kind("column") else every,
         replace(term, links=(*term.links, *measures)),
         replace(term, links=(*term.links, *links)),
     )

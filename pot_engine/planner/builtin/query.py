@@ -44,7 +44,7 @@ class Number:
 
 @dataclass(frozen=True)
 class Arithmetic:
-    """`op` is one of + - * / **, or `over`: by what share of the right the left exceeds it."""
+    """`op` is one of + - * / **, or how far the left exceeds the right in size: `above` as an amount, `over` as a share."""
 
     op: str
     left: Expression
@@ -107,7 +107,7 @@ class Series:
     """`of` for each member of an axis that passes every test in `having`.
 
     With `by_row` the members are single rows, which the axis only names. `prefers_rows` settles an
-    unnamed axis where both rows and periods would do.
+    unnamed axis where both rows and periods would do, and `ranks` says that an extreme is wanted.
     """
 
     of: Expression
@@ -115,6 +115,7 @@ class Series:
     having: tuple[Test, ...] = ()
     by_row: bool = False
     prefers_rows: bool = False
+    ranks: bool = False
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,14 @@ class Ambiguous(Unclear):
     """The question fits two things, so no other reading is tried."""
 
 
+class NotAdditive(Ambiguous):
+    """A column of rates or prices was asked for over several rows."""
+
+
+class WhichColumn(Ambiguous):
+    """The question names no column, and the table has no obvious one."""
+
+
 def quoted(names: Iterable[str], joint: str = "and", limit: int = 6) -> str:
     """`'a', 'b' and 'c'`, cut short after `limit` names."""
     shown = [f"'{name}'" for name in dict.fromkeys(names)]

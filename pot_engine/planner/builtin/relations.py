@@ -34,7 +34,7 @@ from pot_engine.planner.builtin.sentence import Sentence, has_content, has_words
 from pot_engine.planner.builtin.tagging import Item
 from pot_engine.planner.builtin.timeline import When
 
-CHANGING = ("change", "rise", "fall", "growth", "grow", "cagr", "yoy", "qoq", "mom")
+CHANGING = ("change", "rise", "fall", "growth", "grow", "cagr", "yoy", "qoq", "mom", "improve")
 GAPS = ("variance", "overspend", "underspend")
 _STEP = {"yoy": 12, "qoq": 3, "mom": 1}
 
@@ -95,7 +95,7 @@ class Relations:
         raise Unclear("It is not clear which two figures to compare. Write 'A vs B', or 'A / B'.")
 
     def _variance(self, sentence: Sentence) -> Expression:
-        is_under = any(item.role == "underspend" for item in sentence.take(*GAPS))
+        roles = {item.role for item in sentence.take(*GAPS)}
         relative = self._takes_percent(sentence)
         sentence.take("difference")
         if sentence.has("minus"):
@@ -115,8 +115,8 @@ class Relations:
         first = bases[0] if len(bases) == 2 else self._scenario("actual")
         base = bases[-1] if bases else self._scenario("budget")
         actual, budget = (merged(subject, Term((link,))) for link in (first, base))
-        gap = Arithmetic("over" if relative else "-", actual, budget)
-        return Apply("negate", gap) if is_under else gap
+        gap = Arithmetic("over" if relative else "-" if "variance" in roles else "above", actual, budget)
+        return Apply("negate", gap) if "underspend" in roles else gap
 
     def _scenario(self, name: str) -> Link:
         found = [
@@ -130,6 +130,15 @@ class Relations:
 
     def _change(self, sentence: Sentence) -> Expression:
         roles = {item.role for item in sentence.take(*CHANGING, "difference", "variance")}
+        if "improve" in roles:
+            words = {token.stem for item in sentence.items for token in item.tokens}
+            if words & self.names.vocabulary.of_class("cost") or not words & self.names.vocabulary.of_class(
+                "income"
+            ):
+                raise Unclear(
+                    "It is not clear whether more or less is an improvement here. Say 'rise' or 'fall'."
+                )
+            roles = roles - {"improve"} | {"rise"}
         wants_rate = self._takes_change_percent(sentence) or self.as_rate
         is_rate = (
             "growth" in roles
@@ -204,8 +213,9 @@ class Relations:
             if isinstance(ratio, Arithmetic) and ratio.op == "/":
                 return self._divided(ratio.left, ratio.right)
         is_between = sentence.role(at) == "share_of" or (
-            has_words(before) and sentence.role(at + 1) in ("of", "to", "in")
+            has_words(before) and sentence.role(at + 1) in ("of", "to", "in", "when")
         )
+        is_between = is_between or all(any(item.when for item in side) for side in (before, after))
         if is_between and has_content(after):
             after = [item for item in after if item.role != "versus"]
             return self._divided(phrases.expression(before), phrases.expression(after))
@@ -225,7 +235,7 @@ class Relations:
                     for side in (first, second)
                 ]
                 whole_first = role in ("is", "does", "with", "from") or items[at].text == "on"
-                if is_whole[0] != is_whole[1] and role != "is":
+                if is_whole[0] != is_whole[1] and role not in ("is", "with"):
                     whole_first = is_whole[0]
                 return self._divided(second, first) if whole_first else self._divided(first, second)
         part = added(self.plain(items))
@@ -234,9 +244,16 @@ class Relations:
     def _divided(self, part: Expression, whole: Expression) -> Expression:
         part, whole = added(share_context(part, self.names)), added(share_context(whole, self.names))
         donor, lender = next(terms(whole), Term()), next(terms(part), Term())
+        plans = [link for link in donor.links if is_scenario(link, self.names, ("budget", "forecast"))]
+        # In "Sales as % of budget" the plan is the whole; in "Sales as % of total budget" it is the measure.
+        plans = [] if donor.loose & {"total", "all"} or donor.of_kind("row", "section") else plans
         if isinstance(whole, Term) and not whole.of_kind(*NARROWING, "figure") and not whole.without:
             own, other = lender.of_kind("column", "metric", "band"), whole.of_kind("column", "metric")
-            if (not other or not own or own == other) and len({whole.when, lender.when} - {None}) < 2:
+            if (
+                (not other or not own or own == other)
+                and len({whole.when, lender.when} - {None}) < 2
+                and not plans
+            ):
                 if not (whole.of_kind("metric") and lender.of_kind("row", "section")):
                     return Share(
                         map_terms(
@@ -245,8 +262,11 @@ class Relations:
                         )
                     )
         part = map_terms(part, lambda term: self._placed(borrow(term, donor, self.names), donor))
+        part = map_terms(part, lambda term: term.dropping(*(p for p in plans if p not in lender.links)))
         filled = next(terms(part), Term())
-        whole = map_terms(whole, lambda term: borrow(term, _offered(lender, term), self.names, filled))
+        whole = map_terms(
+            whole, lambda term: borrow(term, lender if plans else _offered(lender, term), self.names, filled)
+        )
         return Apply("percent", Arithmetic("/", part, whole))
 
     def _placed(self, part: Term, whole: Term) -> Term:

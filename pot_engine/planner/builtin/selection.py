@@ -54,12 +54,17 @@ def clocks(cube: Cube, term: Term) -> list[Clock]:
     down = {p: cube.table.labels[r] for r, p in cube.row_periods.items() if rows is None or r in rows}
     if down and (rows is not None or len(cube.row_periods) > len(cube.body) / 5):
         found.append(Clock("rows", cube.timeline(down)))
-    if cube.period_field is not None:
-        labels = {p: "" if isinstance(value, date) else str(value) for value, p in cube.value_periods.items()}
-        found.append(Clock("field", cube.timeline(labels), cube.period_field))
+    if cube.period_fields:
+        labels = {
+            period: "" if len(key) > 1 or isinstance(key[0], date) else str(key[0])
+            for key, period in cube.value_periods.items()
+        }
+        timeline = cube.timeline(labels)
+        timeline.names_years = len(cube.period_fields) > 1
+        found.append(Clock("field", timeline, cube.period_fields[-1]))
     dates = [link.column for link in term.of_kind("field") if link.column in cube.dates]
     for column in dates[:1] or cube.dates[:1]:
-        if column is not None and column != cube.period_field and cube.distinct(column):
+        if column is not None and column not in cube.period_fields and cube.distinct(column):
             found.insert(0 if dates else len(found), Clock("dates", cube.date_timeline(column), column))
     return found
 
@@ -184,7 +189,11 @@ def date_steps(cube: Cube, clock: Clock, when: When, program: Program) -> list[S
     timeline, name = clock.timeline, cube.columns[clock.column].name
     if len(cube.dates) > 1:
         program.note(f"The period is tested on '{name}'.")
-    if when.kind == "all":
+    day = when.periods[0] if when.kind == "at" else Period()
+    is_title_day = day.day and any(
+        (p.year, p.month, p.day) == (day.year, day.month, day.day) for p in cube.title_periods
+    )
+    if when.kind == "all" or (is_title_day and timeline.days(day)[1] not in cube.distinct(clock.column)):
         return []
     periods = (
         [timeline.settle_edge(p) for p in when.periods]
@@ -196,14 +205,28 @@ def date_steps(cube: Cube, clock: Clock, when: When, program: Program) -> list[S
     first, last = days[0][0], max(end for _, end in days)
     ends = {"before": ("<", first), "after": (">", last), "since": (">=", first), "until": ("<=", last)}
     if when.kind in ends:
-        op, day = ends[when.kind]
-        return [Step(f".where({name!r}, {op!r}, {literal(day)})", f"{name} {op} {day}")]
+        op, edge = ends[when.kind]
+        return [Step(f".where({name!r}, {op!r}, {literal(edge)})", f"{name} {op} {edge}")]
     if when.kind == "list" and sum((end - start).days + 1 for start, end in days) != (last - first).days + 1:
         raise Unclear("Those periods do not follow one another. Ask for each separately.")
     if when.kind == "span":
         program.note("Both ends of the period are included.")
     return [
         Step(f".where({name!r}, 'between', ({literal(first)}, {literal(last)}))", f"{name} {first} to {last}")
+    ]
+
+
+def period_steps(cube: Cube, periods: list[Period]) -> list[Step]:
+    """Filters on the fields that name periods."""
+    keys = [key for key, period in cube.value_periods.items() if period in periods]
+    chosen = [tuple(dict.fromkeys(values)) for values in zip(*keys, strict=True)]
+    if sum(all(v in some for v, some in zip(key, chosen, strict=True)) for key in cube.value_periods) > len(
+        keys
+    ):
+        raise Unclear("That period runs across a year end. Ask for each year separately.")
+    return [
+        value_step(cube, Link("value", ", ".join(map(str, values)), column=column, values=values))
+        for column, values in zip(cube.period_fields, chosen, strict=True)
     ]
 
 

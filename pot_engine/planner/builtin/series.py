@@ -141,7 +141,11 @@ def reduced(composer: Composer, node: Reduce, scope: Scope) -> Code:
         and series.of.of_kind("section")
     ):
         series = replace(series, axis=Axis(grain=series.axis.grain or 0))
-    series = replace(series, prefers_rows=function in (*_CHOOSING, "names", "count", "any", "all"))
+    series = replace(
+        series,
+        ranks=function in ("max", "min"),
+        prefers_rows=function in (*_CHOOSING, "names", "count", "any", "all"),
+    )
     found = members(composer, series, scope)
     if function in ("names", "count", "any", "all"):
         return _tested(composer, function, found, series)
@@ -206,6 +210,16 @@ def _direct(composer: Composer, node: Reduce, found: Fixed | Loop, scope: Scope)
     label = f"the {found.noun} with the {node.function} {name}" + (
         f" where {view.label}" if view.label else ""
     )
+    cube = place.cube
+    is_code = bool(cube.words(found.noun) & cube.vocabulary.of_class("code_column"))
+    titles = [
+        cube.columns[i].name
+        for i in cube.fields
+        if cube.words(cube.columns[i].name) & {"name", "description"} and cube.is_key(i)
+    ]
+    if is_code and titles and not view.is_local:  # a code alone says little, so its name and figure come too
+        row = composer.program.keep(Code(f"{view.text}.{method}({name!r})", f"{node.function} row")).text
+        return Code(f"[[{row}[{found.noun!r}], {row}[{titles[0]!r}], {row}[{name!r}]]]", label, kind="table")
     return Code(f"{view.text}.{method}({name!r}){found.key[3:]}", label, is_local=view.is_local, kind="text")
 
 
@@ -300,7 +314,8 @@ def _distinct(composer: Composer, series: Series, scope: Scope) -> Code:
             f"each {found.noun} of {found.view.label or 'the table'}",
             kind="list",
         )
-    if place.rows or any(cube.is_key(each.column or 0) for each in term.of_kind("value")):
+    is_edge = term.when is not None and term.when.kind in ("first", "last") and not term.when.grain
+    if place.rows or is_edge or any(cube.is_key(each.column or 0) for each in term.of_kind("value")):
         return composer.cells.value(replace(term, links=(*term.links, link), loose=frozenset()), scope)
     view, name = composer.cells.view(place, scope), cube.columns[link.column].name
     return Code(
@@ -321,7 +336,14 @@ def _weighted(composer: Composer, node: Reduce, weight: Expression, scope: Scope
     if not weight.of_kind("metric"):
         place = composer.cells.place(weight, scope)
         own = columns.candidates(place.cube, value) if value.of_kind("column") else []
-        index = composer.cells.column(place, tuple(i for i in place.groups[0] if i not in own))
+        others = tuple(i for i in place.groups[0] if i not in own)
+        units = tuple(
+            i
+            for i in others
+            if any(place.cube.is_named(place.cube.columns[i].name, n) for n in ("units", "shares"))
+        )
+        is_price = not any(place.cube.columns[i].unit.style for i in own)
+        index = composer.cells.column(place, units if units and is_price else others)
         weight = replace(
             weight,
             links=(

@@ -50,6 +50,7 @@ def count(composer: Composer, node: Count, scope: Scope) -> Code:
         for link in term.of_kind("field")
         if link.column not in fixed and link.column not in cube.dates
     ]
+    fields = [column for column in fields if not cube.is_key(column or 0)] or fields[:1]
     vocabulary = cube.vocabulary
     nouns = term.loose | frozenset[str]().union(*(cube.words(link.text) for link in term.links))
     is_record = nouns & (vocabulary.of_class("record") | vocabulary.of_class("document"))

@@ -10,6 +10,7 @@ from pot_engine.planner.builtin.query import Adjustment, Term
 from pot_engine.planner.builtin.refusals import Unclear
 from pot_engine.planner.builtin.sentence import Sentence, has_words, split
 from pot_engine.planner.builtin.tagging import Item
+from pot_engine.planner.builtin.timeline import When
 
 _SIGNS = {"rise": 1, "grow": 1, "growth": 1, "higher": 1, "plus": 1, "fall": -1, "lower": -1, "minus": -1}
 _IDLE = ("number", "by", "all", "equal", "every", "each", "unchanged", *_SIGNS)
@@ -17,6 +18,10 @@ _IDLE = ("number", "by", "all", "equal", "every", "each", "unchanged", *_SIGNS)
 
 def read_adjustments(sentence: Sentence, names: Names) -> tuple[Adjustment, ...]:
     start = sentence.find("if")
+    for at in range(len(sentence.items) - 1) if start is not None else ():
+        if sentence.items[at].text.lower() == "next" and sentence.role(at + 1) == "year":
+            sentence.items[at : at + 2] = [Item("when", (), when=When("last", grain=12))]
+            return read_adjustments(sentence, names)
     if start is None:
         return _bare_adjustment(sentence)
     end = sentence.find("what", "how_much", start=start + 1)

@@ -20,12 +20,14 @@ from pot_engine.planner.builtin.tokens import (
     currency_of,
     is_slip,
     root,
+    tokenize,
     word_token,
 )
 from pot_engine.planner.builtin.vocabulary import Vocabulary, name_stem
 
 _LONGEST_OPERATOR = 6
 _MOST_DOUBTS = 5
+_MONTHS = ("january", "february", "march", "april", "august", "september", "october", "november", "december")
 # Alone, these are operators first, even in a table that has a row or column of that name.
 _OPERATORS_FIRST = frozenset(
     "change growth percent average sum difference count year quarter month period day in of is with and by per "
@@ -64,13 +66,15 @@ def repair(tokens: Sequence[Token], names: Names) -> tuple[list[Token], list[str
     vocabulary = names.vocabulary
     mended, notes = [], []
     for token in tokens:
-        known = {token.word, token.stem} & vocabulary.words or token.stem in names.table_words
+        is_listed = {token.word, token.stem} & vocabulary.words and root(token.stem) not in _date_verbs(names)
+        known = is_listed or token.stem in names.table_words
         if token.kind != "word" or known or currency_of(token) or token.word in SCALE_WORDS:
             mended.append(token)
             continue
         meant = (
-            {word for word in names.table_words if root(word) == root(token.stem)}
+            {word for word in names.table_words if root(word) == root(token.stem) or token.word == f"{word}s"}
             or {word for word in names.table_words if is_slip(token.stem, word) or is_slip(token.word, word)}
+            or {word for word in _MONTHS if len(token.word) > 4 and is_slip(token.word, word)}
             or {word for word in vocabulary.words if len(token.word) > 4 and is_slip(token.word, word)}
             or {word for word in vocabulary.words if len(token.stem) > 4 and is_slip(token.stem, word)}
         )
@@ -80,20 +84,42 @@ def repair(tokens: Sequence[Token], names: Names) -> tuple[list[Token], list[str
             token = (
                 replace(word_token(word, token.text), stem=word)
                 if word in names.table_words
-                else word_token(word, token.text)
+                else replace(tokenize(word)[0], text=token.text)
             )
         mended.append(token)
     return mended, notes
+
+
+def _date_verbs(names: Names) -> set[str]:
+    """What the columns of dates record, so that "matures" finds "Maturity"."""
+    columns = (cube.words(cube.columns[i].name) for cube in names.cubes.values() for i in cube.dates)
+    return {root(word) for words in columns for word in words} - {
+        "dat",
+        "month",
+        "year",
+        "period",
+        "end",
+        "day",
+    }
 
 
 def readings(tokens: Sequence[Token], names: Names) -> Iterator[list[Item]]:
     """Each way to tag `tokens`, from the likeliest down."""
     tokens = [_lettered(tokens, i, names) for i in range(len(tokens))]
     doubts = _doubts(tokens, names)
+    short_term = {i for i in range(len(tokens)) if _is_short_term(tokens, i, names)}
     open_doubts = range(min(len(doubts), _MOST_DOUBTS))
     for flipped in (choice for size in range(3) for choice in combinations(open_doubts, size)):
         named = [d for i, d in enumerate(doubts) if (d.likelier == "name") != (i in flipped)]
-        yield tag(tokens, names.vocabulary, {i for doubt in named for i in range(doubt.start, doubt.end)})
+        yield tag(tokens, names.vocabulary, short_term.union(*(range(d.start, d.end) for d in named)))
+
+
+def _is_short_term(tokens: Sequence[Token], at: int, names: Names) -> bool:
+    """Whether "current" is part of a name here, as opposed to meaning "latest"."""
+    following = tokens[at + 1].stem if at + 1 < len(tokens) else "asset"
+    if tokens[at].word != "current" or following in ("year", "quarter", "month", "period"):
+        return False
+    return "current" in names.table_words or following in names.vocabulary.of_class("short_term")
 
 
 def _lettered(tokens: Sequence[Token], at: int, names: Names) -> Token:
@@ -192,7 +218,7 @@ def _longest_name(tokens: Sequence[Token], roles: list[str], start: int, names: 
 def _fits(token: Token, name: Name) -> bool:
     stem = name_stem(token)
     if stem:
-        return stem in name.stems
+        return stem in name.stems or (token.word in ("their", "its") and name.link.kind == "metric")
     joins = token.word in ("and", "&", ",") and bool({"and", "&", ","} & set(name.order))
     return (
         token.stem in name.order
@@ -230,7 +256,10 @@ def _judge(
         after_comparison = start > 0 and roles[start - 1].rstrip("+") in _COMPARING and role == "number"
         is_operator = role in _OPERATORS_FIRST and run[0].word not in ("open", "close") or role.endswith("+")
         is_name = (is_whole or run[0].text.isupper() and role == "currency") and name.link.kind != "kind"
-        if role == "number" and name.link.kind == "column" and not is_whole:
+        is_plain = run[0].text.islower() and name.link.kind == "value" and role != "word"
+        if not is_whole and (
+            is_plain or name.link.kind == "metric" or (role == "number" and name.link.kind == "column")
+        ):
             return None
         return _Doubt(
             start, stop, "name" if is_name and not is_operator and not after_comparison else "operator"

@@ -57,7 +57,8 @@ class Timeline:
 
     `year` is the year of the table's title, for periods that have none. `fiscal_start` is the first
     month of the fiscal year. With `sparse`, as in a ledger, a month may have nothing in it.
-    A day in one of the months `year_ends` may stand for its year.
+    A day in one of the months `year_ends` may stand for its year. Where the table `names_years`,
+    in a field of their own, a year is whatever rows it has.
     """
 
     def __init__(
@@ -69,6 +70,7 @@ class Timeline:
         year_ends: frozenset[int | None],
     ) -> None:
         self._year_ends = year_ends
+        self.names_years = False
         self.labels, self.fiscal_start, self.sparse = labels, fiscal_start, sparse
         self._full = self._with_years(year)
         self._runs = {period: self._run(full) for period, full in self._full.items()}
@@ -182,6 +184,9 @@ class Timeline:
         )
 
     def _to_date(self, asked: Period) -> Period:
+        stated = [p for p in self.labels if p.months and p.month and asked.year in (None, p.year)]
+        if len({period.months for period in stated}) > 1:  # six months beside three
+            return max(stated, key=lambda period: (self.run(period)[1], self.length(period)))
         months = [p for p in self.points() if asked.year in (None, self._containing(self.run(p)[1], 12).year)]
         if not months or self.length(months[-1]) == 12:
             raise Unclear(f"The table has no year to date: it covers {self.covered()}. Name one of those.")
@@ -227,7 +232,7 @@ class Timeline:
     def _tiles(self, period: Period) -> list[Period]:
         start, end = self._run(period)
         inside = [p for p, (a, b) in self._runs.items() if start <= a and b <= end and not p.to_date]
-        if self.sparse:
+        if self.sparse or (self.names_years and end - start == 11):
             return inside
         if period.day and period.day < 28:
             return []

@@ -177,10 +177,9 @@ def _relative(items: list[Item]) -> list[Item]:
             read.pop()
         read.append(Item("when", tokens, when=when))
     alone = {"latest": When("last"), "previous": When("previous")}
-    return [
-        Item("when", i.tokens, when=alone[i.role]) if i.role in alone and i.text != "current" else i
-        for i in read
-    ]
+    if not any(item.role in ("most", "least", "worst", "top", "bottom", "rank", "number") for item in read):
+        alone |= {"last": When("last"), "first": When("first")}
+    return [Item("when", item.tokens, when=alone[item.role]) if item.role in alone else item for item in read]
 
 
 def _relative_when(word: str, count: int, grain: int) -> When | None:
@@ -196,6 +195,19 @@ def _relative_when(word: str, count: int, grain: int) -> When | None:
 def _drop_restatements(items: list[Item]) -> list[Item]:
     """In "the three years from 2022 to 2024", the span says it all."""
     whens = [item.when for item in items if item.when]
+    lengths = [when for when in whens if when.kind == "all" and when.count and when.grain]
+    if len(whens) == 2 and lengths and (end := next((when for when in whens if when.kind == "at"), None)):
+        # "Six months 2025" is one period, and "the three years to 2025" is three.
+        (period,), count = end.periods, lengths[0].count
+        joined = at(replace(period, months=count)) if lengths[0].grain == 1 else None
+        joined = joined or (
+            When("span", (Period((period.year or 0) - count + 1), period)) if lengths[0].grain == 12 else None
+        )
+        return (
+            [replace(i, when=joined) if i.when == end else i for i in items if i.when not in lengths]
+            if joined
+            else items
+        )
     if any(when.kind in ("span", "list") for when in whens):
         return [item for item in items if not (item.when and item.when.kind == "all")]
     return items

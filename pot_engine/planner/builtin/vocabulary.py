@@ -41,7 +41,6 @@ class Vocabulary:
         self._abbreviations: dict[Phrase, list[Token]] = {}
         self._classes: dict[str, dict[Phrase, None]] = {}
         self._synonyms: dict[frozenset[str], list[Phrase]] = {}
-        self._spellings: dict[Phrase, list[list[str]]] = {}
         self._tokens = lru_cache(maxsize=8192)(lambda text: self.spell_out(tokenize(text)))
         documents = [(path, _read(path)) for path in (*_BUILT_IN, *files)]
         for path, document in documents:
@@ -73,9 +72,6 @@ class Vocabulary:
         for group in groups if isinstance(groups, list) else [groups]:
             texts = _texts(path, "synonyms", group)
             self._add_synonyms([self.stems(text) for text in texts])
-            spelled = [[token.stem for token in self.tokens(text)] for text in texts]
-            for words in spelled:
-                self._spellings.setdefault(tuple(words), []).extend(spelled)
         for name, entry in _table(path, document, "metrics").items():
             self.metrics[name.lower()] = _metric(path, name, entry)
 
@@ -102,6 +98,14 @@ class Vocabulary:
         at = 0
         while at < len(tokens):
             size = next((n for n in (4, 3, 2, 1) if stems[at : at + n] in self._abbreviations), 0)
+            following = tokens[at + size] if size and at + size < len(tokens) else None
+            if (
+                following
+                and stems[at + size - 1] == "in"
+                and name_stem(following)
+                and following.word not in ("vs", "less", "minus", "last", "this")
+            ):
+                size = 0  # "cash in March" is no inflow
             if size:
                 first, *rest = self._abbreviations[stems[at : at + size]]
                 typed = " ".join(token.text for token in tokens[at : at + size])
@@ -118,10 +122,6 @@ class Vocabulary:
     def synonyms(self, stems: Phrase | frozenset[str]) -> list[Phrase]:
         """Every name of the thing that `stems` names, or nothing if it is not a known thing."""
         return self._synonyms.get(frozenset(stems), [])
-
-    def spellings(self, name: str) -> list[list[str]]:
-        """The synonyms of `name` word for word, glue included: "paid in" is not "paid"."""
-        return self._spellings.get(tuple(token.stem for token in self.tokens(name)), [])
 
     def of_class(self, name: str) -> frozenset[str]:
         return self._stems[name]
