@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise, repeat
+from itertools import islice, pairwise, repeat, takewhile
 from operator import is_not
 
 from pot_engine.runtime.data import fold
@@ -98,8 +98,10 @@ def _block(region: Region, top: int, first: int, bottom: int) -> _Block:
     rows = [region.row(row) for row in _head(region, first, bottom)[:8] if region.has_figure(row)]
     columns = frozenset(cell.column for cells in rows for cell in cells)
     block = _Block(top, bottom, columns=columns, pairs=len(rows) if all(map(is_pair, rows)) else 0)
-    if top == first and region.has_figure(first) and not is_pair(region.row(first)):
-        return block
+    lines = region.filled_rows(top, min(bottom, first + _SAMPLE))
+    above = [region.row(row) for row in takewhile(lambda row: not region.has_figure(row), lines)]
+    if not block.pairs and all(cells[-1].column <= min(columns, default=0) for cells in above):
+        return replace(block, titles=frozenset(fold(cells[0].text) for cells in above))
     head = Area(max(top, first - _SAMPLE), region.area.left, min(bottom, first + _SAMPLE), region.area.right)
     if (layout := find_layout(part := region.part(head))) is None:
         return block

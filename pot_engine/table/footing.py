@@ -128,9 +128,10 @@ class Footing:
         cursor = row - 1
         while figures and cursor >= 0 and len(terms) < _MOST_TERMS:
             start = self.blocks.get(cursor, cursor)
-            terms.insert(0, self.figures(cursor))
-            if len(terms) > 1 and (agreeing := _combine(figures, terms)):
-                return self._match(row, start, agreeing, is_sum=False)
+            if term := self.figures(cursor):
+                terms.insert(0, term)
+                if len(terms) > 1 and (agreeing := _combine(figures, terms)):
+                    return self._match(row, start, agreeing, is_sum=False)
             cursor = start - 1
         return None
 

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import takewhile
 
 from pot_engine.runtime.data import Column, Value
 from pot_engine.table.body import Body
 from pot_engine.table.labels import is_timeline
-from pot_engine.table.region import Region
+from pot_engine.table.region import SHORT, Region
 from pot_engine.table.vocabulary import has
 
 
@@ -70,12 +70,17 @@ def fill_groups(region: Region, body: Body, columns: Sequence[Column]) -> list[C
         _fill_merges(region, body, column) if column.kind != "number" or is_timeline(column) else column
         for column in columns
     ]
-    for position, (outer, inner) in enumerate(pairwise(list(filled))):
-        if inner.kind not in ("text", "date") or (outer.kind == "number" and not is_timeline(outer)):
+    fields = list(takewhile(lambda column: column.kind != "number" or is_timeline(column), filled))
+    if len(fields) < 2 or not any(value is None for value in fields[0].values):
+        return filled
+    # The groups are the columns before the first one that names the most records.
+    records = [
+        row for row in zip(*(c.values[:SHORT] for c in fields), strict=True) if not any(map(_says_total, row))
+    ]
+    blanks = [sum(row[position] is None for row in records) for position in range(len(fields))]
+    inner = blanks.index(min(blanks))
+    for position in range(inner):
+        if not _is_grouping(filled[position], filled[inner], is_first=position == 0):
             break
-        if not any(value is None for value in outer.values) or not _is_grouping(
-            outer, inner, is_first=position == 0
-        ):
-            break
-        filled[position] = _fill_down(outer, inner)
+        filled[position] = _fill_down(filled[position], filled[inner])
     return filled

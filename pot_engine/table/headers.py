@@ -62,6 +62,8 @@ def _captions(region: Region, layout: Layout, row: int, last: int) -> list[Cell]
     inner = [cell for cell in cells if cell.column > layout.left]
     corner = [cell for cell in cells if cell.column <= layout.left and layout.has_stub]
     found = [cell for cell in corner if _describes_table(cell.text) and (inner or len(layout.headers) > 1)]
+    if inner and all(cell.is_time for cell in inner):  # "Week ending" names the row, not the labels
+        found += [cell for cell in corner if has("counter", cell.text) and cell not in found]
     if len(inner) == 1 and len(layout.headers) > 1 and is_caption(inner[0].text):
         merge = region.merges.get((row, inner[0].column))
         if not merge or merge.right >= last:

@@ -62,10 +62,14 @@ _SCALED_MONEY = re.compile(
     rf"{_EDGE}(?:({_MONEY})[\s'’,]*(?i:in\s+)?({_LONG_SCALE}|{_ZEROS}|{_SHORT_SCALE})"
     rf"|(?<![\d.,])(?<!\d )([kKTM]|m(?=[A-Z€]{{3}})|(?i:mio|tsd)\.? )({_MONEY})){_END}(?!&)"
 )
-_SCALE = re.compile(
-    rf"(?i:(?:\bin\s*|\(\s*|^\s*)({_LONG_SCALE}|{_ZEROS})|(?<!\d )\b({_LONG_SCALE})(?=\s+of\s+{_MONEY})"
-    rf"|(?<![\d.,'’])({_ZEROS})(?=\s*(?:\)|$))(?<!\d \d{{3}})|\((k|mm)(?=\))|(?<![\d.])(?<!\d )\b(mn|bn|mio)){_END}"
+_SCALE_FORMS = (
+    rf"(?:\bin\s*|\(\s*|^\s*)({_LONG_SCALE}|{_ZEROS})",  # in thousands, (000s)
+    rf"(?<!\d )\b({_LONG_SCALE})(?=\s+of\s+{_MONEY})",  # millions of euros
+    rf"(?<![\d.,'’])({_ZEROS})(?=\s*(?:\)|$))(?<!\d \d{{3}})",  # Units '000
+    r"(?<!length )(?<!width )(?<!height )(?<!depth )(?<!distance )\((k|mm?)(?=\))",  # Drawn (m)
+    r"(?<![\d.])(?<!\d )\b(mn|bn|mio)",
 )
+_SCALE = re.compile(rf"(?i:{'|'.join(_SCALE_FORMS)}){_END}")
 _SHARE_SCALE = re.compile(
     rf"\bshares?(?: data| amounts| counts?)?,?(?: which)?(?: are)?(?: \w+ed)? in ({_LONG_SCALE})", re.I
 )
@@ -226,7 +230,9 @@ def label_hint(label: str) -> Hint:
         return caption_hint(label)
     text = re.sub(r"\bexcept\b[^)]*", "", label.lower())
     hint = caption_hint(label)._replace(share_scale=None)
-    if hint.scale is None and not re.search(r"[$€£¥₹]|\(|\bin |[A-Z]{3}$|^(?:USD|EUR|GBP) ", label):
+    if hint.scale is None and not re.search(
+        r"[$€£¥₹]|\(|\bin |[A-Z]{3}$| (?:usd|eur|gbp|chf)$|^(?:USD|EUR|GBP) ", label
+    ):
         hint = NO_HINT  # "Euro notes" and "CAD licences" name no unit
     if style := _style(text):
         return Hint(style=style)

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from pot_engine.table.hints import is_caption, is_unit, label_hint
-from pot_engine.table.periods import find_periods
+from pot_engine.table.periods import find_periods, parse_period
 from pot_engine.table.region import Region, Row, is_pair
 from pot_engine.table.vocabulary import has, is_a, starts
 
@@ -55,18 +55,23 @@ def _is_data(region: Region, rows: Sequence[int], index: int) -> bool:
     times = [cell for cell in cells if cell.kind in ("year", "date")]
     if not times or not index:
         return False
+    label = cells[0].text if cells[0].kind == "text" else ""
+    if is_caption(label) or is_a("time_column", label) or parse_period(label):
+        return False
     above = {cell.column: cell for cell in region.row(rows[index - 1])}
-    heads = [above[cell.column] for cell in times if cell.column in above]
-    if all(cell.kind == "year" for cell in (*times, *heads)) and heads and cells[0].kind == "text":
-        return not is_caption(cells[0].text)
-    if len(heads) < len(times) or cells[0].column not in above:
-        return False
-    if cells[0].kind == "text" and (is_caption(cells[0].text) or cells[0].is_time):
-        return False
     below = {cell.column: cell.kind for row in rows[index + 1 : index + 2] for cell in region.row(row)}
-    if all(below.get(cell.column) == cell.kind for cell in times):
+    heads = [above[cell.column] for cell in times if cell.column in above]
+    if len(heads) < len(times):
+        return False
+    if label and all(cell.kind == "year" for cell in heads):
         return True
-    return len(times) == 1 and times[0].kind == "year" and not find_periods(heads[0].text)
+    if cells[0].column != min(above):
+        return False
+    if any(below.get(cell.column) == cell.kind for cell in times):
+        return True
+    years = {cell.text for cell in times if cell.kind == "year"}
+    leads_up = any(m.period.day or m.period.months for cell in heads for m in find_periods(cell.text))
+    return len(years) == 1 and not leads_up  # as "June 30," leads up to "2024"
 
 
 def _first_data(region: Region, rows: Sequence[int], start: int = 0) -> int | None:

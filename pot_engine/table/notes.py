@@ -76,7 +76,11 @@ def row_notes(region: Region, row: int, table: Hint = NO_HINT) -> Iterator[Note]
     runs: list[list[Cell]] = []
     for position, cell in enumerate(cells):
         is_label = cell.kind == "text" and position + 1 < len(cells) and cells[position + 1].kind != "text"
-        if not runs or (is_label and any(other.kind != "text" for other in runs[-1])):
+        if (
+            not runs
+            or cell.text.endswith(":")
+            or (is_label and any(other.kind != "text" for other in runs[-1]))
+        ):
             runs.append([])
         runs[-1].append(cell)
     for run in runs:

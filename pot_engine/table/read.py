@@ -71,9 +71,18 @@ def _addable(figures: Sequence[Column], typed: dict[int, Cells]) -> list[Column]
     return list(filter(is_addable, figures)) or list(figures)
 
 
+def _amounts(column: Column, hints: Sequence[Hint]) -> Column:
+    """A statement's column without the growth rates and margins that stand between its amounts."""
+    if len(hints) > SHORT or len({bool(hint.style) for hint in hints}) == 1:
+        return column
+    return replace(column, values=[None if h.style else v for v, h in zip(column.values, hints, strict=True)])
+
+
 def _outline(region: Region, body: Body, columns: Sequence[Column], typed: dict[int, Cells]) -> Outline:
     labels = read_labels(region, body, columns, frozenset(c for c, cells in typed.items() if cells.is_code))
-    addable = _addable(_figures(columns, labels.column), typed)
+    addable = [
+        _amounts(c, typed[c.sheet_column].hints) for c in _addable(_figures(columns, labels.column), typed)
+    ]
     totals = find_totals(
         region, body, columns, labels, addable[-_FOOTED:] if len(body.rows) > SHORT else addable
     )

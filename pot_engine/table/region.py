@@ -20,7 +20,7 @@ from pot_engine.table.formats import read_format, show_date
 from pot_engine.table.hints import is_unit
 from pot_engine.table.numbers import parse_number, show_number
 from pot_engine.table.periods import parse_period
-from pot_engine.table.vocabulary import clean_label, has, is_a
+from pot_engine.table.vocabulary import clean_label, has, is_a, starts
 from pot_engine.workbook.grid import Area, CellError, CellValue, Grid, Style
 
 # A table with more rows than this is a ledger, and only its odd rows are looked at one by one.
@@ -30,6 +30,7 @@ SHORT = 500
 CellKind = Literal["text", "figure", "year", "date", "gap"]
 T = TypeVar("T")
 
+_LIKELY_YEARS = range(2001, 2046)
 _RULE = re.compile(r"[-=_]{4,}|=+")
 _YEAR = re.compile(r"(?:19[5-9]\d|20\d\d)(?: (.+))?")
 _ONLY_LOOKS_NUMERIC = re.compile(r"[$€£]?\s?['’]?000s?|(?:20\d\d|[23]\d)B|(?:3|6|9|12)M")
@@ -70,6 +71,21 @@ def _number_cell(column: int, value: Decimal, style: Style) -> Cell:
         if 1950 <= value <= 2099:
             return Cell(column, "year", text + shown.suffix.strip(" )"))
     return Cell(column, "figure", text)
+
+
+def _without_unlikely_years(cells: Sequence[Cell]) -> Row:
+    """A lone 2000 is far more often an amount than a year. So is 2024 in a dated record or a total."""
+    years = {int(cell.text[:4]) for cell in cells if cell.kind == "year"}
+    is_dated = bool(years) and cells[0].kind == "date" and any(cell.kind == "text" for cell in cells)
+    is_amounts = is_dated or (len(years) == 1 and starts("total", cells[0].text))
+    unlikely = {
+        str(year)
+        for year in years
+        if is_amounts or (year not in _LIKELY_YEARS and not {year - 1, year + 1} & years)
+    }
+    if not unlikely:
+        return tuple(cells)
+    return tuple(cell._replace(kind="figure") if cell.text in unlikely else cell for cell in cells)
 
 
 def is_filled(cells: Sequence[object]) -> bool:
@@ -142,7 +158,8 @@ class Region:
     def row(self, row: int) -> Row:
         """The cells of a row that are not blank."""
         if row not in self._rows:
-            self._rows[row] = tuple(cell for column in self.columns if (cell := self.cell(row, column)))
+            cells = [cell for column in self.columns if (cell := self.cell(row, column))]
+            self._rows[row] = _without_unlikely_years(cells)
         return self._rows[row]
 
     def filled_rows(self, first: int, last: int, step: int = 1) -> Iterator[int]:

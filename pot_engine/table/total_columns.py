@@ -38,8 +38,9 @@ def _sums_periods(column: Column, others: Sequence[Column], measures: dict[int, 
     finer = [
         c for c in others if c.period and months_in(c.period) < length and measures[c.sheet_column] == measure
     ]
-    if len(finer) < 2:
-        return False
+    if len(finer) < 2:  # a year's forecast may add months of actuals to months of forecast
+        shorter = [c for c in others if column.period and 0 < months_in(c.period) < length]
+        return _adds_up(column, shorter)
     if column.period is None:
         return has("total", column.name)
     if (

@@ -122,13 +122,13 @@ class _Finder:
         """A row that is expected to be a total may be rounded, and may add any run of rows, even one."""
         last = bisect_right(self.openings, row)
         likely = [self.natural_start(row), *reversed(self.openings[max(last - 8, 0) : last])]
-        likely += [*islice(reversed(self.footing.blocks.values()), _REACH), self.footing.last_total(row), 0]
+        likely += [*islice(reversed(self.footing.blocks.values()), _REACH), 0]
         nearby = range(row - 1, max(row - _REACH, 0) - 1, -1) if is_expected else ()
         least = 1 if is_expected else 2
         spans = (
             s
             for s in dict.fromkeys([*likely, *nearby])
-            if s >= 0 and s not in self.footing.starts and self.footing.addends(s, row) >= least
+            if s not in self.footing.starts and self.footing.addends(s, row) >= least
         )
         found = self.footing.best_sum(row, spans, rounded=is_expected)
         return found if found and (found.convinces(1) or found.start in likely) else None
