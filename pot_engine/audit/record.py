@@ -25,6 +25,7 @@ from pot_engine.solve.inputs import describe
 from pot_engine.solve.solution import Attempt, Solution
 from pot_engine.solve.trial import BUILTIN
 from pot_engine.store.journal import Keys
+from pot_engine.workbook.grid import CellValue
 
 RECORD_VERSION = 1
 
@@ -54,7 +55,7 @@ class RecordedStep:
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
-    """`shown` is the first two cells of the answer's block, by which a cell finds its record."""
+    """`shown` is how the answer stands in a sheet, by which its cells find the record: see `shown_of`."""
 
     version: int = RECORD_VERSION
     question: str
@@ -113,7 +114,7 @@ def make_record(solution: Solution, cell: str = "") -> Record:
         value=_stated(answer),
         units=tuple(unit.label for unit in answer.units or (answer.unit,)),
         display=answer.display,
-        shown=tuple(as_kept(each.value) for each in block(answer)[0][:2]) if cell and answer.display else (),
+        shown=shown_of([each.value for each in block(answer)[0]]) if cell else (),
         reason=answer.reason or "",
         steps=tuple(map(_step, answer.trace)),
         formulas=tuple(text for text in answer.formulas or (answer.formula,) if text),
@@ -133,6 +134,11 @@ def make_record(solution: Solution, cell: str = "") -> Record:
         user=user_name(),
         time=now(),
     )
+
+
+def shown_of(row: Sequence[CellValue]) -> tuple[str, str, str]:
+    """The value and reading that a row of four starts with, and a hash of the three cells after the value."""
+    return as_kept(row[0]), as_kept(row[1]), digest(*map(as_kept, row[1:]))[:16]
 
 
 def read_record(text: str) -> Record:
