@@ -87,7 +87,8 @@ def _is_new_header(region: Region, layout: Layout, row: int) -> bool:
     over = [cell for cell in cells if cell.column in layout.figure_columns and cell.column > layout.left]
     if not over or not layout.headers or any(cell.kind == "gap" for cell in over):
         return False
-    if not any(map(region.has_figure, range(row + 1, min(row + 4, layout.bottom) + 1))):
+    below = next(filter(region.has_figure, range(row + 1, min(row + 4, layout.bottom) + 1)), None)
+    if below is None or 2 * len(over) < sum(cell.kind == "figure" for cell in region.row(below)):
         return False
     is_apart = len(region.row(row - 1)) <= 1 and row > layout.top + 1
     is_unnamed = cells[0].column > layout.left or is_unit(cells[0].text)

@@ -149,7 +149,9 @@ def _unit_hint(value: Value) -> Hint:
 
 def _stated_hints(columns: Sequence[Column], labels: Labels) -> list[Hint]:
     """What a column of currencies or of units says of each row."""
-    has_quantities = any(column.kind == "number" and has("count", column.name) for column in columns)
+    has_quantities = any(
+        c.kind == "number" and has("count", c.name) and not is_unit_column(c) for c in columns
+    )
     for index, column in enumerate(columns):
         if is_unit_column(column) and index != labels.column and not has_quantities:
             known = {value: _unit_hint(value) for value in set(column.values)}
@@ -194,20 +196,29 @@ def _sums(totals: Totals) -> dict[int, int]:
     return below | {row: total for total, end in totals.parents.items() for row in range(total, end)}
 
 
-def _own_hint(label: str, total: str | None, *, is_name: bool) -> Hint:
-    """What a row's label says. `total` is the label of the sum that the row is part of."""
+def _is_amount(label: str) -> bool:
+    return label_hint(label).nature == "money" and not is_a("team", label)
+
+
+def _sum_natures(labels: Sequence[str], sums: Mapping[int, int]) -> dict[int, Hint]:
+    """What each sum is of. "Total staff" counts people, unless it adds up salaries and the like."""
+    of_money = {total for row, total in sums.items() if _is_amount(labels[row])}
+    natures = {}
+    for total in set(sums.values()):
+        hint = label_hint(labels[total])
+        is_money = hint.nature == "money" or (total in of_money and hint.nature in ("", "maybe count"))
+        is_known = hint.nature in ("count", "shares", "maybe count", "price")
+        natures[total] = Hint(nature="money") if is_money else hint if is_known else NO_HINT
+    return natures
+
+
+def _own_hint(label: str, whole: Hint | None, *, is_name: bool) -> Hint:
+    """What a row's label says. `whole` is the hint of the sum that the row is part of."""
     own = label_hint(label)
     if own.style or own.per or (own.currency and "(" in label) or own.scale is not None:
         return own
-    if total is not None:
-        whole = label_hint(total)
-        if whole.nature in ("count", "shares", "maybe count", "price"):
-            return whole
-        return (
-            own
-            if own.nature == "shares" and whole.nature != "money"
-            else Hint(nature=whole.nature if whole.nature == "money" else "")
-        )
+    if whole is not None:
+        return own if own.nature == "shares" and whole == NO_HINT else whole
     return NO_HINT if (is_name and "(" not in label) or is_caption(label) else own
 
 
@@ -224,27 +235,30 @@ def line_hints(
     labels = outline.labels
     stated = _stated_hints(columns, labels)
     is_by_period = any(column.period for column in figures)
-    if labels.column is None or (
-        labels.shape == "ledger" and not (is_by_period and len(labels.texts) <= SHORT)
-    ):
+    has_items = labels.shape == "statement" or (is_by_period and len(labels.texts) <= SHORT)
+    if labels.column is None or not has_items:
         return stated
     sums, is_mixed = _sums(outline.totals), _is_mixed_block(figures, cells)
     names_measure = any(
         label_hint(c.name).nature == "money" and not has("value_header", c.name) for c in figures
     )
     is_name = names_measure or is_a("entity", columns[labels.column].name)
+    wholes = _sum_natures(labels.texts, sums)
+    of_money = {names for row, names in outline.sections.items() if _is_amount(labels.texts[row])}
     hints = []
     for row, (label, caption) in enumerate(zip(labels.texts, _caption_hints(outline.body), strict=True)):
         values = [column.values[row] for column in figures]
-        own = _own_hint(label, labels.texts[sums[row]] if row in sums else None, is_name=is_name)
+        own = _own_hint(label, wholes[sums[row]] if row in sums else None, is_name=is_name)
         section = _section_hint(outline.sections.get(row, ()), values)
+        if section.nature == "maybe count" and outline.sections[row] in of_money:
+            section = section._replace(nature="")
+        elif section.nature in ("count", "maybe count") and own.nature == "money" and not _is_amount(label):
+            own = NO_HINT
         hint = _weigh(_overlay(_overlay(caption, section), own), values)
         if hint.nature == "shares":
             hint = hint._replace(word="share")
-        elif (
-            row not in sums and not is_name and ((is_mixed and hint == NO_HINT) or _are_years(label, values))
-        ):
-            hint = _NO_UNIT
+        elif row not in sums and not is_name:
+            hint = _NO_UNIT if (is_mixed and hint == NO_HINT) or _are_years(label, values) else hint
         if stated and stated[row] != NO_HINT:
             is_whole = stated[row].style or (stated[row].nature and hint.nature != "price")
             hint = stated[row] if is_whole else _overlay(stated[row], hint)

@@ -123,8 +123,11 @@ def _holds_records(region: Region, rows: Sequence[int]) -> bool:
 
 def _timeline_above(blocks: Sequence[_Block], block: _Block) -> int | None:
     """The earlier block whose headers serve this one, as a model's one timeline serves all its parts."""
-    for position in reversed(range(len(blocks) if not block.headers else 0)):
-        if len(block.columns & {column for column, _ in blocks[position].headers}) > 2:
+    if 2 * len({column for column, _ in block.headers}) >= len(block.columns) - 1:
+        return None
+    for position in reversed(range(len(blocks))):
+        timeline = {column for column, _ in blocks[position].headers}
+        if len(block.columns & timeline) > 2 and min(block.columns) < min(timeline):
             return position
     return None
 

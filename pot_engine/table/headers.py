@@ -56,6 +56,12 @@ def _describes_table(text: str) -> bool:
     return any(map(is_caption, re.findall(r"\([^()]*\)|(?:\S*\$ )?\b[iI]n\b.*", text)))
 
 
+def _names_labels(caption: str) -> bool:
+    """Whether a caption is a header as well, as "Department ($000)" is."""
+    name = _BRACKETS.sub("", caption)
+    return name != caption and 0 < len(name.split()) <= 2 and not (is_caption(name) or find_periods(name))
+
+
 def _captions(region: Region, layout: Layout, row: int, last: int) -> list[Cell]:
     """The cells of a header row that belong to no one column."""
     cells = _row_cells(region, row)
@@ -199,7 +205,12 @@ def read_headers(region: Region, layout: Layout, filled: Sequence[int], titles: 
         general = _captions(region, layout, row, filled[-1])
         captions += [(row, cell) for cell in general]
         _stack_row(
-            region, layout, row, [c for c in _row_cells(region, row) if c not in general], parts, set(filled)
+            region,
+            layout,
+            row,
+            [c for c in _row_cells(region, row) if c not in general or _names_labels(c.text)],
+            parts,
+            set(filled),
         )
     parts = {column: texts for column, texts in parts.items() if texts or column in filled}
     names = _names(parts)

@@ -41,17 +41,16 @@ def is_currency_column(column: Column) -> bool:
     return codes > 0 and (codes >= 0.8 * len(texts) or has("currency_column", column.name))
 
 
+def _names_a_unit(text: str) -> bool:
+    return is_unit(text) or has("count", text) or label_hint(text)._replace(nature="") != NO_HINT
+
+
 def is_unit_column(column: Column) -> bool:
     """Whether a column gives each row's unit. One headed "Unit" may as well hold business units."""
-    if column.kind != "text" or (column.parts and not is_a("unit_column", column.name)):
+    if column.parts and not is_a("unit_column", column.name):
         return False
     texts = _sample(column)
-    if not column.parts:
-        return bool(texts) and 2 * sum(map(is_unit, texts)) > len(texts)
-    return 2 * sum(
-        label_hint(text)._replace(nature="") != NO_HINT or is_unit(text) or has("count", text)
-        for text in texts
-    ) >= len(texts)
+    return bool(texts) and 2 * sum(map(_names_a_unit if column.parts else is_unit, texts)) >= len(texts)
 
 
 def is_timeline(column: Column) -> bool:

@@ -81,7 +81,7 @@ def _first_data(region: Region, rows: Sequence[int], start: int = 0) -> int | No
 def _starts_table(region: Region, rows: Sequence[int], index: int, data: int) -> bool:
     """Whether a row of text, below some assumptions, heads a table whose values start at `data`."""
     above = [row for row in rows[:index] if not region.row(row)[0].text.endswith(":")]
-    pairs = [row for row in above if len(region.row(row)) > 1]
+    pairs = [row for row in above if len(region.row(row)) > 1 and not has("total", region.row(row)[0].text)]
     width = max(len(region.row(row)) for row in rows[data : data + 5])
     is_apart = len(region.row(rows[index] - 1)) <= 1
     if width > max((len(region.row(row)) for row in pairs), default=0):
@@ -92,12 +92,13 @@ def _starts_table(region: Region, rows: Sequence[int], index: int, data: int) ->
 
 
 def _past_assumptions(region: Region, rows: Sequence[int], first: int) -> tuple[int, int]:
-    """Where the headers may start and the values do, if the first figures are assumptions above them."""
+    """Where the headers may start and the values do, if assumptions or a summary stand above them."""
     last = first
     for index in range(first, min(first + _MOST_ASSUMPTIONS, len(rows))):
         cells = region.row(rows[index])
         if index == first or region.has_figure(rows[index]):
-            if not is_pair(cells):
+            is_summary = index == first and all(len(region.row(row)) == 1 for row in rows[:first])
+            if not (is_pair(cells) or is_summary):
                 break
             last = index
         elif len(cells) > 1:

@@ -226,8 +226,8 @@ class _Finder:
             return None
         is_weak = self.may_be_derived(row, label)
         found = self.sum_above(row, is_expected=is_strong)
-        if found and self.footing.addends(found.start, row) < 2 and not has("derived", label):
-            found = None
+        if found and self.footing.addends(found.start, row) < 2:
+            found = found if has("derived", label) or fold(label) in self.headings else None
         found = found or (self.footing.difference(row) if is_strong or is_weak else None)
         if found is None:
             return None

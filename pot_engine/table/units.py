@@ -121,7 +121,7 @@ def apply_units(columns: Sequence[Column], evidence: Evidence) -> list[Column]:
         follows = _follows_others(column)
         is_money = follows or header.nature in ("money", "price")
         borrowed = shared.currency if follows else symbol_everywhere if is_money else ""
-        wider = table._replace(currency=_currency(symbol, table) or borrowed)
+        wider = table._replace(currency=_currency(table, symbol) or borrowed)
         if follows and table.scale is None and not header.currency:
             wider = wider._replace(scale=(_shared(evidence.headers, ()) if column.is_total else shared).scale)
         if formats_show_money and not (is_money or symbol.currency or header.currency or table.scale):

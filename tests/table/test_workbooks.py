@@ -52,4 +52,4 @@ def test_a_whole_model_under_one_timeline_is_one_table(shared):
     (table,) = tables(shared / "workbooks" / "Wazobia_Global_Ltd_ADV_FM_Final.xlsx", "Financial Model")
     row = table.labels.index("PROFIT AFTER TAX")
     year = next(column for column in table.columns if column.name == "Y02A")
-    assert (year.values[row], year.unit_at(row).scale, row in table.totals) == (13787, 6, True)
+    assert (year.values[row], year.unit_at(row).scale, row in table.totals) == (13787, 3, True)
