@@ -72,10 +72,10 @@ def _axis_at(sentence: Sentence, start: int, names: Names, after: str) -> tuple[
     is_word = sentence.role(start) == "currency"
     end = start + 1 if is_word else min(sentence.skip(start, "word"), start + 3)
     words = [item.tokens[0].stem for item in sentence.items[start:end]]
-    asks = (
-        after == "what"
-        and sentence.role(start - 1) == "what"
-        and sentence.role(end) in ("of", "is", "does", "with")
+    is_plural = len(words) == 1 and sentence.items[start].tokens[0].word != words[0]
+    asks = after == "what" and (
+        is_plural
+        or (sentence.role(start - 1) == "what" and sentence.role(end) in ("of", "is", "does", "with"))
     )
     if after not in ("by", "each", "per", "which", "every", "any") and not asks:
         return None, 0

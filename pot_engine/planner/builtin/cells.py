@@ -165,10 +165,7 @@ class Cells:
             adds_up = "sum" in term.loose or (term.loose & {"all", "total"} and len(labels) == 1)
             is_mixed = len({row in cube.table.totals for row in place.rows}) > 1
             if len(place.rows) > 1 and (not adds_up or is_mixed or place.period and len(labels) > 1):
-                raise either(
-                    f"'{term.of_kind('row')[0].text}'" if term.of_kind("row") else "The row",
-                    map(cube.row_name, place.rows),
-                )
+                raise either("The row", map(cube.row_name, place.rows))
             return place.rows
         sections = term.of_kind("section")
         if not cube.itemised or len(place.steps) > len(sections) + sum(
@@ -312,8 +309,11 @@ class Cells:
         values = cube.columns[column].values
         figures = sorted((value, row) for row in rows if isinstance(value := values[row], Decimal) and value)
         sample, row = figures[len(figures) // 2] if figures else (None, 0)
+        is_credit = bool(place.term.of_kind("value")) and "amount" in cube.words(cube.columns[column].name)
         all_negative = bool(figures) and figures[-1][0] <= 0
-        is_cost = all_negative and (cube.is_cost(row, column) or choice.direction(cube, place.term) < 0)
+        is_cost = all_negative and (
+            cube.is_cost(row, column) or choice.direction(cube, place.term) < 0 or is_credit
+        )
         unit = cube.columns[column].unit_at(row)
         is_mixed = len({each.currency for each in cube.columns[column].units.values()} | {unit.currency}) > 1
         unit = replace(unit, dimensions=()) if is_mixed and not cube.itemised else unit
@@ -436,6 +436,7 @@ class Cells:
         )
         is_edge = term.when is not None and term.when.kind in ("first", "last") and not term.when.grain
         free = [column for column in free if is_one_row or is_edge or not cube.is_key(column)]
+        free = [column for column in free if column not in cube.dates] or free
         asks_figure = term.loose & {"total", "sum", "amount", "value", "balance"}
         if term.of_kind("column", "band") or asks_figure or not free:
             return None
@@ -465,7 +466,12 @@ class Cells:
             and cube.dates
             and not cube.period_fields
         ):
-            dated = cube.columns[column if column in cube.dates else cube.dates[0]].name
+            named = [
+                link.column
+                for link in place.term.of_kind("field")
+                if link.column in cube.dates and link.column
+            ]
+            dated = cube.columns[column if column in cube.dates else (named or cube.dates)[0]].name
             if column in cube.dates:
                 text = f"{view.text}.{'max' if when.kind == 'last' else 'min'}({dated!r})"
                 return Code(

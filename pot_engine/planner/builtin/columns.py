@@ -42,7 +42,11 @@ def choose(
         raise Unclear("The table has no column of figures for that. Check the range.")
     if len(columns) == 1:
         return columns[0]
-    named = frozenset[str]().union(*(cube.words(link.text) for link in term.of_kind("column")))
+    common = (
+        frozenset.intersection(*(cube.words(cube.columns[i].name) for i in link.members))
+        for link in term.of_kind("column")
+    )
+    named = frozenset[str]().union(*common)
     unsaid = {index: own_words(cube, index) - named for index in columns}
     actual = [i for i in columns if cube.is_named(" ".join(unsaid[i]), "actual") and len(unsaid[i]) == 1]
     preferences: list[Callable[[], list[int]]] = [
@@ -55,7 +59,7 @@ def choose(
             i for i in two_sides(cube, columns) or () if row is not None and cube.columns[i].values[row]
         ],
         lambda: _main(cube, columns, named),
-        lambda: [i for i in columns if not is_intensive(cube, i) and not named],
+        lambda: [i for i in columns if not is_intensive(cube, i) and not term.of_kind("column")],
     ]
     for preference in preferences:
         if len(found := preference()) == 1:

@@ -19,11 +19,15 @@ _SUBJECT = ("word", "link", "day")
 
 @dataclass(frozen=True)
 class Limit:
-    """A test against an amount. `subject` is empty where it tests what the question is about."""
+    """A test against an amount. `subject` is empty where it tests what the question is about.
+
+    With `counts`, as in "more than 50 invoices", the amount is a number of rows.
+    """
 
     op: str
     amount: Amount
     subject: tuple[Item, ...] = ()
+    counts: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class Rivalry:
 def join_comparatives(sentence: Sentence) -> None:
     """ "Higher in 2024 than in 2023" is "in 2024 higher than in 2023"."""
     than, at = sentence.find("than"), sentence.find("higher", "lower", "minus")
+    if than is None and sentence.has("how_much") and sentence.has("higher", "lower"):
+        than, at = sentence.find("versus"), sentence.find("higher", "lower")
     if than is not None and at is not None and at < than:
         role = "above" if sentence.role(at) == "higher" else "below"
         sentence.items[than] = Item(role, sentence.items[at].tokens)
@@ -61,7 +67,12 @@ def read_limits(sentence: Sentence, names: Names) -> list[Limit]:
         subject, at = _subject(sentence, at, names)
         if not subject and limits and sentence.role(at - 1) == "and":
             subject = limits[-1].subject
-        limits += [Limit(op, amount, subject) for op, amount in found]
+        counts = (
+            not subject
+            and found[0][1].is_count
+            and any(is_plural_document(i, names) for i in sentence.items[at : sentence.skip(at, "word")])
+        )
+        limits += [Limit(op, amount, subject, counts) for op, amount in found]
     return limits
 
 
@@ -116,6 +127,11 @@ def _subject(sentence: Sentence, at: int, names: Names) -> tuple[tuple[Item, ...
     return (), at
 
 
+def is_plural_document(item: Item, names: Names) -> bool:
+    nouns = names.vocabulary.of_class("document") | names.vocabulary.of_class("record")
+    return item.role == "word" and item.tokens[0].stem in nouns and item.tokens[0].word != item.tokens[0].stem
+
+
 def _as_word(item: Item) -> Item:
     return Item("word", item.tokens) if item.role == "day" else item
 
@@ -148,9 +164,16 @@ def read_rivalry(sentence: Sentence, divides: bool) -> Rivalry | None:
 def read_prepositions(sentence: Sentence, names: Names) -> None:
     """ "Under operating expenses" says where; "under budget" and "under 500" compare."""
     for at, item in enumerate(sentence.items):
-        if item.text.lower() not in ("under", "within", "over") or sentence.role(at + 1) in (
-            "number",
-            "zero",
+        if item.role == "before" and sentence.role(at + 1) == "word":  # "profit before restructuring"
+            sentence.items[at] = Item("not", item.tokens)
+        if (
+            item.role == "word"
+            or item.text.lower() not in ("under", "within", "over")
+            or sentence.role(at + 1)
+            in (
+                "number",
+                "zero",
+            )
         ):
             continue
         words = frozenset(i.tokens[0].stem for i in sentence.items[at + 1 : sentence.skip(at + 1, "word")])

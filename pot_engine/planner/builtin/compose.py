@@ -198,6 +198,8 @@ class Composer:
                 )
             return code
         if code.kind != "number":
+            if node.function == "round":
+                raise Unclear("The answer is not a single figure, so it cannot be rounded. Leave that out.")
             return code
         return self.shown(code, node.function, node.argument)
 

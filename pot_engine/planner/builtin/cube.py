@@ -176,11 +176,16 @@ class Cube:
         found = {}
         for index in self.measures:
             column = self.columns[index]
-            named = [mention.period for mention in find_periods(column.name) if mention.period.year]
+            named = [
+                token.period
+                for token in self.vocabulary.tokens(column.name)
+                if token.period and token.period.year
+            ]
             if _OPEN_ENDED.search(column.name):
                 found[index] = THEREAFTER
-            elif column.period and len({period.year for period in named}) < 2:
-                found[index] = column.period
+            elif len({period.year for period in named}) < 2:
+                if period := column.period or next(filter(None, map(parse_period, column.parts[:-1])), None):
+                    found[index] = period
         years = {period.year for period in found.values() if period.year and period != THEREAFTER}
         # Beside dated columns, "% change" under "Year ended June 30" is no period of its own.
         found = {i: p for i, p in found.items() if p.year or not years or (len(years) == 1 and not p.day)}
@@ -196,7 +201,17 @@ class Cube:
                 if _OPEN_ENDED.search(text) or len(mentions) == 1:
                     found[row] = THEREAFTER if _OPEN_ENDED.search(text) else mentions[0].period
                     break
-        return found if set(found.values()) - {THEREAFTER} else {}
+        return self._with_movements(found) if set(found.values()) - {THEREAFTER} else {}
+
+    def _with_movements(self, dated: dict[int, Period]) -> dict[int, Period]:
+        """In a roll-forward, the rows between two balances a year apart belong to that year."""
+        found = dict(dated)
+        for first, last in pairwise(dated) if 0 in dated and not self.column_periods else ():
+            start, end = dated[first], dated[last]
+            if start.day and end.day and start.year and end.year and start.month and end.month:
+                if 11 <= (end.year - start.year) * 12 + end.month - start.month <= 12 and end.month > 1:
+                    found.update(dict.fromkeys(range(first + 1, last), Period(end.year)))
+        return found
 
     @cached_property
     def period_fields(self) -> tuple[int, ...]:

@@ -12,10 +12,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from pot_engine.planner.builtin.names import Link, Name, Names
+from pot_engine.planner.builtin.names import UNHEADED, Link, Name, Names
 from pot_engine.planner.builtin.refusals import Unclear, either, quoted
 from pot_engine.planner.builtin.tokens import Token
-from pot_engine.planner.builtin.vocabulary import Phrase, name_stem
+from pot_engine.planner.builtin.vocabulary import GLUE, Phrase, name_stem
 
 # What each way of covering words costs. Where all else is equal, the earlier kind is meant.
 _KIND_COST = {
@@ -28,7 +28,7 @@ _KIND_COST = {
     "metric": 130,
     "kind": 150,
 }
-_SYNONYM, _PART, _PART_OF_COLUMN, _LOOSE, _CONTEXT = 12, 100, 40, 160, 240
+_SYNONYM, _PART, _PART_OF_HEADING, _LOOSE, _CONTEXT = 12, 100, 40, 160, 240
 _LOOSE_CLASSES = ("measure", "outflow", "inflow", "record")
 _CONTINUATIONS = ("from", "attributable", "net", ",", "for", "(")
 _MOST_STEPS = 4000
@@ -74,7 +74,7 @@ def link_words(
     matches = [
         m
         for m in find_matches(names, frozenset(words), order)
-        if m.is_whole or not strict or m.link.kind == "column"
+        if m.is_whole or not strict or m.link.kind in ("column", "section")
     ]
     words.pop("total", None)
     search = _Search(names, words, matches, tuple(given), strict)
@@ -112,6 +112,8 @@ def find_matches(names: Names, words: frozenset[str], order: Phrase = ()) -> lis
     groups: dict[tuple[object, ...], list[Match]] = defaultdict(list)
     for name in {id(name): name for word in sorted(words) for name in names.by_stem.get(word, ())}.values():
         if match := _match(names, name, words):
+            if name.link.kind == "metric" and order and not _is_together(name.stems, order):
+                continue
             size = len(name.order)
             if (
                 size > 2
@@ -127,13 +129,26 @@ def find_matches(names: Names, words: frozenset[str], order: Phrase = ()) -> lis
     return sorted((_merge(names, group) for group in groups.values()), key=lambda match: match.cost)
 
 
+def _is_together(words: frozenset[str], order: Phrase) -> bool:
+    said = [
+        "percent" if word in ("%", "percentage", "pct") else word
+        for word in order
+        if word not in GLUE and word.isalnum() or word == "%"
+    ]
+    return (
+        len(words) == 1
+        or any(words <= set(said[i : i + len(words)]) for i in range(len(said)))
+        or not words <= set(said)
+    )
+
+
 def _match(names: Names, name: Name, words: frozenset[str]) -> Match | None:
     hit, missing, kind = name.stems & words, name.needed - words, name.link.kind
     cost = _KIND_COST[kind] + _SYNONYM * name.is_synonym
     if missing:
         if not _may_shorten(names, name, hit, missing):
             return None
-        cost += (_PART_OF_COLUMN if kind == "column" else _PART) + 3 * min(len(missing), 5)
+        cost += (_PART_OF_HEADING if kind in ("column", "section") else _PART) + 3 * min(len(missing), 5)
         if kind == "field" and names.cubes[name.link.table or 0].is_key(name.link.column or 0):
             cost -= 20  # "claim" is the Claim ID, not the Claim type
     elif kind == "row":
@@ -151,6 +166,8 @@ def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozens
     vocabulary, kind = names.vocabulary, name.link.kind
     core = hit - vocabulary.of_class("optional")
     if name.is_synonym and kind != "column" or kind in ("metric", "figure"):
+        return False
+    if "percent" in missing:
         return False
     if any(word.startswith("non") and word[3:] for word in missing) and kind != "value":
         return False
@@ -173,7 +190,12 @@ def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozens
         return not (core <= vocabulary.of_class("outflow") or (is_concept and marked))
     if is_concept and kind == "row":
         own = [word for word in name.order if word != "total"]
-        return not marked and set(own[: len(core)]) == core and own[len(core)] in _CONTINUATIONS
+        is_figure = any(core & vocabulary.of_class(word_class) for word_class in ("income", "cost", "stock"))
+        goes_on = own[len(core) :][:1]
+        starts = set(own[: len(core)]) == core and (
+            not is_figure or any(word in _CONTINUATIONS for word in goes_on)
+        )
+        return missing <= {"basic", "diluted"} or (starts and not marked)
     # A marked word changes a name from in front of it ("deferred revenue") or by "per" and "before".
     first = min(i for i, word in enumerate(name.order) if word in hit and word != "total")
     after = set(name.order[first:]) - set(name.order[:first])
@@ -269,7 +291,9 @@ class _Search:
                 and not match.is_whole
                 and self.names.vocabulary.synonyms(match.words - {"total"})
             )
-            if is_vague and not any(link.kind == "row" for link in (*cover.links, *self.given)):
+            if (is_vague or match.link.values == (UNHEADED,)) and not any(
+                link.kind == "row" for link in (*cover.links, *self.given)
+            ):
                 return
         # "Sales department" is one thing, a value and its field, although it takes two names.
         fields = {link.column for link in cover.links if link.kind == "field"}
@@ -287,7 +311,7 @@ class _Search:
 def _no_cover(names: Names, tokens: Sequence[Token], matches: Sequence[Match]) -> Unclear:
     vague = frozenset[str]().union(*(names.vocabulary.of_class(name) for name in _LOOSE_CLASSES), {"total"})
     known = vague.union(*(match.words for match in matches), *names.context.values())
-    unknown = [token for token in tokens if (name_stem(token) or token.stem) not in known and token.text]
+    unknown = [token for token in tokens if name_stem(token) and name_stem(token) not in known and token.text]
     texts = {
         name.link.text for group in names.by_stem.values() for name in group if name.link.table is not None
     }

@@ -277,7 +277,7 @@ def _parts(composer: Composer, series: Series, place: Place, link: Link, scope: 
         return _columns(composer, series, place.term, scope)
     old = place.term.of_kind("row", "section")
     entries = []
-    for part in parts:
+    for part in cube.footing.leaves(row) if series.prefers_rows or series.ranks else parts:
         new = Link("row", cube.row_name(part), cube.position, frozenset([part]))
 
         def moved(expression: Expression, new: Link = new) -> Expression:
@@ -348,6 +348,11 @@ def _row_key(cube: Cube, place: Place, field: int | None) -> tuple[str, str]:
     if field is not None:
         return f"row[{cube.columns[field].name!r}]", cube.columns[field].name
     rows = [row for row in cube.body if all(row in link.members for link in place.term.of_kind("section"))]
+    noun = (
+        cube.columns[cube.table.label_column or 0].name
+        if cube.columns[cube.table.label_column or 0].parts
+        else "row"
+    )
     is_unique = cube.itemised and len({cube.table.labels[row] for row in rows}) == len(rows)
     return (
         "row.label"
@@ -355,4 +360,4 @@ def _row_key(cube: Cube, place: Place, field: int | None) -> tuple[str, str]:
         else "f'{row.section} > {row.label}'"
         if cube.itemised and cube.table.sections
         else ""
-    ), "row"
+    ), noun

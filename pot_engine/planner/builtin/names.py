@@ -24,6 +24,8 @@ LinkKind = Literal[
 ]
 # A field with more values than this is searched for the question's words, and not indexed whole.
 _MOST_VALUES = 300
+# Marks a section that has no heading: it is the rows that a total adds up, under that total's name.
+UNHEADED = "unheaded"
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,13 @@ class Names:
             self.by_stem[word].append(Name(Link("kind", word), frozenset([word]), frozenset([word]), (word,)))
         for key, metric in vocabulary.metrics.items():
             link = Link("metric", metric.name, values=(key,))
+            rivals = (frozenset(vocabulary.stems(text)) for text in metric.unless)
+            if any(
+                name.link.table is not None and words <= name.stems
+                for words in rivals
+                for name in self.by_stem.get(min(words), ())
+            ):
+                continue
             for text in metric.names:
                 order, stems = (
                     tuple(t.stem for t in vocabulary.tokens(text)),
@@ -92,7 +101,8 @@ class Names:
             self.by_stem[stem].append(name)
 
     def _add(self, link: Link, text: str) -> None:
-        tokens = self.vocabulary.tokens(text)
+        if not (tokens := self.vocabulary.tokens(text)):
+            return
         order = tuple(token.stem for token in tokens)
         stems = frozenset(filter(None, map(name_stem, tokens))) or frozenset(order)
         needed = self._needed(tokens) or self.vocabulary.stems(text.split("(")[0]) or tuple(stems)
@@ -109,10 +119,11 @@ class Names:
         optional = self.vocabulary.of_class("optional")
         several = sum(token.kind == "period" for token in tokens) > 1
         depth, needed = 0, []
-        for token in tokens:
+        for token, following in zip(tokens, [*tokens[1:], tokens[0]], strict=True):
             depth += (token.word == "(") - (token.word == ")")
             stem = name_stem(token)
-            if stem and depth <= 0 and stem not in optional and (token.kind != "period" or several):
+            is_needed = stem not in optional or (stem == "percent" and following.word == "of")
+            if stem and depth <= 0 and is_needed and (token.kind != "period" or several):
                 needed.append(stem)
         return tuple(needed)
 
@@ -154,6 +165,15 @@ def _rows(cube: Cube) -> Iterator[tuple[Link, str]]:
             sections[heading].add(row)
     for heading, rows in sections.items():
         yield Link("section", heading, cube.position, frozenset(rows)), heading
+    for total in sorted(table.totals) if cube.itemised and len(table) <= _MOST_VALUES else ():
+        label = table.labels[total]
+        if total not in table.sections and (cube.is_plain_total(total) or cube.is_titled(label, "revenue")):
+            if (
+                (parts := cube.footing.parts.get(total))
+                and min(parts.values()) > 0
+                and cube.words(label) - {"total"}
+            ):
+                yield Link("section", label, cube.position, frozenset(parts), values=(UNHEADED,)), label
     for row, label in enumerate(table.labels if cube.itemised else ()):
         if cube.words(label) - {"total", "grand"} or (label and not cube.words(label)):
             yield Link("row", label, cube.position, frozenset([row])), label

@@ -12,6 +12,7 @@ from pot_engine.planner.builtin.axes import Ranking, read_axes, read_ranking
 from pot_engine.planner.builtin.bands import read_bands, read_code_range
 from pot_engine.planner.builtin.comparisons import (
     Limit,
+    is_plural_document,
     join_comparatives,
     read_limits,
     read_prepositions,
@@ -53,7 +54,8 @@ _OPERATIONS = ("minus", "plus", "divide", "times", "share_of")
 
 
 def parse(items: list[Item], names: Names) -> Expression:
-    sentence = Sentence(read_code_range(read_bands(read_times(items), names), names))
+    years = {period.year for cube in names.cubes.values() for period in cube.column_periods.values()}
+    sentence = Sentence(read_code_range(read_bands(read_times(items, years), names), names))
     if opinions := sentence.take("opinion"):
         raise Ambiguous(
             f"'{opinions[0].text}' asks for a cause or an opinion, and the table holds only figures. Ask for a figure."
@@ -110,9 +112,11 @@ class _Question:
             ("any" if i.role == "any" else "all" for i in sentence.take("any", "every")), ""
         )
         self.limits = read_limits(sentence, names)
+        self.counts_members = _counts_members(sentence, names)
         self.counts = bool(sentence.take("count"))
+        self.names_documents = any(is_plural_document(item, names) for item in sentence.items)
         sentence.take(*(("distinct",) if self.counts or self.asks_which else ()), "each")
-        if sentence.take("parts"):
+        if sentence.take("parts") and "which" not in self.axes:
             self.axes.setdefault("by", Axis(Link("kind", "component")))
         is_absolute = any(item.role == "absolute" for item in sentence.items) and not sentence.has("percent")
         self.absolute = is_absolute and bool(sentence.take("absolute")) and not sentence.has(*CHANGING)
@@ -127,6 +131,15 @@ class _Question:
         average = self._take_average()
         measure, tests = self._measure()
         axis = self.axes.get("which") or self.axes.get("count")
+        if (
+            self.counts_members
+            and not tests
+            and isinstance(measure, Term)
+            and measure.of_kind("column", "band")
+        ):
+            tests = (Test("!=", _MEASURE, Number(ZERO)),)
+        if any(limit.counts for limit in self.limits):
+            measure = _counted(measure)
         if self.asks_when and not (self.ranking or tests):
             return self._date_of(measure)
         if self.asks_when:
@@ -135,6 +148,11 @@ class _Question:
             axis, measure = self._free_axis(measure)
             if axis and (link := axis.link):
                 tests = tuple(test if test.left is _MEASURE else _dropping(test, link) for test in tests)
+        is_list = self.names_documents and not (
+            self.sums or self.counts or average or self.axes or self.is_yes_no
+        )
+        if axis is None and tests and is_list and not self.ranking and isinstance(measure, Term):
+            axis = Axis(Link("kind", "row"))
         on_members = self._tests_members(axis, tests) and not (
             average and not self.asks_which and not self.counts and not self.is_yes_no
         )
@@ -241,7 +259,12 @@ class _Question:
         measure = Apply("annualized", measure) if annualized else measure
         tests += [self._test(limit, measure) for limit in self.limits]
         measure = self._without_conditions(measure, tests)
-        if moves and tests_truth and not tests and not self._is_amount_asked():
+        if (
+            moves
+            and tests_truth
+            and not tests
+            and (self.counts_members or not self.counts or "count" in self.axes)
+        ):
             tests.append(Test(">", _MEASURE, Number(ZERO)))
         return measure, tuple(tests)
 
@@ -256,13 +279,6 @@ class _Question:
         assert isinstance(test, Test)
         tests.append(test)
         return measure.dropping(link)
-
-    def _is_amount_asked(self) -> bool:
-        return self.counts and "count" not in self.axes and not any(
-            match.link.kind in ("field", "kind")
-            for item in self.sentence.items if item.role == "word"
-            for match in find_matches(self.names, frozenset([item.tokens[0].stem]))
-        )  # fmt: skip
 
     def _names_total(self, term: Term) -> bool:
         return any("total" in link.text.lower() for link in term.of_kind("row"))
@@ -320,8 +336,8 @@ class _Question:
 
         if isinstance(measure, Change | Arithmetic) and any(test.left is _MEASURE for test in tests):
             raise Unclear("It is not clear what the comparison applies to. Start with 'which' or 'how many'.")
-        if isinstance(measure, Apply) and isinstance(measure.of, Arithmetic) and measure.of.op == "/":
-            return replace(measure, of=replace(measure.of, left=map_terms(measure.of.left, narrowed)))
+        if isinstance(measure, Share):
+            return replace(measure, part=map_terms(measure.part, narrowed))
         return map_terms(measure, narrowed)
 
     # Axes
@@ -339,7 +355,11 @@ class _Question:
                 if (
                     not is_date
                     and link.column not in fixed
-                    and (link.kind == "field" or not term.of_kind("row", "value"))
+                    and (
+                        link.kind == "field"
+                        or link.text in ("line", "item")
+                        or not term.of_kind("row", "value")
+                    )
                 ):
                     return Axis(link), map_terms(measure, lambda each: each.dropping(link))  # noqa: B023
         return None, measure
@@ -412,7 +432,7 @@ class _Question:
         if axis is None:
             axis = self.axes.pop("per", None) or (self.axes.pop("by", None) if ranking.is_list else None)
         direction = ranking.direction or (1 if _is_overrun(measure) else -1)
-        if isinstance(measure, Share) and ranking.count > 1:
+        if isinstance(measure, Share) and measure.whole is None and ranking.count > 1:
             return Share(
                 Reduce("sum", Series(measure.part, axis or Axis(), tests), ranking.count * direction)
             )
@@ -445,6 +465,16 @@ def _with_same_movement(sentence: Sentence, rival: list[Item]) -> list[Item]:
 def _dropping(test: Test, link: Link) -> Test:
     left, right = (map_terms(side, lambda term: term.dropping(link)) for side in (test.left, test.right))
     return Test(test.op, left, right)
+
+
+def _counts_members(sentence: Sentence, names: Names) -> bool:
+    """Whether "how many" is followed by a name for rows, as in "how many customers", and not by a figure's."""
+    at = sentence.find("count")
+    if at is None or sentence.role(at + 1) != "word":
+        return False
+    words = [item.tokens[0].stem for item in sentence.items[at + 1 : sentence.skip(at + 1, "word")]]
+    kinds = {match.link.kind for match in find_matches(names, frozenset(words)) if words[0] in match.words}
+    return bool(kinds & {"field", "kind"}) and not kinds & {"row", "column"}
 
 
 def _counted(measure: Expression) -> Expression:

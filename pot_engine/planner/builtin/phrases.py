@@ -262,6 +262,8 @@ def _may_borrow(term: Term, donor: Term, link: Link, names: Names) -> bool:
         return {own.facet for own in term.links if own.kind != "field"} <= {
             other.facet for other in donor.links
         }
+    if link.kind == "section" and link.values and not term.of_kind("row"):
+        return False
     if link.kind == "section":
         return not term.of_kind("metric", "section") and bool(
             donor.of_kind("row", "column", "metric") or not term.of_kind("row")

@@ -82,9 +82,10 @@ class Change:
 
 @dataclass(frozen=True)
 class Share:
-    """`part` over the whole that it belongs to."""
+    """`part` over `whole`, or else over the whole that it belongs to."""
 
     part: Expression
+    whole: Expression | None = None
 
 
 @dataclass(frozen=True)
@@ -123,13 +124,14 @@ class Reduce:
     """One answer from a series.
 
     `function` is sum, mean, median, max, min, count, any, all, names, largest, smallest, top or bottom.
-    `count` limits top and bottom. `weight` weights a mean.
+    `count` limits top and bottom. `weight` weights a mean. `with_name` gives a max or min its label too.
     """
 
     function: str
     of: Series
     count: int = 0
     weight: Expression | None = None
+    with_name: bool = False
 
 
 @dataclass(frozen=True)
@@ -178,7 +180,7 @@ Expression = (
     | Appraisal
     | WhatIf
 )
-_BRANCHES = ("left", "right", "of", "part", "weight", "members", "having")
+_BRANCHES = ("left", "right", "of", "part", "whole", "weight", "members", "having")
 
 
 def terms(expression: Expression) -> Iterator[Term]:

@@ -53,7 +53,10 @@ class Relations:
         if sentence.has("difference", "versus") and not sentence.has("share_of", "ratio"):
             sentence.take("difference")
             relative = self._takes_percent(sentence)
-            return self.gap(*self._pair(sentence.items, "versus", "to", "from", "over"), relative)
+            left, right = self._pair(sentence.items, "versus", "to", "from", "over")
+            if sentence.has("versus") and self._is_plan(left) and not self._is_plan(right):
+                left, right = right, left  # "budget vs actual" is still actual less budget
+            return self.gap(left, right, relative)
         if sentence.has("ratio"):
             as_percent = sentence.take("percent")
             sentence.take("ratio")
@@ -71,6 +74,13 @@ class Relations:
 
     def gap(self, left: Expression, right: Expression, relative: bool) -> Expression:
         return share_context(Arithmetic("over" if relative else "-", left, right), self.names)
+
+    def _is_plan(self, side: Expression) -> bool:
+        return any(
+            is_scenario(link, self.names, ("budget", "forecast"))
+            for term in terms(side)
+            for link in term.links
+        )
 
     def _takes_percent(self, sentence: Sentence) -> bool:
         if sentence.has("share_of", "share"):
@@ -261,13 +271,15 @@ class Relations:
                             lambda term: merged(term, replace(donor, loose=donor.loose - {"total", "all"})),
                         )
                     )
+        by_value = donor.loose - {"total", "all"} if not lender.of_kind("row") else frozenset()
+        part = map_terms(part, lambda term: replace(term, loose=term.loose | by_value))
         part = map_terms(part, lambda term: self._placed(borrow(term, donor, self.names), donor))
         part = map_terms(part, lambda term: term.dropping(*(p for p in plans if p not in lender.links)))
         filled = next(terms(part), Term())
         whole = map_terms(
             whole, lambda term: borrow(term, lender if plans else _offered(lender, term), self.names, filled)
         )
-        return Apply("percent", Arithmetic("/", part, whole))
+        return Share(part, whole)
 
     def _placed(self, part: Term, whole: Term) -> Term:
         """A repeated label means the row in the same section as its whole."""

@@ -36,7 +36,9 @@ _CHOOSING = ("largest", "smallest", "top", "bottom")
 def spread(composer: Composer, query: Expression) -> Expression:
     """ "Revenue in 2023 and 2024" is a figure for each, unless a total was asked for."""
     if isinstance(query, Apply) and query.function not in ("percent", "truth"):
-        return replace(query, of=spread(composer, query.of))
+        return query if isinstance(query.of, Reduce) else replace(query, of=spread(composer, query.of))
+    if isinstance(query, Reduce) and query.function in ("max", "min") and query.of.axis == Axis():
+        return replace(query, with_name=True)
     if not isinstance(query, Term | Arithmetic | Apply | Share | Listing) or not composer.names.cubes:
         return query
     when, found = when_of(query), list(terms(query))
@@ -54,7 +56,12 @@ def spread(composer: Composer, query: Expression) -> Expression:
         clock.timeline.length(p) < 12 for p in clock.timeline.resolve(when)
     )
     is_open = when.kind in ("before", "after", "since", "until") and clock.place == "rows"
-    if says_total or is_short or is_open or (isinstance(query, Share) and clock.place != "columns"):
+    if (
+        says_total
+        or is_short
+        or is_open
+        or (isinstance(query, Share) and query.whole is None and clock.place != "columns")
+    ):
         return query
     return Series(query, Axis(grain=0))
 
@@ -77,7 +84,11 @@ def _describe(found: Fixed | Loop) -> str:
             f" where {' and '.join(filter(None, where))}" if any(where) else ""
         )
     labels = [" and ".join(test.label for test in tests) or value.label for _, value, tests in found.entries]
-    return "; ".join(labels) if len(labels) <= 3 else f"{labels[0]} and so on to {found.entries[-1][0]}"
+    return (
+        "; ".join(labels)
+        if len(labels) <= 3
+        else f"{labels[0]}, and likewise for each up to {found.entries[-1][0]}"
+    )
 
 
 def _is_local(found: Fixed | Loop) -> bool:
@@ -151,6 +162,19 @@ def reduced(composer: Composer, node: Reduce, scope: Scope) -> Code:
         return _tested(composer, function, found, series)
     if isinstance(found, Fixed) and len(found.entries) < 2:
         raise Unclear(f"'{_typical(found).label}' is a single figure. Name several periods or rows.")
+    is_item = found.noun == "component" or (
+        isinstance(found, Loop) and found.place and found.place.cube.itemised and found.place.steps
+    )
+    if node.with_name and is_item and node.count < 2:  # "the largest expense" may want its name or its figure
+        figures = composer.program.keep(_mapping(composer, _by_size(composer, found), series), "figures")
+        name = composer.program.keep(
+            call("largest" if function == "max" else "smallest", figures), _WORDS[function]
+        )
+        return Code(
+            f"{{{name.text}: {figures.text}[{name.text}]}}",
+            f"the {_WORDS[function]} of {figures.label}",
+            kind="table",
+        )
     if direct := _direct(composer, node, found, scope):
         return direct
     if function in _CHOOSING or node.count not in (0, 1):
@@ -217,7 +241,9 @@ def _direct(composer: Composer, node: Reduce, found: Fixed | Loop, scope: Scope)
         for i in cube.fields
         if cube.words(cube.columns[i].name) & {"name", "description"} and cube.is_key(i)
     ]
-    if is_code and titles and not view.is_local:  # a code alone says little, so its name and figure come too
+    if (
+        is_code and titles and found.noun not in titles and not view.is_local
+    ):  # a code alone says little, so its name and figure come too
         row = composer.program.keep(Code(f"{view.text}.{method}({name!r})", f"{node.function} row")).text
         return Code(f"[[{row}[{found.noun!r}], {row}[{titles[0]!r}], {row}[{name!r}]]]", label, kind="table")
     return Code(f"{view.text}.{method}({name!r}){found.key[3:]}", label, is_local=view.is_local, kind="text")
@@ -286,7 +312,7 @@ def _tested(composer: Composer, function: str, found: Fixed | Loop, series: Seri
             raise Unclear("Say what to count, as in 'how many years had revenue above 500'.")
     if function == "names":
         return Code(names, f"which {label}", is_local=_is_local(found), kind="list")
-    words = {"count": "how often a", "any": "whether any", "all": "whether every"}[function]
+    words = {"count": "how many times a", "any": "whether any", "all": "whether every"}[function]
     text = f"{'sum' if function == 'count' else function}({truths})"
     return Code(
         text, f"{words} {label}", is_local=_is_local(found), kind="number" if function == "count" else "bool"
@@ -308,6 +334,8 @@ def _distinct(composer: Composer, series: Series, scope: Scope) -> Code:
     if link.column is None or (cube.itemised and link.column == cube.table.label_column):
         found = members(composer, series, scope)
         if isinstance(found, Fixed):
+            if term.when and not term.when.is_single:
+                raise Unclear("Ask for the breakdown of one period at a time.")
             return replace(_mapping(composer, found, series), kind="table")
         return Code(
             f"[{found.key} {found.clause}]",

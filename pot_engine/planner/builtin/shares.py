@@ -10,7 +10,7 @@ from pot_engine.planner.builtin.cells import Scope
 from pot_engine.planner.builtin.metrics import inputs
 from pot_engine.planner.builtin.names import Link
 from pot_engine.planner.builtin.program import Code, infix
-from pot_engine.planner.builtin.query import Count, Expression, Reduce, Share, Term, terms
+from pot_engine.planner.builtin.query import Arithmetic, Count, Expression, Reduce, Share, Term, terms
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, quoted
 
 if TYPE_CHECKING:
@@ -29,6 +29,8 @@ def count(composer: Composer, node: Count, scope: Scope) -> Code:
             for link in term.of_kind("column")
             if link.members <= set(columns.two_sides(cube, cube.measures) or ())
         ]
+        if term.of_kind("kind") and term.of_kind("row") and "total" in term.loose:
+            raise Unclear("It is not clear what to count. Ask for the breakdown instead.")
         if not side:
             code = composer.code(term, scope)
             units = [i for i in cube.measures if cube.is_named(cube.columns[i].name, "units")]
@@ -89,6 +91,12 @@ def count(composer: Composer, node: Count, scope: Scope) -> Code:
 
 def share(composer: Composer, node: Share, scope: Scope) -> Code:
     part = node.part
+    if node.whole is not None:
+        is_count = isinstance(part, Term) and isinstance(node.whole, Term) and _counts_rows(composer, part)
+        ratio = (
+            Arithmetic("/", Count(part), Count(node.whole)) if is_count else Arithmetic("/", part, node.whole)
+        )
+        return composer.shown(composer.code(ratio, scope), "percent")
     if isinstance(part, Term) and _counts_rows(composer, part):
         part = Count(part)
     top = composer.program.keep(composer.code(part, scope))
@@ -103,9 +111,9 @@ def share(composer: Composer, node: Share, scope: Scope) -> Code:
 
 def _counts_rows(composer: Composer, term: Term) -> bool:
     """ "What % of invoices are paid" could be by number or by value; "of customers" is by number."""
-    cube = composer.cells.cube_of(term)
     if term.of_kind("column", "metric", "band", "row") and not term.tests:
         return False
+    cube = composer.cells.cube_of(term)
     vocabulary = cube.vocabulary
     by_value = term.loose & (vocabulary.of_class("measure") | vocabulary.of_class("outflow") | {"total"})
     fixed = {link.column for link in term.of_kind("value")}
@@ -113,7 +121,14 @@ def _counts_rows(composer: Composer, term: Term) -> bool:
         link for link in term.of_kind("field") if link.column not in fixed and link.column not in cube.dates
     ]
     is_noun = term.loose & (vocabulary.of_class("record") | vocabulary.of_class("document"))
-    if by_value or not (nouns or is_noun):
+    # "Of invoices" counts, where Invoice is a type of document; "of payments", in a category, need not.
+    kinds = (
+        link for link in term.of_kind("value") if cube.words(cube.columns[link.column or 0].name) & {"type"}
+    )
+    is_typed = len(term.of_kind("value")) + len(term.tests) > 1 and any(
+        cube.has_class(link.text, "document") for link in kinds
+    )
+    if by_value or not (nouns or is_noun or is_typed):
         return False
     composer.program.note("The share is by number of rows. For the share by value, name the amount.")
     return True

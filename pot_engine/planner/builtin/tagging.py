@@ -218,13 +218,13 @@ def _longest_name(tokens: Sequence[Token], roles: list[str], start: int, names: 
 def _fits(token: Token, name: Name) -> bool:
     stem = name_stem(token)
     if stem:
-        return stem in name.stems or (token.word in ("their", "its") and name.link.kind == "metric")
+        return stem in name.stems
     joins = token.word in ("and", "&", ",") and bool({"and", "&", ","} & set(name.order))
     return (
         token.stem in name.order
         or token.word in _FREE_GLUE
         or joins
-        or (name.is_synonym and token.kind == "word")
+        or (name.is_synonym and token.word in ("and", "from"))
     )
 
 

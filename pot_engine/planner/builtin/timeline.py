@@ -27,12 +27,16 @@ WhenKind = Literal[
 
 @dataclass(frozen=True)
 class When:
-    """The time that a question names. `last` and `first` take `count` periods of `grain` months."""
+    """The time that a question names. `last` and `first` take `count` periods of `grain` months.
+
+    "Last year" `is_vague`: it may be the table's latest year, or the one before.
+    """
 
     kind: WhenKind
     periods: tuple[Period, ...] = ()
     count: int = 1
     grain: int = 0
+    is_vague: bool = False
 
     @property
     def is_single(self) -> bool:
@@ -284,6 +288,8 @@ class Timeline:
             return [self.previous(self.points()[-1] if not when.grain else self.points(when.grain)[-1])]
         if when.kind in ("last", "first"):
             points = self.points(when.grain)
+            if when.is_vague and len(points) > 1:
+                raise either("'Last year'", map(self.name, points[-2:]))
             if len(points) < when.count:
                 raise Unclear(
                     f"The table has fewer than {when.count} such periods: it covers {self.covered()}."

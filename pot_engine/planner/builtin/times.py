@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from pot_engine.planner.builtin.tagging import Item
@@ -24,9 +25,12 @@ _LEADING = frozenset(
 )
 
 
-def read_times(items: list[Item]) -> list[Item]:
-    """Each run of periods, with the little words that lead up to it, becomes one item."""
-    items = _gather_fragments(_relative(items))
+def read_times(items: list[Item], years: set[int | None]) -> list[Item]:
+    """Each run of periods, with the little words that lead up to it, becomes one item.
+
+    `years` are the table's own, which a question may shorten to two digits.
+    """
+    items = _gather_fragments(_relative([_short_year(items, i, years) for i in range(len(items))]))
     read: list[Item] = []
     position = 0
     while position < len(items):
@@ -37,9 +41,11 @@ def read_times(items: list[Item]) -> list[Item]:
         periods, joints, end = _run_of_periods(items, position)
         lead: list[str] = []
         while read and read[-1].role in _LEADING and not _is_axis(read):
+            if read[-1].role == "over" and any(item.when for item in read):
+                break  # "2024 sales over 2023 sales" divides
             lead.append(read.pop().role)
         kind = _kind(len(periods), joints, lead)
-        if kind == "at" and read and read[-1].role in _OPEN and not _follows_number(read):
+        if kind == "at" and read and read[-1].role in _OPEN and not _is_preposition(read, items):
             kind = _OPEN[read.pop().role]
         tokens = tuple(token for item in items[position:end] for token in item.tokens)
         if kind == "at" and lead[-1:] == ["from"]:
@@ -51,8 +57,35 @@ def read_times(items: list[Item]) -> list[Item]:
     return _drop_restatements(read)
 
 
-def _follows_number(read: list[Item]) -> bool:
-    """In "ratio of 2023 sales to 2024 sales", "to" starts no range."""
+def _short_year(items: list[Item], place: int, years: set[int | None]) -> Item:
+    item = items[place]
+    if item.role != "number" or not re.fullmatch(r"\d\d", item.text) or 2000 + int(item.text) not in years:
+        return item
+    beside = {other.role for other in items[max(place - 1, 0) : place + 2]}
+    is_plain = beside <= {
+        "number",
+        "word",
+        "in",
+        "versus",
+        "from",
+        "to",
+        "and",
+        "percent",
+        "growth",
+        "change",
+        "cagr",
+    }
+    return (
+        Item("date", item.tokens, when=at(Period(2000 + int(item.text))))
+        if is_plain and "if" not in {i.role for i in items}
+        else item
+    )
+
+
+def _is_preposition(read: list[Item], items: list[Item]) -> bool:
+    """No range starts in "ratio of 2023 sales to 2024 sales", or in "top product by 2024 sales"."""
+    if read[-1].role == "by":
+        return any(item.role in ("top", "bottom", "most", "least", "rank", "weighted") for item in items)
     return read[-1].role == "to" and any(item.role in ("ratio", "when", "from", "percent") for item in read)
 
 
@@ -184,7 +217,11 @@ def _relative(items: list[Item]) -> list[Item]:
 
 def _relative_when(word: str, count: int, grain: int) -> When | None:
     if word == "previous" or (word == "last" and not count):
-        return When("previous" if word == "previous" else "last", count=1, grain=grain) if count < 2 else None
+        return (
+            When("previous" if word == "previous" else "last", grain=grain, is_vague=grain == 12)
+            if count < 2
+            else None
+        )
     if word in ("last", "latest", "first"):
         return When("first" if word == "first" else "last", count=count or 1, grain=grain)
     if word in ("above", "below", "at_least", "at_most", "top", "bottom", "most", "least", "which"):

@@ -96,6 +96,9 @@ def currency_of(token: Token) -> str:
 
 def tokenize(text: str) -> list[Token]:
     text = unicodedata.normalize("NFKC", text).translate(_PLAIN)
+    text = re.sub(
+        r"\b(20\d\d)/(20\d\d)\b", lambda m: f"FY{m[0]}" if int(m[2]) == int(m[1]) + 1 else m[0], text
+    ).replace("FYFY", "FY")
     tokens: list[Token] = []
     position = 0
     for mention in find_periods(text):

@@ -32,6 +32,7 @@ class Metric:
     name: str
     names: tuple[str, ...]
     formulas: tuple[Formula, ...]
+    unless: tuple[str, ...]
 
 
 class Vocabulary:
@@ -176,10 +177,15 @@ def _texts(path: Path, key: str, value: object) -> list[str]:
 
 
 def _metric(path: Path, name: str, entry: object) -> Metric:
-    if not isinstance(entry, dict) or not entry.get("formulas") or set(entry) - {"names", "formulas"}:
+    if (
+        not isinstance(entry, dict)
+        or not entry.get("formulas")
+        or set(entry) - {"names", "formulas", "unless"}
+    ):
         raise PotError(f'{path}: write the metric {name!r} as {{ formulas = ["[revenue] - [costs]"] }}.')
     try:
         formulas = tuple(parse_formula(text) for text in _texts(path, name, entry["formulas"]))
     except ValueError as error:
         raise PotError(f"{path}: the metric {name!r} has a bad formula: {error}") from error
-    return Metric(name, (name, *_texts(path, name, entry.get("names", []))), formulas)
+    names, unless = (tuple(_texts(path, name, entry.get(key, []))) for key in ("names", "unless"))
+    return Metric(name, (name, *names), formulas, unless)
