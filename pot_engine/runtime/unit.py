@@ -62,7 +62,7 @@ def same_dimension(first: str, second: str) -> bool:
         first == second
         or second in CURRENCY_SYMBOLS.get(first, ())
         or first in CURRENCY_SYMBOLS.get(second, ())
-        or {first, second} == {"$", "US$"}
+        or {first, second} in ({"$", "US$"}, {"RMB", "CNY"})
     )
 
 

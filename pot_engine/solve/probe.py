@@ -68,7 +68,8 @@ def _alterations(table: Table) -> Iterator[Table]:
     yield _with_numbers(table, lambda value: value * 3)
     for constant in (1, 0):
         yield _with_numbers(table, lambda _, constant=constant: Decimal(constant))  # type: ignore[misc]
-    yield replace(table, totals=table.totals | set(range(len(table) // 2, len(table))))
+    for first in (0, 1):
+        yield replace(table, totals=table.totals | set(range(first, len(table), 2)))
     yield _with_numbers(table, lambda value: -value)
     for _ in range(8):
         yield _with_numbers(table, wild)

@@ -33,6 +33,7 @@ result = """
         ("revenue + convert(europe, 1.1, 'USD')", "1283", "USD thousand"),
         ("with_unit(revenue / before * 360, 'days')", "450", "days"),
         ("Decimal(str(revenue)) + float(before)", "2250", "USD thousand"),
+        ("amount(2, 'RMB') + amount(3, 'CNY')", "5", "CNY"),
         ("sum([0, revenue, plan])", "2750", "USD thousand"),
     ],
 )

@@ -30,6 +30,7 @@ def engine(tmp_path_factory):
             "a = table.cell('Product', '2023')\nassert a == amount(800, 'k')\nresult = a * 2",
         ),
         (STATEMENT, "does it foot", REVENUE + "table.section('Revenue').sum('2024') == revenue"),
+        (STATEMENT, "kinds of revenue", "result = [r.label.title() for r in table.section('Revenue')]"),
         (LEDGER, "travel documents", "result = len([r for r in table if r['Category'] == 'Travel'])"),
         (LEDGER, "share of travel", "result = table.where('Category', '==', 'Travel').count() / len(table)"),
         (LEDGER, "weekend documents", "result = sum(1 for r in table if r['Date'].weekday() >= 2 + 3)"),
