@@ -45,10 +45,14 @@ def _implied_rows(
         isinstance(other.values[typed[0]], Decimal) and not cells[typed[0]].style
         for other, cells in zip(columns, evidence.cells, strict=True)
     )
-    if is_beside_amounts and end == len(labels):
+    first = evidence.lines[typed[0]]
+    is_row_of_rates = bool(first.style) or first.nature == "ratio"  # then its label explains the sign
+    if is_beside_amounts and end == len(labels) and not is_row_of_rates:
         return range(end)
     last = max(row for row in typed if hints[row].style and row < end)
-    return range(last if has("closing_rate", labels[last]) or not labels[last] else 0)
+    is_closed = has("closing_rate", labels[last]) or not labels[last]
+    are_small = all(abs(v) < _TOO_LARGE for v in column.values[:last] if isinstance(v, Decimal))
+    return range(last if is_closed and are_small else 0)
 
 
 def _runs(columns: Sequence[Column], evidence: Evidence, labels: Sequence[str]) -> Iterator[_Run]:
