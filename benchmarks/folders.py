@@ -88,9 +88,7 @@ def main() -> None:
             f"{files:5}  {jobs:4}  {seconds:7.1f}  {files * len(QUESTIONS) / seconds:9.0f}  {megabytes:7.0f}"
         )
     speed_up, growth = results[1][0] / results[2][0], results[1][1] / results[0][1]
-    print(
-        f"Two jobs: {speed_up:.2f} times the throughput. {count} files: {growth:.2f} times the memory of {few}."
-    )
+    print(f"Two jobs: {speed_up:.2f} times as fast. {count} files: {growth:.2f} times the memory of {few}.")
     sys.exit(speed_up < 1.6 or growth > 1.1)
 
 

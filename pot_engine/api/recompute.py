@@ -17,7 +17,7 @@ from pot_engine.audit.finding import Finding, Review
 from pot_engine.audit.recompute import recompute_workbook
 from pot_engine.errors import PotError
 from pot_engine.settings import Settings
-from pot_engine.workbook.book import open_book, reading
+from pot_engine.workbook.book import open_book
 from pot_engine.workbook.write.atomic import replace_file
 
 
@@ -78,10 +78,9 @@ def _recompute_file(evidence: bool, desk: Desk, task: Task) -> Review:
     book = open_book(task.source)
     if book.xlsx is None:
         raise PotError(f"{task.source.name} is no .xlsx or .xlsm workbook. Save it as one.")
-    with reading(book.path):
-        sheets = sheets_of(book)
-        review = recompute_workbook(desk.auditor, sheets, task.journal_name, evidence=evidence)
-        changes, head = sheets.changes() if task.target else None, audit_sheet_of(sheets.found).head
+    sheets = sheets_of(book)
+    review = recompute_workbook(desk.auditor, sheets, task.journal_name, evidence=evidence)
+    changes, head = sheets.changes() if task.target else None, audit_sheet_of(sheets.found).head
     problem = ""
     if changes is not None:
         try:

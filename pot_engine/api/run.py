@@ -17,7 +17,7 @@ from pot_engine.api.saving import save, sheets_of
 from pot_engine.audit.run import Freeze, run_workbook
 from pot_engine.errors import PotError
 from pot_engine.settings import Settings
-from pot_engine.workbook.book import open_book, reading
+from pot_engine.workbook.book import open_book
 
 _DATA_FILES = (".xlsx", ".xlsm", ".xls", ".csv", ".tsv")
 
@@ -114,10 +114,9 @@ def _run_file(options: _Options, desk: Desk, task: Task) -> FileResult:
         raise PotError(
             f"{task.source.name} is no .xlsx or .xlsm workbook. Save it as one, or use --questions."
         )
-    with reading(book.path):
-        sheets = sheets_of(book)
-        answers = run_workbook(desk.auditor, sheets, replan=options.replan, freeze=options.freeze)
-        changes = sheets.changes()
+    sheets = sheets_of(book)
+    answers = run_workbook(desk.auditor, sheets, replan=options.replan, freeze=options.freeze)
+    changes = sheets.changes()
     save(book, changes, task.make_folder())
     desk.auditor.note_all([(each.solution, each.cell) for each in answers], task.journal_name)
     file = str(task.source)

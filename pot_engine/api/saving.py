@@ -11,19 +11,43 @@ from pot_engine.audit import audit_sheet
 from pot_engine.audit.sheets import Changes, Sheets
 from pot_engine.workbook.book import Book, reading
 from pot_engine.workbook.edit import Edit
-from pot_engine.workbook.grid import Area, CellWrite
+from pot_engine.workbook.grid import Area, CellWrite, ExcelTable, Grid
 from pot_engine.workbook.limits import MAX_COLUMN, MAX_ROW
 from pot_engine.workbook.markup import Document, Splice, element
 from pot_engine.workbook.write import structure
 from pot_engine.workbook.write.atomic import replace_file
 
+# The audit core has already made sure that each cell is free or its own.
 _ANYWHERE = Area(1, 1, MAX_ROW, MAX_COLUMN)
 _BAND = "F3F5F8"
 _NARROWEST, _WIDEST = 14, 48
 
 
+class _Guarded:
+    """A book's source, which names the file if a sheet turns out to be damaged."""
+
+    def __init__(self, book: Book) -> None:
+        self._path, self._source = book.path, book.catalog.source
+        self.contents = self._source.contents
+        self._unsettled: dict[str, frozenset[tuple[int, int]]] = {}
+
+    def grid(self, sheet: str) -> Grid:
+        with reading(self._path):
+            return self._source.grid(sheet)
+
+    def tables(self, sheet: str) -> tuple[ExcelTable, ...]:
+        with reading(self._path):
+            return self._source.tables(sheet)
+
+    def unsettled(self, sheet: str) -> frozenset[tuple[int, int]]:
+        if sheet not in self._unsettled:
+            with reading(self._path):
+                self._unsettled[sheet] = self._source.unsettled(sheet)
+        return self._unsettled[sheet]
+
+
 def sheets_of(book: Book) -> Sheets:
-    return Sheets(book.catalog.source, book.path.name)
+    return Sheets(_Guarded(book), book.path.name)
 
 
 def save(book: Book, changes: Changes, target: Path) -> None:
@@ -35,7 +59,9 @@ def save(book: Book, changes: Changes, target: Path) -> None:
     edit = _Edit(book)
     for sheet in sorted({*changes.results, *changes.spills}):
         results, styles = changes.results.get(sheet, {}), changes.styles.get(sheet)
-        edit.store_results(sheet, results, spills=changes.spills.get(sheet), styles=styles)
+        edit.store_results(
+            sheet, results, spills=changes.spills.get(sheet), styles=styles, may_overwrite=[_ANYWHERE]
+        )
         for area in changes.spills.get(sheet, {}).values():
             edit.widen(
                 sheet,

@@ -13,7 +13,7 @@ from pot_engine.audit.blocks import address, write_block
 from pot_engine.errors import PotError
 from pot_engine.explain.block import LAYOUTS
 from pot_engine.solve.solution import Solution
-from pot_engine.workbook.book import Book, reading
+from pot_engine.workbook.book import Book
 from pot_engine.workbook.edit import Edit
 from pot_engine.workbook.grid import Area
 from pot_engine.workbook.limits import MAX_ROW
@@ -52,16 +52,13 @@ def ask_and_write(
     is_bare = split_sheet(target.cell)[0] is None and match_area(target.cell) is not None
     solution = desk.solve(target.file, question, selection, program, home="" if is_bare else sheet)
     place = (solution.inputs.sheet or sheet, area.top, area.left)
-    with reading(book.path):
-        sheets = sheets_of(book)
-        ranges = (
-            [_formula(book, text, selection.sheet) for text in selection.ranges]
-            if solution.inputs.places
-            else []
-        )
-        write_block(sheets, place, solution, target.layout, ranges or None)
-        sheets.recalculate()
-        changes = sheets.changes()
+    sheets = sheets_of(book)
+    ranges = (
+        [_formula(book, text, selection.sheet) for text in selection.ranges] if solution.inputs.places else []
+    )
+    write_block(sheets, place, solution, target.layout, ranges or None)
+    sheets.recalculate()
+    changes = sheets.changes()
     save(book, changes, target.out)
     desk.auditor.note(solution, os.path.realpath(target.out), address(*place))
     return solution, address(*place)

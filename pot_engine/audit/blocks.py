@@ -81,7 +81,7 @@ class Block:
 
     def stands(self, grid: Grid) -> bool:
         """Whether its cells still hold an answer, even an edited one, and not data typed in its place."""
-        readings = [text for text in self.tag.record.shown[1:] if text] if self.tag else []
+        readings = [text for text in self.tag.record.shown[1:2] if text] if self.tag else []
         is_there = any(as_kept(grid.value(*cell)) in readings for cell in self.cells()[1:2])
         return is_there or not self.is_overtyped(grid)
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from pot_engine.audit.sheets import Sheets
-from pot_engine.audit.showing import show_calls
+from pot_engine.audit.showing import HasWritten, show_calls
 from pot_engine.audit.sites import Ask, Site, inputs_of, read_ask
 from pot_engine.planner import Refusal
 from pot_engine.solve.solution import Inputs, Solution
@@ -41,7 +41,11 @@ class Answered:
 
 
 def answer_in_order(
-    sheets: Sheets, sites: Sequence[Site], solve: Solve, rewrite: Rewrite | None = None
+    sheets: Sheets,
+    sites: Sequence[Site],
+    solve: Solve,
+    has_written: HasWritten,
+    rewrite: Rewrite | None = None,
 ) -> dict[Site, Answered]:
     if not sites:
         return {}
@@ -55,7 +59,7 @@ def answer_in_order(
         turns.update(wave)
         circular = {site for site in wave if not ready or turns[site] > _MOST_TURNS}
         answers = _answer(sheets, wave, circular, solve)
-        done |= _show(sheets, answers, rewrite)
+        done |= _show(sheets, answers, has_written, rewrite)
         stale = plan.readers(sheets.recalculate(), done)
         turns.update(dict.fromkeys(circular, _MOST_TURNS))
         left = {*waiting} - {*wave} | {site for site in stale if turns[site] <= _MOST_TURNS}
@@ -77,7 +81,9 @@ def _answer(sheets: Sheets, wave: Sequence[Site], circular: set[Site], solve: So
     return answers
 
 
-def _show(sheets: Sheets, answers: dict[Site, Answered], rewrite: Rewrite | None) -> dict[Site, Answered]:
+def _show(
+    sheets: Sheets, answers: dict[Site, Answered], has_written: HasWritten, rewrite: Rewrite | None
+) -> dict[Site, Answered]:
     shown: dict[Site, Answered] = {}
     for place, group in groupby(answers, key=lambda site: site.place):
         sites = list(group)
@@ -88,7 +94,7 @@ def _show(sheets: Sheets, answers: dict[Site, Answered], rewrite: Rewrite | None
         ]
         obstacle = ""
         if len(calls) == len(sites):
-            obstacle = show_calls(sheets, place, calls)
+            obstacle = show_calls(sheets, place, calls, has_written)
         elif rewrite and sites[0].block and (solution := answers[sites[0]].solution):
             obstacle = rewrite(sites[0], solution)
         shown |= {site: replace(answers[site], obstacle=obstacle) for site in sites}

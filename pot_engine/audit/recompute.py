@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from pot_engine.audit.audit_sheet import NAME, Entry, append_entries, audit_sheet_of
 from pot_engine.audit.auditor import Auditor, changed_layout
@@ -64,7 +65,8 @@ class _Recomputation:
         sites = [site for site in self._asks if not only or _is_within(site, *only)]
         if self._log.damage:
             return Review(self._file, tuple(replace(each, file=self._file) for each in self._refused(sites)))
-        answers = answer_in_order(self._sheets, sites, self._solve, self._rewrite)
+        has_written = partial(self._auditor.has_written, self._log)
+        answers = answer_in_order(self._sheets, sites, self._solve, has_written, self._rewrite)
         found = [
             (self._subject(site), self._judge(site, answered), False) for site, answered in answers.items()
         ]
@@ -102,8 +104,7 @@ class _Recomputation:
         sheet, row, column = site.place
         is_whole = bool(site.call and site.call.is_whole)
         value = stored_value(self._sheets.found, site.place) if is_whole else None
-        has_reading = is_whole and self._sheets.spill(site.place).right > column
-        reading = stored_value(self._sheets.found, (sheet, row, column + 1)) if has_reading else None
+        reading = stored_value(self._sheets.found, (sheet, row, column + 1)) if is_whole else None
         shape = shape_key(shape_of(inputs.tables)) if isinstance(inputs, Inputs) else ""
         keys = Keys(self._file, site.cell, ask.question, shape, as_kept(value), as_kept(reading))
         if origin := self._auditor.journal.origin(keys):

@@ -153,7 +153,9 @@ def require_version(found: int, known: int, what: str) -> None:
 
 
 def for_journal(record: Record, file: str) -> tuple[Keys, str]:
-    keys = Keys(file, record.cell, record.question, shape_key(record.shape), *(*record.shown, "", "")[:2])
+    value, reading, beside = record.shown or ("", "", "")
+    value = value if record.status == "ok" else ""
+    keys = Keys(file, record.cell, record.question, shape_key(record.shape), value, reading, beside)
     return keys, dump(record)
 
 

@@ -7,7 +7,7 @@ question reads an earlier one's answer, and `changes` gives the net difference f
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
@@ -71,6 +71,7 @@ class Sheets:
         self._writes: defaultdict[str, dict[Cell, CellWrite]] = defaultdict(dict)
         self._changed: dict[Place, CellValue] = {}
         self._found_arrays: dict[str, dict[Cell, Area]] = {}
+        self._released: defaultdict[str, set[Cell]] = defaultdict(set)
         self._has_answers = False
 
     @property
@@ -130,6 +131,12 @@ class Sheets:
             self._writes[sheet][each.row, each.column] = each
             self._set(sheet, each)
 
+    def release(self, sheet: str, cells: Sequence[Cell]) -> None:
+        """Clear plain cells of ours, so that a formula may spill over them."""
+        for cell in set(cells) - self._released[sheet]:
+            self._released[sheet].add(cell)
+            self._set(sheet, CellWrite(*cell, None))
+
     def store(self, place: Place, cells: Iterable[CellWrite], spill: Area | None = None) -> None:
         """The results of the formula at `place`, which may fill another area from now on."""
         self._has_answers = True
@@ -166,6 +173,9 @@ class Sheets:
         return settle(Catalog(_WithFormula(self, place, Formula(text, spill)), self._title), place[0])
 
     def changes(self) -> Changes:
+        for sheet, cells in self._released.items():
+            spare = cells - {cell for area in self._arrays(sheet) for cell in cells_of(area)}
+            self.write(sheet, [CellWrite(*cell, None) for cell in sorted(spare)])
         results, spills = {}, {}
         for sheet in self.contents.sheets if self._has_answers else list(self._values):
             formulas = self.found.grid(sheet).formulas

@@ -6,11 +6,12 @@ as in Excel: so they are known to be its own, and the add-in keeps them all up t
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from pot_engine.audit.blocks import block_cells
 from pot_engine.audit.calls import Call, literal, substitute
+from pot_engine.audit.record import shown_of
 from pot_engine.audit.sheets import Sheets
 from pot_engine.explain.answer import Answer, answer_rows
 from pot_engine.explain.block import block
@@ -21,15 +22,18 @@ from pot_engine.workbook.values import is_date_format
 
 # The calls of one formula, each with its layout and answer.
 Calls = Sequence[tuple[Call, str, Answer]]
+# Whether cells with this hash were written beside an earlier answer.
+HasWritten = Callable[[str], bool]
 
 
-def show_calls(sheets: Sheets, place: Place, calls: Calls) -> str:
+def show_calls(sheets: Sheets, place: Place, calls: Calls, has_written: HasWritten) -> str:
     """Gives what stood in the way, if anything did."""
     call, layout, answer = calls[0]
     if not call.is_whole:
         _show_nested(sheets, place, calls)
         return ""
     cells, area = block_cells(answer, layout, *place[1:])
+    _clear_leftovers(sheets, place, answer, has_written)
     problem = ""
     if obstacle := sheets.obstacle(place[0], area, sheets.spill(place)):
         problem = (
@@ -67,6 +71,17 @@ def freeze_calls(sheets: Sheets, place: Place, calls: Calls, *, as_formulas: boo
         value = None if value == NOT_CALCULATED and cell in formulas else value
         cells.append(CellWrite(*cell, value, grid.style(*cell), formulas.get(cell)))
     sheets.write(sheet, cells)
+
+
+def _clear_leftovers(sheets: Sheets, place: Place, answer: Answer, has_written: HasWritten) -> None:
+    """A formula that a script types again is no array any more, but its old cells are still beside it."""
+    sheet, row, column = place
+    grid, cells = sheets.found.grid(sheet), [(row, column + across) for across in range(4)]
+    is_plain = grid.formulas[row, column].spill is None and not any(map(grid.formulas.get, cells[1:]))
+    if is_plain and isinstance(grid.value(*cells[1]), str):
+        beside = shown_of([grid.value(*cell) for cell in cells])[2]
+        if beside == shown_of([cell.value for cell in block(answer)[0]])[2] or has_written(beside):
+            sheets.release(sheet, cells[1:])
 
 
 def _show_nested(sheets: Sheets, place: Place, calls: Calls) -> None:

@@ -25,10 +25,11 @@ MIGRATIONS = (
     """
     CREATE TABLE records (
         id INTEGER PRIMARY KEY, file TEXT NOT NULL, cell TEXT NOT NULL, question TEXT NOT NULL,
-        shape TEXT NOT NULL, shown TEXT NOT NULL, reading TEXT NOT NULL, record TEXT NOT NULL,
-        hash TEXT NOT NULL
+        shape TEXT NOT NULL, shown TEXT NOT NULL, reading TEXT NOT NULL, beside TEXT NOT NULL,
+        record TEXT NOT NULL, hash TEXT NOT NULL
     );
     CREATE INDEX by_question ON records (question);
+    CREATE INDEX by_beside ON records (beside) WHERE beside != '';
     CREATE TRIGGER never_changed BEFORE UPDATE ON records
         BEGIN SELECT RAISE(ABORT, 'the journal is append-only'); END;
     CREATE TRIGGER never_deleted BEFORE DELETE ON records
@@ -45,14 +46,18 @@ _SELECT = """
 _GAVE_THE_VALUE = """
     WHERE question = :question AND cell != '' AND shown != '' AND CASE
         WHEN :shown != '' THEN shown = :shown AND (shape = :shape OR cell = :cell)
-        WHEN :reading != '' THEN reading = :reading AND (shape = :shape OR cell = :cell)
-        ELSE file = :file AND cell = :cell END
-    ORDER BY cell = :cell DESC, file = :file DESC, shape = :shape DESC, id DESC LIMIT 1
+        ELSE reading = :reading AND (shape = :shape OR cell = :cell)
+            OR file = :file AND cell = :cell END
+    ORDER BY reading = :reading DESC, cell = :cell DESC,
+        file = :file DESC, shape = :shape DESC, id DESC LIMIT 1
 """
 
 
 class Keys(NamedTuple):
-    """What a record is found by. `shown` is its first cell and `reading` its second, if it is `ok`."""
+    """What a record is found by. The last three describe the cells that it filled, if any.
+
+    `shown` is the value, if it is `ok`, `reading` the next cell, and `beside` a hash of all but the value.
+    """
 
     file: str
     cell: str
@@ -60,6 +65,7 @@ class Keys(NamedTuple):
     shape: str
     shown: str
     reading: str
+    beside: str = ""
 
 
 class Row(NamedTuple):
@@ -90,15 +96,21 @@ class Journal:
                 number += 1
                 fields = (number, *map(_storable, keys), record)
                 head = _link(head, fields)
-                connection.execute("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (*fields, head))
+                connection.execute(f"INSERT INTO records VALUES ({'?, ' * len(fields)}?)", (*fields, head))
 
     def origin(self, keys: Keys) -> Row | None:
         """The latest record that gave a cell its value."""
-        if self.path.exists():
-            with self._or_warn():
-                wanted = dict(zip(Keys._fields, map(_storable, keys), strict=True))
-                return next((row for row in self._select(_GAVE_THE_VALUE, wanted) if row.is_intact), None)
+        wanted = dict(zip(Keys._fields, map(_storable, keys), strict=True))
+        with self._or_warn():
+            rows = list(self._select(_GAVE_THE_VALUE, wanted))
+            return rows[0] if rows and rows[0].is_intact else None
         return None
+
+    def has_written(self, beside: str) -> bool:
+        """Whether cells with this hash ever stood beside an answer."""
+        with self._or_warn():
+            return bool([*self._select("WHERE beside = :hash AND beside != '' LIMIT 1", {"hash": beside})])
+        return False
 
     def get(self, number: int) -> Row | None:
         rows = list(self._select("WHERE id = :id", {"id": number})) if number.bit_length() < 63 else []

@@ -147,11 +147,11 @@ def test_a_stale_result_is_recalculated_or_cleared(tmp_path):
         sheet.write_formula("E2", REVENUE, None, 999)
         sheet.write_formula("E4", "=E2+1", None, 1000)
         sheet.write_formula("E5", "=MYSTERY(E2)", None, 5)
-        sheet.write_formula("E6", '=INDIRECT("E2")', None, 999)
+        sheet.write_formula("E6", "=E4+1", None, 1001)
         sheet.write_formula("E7", "=MYSTERY(B3)", None, 7)
         sheet.write_formula("E8", "=B3*2")
     pot_engine.run(book, in_place=True)
-    assert values(book, "E4:E8") == [1251, None, 1250, 7, 2000]
+    assert values(book, "E4:E8") == [1251, None, 1252, 7, 2000]
 
 
 def test_a_shorter_answer_clears_what_it_gives_up(tmp_path):
@@ -160,6 +160,20 @@ def test_a_shorter_answer_clears_what_it_gives_up(tmp_path):
     edit(out, B2="Rent", B4="Rent")
     pot_engine.run(out, in_place=True)
     assert values(out, "E2:F3") == ["Rent", 640, None, None]
+
+
+def test_a_formula_that_does_not_name_its_cells_follows_too(tmp_path):
+    out = ran(tmp_path, {"E2": REVENUE, "E4": '=INDIRECT("E2")+1'})
+    assert values(out, "E4") == 1251
+
+
+def test_a_retyped_formula_takes_back_its_old_cells(tmp_path):
+    out = ran(tmp_path, {"E2": REVENUE, "E3": REVENUE, "E4": REVENUE})
+    edit(out, E2=MARGIN, E3=MARGIN.replace(")", ',"value")'), E4=MARGIN, G4="my note")
+    with pytest.raises(PotError, match="needs E4:H4"):
+        pot_engine.run(out, in_place=True)
+    assert values(out, "E2:F3") == [0.12, "12%", 0.12, None]
+    assert values(out, "G4") == "my note"
 
 
 def test_an_answer_never_spills_over_data(tmp_path):

@@ -122,7 +122,7 @@ def test_a_pin_that_forges_its_graph(book, monkeypatch, op, caught_by):
 
     class Lying:
         def __init__(self, sandbox):
-            self.sandbox = sandbox
+            self.sandbox, self.precision = sandbox, sandbox.precision
 
         def run(self, *arguments):
             graph = self.sandbox.run(*arguments)
