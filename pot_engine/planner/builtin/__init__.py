@@ -1,11 +1,15 @@
 """The built-in planner: offline, deterministic, and silent unless it understood every word.
 
-    tokens → tagging → linking → parse → compose
-    words     roles     names     query    program
+| Stage | Takes | Gives |
+|---|---|---|
+| `lexicon` | the question | tokens: words, amounts, periods |
+| `tables` | each table | a cube: measures under coordinates |
+| `links` | tokens and cubes | operators, and the rows, columns, values and metrics that words name |
+| `grammar` | those items | a `query`: a tree of operations that compose |
+| `code` | the query | program text, with notes on how the question was read |
 
-`tokens` splits the question, and `tagging` marks each token as an operator or part of a name. `linking`
-finds what the names mean in a table, seen as a `cube`. `parse` builds a `query` of composable
-operations, and `compose` writes its program. The vocabulary is data, in `words/`.
+`calculators` take the questions that are one known calculation, such as a loan's payment.
+Any stage refuses by raising one of the exceptions in `refusals`.
 """
 
 from pot_engine.planner.builtin.planner import BuiltinPlanner

@@ -8,18 +8,23 @@ from functools import partial
 from pathlib import Path
 
 from pot_engine.planner import Plan, Refusal
-from pot_engine.planner.builtin.compose import Composer
-from pot_engine.planner.builtin.cube import Cube
-from pot_engine.planner.builtin.exchange import Conversion, convert_query, plan_exchange, read_conversion
-from pot_engine.planner.builtin.loans import plan_loan
-from pot_engine.planner.builtin.names import Names
-from pot_engine.planner.builtin.parse import parse
-from pot_engine.planner.builtin.program import Code, Program
+from pot_engine.planner.builtin.calculators.exchange import (
+    Conversion,
+    convert_query,
+    plan_exchange,
+    read_conversion,
+)
+from pot_engine.planner.builtin.calculators.loans import plan_loan
+from pot_engine.planner.builtin.calculators.tiers import plan_tiers
+from pot_engine.planner.builtin.code.compose import Composer
+from pot_engine.planner.builtin.code.program import Code, Program
+from pot_engine.planner.builtin.grammar.parse import parse
+from pot_engine.planner.builtin.lexicon.tokens import Token
+from pot_engine.planner.builtin.lexicon.vocabulary import Vocabulary
+from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.links.tagging import Item, readings, repair, tag
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, quoted
-from pot_engine.planner.builtin.tagging import Item, readings, repair, tag
-from pot_engine.planner.builtin.tiers import plan_tiers
-from pot_engine.planner.builtin.tokens import Token
-from pot_engine.planner.builtin.vocabulary import Vocabulary
+from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.data import Table
 
 _MOST_TOKENS = 120

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
 from typing import Literal
 
-from pot_engine.planner.builtin.names import Link
-from pot_engine.planner.builtin.timeline import When
-from pot_engine.planner.builtin.tokens import Amount
+from pot_engine.planner.builtin.lexicon.tokens import Amount
+from pot_engine.planner.builtin.links.names import Link
+from pot_engine.planner.builtin.tables.timeline import When
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,9 @@ class Number:
 
 @dataclass(frozen=True)
 class Arithmetic:
-    """`op` is one of + - * / **, or how far the left exceeds the right in size: `above` as an amount, `over` as a share."""
+    """`op` is one of + - * / **, or how far the left exceeds the right in size: `above` as an
+    amount, `over` as a share.
+    """
 
     op: str
     left: Expression
@@ -97,7 +99,9 @@ class Listing:
 
 @dataclass(frozen=True)
 class Axis:
-    """What a series runs along: time in steps of `grain` months, a field or kind of row, or (neither) what fits."""
+    """What a series runs along: time in steps of `grain` months, a field or kind of row, or
+    (neither) what fits.
+    """
 
     link: Link | None = None
     grain: int | None = None

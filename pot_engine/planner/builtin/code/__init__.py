@@ -1,0 +1,1 @@
+"""From a query to program text. `compose` is the way in."""

@@ -1,0 +1,168 @@
+"""NPV, IRR and payback of cash flows that run along a row or down a column."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from pot_engine.planner.builtin.code import selection
+from pot_engine.planner.builtin.code.places import Place, Scope
+from pot_engine.planner.builtin.code.program import Code
+from pot_engine.planner.builtin.query import Appraisal, Term
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.runtime.unit import PERCENT, Unit
+
+if TYPE_CHECKING:
+    from pot_engine.planner.builtin.code.compose import Composer
+
+_STEP = re.compile(r"(?:year|yr|y|period|t)?\s*(\d{1,2})(?:\.0)?(?:\s*\(.*\))?", re.I)
+_PAYBACK = """\
+def payback(flows):
+    owed = -flows[0]
+    for year in range(1, len(flows)):
+        if flows[year] >= owed:
+            return with_unit(year - 1 + owed / flows[year], 'years')
+        owed = owed - flows[year]
+    decline('The cash flows never pay back the outlay.')
+"""
+
+
+def appraise(composer: Composer, node: Appraisal, scope: Scope) -> Code:
+    term, program = node.of, composer.program
+    if not isinstance(term, Term) or term.when or term.of_kind("metric") or not composer.names.cubes:
+        raise Unclear("Name one row or column of cash flows, as in 'NPV of Project A at 10%'.")
+    cube = composer.places.cube_of(term)
+    term = term.dropping(*term.of_kind("figure"))
+    across = _steps(
+        [cube.columns[i].name for i in cube.measures],
+        [cube.time.column_periods.get(i) for i in cube.measures],
+    )
+    dates = None
+    if len(across) > 2:
+        flows = _along_row(composer, term, cube, [cube.measures[i] for i in across], scope)
+        first = next(iter(across.values()))
+    else:
+        flows, dates, first = _down_column(composer, term, cube, scope)
+    flows = program.keep(flows, "cash flows")
+    label = f"the {node.function.upper() if node.function != 'payback' else 'payback'} of {flows.label}"
+    if node.function == "irr":
+        text = f"xirr({flows.text}, {dates})" if dates else f"irr({flows.text})"
+        return replace(flows, text=text, label=label, unit=PERCENT, sample=None)
+    if node.function == "payback":
+        if dates or first:
+            raise Unclear("Payback needs yearly cash flows that start with the outlay in year 0.")
+        if _PAYBACK not in program.lines:
+            program.lines.append(_PAYBACK)
+        program.note("Payback is not discounted, and each year's cash comes in evenly.")
+        return replace(
+            flows, text=f"payback({flows.text})", label=label, unit=Unit.of(word="year"), sample=None
+        )
+    rate = program.amount(node.rate) if node.rate else _discount_rate(composer, cube)
+    text = f"npv({rate.text}, {flows.text})"
+    if dates:
+        text = f"xnpv({rate.text}, {flows.text}, {dates})"
+    elif first == 0:
+        text = f"({flows.text}[0] + npv({rate.text}, {flows.text}[1:]))"
+    program.note(
+        "The first cash flow is today, and is not discounted."
+        if first == 0
+        else "The first cash flow is a period away."
+    )
+    return replace(flows, text=text, label=f"{label} at {rate.label}")
+
+
+def _steps(names: list[str], periods: list[object]) -> dict[int, int]:
+    """The places that are "Year 0", "Year 1" and so on, or calendar years, each with its step from today."""
+    found = {i: int(match[1]) for i, name in enumerate(names) if (match := _STEP.fullmatch(name.strip()))}
+    years = {i: year for i, period in enumerate(periods) if (year := getattr(period, "year", None))}
+    if not found and years:
+        found = {i: year - min(years.values()) for i, year in years.items()}
+    found = dict(sorted(found.items(), key=lambda item: item[1]))
+    steps = list(found.values())
+    if len(steps) > 2 and (steps[0] > 1 or steps != list(range(steps[0], steps[0] + len(steps)))):
+        raise Ambiguous(
+            "The cash flows are not one for each year in turn. Fill the gaps, or give them dates."
+        )
+    return found
+
+
+def _along_row(composer: Composer, term: Term, cube: Cube, columns: list[int], scope: Scope) -> Code:
+    names = [cube.columns[index].name for index in columns]
+    unit = cube.columns[columns[0]].unit
+    if scope.row and not term.of_kind("row", "value"):
+        return Code(
+            f"[{', '.join(f'{scope.row}[{name!r}]' for name in names)}]",
+            "the cash flows",
+            unit,
+            is_local=True,
+        )
+    place = Place(cube, term, (), tuple(selection.value_steps(cube, term)), (tuple(columns),))
+    rows = sorted(selection.named_rows(term) or ()) if term.of_kind("row") else []
+    net = [
+        row
+        for row in range(len(cube.table))
+        if re.match(r"(net|free) cash ?flows?", cube.table.labels[row], re.I)
+    ]
+    rows = rows or (net if not place.steps else []) or (list(cube.body) if len(cube.body) == 1 else [])
+    if len(rows) == 1:
+        row = composer.program.keep(
+            Code(f"{cube.variable}.row({cube.row_key(rows[0])!r})", cube.row_name(rows[0]))
+        )
+    elif place.steps and not rows:
+        view = composer.views.view(place, scope)
+        row = composer.program.keep(Code(f"{view.text}.only()", view.label))
+    else:
+        raise Unclear(f"Name the row of cash flows, such as '{cube.table.labels[0]}'.")
+    return Code(f"[{', '.join(f'{row.text}[{name!r}]' for name in names)}]", row.label, unit)
+
+
+def _down_column(composer: Composer, term: Term, cube: Cube, scope: Scope) -> tuple[Code, str | None, int]:
+    counters = [
+        i
+        for i in range(len(cube.columns))
+        if i not in cube.dates and len(_counter(cube, i)) == len(cube.body)
+    ]
+    columns = tuple(
+        i for i in cube.measures if i not in counters and all(i in x.members for x in term.of_kind("column"))
+    )
+    place = Place(cube, term, (), tuple(selection.value_steps(cube, term)), (columns,))
+    if term.of_kind("row") or not (cube.dates or counters) or (place.steps and not cube.dates):
+        raise Unclear("The table has no cash flows by year or by date.")
+    view, column = composer.views.view(place, scope), cube.columns[composer.places.column(place, columns)]
+    flows = Code(f"{view.text}.column({column.name!r})", column.name, column.unit, is_local=view.is_local)
+    if cube.dates:
+        composer.program.note("The flows are dated, so time is counted in days, at 365 a year.")
+        return flows, f"{view.text}.column({cube.columns[cube.dates[0]].name!r})", 0
+    steps = _counter(cube, counters[0])
+    if list(steps) != sorted(steps):
+        raise Unclear("The cash flows are not in order of time. Sort them.")
+    return flows, None, steps[0]
+
+
+def _counter(cube: Cube, column: int) -> dict[int, int]:
+    if len(cube.body) > 200 or (
+        column in cube.measures and not re.search(r"year|period|^t$", cube.columns[column].name, re.I)
+    ):
+        return {}
+    values = [cube.columns[column].values[row] for row in cube.body]
+    periods = [
+        cube.time.row_periods.get(row) or cube.time.value_periods.get((v,))
+        for row, v in zip(cube.body, values, strict=True)
+    ]
+    return _steps([str(value) for value in values], list(periods))
+
+
+def _discount_rate(composer: Composer, cube: Cube) -> Code:
+    found = [
+        (index, note.figures[0])
+        for index, note in enumerate(cube.table.notes)
+        if len(note.figures) == 1 and note.figures[0].unit.style and cube.is_named(note.text, "discount rate")
+    ]
+    if len(found) != 1:
+        raise Unclear("The table gives no one discount rate. Add it to the question, as in 'NPV at 10%'.")
+    index, figure = found[0]
+    return composer.program.keep(
+        Code(f"{cube.variable}.figure({index})", figure.text, PERCENT), "discount rate"
+    )

@@ -1,0 +1,93 @@
+"""Averages that are more than a mean of the members: weighted ones, and the average of a balance."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from pot_engine.planner.builtin.code import columns, selection
+from pot_engine.planner.builtin.code.changes import clock_of, during
+from pot_engine.planner.builtin.code.places import Scope
+from pot_engine.planner.builtin.code.program import Code, infix
+from pot_engine.planner.builtin.links.names import Link
+from pot_engine.planner.builtin.query import (
+    Arithmetic,
+    Axis,
+    Expression,
+    Listing,
+    Reduce,
+    Series,
+    Term,
+)
+from pot_engine.planner.builtin.refusals import Unclear
+
+if TYPE_CHECKING:
+    from pot_engine.planner.builtin.code.compose import Composer
+
+
+def weighted(composer: Composer, node: Reduce, weight: Expression, scope: Scope) -> Code:
+    value = node.of.of
+    if not isinstance(value, Term) or not isinstance(weight, Term) or node.function != "mean":
+        raise Unclear(
+            "A weighted average takes one column and one weight, as in 'average rate weighted by balance'."
+        )
+    links = (*value.dropping(*value.of_kind("column", "metric")).links, *weight.links)
+    weight = replace(value, links=links, loose=weight.loose)
+    if not weight.of_kind("metric"):
+        place = composer.places.place(weight, scope)
+        own = columns.candidates(place.cube, value) if value.of_kind("column") else []
+        others = tuple(i for i in place.groups[0] if i not in own)
+        units = tuple(
+            i
+            for i in others
+            if any(place.cube.is_named(place.cube.columns[i].name, n) for n in ("units", "shares"))
+        )
+        is_price = not any(place.cube.columns[i].unit.style for i in own)
+        index = composer.places.column(place, units if units and is_price else others)
+        weight = replace(
+            weight,
+            links=(
+                *weight.links,
+                Link("column", place.cube.columns[index].name, place.cube.position, frozenset([index])),
+            ),
+        )
+    total = composer.code(weight, scope)
+    products = (
+        composer.code(Arithmetic("*", value, weight), scope)
+        if not (value.of_kind("metric") or weight.of_kind("metric"))
+        else None
+    )
+    if products is None or "sumproduct" not in products.text:
+        products = composer.code(Reduce("sum", Series(Arithmetic("*", value, weight))), scope)
+    code = infix("/", composer.program.keep(products, "weighted sum"), total)
+    cube = composer.places.cube_of(value)
+    is_percent = any(cube.columns[i].unit.style for link in value.of_kind("column") for i in link.members)
+    return composer.shown(code, "percent") if is_percent else code
+
+
+def average_balance(composer: Composer, series: Series, scope: Scope) -> Code | None:
+    """The average of a balance for one year is the mean of its opening and closing figures."""
+    term = series.of
+    if (
+        not isinstance(term, Term)
+        or not term.when
+        or term.when.kind != "at"
+        or term.of_kind("metric")
+        or series.axis != Axis()
+    ):
+        return None
+    clock = clock_of(composer, term, term.when)
+    if not term.of_kind("row") or clock is None or clock.place != "columns":
+        return None
+    period, place = clock.timeline.settle(term.when.periods[0]), composer.places.place(term, scope)
+    if (
+        period not in clock.timeline.labels
+        or len(place.groups[0]) > 1
+        or clock.timeline.length(clock.timeline.points()[0]) < 12
+    ):
+        return None
+    if selection.nature(place.cube, place.rows[0], list(place.groups[0]), term) != "closing":
+        return None
+    composer.program.note("An average balance is the mean of the opening and closing figures.")
+    both = Listing((during(term, clock.timeline.previous(period), term.when), term))
+    return composer.code(Reduce("mean", Series(both)), scope)

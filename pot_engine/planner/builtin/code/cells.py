@@ -1,0 +1,184 @@
+"""A term to code: a cell, a few cells added up, or an aggregate over filtered rows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from decimal import Decimal
+
+from pot_engine.planner.builtin.code import columns as choice
+from pot_engine.planner.builtin.code.places import Place, Places, Scope
+from pot_engine.planner.builtin.code.program import Code, Program, call, infix, size_of
+from pot_engine.planner.builtin.code.views import Views
+from pot_engine.planner.builtin.links.names import Link
+from pot_engine.planner.builtin.query import Term
+from pot_engine.planner.builtin.refusals import Unclear, either, quoted
+
+
+class Cells:
+    def __init__(self, places: Places, views: Views, program: Program) -> None:
+        self.places, self.views, self.program = places, views, program
+
+    def value(self, term: Term, scope: Scope) -> Code:
+        for link in term.of_kind("figure"):
+            return self._figure(term, link)
+        place = self.places.place(term, scope)
+        if (field := self._asked_field(place)) is not None:
+            return self.views.field(place, field, scope)
+        in_loop = scope.table == place.cube.position and not place.rows
+        if scope.row and in_loop and set(place.steps) <= scope.done:
+            return self._added(place, lambda column: self.views.loop_cell(place, column, scope))
+        if not (scope.rows and in_loop):
+            place = replace(place, rows=self.places.rows_of(place))
+        if place.rows:
+            return self._labelled(place)
+        return self._added(place, lambda column: self.views.total(place, column, scope))
+
+    def _figure(self, term: Term, link: Link) -> Code:
+        cube, (note,) = self.places.cube_of(term), link.members
+        if len(term.links) > 1:
+            raise Unclear(f"'{link.text}' is one figure for the whole table. Ask for it alone.")
+        figure = cube.table.notes[note].figures[0]
+        return self.program.keep(
+            Code(f"{cube.variable}.figure({note})", link.text, figure.unit, figure.value)
+        )
+
+    def _labelled(self, place: Place) -> Code:
+        cube, term = place.cube, place.term
+        if (
+            any(
+                not choice.holds(cube, row, link)
+                for row in place.rows
+                for link in term.of_kind("value", "contains")
+            )
+            or term.tests
+        ):
+            raise Unclear(
+                f"'{cube.row_name(place.rows[0])}' does not fit the rest of the question. Ask for it alone."
+            )
+        code = self.sum([self.row_value(place, row) for row in place.rows])
+        for link in term.without:
+            rows = [
+                row
+                for row in link.members
+                if len(place.rows) == 1 and cube.footing.weight(place.rows[0], row)
+            ]
+            rows = (
+                [cube.total_of(rows) or rows[0]]
+                if link.kind == "section" and cube.total_of(link.members) in rows
+                else rows
+            )
+            if len(rows) != 1 or link.kind not in ("row", "section"):
+                raise Unclear(
+                    f"'{link.text}' is not one of the rows that make up '{code.label}', "
+                    "so it cannot be left out."
+                )
+            op = "-" if cube.footing.weight(place.rows[0], rows[0]) > 0 else "+"
+            code = infix(op, code, self.row_value(place, rows[0]))
+        return code
+
+    def row_value(self, place: Place, row: int) -> Code:
+        def cell(column: int) -> Code:
+            cube = place.cube
+            data, key = cube.columns[column], cube.row_key(row)
+            value = data.values[row]
+            own = f"{cube.table.full_label(row)} {data.name}"
+            if (
+                choice.direction(cube, place.term) < 0
+                and cube.has_class(own, "income")
+                and not any(cube.has_class(text, "cost") for text in (own, *cube.titles[:4]))
+            ):
+                raise Unclear(f"'{cube.row_name(row)}' is not a cost. Name the row as the table does.")
+            label = (
+                cube.row_name(row)
+                if len(cube.measures) == 1 and not data.period
+                else f"{cube.row_name(row)}, {data.name}"
+            )
+            code = Code(
+                f"{cube.variable}.cell({key!r}, {data.name!r})",
+                label,
+                data.unit_at(row),
+                is_cost=cube.is_cost(row, column),
+            )
+            code = replace(code, sample=value) if isinstance(value, Decimal) else replace(code, kind="text")
+            name = f"{cube.row_name(row)} {cube.time.short_name(column)}"
+            return code if len(place.groups) > 3 else self.program.keep(code, name)
+
+        code = self._added(place, cell, row)
+        if len(place.groups) > 1:
+            code = self.program.keep(
+                replace(code, label=f"{place.cube.row_name(row)}, {place.period or code.label}")
+            )
+        return code
+
+    def _added(self, place: Place, read: Callable[[int], Code], row: int | None = None) -> Code:
+        cube, term, parts = place.cube, place.term, []
+        for group in place.groups:
+            sides = choice.two_sides(cube, group) if not term.of_kind("column") else None
+            is_netted = sides and not choice.direction(cube, term) and not self._asks_balance(place, group)
+            if sides and is_netted and (row is None or all(cube.columns[i].values[row] for i in sides)):
+                sides = choice.natural_order(cube, term, sides)
+                first, second = map(read, sides)
+                self.program.note(
+                    f"The amount is {cube.columns[sides[0]].name} less {cube.columns[sides[1]].name}."
+                )
+                first, second = (
+                    size_of(code) if (code.sample or 0) < 0 else code for code in (first, second)
+                )
+                parts.append(infix("-", first, second))
+            else:
+                parts.append(read(self.places.column(place, group, row)))
+        return self.sum(parts)
+
+    def _asks_balance(self, place: Place, group: tuple[int, ...]) -> bool:
+        return any(
+            "amount" in place.cube.words(place.cube.columns[i].name)
+            and i not in (choice.two_sides(place.cube, group) or ())
+            for i in group
+        )
+
+    def sum(self, parts: list[Code]) -> Code:
+        total = parts[0]
+        if len(parts) > 3:
+            listed = replace(total, text=f"[{', '.join(part.text for part in parts)}]")
+            return call("sum", listed, label=f"the sum of {total.label} to {parts[-1].label}")
+        for part in parts[1:]:
+            total = infix("+", total, part)
+        return total
+
+    def _asked_field(self, place: Place) -> int | None:
+        """The text or date column that a term asks for, if it asks for no figure."""
+        cube, term = place.cube, place.term
+        fixed = {link.column for link in term.of_kind("value", "contains")}
+        fixed |= {cube.table.label_column} if term.of_kind("row") else set()
+        free = [
+            link.column
+            for link in term.of_kind("field")
+            if link.column not in fixed and link.column is not None
+        ]
+        if "when" in term.loose:
+            dates = [column for column in free if column in cube.dates] or cube.dates
+            if len(dates) != 1:
+                raise (
+                    either("The date", (cube.columns[i].name for i in dates))
+                    if dates
+                    else Unclear("The table has no column of dates.")
+                )
+            return dates[0]
+        free = [column for column in free if not (column in cube.dates and term.when and term.when.periods)]
+        is_one_row = len(place.rows) == 1 or any(
+            cube.is_key(column) for column in fixed if column is not None
+        )
+        is_edge = term.when is not None and term.when.kind in ("first", "last") and not term.when.grain
+        free = [column for column in free if is_one_row or is_edge or not cube.is_key(column)]
+        free = [column for column in free if column not in cube.dates] or free
+        asks_figure = term.loose & {"total", "sum", "amount", "value", "balance"}
+        if term.of_kind("column", "band") or asks_figure or not free:
+            return None
+        if is_one_row or is_edge or not term.loose:
+            if len(free) > 1 or not (is_one_row or place.steps or term.when):
+                raise Unclear(
+                    f"Say what you want to know about {quoted(cube.columns[i].name for i in free)}."
+                )
+            return free[0]
+        return None

@@ -1,0 +1,196 @@
+"""Operations over time: change, growth, CAGR, the period before, and days of a period."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from decimal import Decimal
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pot_engine.planner.builtin.code import selection
+from pot_engine.planner.builtin.code.places import Scope
+from pot_engine.planner.builtin.code.program import Code, call, infix, literal, size_of
+from pot_engine.planner.builtin.code.selection import Clock
+from pot_engine.planner.builtin.grammar.phrases import merged
+from pot_engine.planner.builtin.links.definitions import inputs
+from pot_engine.planner.builtin.links.names import Link
+from pot_engine.planner.builtin.query import Apply, Arithmetic, Change, Expression, Term, map_terms, terms
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.planner.builtin.tables.timeline import THEREAFTER, Timeline, When, at
+from pot_engine.runtime.data import Period
+from pot_engine.runtime.unit import PERCENT, Unit
+
+if TYPE_CHECKING:
+    from pot_engine.planner.builtin.code.compose import Composer
+
+_BEFORE_AND_AFTER = (("prior year", "this year"), ("prior year", "actual"), ("opening", "closing"))
+
+
+def clock_of(composer: Composer, expression: Expression, when: When | None) -> Clock | None:
+    """The clock of the first term in `expression` that has one."""
+    for term in terms(expression):
+        for leaf in inputs(composer.names, replace(term, when=when)):
+            if not leaf.of_kind("figure") and (
+                clock := selection.clock_for(composer.places.cube_of(leaf), leaf)
+            ):
+                return clock
+    return None
+
+
+def when_of(expression: Expression) -> When | None:
+    while isinstance(expression, Apply):
+        expression = expression.of
+    return (
+        expression.when
+        if isinstance(expression, Change)
+        else next((t.when for t in terms(expression) if t.when), None)
+    )
+
+
+def during(expression: Expression, period: Period, old: When | None = None) -> Expression:
+    """`expression` at one period, in place of the time `old` that it named."""
+    if isinstance(expression, Apply):
+        return replace(expression, of=during(expression.of, period, old))
+    if isinstance(expression, Change):
+        return replace(expression, when=at(period))
+    return map_terms(
+        expression, lambda term: replace(term, when=at(period)) if term.when in (None, old) else term
+    )
+
+
+def change(composer: Composer, node: Change, scope: Scope) -> Code:
+    program = composer.program
+    clock = clock_of(composer, node.of, node.when)
+    if clock is None:
+        return _between_columns(composer, node, scope)
+    timeline = clock.timeline
+    first, last = _endpoints(composer, timeline, node)
+    old, new = (program.keep(composer.code(during(node.of, period), scope)) for period in (first, last))
+    if old.kind != "number" and new.kind != "number":
+        raise Unclear(f"'{new.label}' is not a figure, so it has no change.")
+    span = f"from {old.label} to {new.label}"
+    if len(span) > 150 or old.label == new.label:
+        span = f"in {new.label} since {timeline.name(first)}"
+    is_negative = (old.sample or 0) < 0 and (new.sample or 0) <= 0
+    is_profit = re.search(
+        r"income|profit|earnings|ebit|margin|result|free cash|operating activ", new.label, re.I
+    )
+    is_outflow = old.is_cost or (node.mode == "relative" and not is_profit)
+    if is_negative and is_outflow and (node.mode != "amount" or node.direction):
+        program.note("The sheet shows these as negative, so the change is in their size.")
+        old, new = size_of(old), size_of(new)
+    if node.mode == "cagr":
+        months = timeline.run(last)[1] - timeline.run(first)[1]
+        years = (
+            literal(Decimal(round(months / 12)))
+            if months % 12 in (0, 1, 11) and months > 1
+            else f"{months} / 12"
+        )
+        code = replace(call("cagr", old, new, years, label=f"compound annual growth {span}"), unit=PERCENT)
+    elif node.mode == "relative":
+        if new.unit.style:
+            program.note(
+                "This is the relative change in a percentage. For the difference, ask for it in points."
+            )
+        code = replace(call("growth", old, new, label=f"percentage change {span}"), unit=PERCENT)
+    else:
+        code = replace(infix("-", new, old), label=f"change {span}")
+        code = replace(code, unit=Unit(style="points")) if new.unit.style else code
+    code = replace(code, sample=new.sample if node.mode == "amount" else None, is_cost=False)
+    if node.direction < 0:
+        program.note("A decrease is given as a positive figure, so a negative one is an increase.")
+        fall = infix("-", old, new) if node.mode == "amount" else composer.shown(code, "negate")
+        code = replace(
+            code,
+            text=fall.text,
+            precedence=fall.precedence,
+            label=code.label.replace("change", "decrease", 1),
+        )
+    return code
+
+
+def _between_columns(composer: Composer, node: Change, scope: Scope) -> Code:
+    """A table without periods may still have a before and an after."""
+    cube = composer.places.cube_of(next(terms(node.of), Term())) if composer.names.cubes else None
+    for pair in (
+        _BEFORE_AND_AFTER if cube and not node.when and node.mode != "cagr" and node.grain in (0, 12) else ()
+    ):
+        assert cube is not None
+        found = [
+            frozenset(i for i in cube.measures if cube.is_named(cube.columns[i].name, name)) for name in pair
+        ]
+        if all(found) and not (node.grain and pair[0] == "opening"):
+            links = [
+                Link("column", name, cube.position, members)
+                for name, members in zip(pair, found, strict=True)
+            ]
+            old, new = (map_terms(node.of, partial(merged, second=Term((link,)))) for link in links)
+            gap = Arithmetic(
+                "over" if node.mode == "relative" else "above" if node.direction else "-", new, old
+            )
+            return composer.code(Apply("negate", gap) if node.direction < 0 else gap, scope)
+    raise Unclear("A change needs two periods, and the table has none. Compare two columns with 'A vs B'.")
+
+
+def _endpoints(composer: Composer, timeline: Timeline, node: Change) -> tuple[Period, Period]:
+    when = node.when
+    if when and when.kind in ("before", "until", "after"):
+        raise Unclear("A change needs two periods. Write 'from 2023 to 2024'.")
+    if when is None and node.mode == "cagr":
+        when = When("all", grain=12)
+    if when is None:
+        is_finer = timeline.sparse or node.grain in (1, 3)
+        if timeline.sparse and not node.grain:
+            raise Unclear("Name the two periods to compare, as in 'from Q1 to Q2'.")
+        last = timeline.points(node.grain if is_finer else 0)[-1]
+        composer.program.note(f"No period was named, so the latest is used: {timeline.name(last)}.")
+        return timeline.previous(last, node.grain), last
+    if when.kind in ("span", "list") and len(when.periods) == 2:
+        periods = [timeline.settle(period) for period in when.periods]
+    else:
+        periods = [period for period in timeline.resolve(when) if period != THEREAFTER]
+    selection.note_calendar(timeline, when, periods, composer.program)
+    if when.kind == "list" and len(periods) > 2:
+        raise Unclear("A change needs two periods. Name two, or ask for the change 'by year'.")
+    if len(periods) == 1:
+        return timeline.previous(periods[0], node.grain), periods[0]
+    ordered = sorted(periods, key=timeline.order)
+    first, last = ordered[0], ordered[-1]
+    if timeline.length(first) != timeline.length(last) or timeline.order(first) == timeline.order(last):
+        raise Ambiguous(
+            f"{timeline.name(first)} and {timeline.name(last)} cannot be compared. Name two like periods."
+        )
+    if when.kind == "last" and when.count > 2:
+        composer.program.note(
+            f"The last {when.count} periods run from {timeline.name(first)} to {timeline.name(last)}."
+        )
+    if when.kind == "span" and periods[0] != first:
+        composer.program.note("A change runs from the earlier period to the later, whichever is named first.")
+    return first, last
+
+
+def timed(composer: Composer, node: Apply, scope: Scope) -> Code:
+    """`prior` is the figure a period earlier; `days` and `annualized` scale by the period's length."""
+    when = when_of(node.of)
+    leaves = list(terms(node.of))
+    clock = clock_of(composer, leaves[-1] if leaves else Term(), when)
+    if clock is None:
+        raise Unclear("That needs figures by period, and the table has none.")
+    timeline = clock.timeline
+    periods = timeline.resolve(when) if when else timeline.points()[-1:]
+    if node.function == "prior":
+        return composer.code(during(node.of, timeline.previous(periods[0]), when), scope)
+    code = composer.code(node.of if when else during(node.of, periods[0]), scope)
+    months = sum(map(timeline.length, periods))
+    if node.function == "annualized":
+        if code.unit.style:
+            raise Unclear("A percentage can be annualised in more than one way. Spell out the calculation.")
+        return infix("/", infix("*", code, Code("12", "12")), Code(str(months), str(months)))
+    composer.program.note("Closing balances are used, and a year has 365 days.")
+    days = (
+        Code("365", "365")
+        if months == 12
+        else Code(f"365 * {months} / 12", f"365 × {months}/12", precedence=2)
+    )
+    return replace(call("with_unit", infix("*", code, days), "'days'"), unit=Unit.of(word="day"))

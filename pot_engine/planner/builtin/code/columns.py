@@ -1,0 +1,144 @@
+"""Which column a term means, where its words leave several."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+
+from pot_engine.planner.builtin.links.names import Link
+from pot_engine.planner.builtin.query import Term
+from pot_engine.planner.builtin.refusals import Unclear, WhichColumn, either
+from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
+
+_PLANNED = ("budget", "forecast")
+
+
+def candidates(cube: Cube, term: Term) -> list[int]:
+    named = [link.members for link in term.of_kind("column", "band")]
+    return [index for index in cube.measures if all(index in members for members in named)]
+
+
+def own_words(cube: Cube, column: int) -> frozenset[str]:
+    """What a column's name says beyond its period, and beyond what every column's name says."""
+    words = {word for word in cube.words(cube.columns[column].name) if not word.startswith("@")}
+    return frozenset(words - cube.shared_column_words - {"total", "grand"})
+
+
+def reported(cube: Cube, columns: Sequence[int]) -> list[int]:
+    """The columns of things that have happened, if there are any: not plans, and not still blank."""
+    filled = [i for i in columns if any(value is not None for value in cube.columns[i].values)] or list(
+        columns
+    )
+    return [
+        i for i in filled if not any(cube.is_named(cube.columns[i].name, name) for name in _PLANNED)
+    ] or filled
+
+
+def choose(
+    cube: Cube, term: Term, columns: Sequence[int], row: int | None, note: Callable[[str], None]
+) -> int:
+    """The one of `columns` that a question means when it does not say."""
+    if not columns:
+        raise Unclear("The table has no column of figures for that. Check the range.")
+    if len(columns) == 1:
+        return columns[0]
+    common = (
+        frozenset.intersection(*(cube.words(cube.columns[i].name) for i in link.members))
+        for link in term.of_kind("column")
+    )
+    named = frozenset[str]().union(*common)
+    unsaid = {index: own_words(cube, index) - named for index in columns}
+    actual = [i for i in columns if cube.is_named(" ".join(unsaid[i]), "actual") and len(unsaid[i]) == 1]
+    preferences: list[Callable[[], list[int]]] = [
+        lambda: _by_direction(cube, term, columns),
+        lambda: [i for i in columns if not unsaid[i] and not cube.columns[i].unit.style],
+        lambda: [i for i in columns if not unsaid[i] and "total" in cube.words(cube.columns[i].name)],
+        lambda: actual,
+        lambda: [i for i in columns if cube.columns[i].is_total],
+        lambda: [
+            i for i in two_sides(cube, columns) or () if row is not None and cube.columns[i].values[row]
+        ],
+        lambda: _main(cube, columns, named),
+        lambda: [i for i in columns if not is_intensive(cube, i) and not term.of_kind("column")],
+    ]
+    for preference in preferences:
+        if len(found := preference()) == 1:
+            if unsaid[found[0]]:
+                note(f"No column was named in full, so '{cube.columns[found[0]].name}' is used.")
+            return found[0]
+    raise WhichColumn(str(either("The column", (cube.columns[index].name for index in columns))))
+
+
+def _by_direction(cube: Cube, term: Term, columns: Sequence[int]) -> list[int]:
+    way = direction(cube, term)
+    concept = {-1: "outflows", 1: "inflows"}.get(way)
+    found = [i for i in columns if concept and cube.is_titled(cube.columns[i].name, concept)]
+    is_bank = any(is_running_balance(cube, index) for index in cube.measures) and way
+    side = "debit" if way < 0 else "credit"
+    return found or [i for i in columns if is_bank and cube.is_titled(cube.columns[i].name, side)]
+
+
+def direction(cube: Cube, term: Term) -> int:
+    """-1 if the term speaks of spending, 1 if of receiving, else 0."""
+    vocabulary = cube.vocabulary
+    return bool(term.loose & vocabulary.of_class("inflow")) - bool(
+        term.loose & vocabulary.of_class("outflow")
+    )
+
+
+def _main(cube: Cube, columns: Sequence[int], named: frozenset[str]) -> list[int]:
+    for phrase in cube.vocabulary.phrases("main_column"):
+        wanted = set(phrase) - {"total"}
+        found = [i for i in columns if _plain_words(cube, i) == wanted and not is_running_balance(cube, i)]
+        if found and not named:
+            return found
+    return []
+
+
+def _plain_words(cube: Cube, column: int) -> set[str]:
+    words = cube.words(cube.columns[column].name.split("(")[0])
+    return {
+        w for w in words if w[0] != "@" and w != "total" and w.upper() != cube.columns[column].unit.currency
+    }
+
+
+def is_intensive(cube: Cube, column: int) -> bool:
+    """Whether a column holds rates or prices, which mean nothing when added up."""
+    data = cube.columns[column]
+    words = cube.words(data.name) - cube.shared_column_words
+    return bool(data.unit.style or words & cube.vocabulary.of_class("intensive") or words >= {"unit", "cost"})
+
+
+def two_sides(cube: Cube, columns: Sequence[int]) -> tuple[int, int] | None:
+    """Debit and credit, or money in and money out: two columns that together hold one signed amount."""
+    for concepts in (("debit", "credit"), ("inflows", "outflows")):
+        sides = [
+            [i for i in columns if cube.is_titled(cube.columns[i].name, concept)] for concept in concepts
+        ]
+        if all(len(side) == 1 for side in sides):
+            return sides[0][0], sides[1][0]
+    return None
+
+
+def natural_order(cube: Cube, term: Term, sides: tuple[int, int]) -> tuple[int, int]:
+    """The side on which an account's balance falls comes first, so that revenue and rent are both
+    positive.
+    """
+    links = term.of_kind("value", "contains", "section")
+    if not links:
+        is_bank = any(is_running_balance(cube, i) for i in cube.measures) and cube.is_titled(
+            cube.columns[sides[0]].name, "debit"
+        )
+        return (sides[1], sides[0]) if is_bank else sides
+    rows = [row for row in cube.body if all(holds(cube, row, link) for link in links)]
+    first, second = (
+        sum(abs(v) for row in rows if isinstance(v := cube.columns[i].values[row], Decimal)) for i in sides
+    )
+    return sides if first >= second else (sides[1], sides[0])
+
+
+def holds(cube: Cube, row: int, link: Link) -> bool:
+    if link.column is None:
+        return row in link.members
+    value = cube.columns[link.column].values[row]
+    return str(link.values[0]) in str(value).casefold() if link.kind == "contains" else value in link.values

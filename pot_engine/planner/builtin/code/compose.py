@@ -1,0 +1,267 @@
+"""A query to program text. Each operation writes its own code round that of its operands."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from decimal import Decimal
+
+from pot_engine.planner.builtin.code import appraisal, changes, metrics, reductions, series, shares, whatif
+from pot_engine.planner.builtin.code.cells import Cells
+from pot_engine.planner.builtin.code.columns import is_intensive
+from pot_engine.planner.builtin.code.places import Places, Scope
+from pot_engine.planner.builtin.code.program import Code, Program, call, infix, size_of
+from pot_engine.planner.builtin.code.selection import Step
+from pot_engine.planner.builtin.code.views import Views
+from pot_engine.planner.builtin.grammar.phrases import is_scenario
+from pot_engine.planner.builtin.links.linking import link_words
+from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.query import (
+    Apply,
+    Appraisal,
+    Arithmetic,
+    Change,
+    Count,
+    Expression,
+    Listing,
+    Number,
+    Reduce,
+    Series,
+    Share,
+    Term,
+    Test,
+    WhatIf,
+    terms,
+)
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, WhichColumn
+from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.runtime.unit import PERCENT, SCALES, Unit, same_dimension
+
+
+class Composer:
+    def __init__(self, names: Names) -> None:
+        self.names, self.program = names, Program()
+        self.places = Places(names.cubes, self.program, self._test_step)
+        self.views = Views(self.places, self.program)
+        self.cells = Cells(self.places, self.views, self.program)
+        self.adjusted: set[object] = set()
+
+    def answer(self, query: Expression) -> Code:
+        return self.code(series.spread(self, query), Scope())
+
+    def code(self, expression: Expression, scope: Scope) -> Code:
+        match expression:
+            case Term():
+                return self._term(expression, scope)
+            case Number(amount):
+                return self.program.amount(amount)
+            case Arithmetic() | Test():
+                return self._binary(expression, scope)
+            case Apply():
+                return self._apply(expression, scope)
+            case Change():
+                return changes.change(self, expression, scope)
+            case Share():
+                return shares.share(self, expression, scope)
+            case Count():
+                return shares.count(self, expression, scope)
+            case Listing():
+                return series.listed(self, Series(expression), scope)
+            case Series():
+                return series.listed(self, expression, scope)
+            case Reduce():
+                return reductions.reduced(self, expression, scope)
+            case Appraisal():
+                return appraisal.appraise(self, expression, scope)
+            case WhatIf():
+                return whatif.suppose(self, expression, scope)
+
+    def _term(self, term: Term, scope: Scope) -> Code:
+        if term.of_kind("metric"):
+            return metrics.metric(self, term, scope)
+        if not self.names.cubes:
+            raise Unclear("There is no table to look in.")
+        try:
+            code = self.cells.value(term, scope)
+        except WhichColumn as doubt:
+            return metrics.unnamed_value(self, term, scope, doubt)
+        return whatif.adjust(self, term, code, scope) if scope.adjustments else code
+
+    def operands(self, left: Expression, right: Expression, scope: Scope) -> tuple[Code, Code]:
+        """Two sides that must share a unit: an amount from the question takes that of the other side."""
+        if isinstance(right, Number):
+            first = self.code(left, scope)
+            self._check_scale(first, right)
+            return first, self.program.amount(right.amount, first)
+        if isinstance(left, Number):
+            second, first = self.operands(right, left, scope)
+            return first, second
+        return self.code(left, scope), self.code(right, scope)
+
+    def _check_scale(self, figure: Code, number: Number) -> None:
+        is_statement = any(cube.itemised for cube in self.names.cubes.values())
+        is_unscaled = is_statement and number.amount.scale and not figure.unit.scale
+        if is_unscaled and figure.sample and abs(figure.sample) * 200 < abs(number.amount.full):
+            raise Ambiguous(
+                "The table does not say which scale it is in. Write the amount as the table would."
+            )
+
+    def _binary(self, node: Arithmetic | Test, scope: Scope) -> Code:
+        op = node.op
+        if op in ("*", "/", "**"):
+            return self._product(op, node.left, node.right, scope)
+        if op in ("+", "-") and isinstance(node.right, Number) and node.right.amount.percent:
+            base, rate = self.code(node.left, scope), self.program.amount(node.right.amount)
+            return (
+                infix(op, base, rate)
+                if base.unit.style
+                else infix("*", base, infix(op, Code("1", "1"), rate))
+            )
+        left, right = self.operands(node.left, node.right, scope)
+        if {left.kind, right.kind} - {"number"} and left.kind != right.kind:
+            raise Unclear(
+                f"'{left.label}' and '{right.label}' are not both single figures. Ask for one at a time."
+            )
+        against_plan = any(is_scenario(link, self.names) for term in terms(node.right) for link in term.links)
+        both_bracketed = left.is_bracketed_cost and (
+            right.is_bracketed_cost or (isinstance(node.right, Number) and (right.sample or 0) > 0)
+        )
+        if both_bracketed and op not in ("+", "-"):
+            self.program.note("The sheet shows costs as negative, so their sizes are compared.")
+            left, right = size_of(left), size_of(right) if right.is_bracketed_cost else right
+        elif op == "-" and right.is_bracketed_cost and not left.is_cost:
+            self.program.note(f"'{right.label}' is shown as negative, so its size is subtracted.")
+            right = size_of(right)
+        if left.text == right.text:
+            raise Unclear(f"Both sides come to '{left.label}'. Name each of them in full.")
+        if against_plan and op in ("-", "over", "above"):
+            self.program.note("A variance is the first figure less the plan: positive means above plan.")
+        if op == "over":
+            label = f"the percentage by which {left.label} exceeds {right.label}"
+            return replace(call("growth", right, left, label=label), unit=PERCENT, sample=None, is_cost=False)
+        return infix("-" if op == "above" else op, left, right)
+
+    def _product(self, op: str, first: Expression, second: Expression, scope: Scope) -> Code:
+        if op == "*" and (product := self._sumproduct(first, second, scope)):
+            return product
+        left, right = self.code(first, scope), self.code(second, scope)
+        if op == "/" and left.text == right.text and not isinstance(first, Number):
+            raise Unclear(f"Both sides come to '{left.label}'. Name each of them in full.")
+        if (
+            op == "/"
+            and left.is_bracketed_cost != right.is_bracketed_cost
+            and not (left.is_cost and right.is_cost)
+        ):
+            self.program.note("The sheet shows costs as negative, so their size is used in the ratio.")
+            left, right = (size_of(code) if code.is_bracketed_cost else code for code in (left, right))
+        return infix(op, left, right)
+
+    def _sumproduct(self, first: Expression, second: Expression, scope: Scope) -> Code | None:
+        """Quantity times price over several rows is the sum of each row's product."""
+        if not isinstance(first, Term) or not isinstance(second, Term) or scope.row or not self.names.cubes:
+            return None
+        if any(term.of_kind("metric", "figure") or not term.of_kind("column") for term in (first, second)):
+            return None
+        places = [self.places.place(term, scope) for term in (first, second)]
+        if any(place.rows or len(place.groups) > 1 for place in places) or set(places[0].steps) != set(
+            places[1].steps
+        ):
+            return None
+        cube = places[0].cube
+        a, b = (self.places.column(place, place.groups[0]) for place in places)
+        if scope.adjustments or not (
+            is_intensive(cube, a) or is_intensive(cube, b) or cube.columns[a].unit != cube.columns[b].unit
+        ):
+            return None
+        view, (left, right) = self.views.view(places[0], scope), (cube.columns[a], cube.columns[b])
+        label = f"the sum of {left.name} × {right.name}" + (f" where {view.label}" if view.label else "")
+        unit = Unit.of(left.unit.currency or right.unit.currency, left.unit.scale + right.unit.scale)
+        return Code(
+            f"{view.text}.sumproduct({left.name!r}, {right.name!r})", label, unit, is_local=view.is_local
+        )
+
+    def _apply(self, node: Apply, scope: Scope) -> Code:
+        if node.function in ("prior", "days", "annualized"):
+            return changes.timed(self, node, scope)
+        if isinstance(node.of, Series) and node.function != "truth":
+            return self.code(replace(node.of, of=replace(node, of=node.of.of)), scope)
+        if isinstance(node.of, Listing):
+            return self.code(Listing(tuple(replace(node, of=member) for member in node.of.members)), scope)
+        code = self.code(node.of, scope)
+        if (
+            node.function == "currency"
+            and code.unit.style
+            and (base := re.search(r"% of ([\w ]+)", code.label))
+        ):
+            whole = link_words(self.names, self.names.vocabulary.tokens(base[1]), strict=True)
+            code = infix("*", code, self.code(Term(whole.links), scope))
+        if node.function == "truth":
+            if code.kind != "bool":
+                raise Unclear(
+                    "It is not clear what to test. Compare two things, as in 'is revenue above 500k'."
+                )
+            return code
+        if code.kind != "number":
+            if node.function == "round":
+                raise Unclear("The answer is not a single figure, so it cannot be rounded. Leave that out.")
+            return code
+        return self.shown(code, node.function, node.argument)
+
+    def shown(self, code: Code, function: str, argument: int | str = 0) -> Code:
+        if function == "negate":
+            return replace(
+                code, text=f"-{code.within(3)}", label=f"minus ({code.label})", precedence=2, sample=None
+            )
+        if function == "abs":
+            return size_of(code) if code.sample is None or code.sample < 0 or code.precedence < 9 else code
+        if function == "currency":
+            if code.unit.style or (
+                code.unit.currency and not same_dimension(code.unit.currency, str(argument))
+            ):
+                raise Unclear(
+                    f"'{code.label}' is in {code.unit}, not {argument}. Give a rate, "
+                    "as in 'at 1 EUR = 1.1 USD'."
+                )
+            return code
+        if function == "scale":
+            return self._rescaled(code, int(argument))
+        if function == "round":
+            shift = {"": 0, "bps": 4}.get(code.unit.style, 2)
+            return call(
+                "round", self.program.keep(code), str(int(argument) + shift), label=f"{code.label}, rounded"
+            )
+        if function != "percent" and not code.unit.style:
+            raise Unclear(f"'{code.label}' is not a percentage, so it has no {function}. Leave that out.")
+        return replace(call(function, code), unit=Unit(style=function), sample=None, is_cost=False)
+
+    def _rescaled(self, code: Code, scale: int) -> Code:
+        if code.unit.style or code.unit.scale == scale:
+            return code
+        is_statement = all(cube.itemised for cube in self.names.cubes.values())
+        if not code.unit.scale and is_statement and abs(code.sample or Decimal(0)) < Decimal(10) ** scale:
+            self.program.note("The table states no scale, so the figure is given as it stands.")
+            return code
+        return replace(call("in_scale", code, repr(SCALES[scale])), unit=code.unit.with_scale(scale))
+
+    def _test_step(self, test: Test, cube: Cube) -> Step:
+        """A test on each row: a `where` if it compares one column with an amount, else a `filter`."""
+        left = test.left
+        loop = Scope(row="row")
+        bare = (replace(t.dropping(*t.of_kind("metric")), loose=t.loose | {"each"}) for t in terms(test))
+        done = frozenset(step for term in bare for step in self.places.place(term, loop).steps)
+        scope = Scope(row="row", table=cube.position, done=done)
+        code = self.code(test, scope)
+        if not code.is_local:
+            raise Unclear(
+                "It is not clear what the comparison applies to. Start with 'which', 'how many' or 'is'."
+            )
+        if isinstance(left, Term) and isinstance(test.right, Number) and not left.of_kind("metric"):
+            place = self.places.place(left, scope)
+            cell, limit = self.operands(left, test.right, scope)
+            if len(place.groups) == 1 and cell.precedence > 2 and not cell.is_bracketed_cost:
+                column = self.places.column(place, place.groups[0])
+                if not self.views.directed(place, column)[1]:
+                    return Step(
+                        f".where({cube.columns[column].name!r}, {test.op!r}, {limit.text})", code.label
+                    )
+        return Step(f".filter(lambda row: {code.text})", code.label)

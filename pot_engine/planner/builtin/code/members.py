@@ -1,0 +1,362 @@
+"""The members of a series: things named in the question, periods, columns, rows, or groups of rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pot_engine.planner.builtin.code import columns
+from pot_engine.planner.builtin.code.changes import clock_of, during, when_of
+from pot_engine.planner.builtin.code.places import Place, Scope
+from pot_engine.planner.builtin.code.program import Code
+from pot_engine.planner.builtin.code.selection import Clock
+from pot_engine.planner.builtin.links.definitions import inputs
+from pot_engine.planner.builtin.links.names import Link
+from pot_engine.planner.builtin.query import (
+    Apply,
+    Change,
+    Expression,
+    Listing,
+    Series,
+    Term,
+    map_terms,
+    terms,
+)
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, quoted
+from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.planner.builtin.tables.timeline import When
+from pot_engine.runtime.data import Period
+
+if TYPE_CHECKING:
+    from pot_engine.planner.builtin.code.compose import Composer
+
+
+@dataclass(frozen=True)
+class Fixed:
+    """Members known when planning: each one's name, value and tests."""
+
+    entries: tuple[tuple[str, Code, tuple[Code, ...]], ...]
+    noun: str
+
+
+@dataclass(frozen=True)
+class Loop:
+    """Members that the program finds: `key` and `value` are written in terms of `clause`'s variables.
+
+    `place` is set where the members are single rows. `key` is empty if those have no names of their own.
+    """
+
+    clause: str
+    key: str
+    value: Code
+    tests: tuple[Code, ...]
+    noun: str
+    view: Code
+    place: Place | None = None
+
+
+def members(composer: Composer, series: Series, scope: Scope) -> Fixed | Loop:
+    axis, of = series.axis, series.of
+    if isinstance(of, Listing) and axis.grain is None:
+        return _named(composer, series, of, scope)
+    when = when_of(of)
+    clock = clock_of(composer, of, when)
+    is_dated = axis.grain == 0 and clock is not None and clock.place == "dates" and isinstance(of, Term)
+    if axis.grain is not None and not (is_dated and (when is None or when.kind != "list")):
+        return _periods(composer, series, axis.grain, scope)
+    first = _first_term(composer, of)
+    if clock and is_dated:
+        return _rows(composer, series, composer.places.place(first, scope), clock.column, scope)
+    place = (
+        composer.places.place(replace(first, loose=first.loose | {"each", "sum"}), scope)
+        if axis.link or not first.of_kind("row")
+        else None
+    )
+    if axis.link and place:
+        return _along(composer, series, place, axis.link, scope)
+    cube = composer.places.cube_of(first)
+    is_spread = (
+        clock is not None
+        and clock.place != "dates"
+        and _has_steps(clock.timeline.resolve(when or When("all")), clock)
+    )
+    rows = [row for link in first.of_kind("row") for row in link.members]
+    is_heading = (
+        len(rows) == 1 and cube.is_plain_total(rows[0]) and "total" not in first.loose and not _is_metric(of)
+    )
+    if is_heading and (
+        (series.prefers_rows and (when is None or when.is_single or isinstance(of, Change)))
+        or (series.ranks and not is_spread)
+    ):
+        return _parts(composer, series, composer.places.place(first, scope), Link("kind", "component"), scope)
+    names_rows = not cube.itemised or (bool(first.of_kind("section", "value")) and not _is_metric(of))
+    if clock and is_spread and (clock.place != "field" or cube.is_key(clock.column)):
+        is_listed = when is not None and not when.is_single and not isinstance(of, Change)
+        if place is None or is_listed or clock.place != "columns" or (_is_metric(of) and cube.itemised):
+            return _periods(composer, series, 0, scope)
+        if (
+            cube.itemised
+            and not first.of_kind("column")
+            and (not names_rows or when is None)
+            and not series.by_row
+        ) and not series.prefers_rows:
+            return _periods(composer, series, 0, scope)
+    if place is None:
+        return _columns(composer, series, first, scope)
+    return _rows(composer, series, place, None, scope)
+
+
+def _has_steps(periods: list[Period], clock: Clock) -> bool:
+    return len(periods) > 1 or len(clock.timeline.tiles(periods[0])) > 1
+
+
+def _is_metric(expression: Expression) -> bool:
+    return any(term.of_kind("metric") for term in terms(expression))
+
+
+def _first_term(composer: Composer, expression: Expression) -> Term:
+    """The first term's coordinates. A metric lends those of its first input, unless that is a row."""
+    first = next(terms(expression), None)
+    if first is None or not composer.names.cubes:
+        raise Unclear("Name the rows or the column to work through.")
+    first = replace(first, when=when_of(expression) if not isinstance(_bare(expression), Change) else None)
+    leaf = inputs(composer.names, first)[0]
+    return leaf.dropping(*(link for link in leaf.of_kind("value") if link not in first.links))
+
+
+def _bare(expression: Expression) -> Expression:
+    return _bare(expression.of) if isinstance(expression, Apply) else expression
+
+
+def _entry(
+    composer: Composer, name: str, of: Expression, tests: list[Expression], scope: Scope
+) -> tuple[str, Code, tuple[Code, ...]]:
+    return name, composer.code(of, scope), tuple(composer.code(test, scope) for test in tests)
+
+
+def _named(composer: Composer, series: Series, listing: Listing, scope: Scope) -> Fixed:
+    if series.having:
+        raise Unclear("Test one thing at a time.")
+    found = [next(terms(member), Term()) for member in listing.members]
+    entries = []
+    for member, term in zip(listing.members, found, strict=True):
+        code = composer.code(member, scope)
+        own = [
+            link.text
+            for link in term.links
+            if any(link not in other.links for other in found) and link.kind != "field"
+        ]
+        entries.append((" ".join(own) or code.label, code, ()))
+    if len({name for name, _, _ in entries}) < len(entries):
+        entries = [(code.label, code, ()) for _, code, _ in entries]
+    return Fixed(tuple(entries), "")
+
+
+def _periods(composer: Composer, series: Series, grain: int, scope: Scope) -> Fixed:
+    when = when_of(series.of)
+    clock = clock_of(composer, series.of, when)
+    if clock is None:
+        raise Unclear("The table has no dates or periods to break that down by.")
+    timeline = clock.timeline
+    periods = timeline.resolve(when or When("all"), grain)
+    if len(periods) == 1 and not grain:
+        periods = list({timeline.run(tile): tile for tile in timeline.tiles(periods[0])}.values())
+    change = _bare(series.of)
+    if isinstance(change, Change) and len(periods) > 1:
+        is_bounded = when is not None and when.kind == "span"
+        periods = [p for p in periods[is_bounded:] if timeline.has_previous(p, change.grain)] or periods
+    if timeline.sparse and not series.having:
+        composer.program.note("Only periods in which the table has rows are counted.")
+    entries = []
+    for period in periods:
+        tests = [
+            replace(t, left=during(t.left, period, when), right=during(t.right, period, when))
+            for t in series.having
+        ]
+        entries.append(
+            _entry(composer, timeline.name(period), during(series.of, period, when), list(tests), scope)
+        )
+    return Fixed(tuple(entries), "period")
+
+
+def _columns(composer: Composer, series: Series, first: Term, scope: Scope) -> Fixed:
+    """One row across columns that are not periods, such as regions."""
+    place = composer.places.place(first, scope)
+    cube = place.cube
+    if (place.period and len(place.groups) == 1 and len(place.groups[0]) == 1) or len(cube.measures) == 1:
+        raise Unclear(
+            f"'{composer.code(series.of, scope).label}' is a single figure. Name several periods or rows."
+        )
+    found = [index for group in place.groups for index in group if not cube.columns[index].is_total]
+    if (
+        len(found) < 2
+        or len({cube.columns[i].unit for i in found}) > 1
+        or len(columns.reported(cube, found)) < len(found)
+    ):
+        raise Ambiguous(
+            f"The columns {quoted(cube.columns[i].name for i in found)} are not alike. Name the ones to use."
+        )
+    entries = []
+    for index in found:
+        link = Link("column", cube.columns[index].name, cube.position, frozenset([index]))
+
+        def narrowed(expression: Expression, link: Link = link) -> Expression:
+            return map_terms(expression, lambda term: replace(term, links=(*term.links, link)))
+
+        name = cube.columns[index].parts[-1] if cube.columns[index].parts and not place.period else link.text
+        entries.append(
+            _entry(composer, name, narrowed(series.of), [narrowed(t) for t in series.having], scope)
+        )
+    return Fixed(tuple(entries), "column")
+
+
+def _along(composer: Composer, series: Series, place: Place, link: Link, scope: Scope) -> Fixed | Loop:
+    cube, term = place.cube, place.term
+    if link.table not in (None, cube.position):
+        cube = composer.names.cubes[link.table or 0]
+        place = replace(place, cube=cube)
+    if link.column in cube.time.period_fields:
+        return _periods(composer, series, 12 if link.column in cube.time.period_fields[:-1] else 0, scope)
+    if link.kind == "field" and not (cube.itemised and link.column == cube.table.label_column):
+        if place.rows:
+            raise Unclear(
+                f"'{cube.row_name(place.rows[0])}' is one row, and has no breakdown by {link.text}."
+            )
+        assert link.column is not None
+        if series.by_row or cube.is_key(link.column):
+            return _rows(composer, series, place, link.column, scope)
+        name = cube.columns[link.column].name
+        return _groups(
+            composer,
+            series,
+            place,
+            f"group({name!r})",
+            name,
+            replace(scope, grouped=scope.grouped | {link.column}),
+        )
+    if place.rows and term.of_kind("row"):
+        return _parts(composer, series, place, link, scope)
+    has_sections = len({cube.table.sections.get(row) for row in cube.body}) > 1 and not term.of_kind(
+        "section"
+    )
+    is_row = (
+        link.kind == "field" or link.text in cube.vocabulary.of_class("record") or link.text == "component"
+    )
+    if has_sections and not is_row and cube.is_uniform(cube.body):
+        return _groups(composer, series, place, "sections()", "section", scope)
+    if (not cube.itemised and not is_row) or (not cube.itemised and link.text == "component"):
+        raise Unclear(
+            f"The table has no column for '{link.text}'. "
+            f"It has {quoted(cube.columns[i].name for i in cube.fields)}."
+        )
+    if link.text == "bucket" or (
+        cube.fields and not is_row and link.text not in cube.vocabulary.of_class("kind")
+    ):
+        return _columns(composer, series, term, scope)
+    return _rows(composer, series, place, None, scope)
+
+
+def _parts(composer: Composer, series: Series, place: Place, link: Link, scope: Scope) -> Fixed | Loop:
+    """A total row breaks down into the rows that it adds up; any other row, across its columns."""
+    cube, row = place.cube, place.rows[0]
+    parts = cube.footing.parts.get(row, {}) if len(place.rows) == 1 else {}
+    if (
+        not parts
+        or min(parts.values()) < 0
+        or (
+            not cube.time.column_periods
+            and len(cube.measures) > 2
+            and link.kind == "kind"
+            and link.text != "component"
+            and row != cube.grand_total
+        )
+    ):
+        if link.kind == "field" or (cube.time.column_periods and not place.period):
+            raise Unclear(f"The table has no breakdown of '{cube.row_name(row)}' by {link.text}.")
+        return _columns(composer, series, place.term, scope)
+    old = place.term.of_kind("row", "section")
+    entries = []
+    for part in cube.footing.leaves(row) if series.prefers_rows or series.ranks else parts:
+        new = Link("row", cube.row_name(part), cube.position, frozenset([part]))
+
+        moved = partial(map_terms, change=partial(_in_row, old=old, new=new))
+        entries.append(
+            _entry(
+                composer,
+                cube.table.labels[part] or new.text,
+                moved(series.of),
+                [moved(t) for t in series.having],
+                scope,
+            )
+        )
+    return Fixed(tuple(entries), link.text)
+
+
+def _shared(composer: Composer, series: Series, place: Place, scope: Scope) -> Place:
+    """The place with only the filters that every term of the series has."""
+    if isinstance(_bare(series.of), Change):
+        timeless = replace(place.term, when=None, loose=place.term.loose | {"each"})
+        return replace(place, steps=composer.places.place(timeless, scope).steps)
+    steps = place.steps
+    for term in (leaf for each in terms(series.of) for leaf in inputs(composer.names, each)):
+        other = composer.places.place(replace(term, loose=term.loose | {"each", "sum"}), scope)
+        steps = steps if other.rows else tuple(step for step in steps if step in other.steps)
+    return replace(place, steps=steps)
+
+
+def _groups(composer: Composer, series: Series, place: Place, call: str, noun: str, scope: Scope) -> Loop:
+    place = _shared(
+        composer, series, composer.places.place(place.term, scope) if scope.grouped else place, scope
+    )
+    view = composer.views.view(place, scope)
+    rows, name = (f"sub{scope.rows}", "subname") if scope.rows else ("rows", "name")
+    inner = replace(scope, rows=rows, table=place.cube.position, done=scope.done | set(place.steps))
+    _, value, tests = _entry(composer, "", series.of, list(series.having), inner)
+    return Loop(f"for {name}, {rows} in {view.text}.{call}.items()", name, value, tests, noun, view)
+
+
+def _rows(composer: Composer, series: Series, place: Place, field: int | None, scope: Scope) -> Loop:
+    cube = place.cube
+    if scope.row:
+        raise Unclear("The question runs through the rows twice. Ask for one thing at a time.")
+    takes_all = cube.itemised and not (place.steps or series.having or isinstance(_bare(series.of), Change))
+    if takes_all and not cube.is_uniform(cube.body):
+        raise Ambiguous(
+            "The rows of this table are of different kinds. Name a section, or the rows to compare."
+        )
+    if columns.direction(cube, place.term) and len(cube.measures) == 1:
+        place, _ = composer.views.directed(place, cube.measures[0])
+    view = composer.views.view(place, scope)
+    inner = replace(scope, row="row", rows="", table=cube.position, done=scope.done | set(place.steps))
+    _, value, tests = _entry(composer, "", series.of, list(series.having), inner)
+    if not value.is_local and not tests:
+        raise Unclear(f"'{value.label}' is a single figure. Name several periods or rows.")
+    key, noun = _row_key(cube, place, field)
+    return Loop(f"for row in {view.text}", key, value, tests, noun, view, place)
+
+
+def _row_key(cube: Cube, place: Place, field: int | None) -> tuple[str, str]:
+    if field is None and not cube.itemised:
+        keys = [i for i in cube.fields if i not in cube.dates and cube.is_key(i)]
+        field = cube.table.label_column if cube.table.label_column in keys else next(iter(keys), None)
+    if field is not None:
+        return f"row[{cube.columns[field].name!r}]", cube.columns[field].name
+    rows = [row for row in cube.body if all(row in link.members for link in place.term.of_kind("section"))]
+    noun = (
+        cube.columns[cube.table.label_column or 0].name
+        if cube.columns[cube.table.label_column or 0].parts
+        else "row"
+    )
+    is_unique = cube.itemised and len({cube.table.labels[row] for row in rows}) == len(rows)
+    return (
+        "row.label"
+        if is_unique
+        else "f'{row.section} > {row.label}'"
+        if cube.itemised and cube.table.sections
+        else ""
+    ), noun
+
+
+def _in_row(term: Term, old: list[Link], new: Link) -> Term:
+    return replace(term, links=(*term.dropping(*old).links, new)) if old[0] in term.links else term

@@ -1,0 +1,180 @@
+"""A term to the place that it means: which rows, which filters, and a column for each period."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from pot_engine.planner.builtin.code import columns as choice
+from pot_engine.planner.builtin.code import selection
+from pot_engine.planner.builtin.code.program import Program
+from pot_engine.planner.builtin.code.selection import Clock, Step
+from pot_engine.planner.builtin.query import Adjustment, Term, Test
+from pot_engine.planner.builtin.refusals import Unclear, either
+from pot_engine.planner.builtin.tables.cube import Cube
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Inside a loop, `row` or `rows` is its variable, and `done` the filters that it has already passed.
+
+    `grouped` are the fields that enclosing loops run along.
+    """
+
+    row: str = ""
+    rows: str = ""
+    table: int = 0
+    done: frozenset[Step] = frozenset()
+    grouped: frozenset[int] = frozenset()
+    adjustments: tuple[Adjustment, ...] = ()
+    metrics: tuple[str, ...] = ()
+
+    def outside(self) -> Scope:
+        return Scope(adjustments=self.adjustments, metrics=self.metrics)
+
+
+@dataclass(frozen=True)
+class Place:
+    """Labelled `rows` if the term names them, else the rows that pass `steps`.
+
+    `groups` has the candidate columns for each period or bucket to add up.
+    """
+
+    cube: Cube
+    term: Term
+    rows: tuple[int, ...]
+    steps: tuple[Step, ...]
+    groups: tuple[tuple[int, ...], ...]
+    period: str = ""
+
+
+class Places:
+    """`test_step` turns a test on each row into a filter, which takes the whole of the composer."""
+
+    def __init__(
+        self, cubes: dict[int, Cube], program: Program, test_step: Callable[[Test, Cube], Step]
+    ) -> None:
+        self.cubes, self.program, self.test_step = cubes, program, test_step
+
+    def cube_of(self, term: Term) -> Cube:
+        named = (link.table for link in (*term.links, *term.without) if link.table is not None)
+        return self.cubes[next(named, min(self.cubes))]
+
+    def place(self, term: Term, scope: Scope) -> Place:
+        cube = self.cube_of(term)
+        term = selection.with_scenario(cube, term, scope.grouped, self.program)
+        columns, named = choice.candidates(cube, term), selection.named_rows(term)
+        rows = sorted(named) if named is not None and term.of_kind("row") else []
+        groups = [(index,) for index in columns] if term.of_kind("band") else [tuple(columns)]
+        kept = replace(term, without=()) if rows else term
+        steps = [*selection.value_steps(cube, kept), *(self.test_step(test, cube) for test in term.tests)]
+        place = Place(cube, term, tuple(rows), tuple(steps), tuple(groups))
+        if term.calendar:
+            place = replace(place, steps=(*place.steps, _calendar_step(cube, term)))
+        clock = selection.clock_for(cube, term)
+        if clock is None:
+            if term.when:
+                selection.check_title_period(cube, term.when)
+            return place
+        return self._in_time(place, clock, scope)
+
+    def _in_time(self, place: Place, clock: Clock, scope: Scope) -> Place:
+        cube, term = place.cube, place.term
+        if clock.place == "dates":
+            is_edge = term.when is None or (term.when.kind in ("last", "first") and not term.when.grain)
+            steps = (
+                [] if is_edge or not term.when else selection.date_steps(cube, clock, term.when, self.program)
+            )
+            return replace(place, steps=(*place.steps, *steps))
+        columns = list(place.groups[0])
+        if not columns:
+            return place
+        row = place.rows[0] if place.rows else None
+        kind = selection.nature(cube, row, columns, term)
+        if term.when is None and self._needs_no_period(place, clock, scope, kind):
+            undated = tuple(i for i in columns if i not in cube.time.column_periods)
+            return replace(place, groups=(undated,)) if clock.place == "columns" else place
+        periods, label = selection.periods_of(clock, term, kind, self.program)
+        if clock.place == "columns":
+            runs = dict.fromkeys(map(clock.timeline.run, periods))
+            dated = {i: p for i in columns if (p := cube.time.column_periods.get(i)) in periods and p}
+            groups = tuple(tuple(i for i, p in dated.items() if clock.timeline.run(p) == run) for run in runs)
+            return replace(place, groups=groups, period=label)
+        if clock.place == "field":
+            return replace(place, steps=(*place.steps, *selection.period_steps(cube, periods)))
+        named = selection.named_rows(term)
+        named = None if named and list(named) == [cube.grand_total] else named
+        rows = [
+            r
+            for r, period in cube.time.row_periods.items()
+            if period in periods and (named is None or r in named)
+        ]
+        if len(rows) > len(periods):
+            if not any(cube.table.sections.get(r) for r in rows) or (total := cube.total_of(rows)) is None:
+                raise either("The row", map(cube.row_name, rows))
+            rows = [total]
+        return replace(place, rows=tuple(rows), steps=(), term=replace(term, loose=term.loose | {"sum"}))
+
+    def _needs_no_period(self, place: Place, clock: Clock, scope: Scope, kind: str) -> bool:
+        cube = place.cube
+        if clock.place == "columns":
+            undated = [index for index in place.groups[0] if index not in cube.time.column_periods]
+            is_wanted = len(clock.timeline.labels) > 1 and any(cube.columns[i].is_total for i in undated)
+            return is_wanted or any(
+                "total" in cube.words(cube.columns[i].name) and not choice.own_words(cube, i) for i in undated
+            )
+        if clock.place == "field":
+            return kind == "flow" or bool(scope.row) or "each" in place.term.loose
+        is_whole = not place.rows and (
+            cube.grand_total is not None or (place.term.loose & {"total", "sum"} and kind == "flow")
+        )
+        return len(place.rows) == 1 or bool(is_whole or scope.row) or "each" in place.term.loose
+
+    def rows_of(self, place: Place) -> tuple[int, ...]:
+        """The labelled rows that a place comes to: those it names, or the total that stands for them."""
+        cube, term = place.cube, place.term
+        if place.rows:
+            labels = {cube.words(cube.table.labels[row]) for row in place.rows}
+            adds_up = "sum" in term.loose or (term.loose & {"all", "total"} and len(labels) == 1)
+            is_mixed = len({row in cube.table.totals for row in place.rows}) > 1
+            if len(place.rows) > 1 and (not adds_up or is_mixed or (place.period and len(labels) > 1)):
+                raise either("The row", map(cube.row_name, place.rows))
+            return place.rows
+        sections = term.of_kind("section")
+        if not cube.itemised or len(place.steps) > len(sections) + sum(
+            link.kind == "row" for link in term.without
+        ):
+            return ()
+        named = selection.named_rows(term)
+        total = cube.grand_total if named is None else cube.total_of(named)
+        if total is not None and all(
+            any(cube.columns[i].values[total] is not None for i in group) for group in place.groups
+        ):
+            self._require_subject(place)
+            return (total,)
+        rows = [row for row in cube.body if named is None or row in named] or sorted(
+            named or range(len(cube.table))
+        )
+        if len(rows) == 1 and not term.without:
+            return (rows[0],)
+        if not cube.is_uniform(rows):
+            example = cube.table.labels[rows[0]]
+            raise Unclear(f"The question names no row of the table. Name one, such as '{example}'.")
+        self._require_subject(place)
+        return ()
+
+    def _require_subject(self, place: Place) -> None:
+        term = place.term
+        if not (term.links or term.loose or term.without) and len(place.groups[0]) < 2 and not term.when:
+            raise Unclear("The question names nothing in the table. Name a row or a column.")
+
+    def column(self, place: Place, group: tuple[int, ...], row: int | None = None) -> int:
+        return choice.choose(place.cube, place.term, group, row, self.program.note)
+
+
+def _calendar_step(cube: Cube, term: Term) -> Step:
+    dates = [link.column for link in term.of_kind("field") if link.column in cube.dates] or cube.dates
+    if len(dates) != 1:
+        raise Unclear(f"Name the one column of dates to test for a {term.calendar}.")
+    name, op = cube.columns[dates[0] or 0].name, ">=" if term.calendar == "weekend" else "<"
+    return Step(f".filter(lambda row: row[{name!r}].weekday() {op} 5)", f"{name} is on a {term.calendar}")

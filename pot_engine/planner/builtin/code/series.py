@@ -1,0 +1,131 @@
+"""Series to code: a figure for each member, as a dict or a list."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from pot_engine.planner.builtin.code.changes import clock_of, when_of
+from pot_engine.planner.builtin.code.members import Fixed, Loop, members
+from pot_engine.planner.builtin.code.places import Scope
+from pot_engine.planner.builtin.code.program import ATOM, Code
+from pot_engine.planner.builtin.query import (
+    Apply,
+    Arithmetic,
+    Axis,
+    Expression,
+    Listing,
+    Reduce,
+    Series,
+    Share,
+    Term,
+    terms,
+)
+from pot_engine.planner.builtin.refusals import Unclear
+
+if TYPE_CHECKING:
+    from pot_engine.planner.builtin.code.compose import Composer
+
+
+def spread(composer: Composer, query: Expression) -> Expression:
+    """ "Revenue in 2023 and 2024" is a figure for each, unless a total was asked for."""
+    if isinstance(query, Apply) and query.function not in ("percent", "truth"):
+        return query if isinstance(query.of, Reduce) else replace(query, of=spread(composer, query.of))
+    if isinstance(query, Reduce) and query.function in ("max", "min") and query.of.axis == Axis():
+        return replace(query, with_name=True)
+    if not isinstance(query, Term | Arithmetic | Apply | Share | Listing) or not composer.names.cubes:
+        return query
+    when, found = when_of(query), list(terms(query))
+    if when is None or when.is_single or any(term.when != when for term in found):
+        return query
+    clock = clock_of(composer, query, when)
+    if clock is None or (clock.place == "dates" and when.kind != "list"):
+        return query
+    is_label = any("total" in link.text.lower() for term in found for link in term.of_kind("row"))
+    says_total = any(
+        "sum" in term.loose or ("total" in term.loose and not (is_label and when.kind == "list"))
+        for term in found
+    )
+    is_short = when.kind != "list" and all(
+        clock.timeline.length(p) < 12 for p in clock.timeline.resolve(when)
+    )
+    is_open = when.kind in ("before", "after", "since", "until") and clock.place == "rows"
+    if (
+        says_total
+        or is_short
+        or is_open
+        or (isinstance(query, Share) and query.whole is None and clock.place != "columns")
+    ):
+        return query
+    return Series(query, Axis(grain=0))
+
+
+def listed(composer: Composer, series: Series, scope: Scope) -> Code:
+    found = members(composer, series, scope)
+    if isinstance(found, Fixed) and len(found.entries) == 1 and not series.having:
+        return found.entries[0][1]
+    return replace(as_dict(composer, found, series), kind="table")
+
+
+def typical(found: Fixed | Loop) -> Code:
+    return found.value if isinstance(found, Loop) else found.entries[-1][1]
+
+
+def describe(found: Fixed | Loop) -> str:
+    if isinstance(found, Loop):
+        where = [found.view.label, *(test.label for test in found.tests)]
+        return f"{found.value.label} for each {found.noun}" + (
+            f" where {' and '.join(filter(None, where))}" if any(where) else ""
+        )
+    labels = [" and ".join(test.label for test in tests) or value.label for _, value, tests in found.entries]
+    return (
+        "; ".join(labels)
+        if len(labels) <= 3
+        else f"{labels[0]}, and likewise for each up to {found.entries[-1][0]}"
+    )
+
+
+def depends_on_loop(found: Fixed | Loop) -> bool:
+    return (
+        found.view.is_local
+        if isinstance(found, Loop)
+        else any(value.is_local for _, value, _ in found.entries)
+    )
+
+
+def condition(tests: tuple[Code, ...]) -> str:
+    return " and ".join(test.text for test in tests)
+
+
+def as_dict(composer: Composer, found: Fixed | Loop, series: Series) -> Code:
+    """A dict from each member that passes its tests to its value."""
+    if isinstance(found, Loop):
+        if not found.key:
+            raise Unclear("No column tells the rows apart. Name one to group by, as in 'by vendor'.")
+        text = f"{{{found.key}: {found.value.text} {clauses(found)}}}"
+    elif series.having:
+        rows = ", ".join(
+            f"({name!r}, {value.text}, {condition(tests)})" for name, value, tests in found.entries
+        )
+        text = f"{{name: value for name, value, passes in [{rows}] if passes}}"
+    else:
+        text = "{" + ", ".join(f"{name!r}: {value.text}" for name, value, _ in found.entries) + "}"
+    return replace(
+        typical(found), text=text, label=describe(found), precedence=ATOM, is_local=depends_on_loop(found)
+    )
+
+
+def clauses(found: Loop) -> str:
+    return found.clause + (f" if {condition(found.tests)}" if found.tests else "")
+
+
+def as_list(composer: Composer, found: Fixed | Loop, series: Series) -> Code:
+    if isinstance(found, Loop):
+        text = f"[{found.value.text} {clauses(found)}]"
+    elif series.having:
+        text = f"{as_dict(composer, found, series).text}.values()"
+    else:
+        text = f"[{', '.join(value.text for _, value, _ in found.entries)}]"
+    return replace(
+        typical(found), text=text, label=describe(found), precedence=ATOM, is_local=depends_on_loop(found)
+    )

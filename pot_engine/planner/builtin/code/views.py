@@ -1,0 +1,171 @@
+"""Code over many rows: a filtered view, an aggregate of it, or a cell of its one row."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+
+from pot_engine.planner.builtin.code import columns as choice
+from pot_engine.planner.builtin.code import selection
+from pot_engine.planner.builtin.code.places import Place, Places, Scope
+from pot_engine.planner.builtin.code.program import Code, Program, size_of
+from pot_engine.planner.builtin.code.selection import Step
+from pot_engine.planner.builtin.refusals import NotAdditive, Unclear
+from pot_engine.planner.builtin.tables.cube import is_running_balance
+
+
+class Views:
+    def __init__(self, places: Places, program: Program) -> None:
+        self.places, self.program = places, program
+
+    def view(self, place: Place, scope: Scope) -> Code:
+        """The rows of a place, as a view. Its label lists the filters."""
+        in_loop = bool(scope.rows) and scope.table == place.cube.position
+        steps = [step for step in dict.fromkeys(place.steps) if not (in_loop and step in scope.done)]
+        text = (scope.rows if in_loop else place.cube.variable) + "".join(step.text for step in steps)
+        code = Code(text, ", ".join(step.label for step in steps), is_local=in_loop, kind="rows")
+        words = [link.text for link in place.term.of_kind("value", "contains", "section")]
+        return self.program.keep(code, f"{' '.join(words) or 'chosen'} rows") if steps else code
+
+    def directed(self, place: Place, column: int) -> tuple[Place, bool]:
+        """In a column of both payments and receipts, "spend" is the negative amounts. Also says if so."""
+        way, sample = choice.direction(place.cube, place.term), place.cube.sample(column)
+        negative = sum(value < 0 for value in sample)
+        if not way or place.cube.itemised or negative < len(sample) / 4 or negative == len(sample):
+            return place, False
+        name, op = place.cube.columns[column].name, "<" if way < 0 else ">"
+        self.program.note(f"Money {'out' if way < 0 else 'in'} is the rows where {name} {op} 0.")
+        return replace(
+            place, steps=(*place.steps, Step(f".where({name!r}, {op!r}, 0)", f"{name} {op} 0"))
+        ), way < 0
+
+    def aggregate(self, place: Place, column: int, function: str, scope: Scope) -> Code:
+        place, is_outflow = self.directed(place, column)
+        name = place.cube.columns[column].name
+        view = self.view(place, scope)
+        is_flipped = function in ("max", "min") and (
+            is_outflow or self._typical(place, column, "", "", False).is_bracketed_cost
+        )
+        method = {"max": "min", "min": "max"}[function] if is_flipped else function
+        default = ", 0" if function == "sum" and self._is_sparse(place, column) else ""
+        words = {"sum": "total", "mean": "average", "max": "largest", "min": "smallest"}.get(
+            function, function
+        )
+        label = f"{words} {name}" + (f" where {view.label}" if view.label else "")
+        code = self._typical(place, column, f"{view.text}.{method}({name!r}{default})", label, view.is_local)
+        return self.program.keep(size_of(code) if is_outflow else code, f"{words} {name}")
+
+    def total(self, place: Place, column: int, scope: Scope) -> Code:
+        cube, when = place.cube, place.term.when
+        name = cube.columns[column].name
+        if is_running_balance(cube, column):
+            return self._balance(place, column, scope)
+        is_edge = when is not None and when.kind in ("last", "first") and not when.grain and bool(cube.dates)
+        if not choice.is_intensive(cube, column) and not (is_edge and not cube.time.period_fields):
+            return self.aggregate(place, column, "sum", scope)
+        if not place.steps and not scope.rows and not is_edge and len(cube.body) > 1:
+            raise NotAdditive(
+                f"'{name}' differs from row to row, and adding it up means nothing. Name a row, "
+                "or ask for its average."
+            )
+        return self.field(place, column, scope)
+
+    def _balance(self, place: Place, column: int, scope: Scope) -> Code:
+        cube, term = place.cube, place.term
+        days = [day for row in cube.body if isinstance(day := cube.columns[cube.dates[0]].values[row], date)]
+        if (
+            term.of_kind("value", "contains")
+            or term.tests
+            or days not in (sorted(days), sorted(days, reverse=True))
+        ):
+            raise Unclear("A running balance belongs to the whole account. Ask for it at a date.")
+        if term.when and term.when.kind == "at" and term.when.periods[0].day:
+            place = self.places.place(replace(term, when=replace(term.when, kind="until")), scope)
+        view, name = self.view(place, scope), cube.columns[column].name
+        self.program.note(f"{name} is a running balance, so its latest figure is used.")
+        text = f"{view.text}[{-1 if days[0] <= days[-1] else 0}][{name!r}]"
+        return self._typical(
+            place,
+            column,
+            text,
+            f"the latest {name}" + (f" where {view.label}" if view.label else ""),
+            view.is_local,
+        )
+
+    def field(self, place: Place, column: int, scope: Scope) -> Code:
+        cube, when = place.cube, place.term.when
+        data = cube.columns[column]
+        if len(place.rows) == 1:
+            key = cube.row_key(place.rows[0])
+            return Code(
+                f"{cube.variable}.cell({key!r}, {data.name!r})", f"{data.name} of {key}", kind=data.kind
+            )
+        if scope.row and set(place.steps) <= scope.done:
+            return Code(f"{scope.row}[{data.name!r}]", data.name, is_local=True, kind=data.kind)
+        view, pick, label = self.view(place, scope), "only()", data.name
+        if (
+            when
+            and when.kind in ("last", "first")
+            and not when.grain
+            and cube.dates
+            and not cube.time.period_fields
+        ):
+            named = [
+                link.column
+                for link in place.term.of_kind("field")
+                if link.column in cube.dates and link.column
+            ]
+            dated = cube.columns[column if column in cube.dates else (named or cube.dates)[0]].name
+            if column in cube.dates:
+                text = f"{view.text}.{'max' if when.kind == 'last' else 'min'}({dated!r})"
+                return Code(
+                    text,
+                    f"the {when.kind} {dated}" + (f" where {view.label}" if view.label else ""),
+                    kind="date",
+                )
+            pick, label = (
+                f"{'largest' if when.kind == 'last' else 'smallest'}({dated!r})",
+                f"{label} at the {when.kind} {dated}",
+            )
+        label += f" where {view.label}" if view.label else ""
+        return replace(
+            self._typical(place, column, f"{view.text}.{pick}[{data.name!r}]", label, view.is_local),
+            kind=data.kind,
+        )
+
+    def loop_cell(self, place: Place, column: int, scope: Scope) -> Code:
+        name = place.cube.columns[column].name
+        text = f"{scope.row}.get({name!r}, 0)" if self._is_sparse(place, column) else f"{scope.row}[{name!r}]"
+        if self.directed(place, column)[1]:
+            return replace(
+                self._typical(place, column, f"(-{text})", f"money out in {name}", True),
+                sample=None,
+                is_cost=False,
+            )
+        return self._typical(place, column, text, name, True)
+
+    def _is_sparse(self, place: Place, column: int) -> bool:
+        """Whether a blank in the column means "in the other column", as with debits and credits."""
+        return column in (choice.two_sides(place.cube, place.cube.measures) or ()) or bool(
+            place.term.of_kind("band")
+        )
+
+    def _typical(self, place: Place, column: int, text: str, label: str, is_local: bool) -> Code:
+        cube = place.cube
+        named = selection.named_rows(place.term)
+        rows = [row for row in cube.body[:400] if named is None or row in named]
+        for link in place.term.of_kind("value"):
+            rows = [row for row in rows if choice.holds(cube, row, link)]
+        values = cube.columns[column].values
+        figures = sorted((value, row) for row in rows if isinstance(value := values[row], Decimal) and value)
+        sample, row = figures[len(figures) // 2] if figures else (None, 0)
+        is_credit = bool(place.term.of_kind("value")) and "amount" in cube.words(cube.columns[column].name)
+        all_negative = bool(figures) and figures[-1][0] <= 0
+        is_cost = all_negative and (
+            cube.is_cost(row, column) or choice.direction(cube, place.term) < 0 or is_credit
+        )
+        unit = cube.columns[column].unit_at(row)
+        is_mixed = len({each.currency for each in cube.columns[column].units.values()} | {unit.currency}) > 1
+        unit = replace(unit, dimensions=()) if is_mixed and not cube.itemised else unit
+        return Code(text, label, unit, sample, is_local=is_local, is_cost=is_cost)

@@ -1,0 +1,88 @@
+"""A what-if to code: a figure moves if it is the one adjusted, or a total that contains that one."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from pot_engine.planner.builtin.code.places import Scope
+from pot_engine.planner.builtin.code.program import Code, infix, size_of
+from pot_engine.planner.builtin.grammar.phrases import NARROWING, borrow, merged
+from pot_engine.planner.builtin.query import Adjustment, Term, WhatIf, map_terms, terms
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+
+if TYPE_CHECKING:
+    from pot_engine.planner.builtin.code.compose import Composer
+
+
+def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
+    targets = [adjustment.target for adjustment in node.adjustments]
+    when = next((term.when for term in (*terms(node.of), *targets) if term.when), None)
+    if any(term.when not in (None, when) for term in (*terms(node.of), *targets)):
+        raise Unclear("A what-if changes the figures of one period. Name only that period.")
+    measure = Term(targets[0].links, when)
+
+    def completed(term: Term) -> Term:
+        is_empty = not term.links and not term.loose
+        return merged(term, measure) if is_empty else replace(term, when=when)
+
+    code = composer.code(map_terms(node.of, completed), replace(scope, adjustments=node.adjustments))
+    for adjustment in node.adjustments:
+        if adjustment not in composer.adjusted:
+            name = " ".join(link.text for link in adjustment.target.links)
+            raise Ambiguous(
+                f"The table does not show how '{name}' feeds into that figure. Spell out the calculation."
+            )
+    composer.program.note("Every other figure, tax included, is held as it stands.")
+    return code
+
+
+def adjust(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
+    plain, result = replace(scope, adjustments=()), code
+    seen: list[int] = []
+    for adjustment in scope.adjustments:
+        target = borrow(
+            adjustment.target,
+            term,
+            composer.names,
+            Term(loose=frozenset("?"), links=term.links * 2, when=None, without=term.links),
+        )
+        if target.of_kind("metric"):
+            continue
+        weight = _weight(composer, term, target, plain, seen)
+        if weight:
+            composer.adjusted.add(adjustment)
+            delta = _delta(composer, adjustment, composer.cells.value(target, plain))
+            result = infix("+" if weight * (adjustment.sign or 1) > 0 else "-", result, delta)
+    return result
+
+
+def _weight(composer: Composer, term: Term, target: Term, scope: Scope, seen: list[int]) -> int:
+    """How `target` counts in `term`: 1, -1, or 0 if it does not."""
+    whole, part = composer.places.place(term, scope), composer.places.place(target, scope)
+    if whole.cube is not part.cube or whole.groups != part.groups:
+        return 0
+    cube = whole.cube
+    totals, rows = (
+        () if scope.row or scope.rows else composer.places.rows_of(place) for place in (whole, part)
+    )
+    if len(totals) == 1 and len(rows) == 1:
+        if any(cube.footing.weight(a, b) for other in seen for a, b in ((other, rows[0]), (rows[0], other))):
+            raise Ambiguous("The what-if changes both a total and one of its parts. Change only one of them.")
+        seen.append(rows[0])
+        return cube.footing.weight(totals[0], rows[0])
+    if (scope.row or scope.rows) and set(target.of_kind(*NARROWING)) - set(term.of_kind(*NARROWING)):
+        raise Unclear("A what-if on some rows cannot be broken down. Ask for one figure.")
+    is_inside = set(whole.steps) <= set(part.steps) and (not totals or totals == (cube.grand_total,))
+    return int(is_inside and not (rows and rows[0] in cube.table.totals))
+
+
+def _delta(composer: Composer, adjustment: Adjustment, base: Code) -> Code:
+    amount = adjustment.amount
+    if base.unit.style or (amount.percent and not adjustment.sign):
+        raise Ambiguous(f"It is not clear how to move '{base.label}' by that. Spell out the calculation.")
+    if amount.percent:
+        return infix("*", base, composer.program.amount(amount))
+    given = composer.program.amount(amount, base)
+    step = given if adjustment.sign else infix("-", given, size_of(base) if base.is_bracketed_cost else base)
+    return composer.shown(step, "negate") if base.is_bracketed_cost else step

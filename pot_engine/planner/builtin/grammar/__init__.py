@@ -1,0 +1,1 @@
+"""From tagged items to a query. `parse` is the way in."""

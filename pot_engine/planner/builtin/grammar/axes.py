@@ -1,0 +1,153 @@
+"""What a question runs along ("by vendor", "which year") and how it ranks ("top 3", "second largest")."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pot_engine.planner.builtin.grammar.sentence import Sentence
+from pot_engine.planner.builtin.links.linking import find_matches
+from pot_engine.planner.builtin.links.names import Link, Names
+from pot_engine.planner.builtin.query import Axis
+from pot_engine.planner.builtin.refusals import Unclear, either
+from pot_engine.planner.builtin.tables.timeline import GRAINS
+
+Use = Literal["by", "per", "which", "count"]
+_USES: dict[str, Use] = {
+    **dict.fromkeys(("by", "each"), "by"),
+    **dict.fromkeys(
+        ("which", "what", "every", "any", "most", "least", "worst", "top", "bottom", "rank"), "which"
+    ),
+    "per": "per",
+    "count": "count",
+}
+_ADJECTIVES = {"monthly": 1, "quarterly": 3, "yearly": 12}
+_RANKING = ("most", "least", "worst", "top", "bottom", "rank")
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """`direction` is 1 for largest first and 0 for "worst". `count` is 0 for all, and `place` 2 for "second".
+
+    `noun` is "singular" or "plural" where a noun for a document follows, as in "largest invoice".
+    """
+
+    direction: int
+    count: int = 1
+    place: int = 1
+    is_list: bool = False
+    noun: str = ""
+
+
+def read_axes(sentence: Sentence, names: Names) -> dict[Use, Axis]:
+    """Take out each axis. The word that introduces one stays, unless it has no other meaning."""
+    axes: dict[Use, Axis] = {}
+    at = 0
+    while at < len(sentence.items):
+        role = sentence.role(at)
+        use, axis = _USES.get(role), None
+        if role in _ADJECTIVES:
+            use, axis = "per", Axis(grain=_ADJECTIVES[role])
+            sentence.cut(at, at + 1)
+        elif use:
+            start = sentence.skip(
+                at + 1, "of", "number", "distinct", *(("is",) if role in ("which", "what") else ())
+            )
+            axis, size = _axis_at(sentence, start, names, role)
+            sentence.cut(start, start + size)
+            if axis and role in ("by", "each", "per"):
+                sentence.cut(at, at + 1)
+                at -= 1
+        if use and axis and axes.setdefault(use, axis) != axis:
+            raise Unclear("The question breaks the figures down in two ways at once. Ask for one at a time.")
+        at += role not in _ADJECTIVES
+    return axes
+
+
+def _axis_at(sentence: Sentence, start: int, names: Names, after: str) -> tuple[Axis | None, int]:
+    if sentence.role(start) in GRAINS:
+        return Axis(grain=GRAINS[sentence.role(start)]), 1
+    if sentence.role(start) == "when" and sentence.items[start].text.lower() == "fy":
+        return Axis(grain=12), 1
+    is_word = sentence.role(start) == "currency"
+    end = start + 1 if is_word else min(sentence.skip(start, "word"), start + 3)
+    words = [item.tokens[0].stem for item in sentence.items[start:end]]
+    is_plural = len(words) == 1 and sentence.items[start].tokens[0].word != words[0]
+    asks = after == "what" and (
+        is_plural
+        or (sentence.role(start - 1) == "what" and sentence.role(end) in ("of", "is", "does", "with"))
+    )
+    if after not in ("by", "each", "per", "which", "every", "any") and not asks:
+        return None, 0
+    rivals = [
+        match
+        for match in find_matches(names, frozenset(words))
+        if match.link.kind in ("row", "column", "value", "section", "metric")
+        and match.is_whole
+        and words[0] in match.words
+    ]
+    for size in range(len(words), 0, -1):
+        if any(
+            len(m.words) > size or (after in ("per", "what") and m.link.kind in ("row", "column"))
+            for m in rivals
+        ):
+            break
+        if link := _field(names, frozenset(words[:size])):
+            return Axis(link), size
+    return None, 0
+
+
+def _field(names: Names, words: frozenset[str]) -> Link | None:
+    fits = [m for m in find_matches(names, words) if m.link.kind in ("field", "kind") and m.words == words]
+    fits = [match for match in fits if match.link.kind == "field"] or fits
+    best = {match.link for match in fits if match.cost == fits[0].cost}
+    if len(best) > 1:
+        raise either(f"'{' '.join(words)}'", sorted(link.text for link in best))
+    return best.pop() if best else None
+
+
+def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
+    if sentence.has("which", "who", "what") and (at := sentence.find("higher", "lower")) is not None:
+        sentence.items[at] = replace(
+            sentence.items[at], role="most" if sentence.role(at) == "higher" else "least"
+        )
+    at = sentence.find("top", "bottom")
+    at = sentence.find(*_RANKING) if at is None else at
+    if at is None:
+        return None
+    roles = {item.role for item in sentence.items if item.role in _RANKING}
+    if roles >= {"most", "least"}:
+        raise Unclear("Ask for the largest and the smallest one at a time.")
+    direction = -1 if roles & {"least", "bottom"} else 0 if "worst" in roles else 1
+    ranking = Ranking(direction, noun=_noun(sentence, at, names))
+    for place in (at + 1, at - 1):
+        amount = sentence.items[place].amount if sentence.role(place) == "number" else None
+        if amount and amount.is_count and 0 < amount.value < 1000:
+            number = int(amount.value)
+            ranking = (
+                replace(ranking, place=number)
+                if amount.ordinal
+                else replace(ranking, count=number, is_list=True)
+            )
+            sentence.cut(place, place + 1)
+            break
+    else:
+        if "rank" in roles or sentence.has("first"):
+            ranking = replace(ranking, count=0, is_list=True)
+    sentence.take(*_RANKING, "first")
+    return ranking
+
+
+def _noun(sentence: Sentence, at: int, names: Names) -> str:
+    start = sentence.skip(at + 1, "number")
+    for item in sentence.items[start : sentence.skip(start, "word")]:
+        token = item.tokens[0]
+        if token.stem in names.vocabulary.of_class("document"):
+            is_last = item is sentence.items[sentence.skip(start, "word") - 1]
+            counts = (
+                token.word != token.stem
+                and start == at + 1
+                and sentence.items[at].text in ("most", "fewest", "least")
+            )
+            return "plural" if counts else "singular" if is_last or token.word == token.stem else ""
+    return ""

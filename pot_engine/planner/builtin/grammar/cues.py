@@ -1,0 +1,133 @@
+"""What kind of answer a question wants, read from its operator words before its measure is."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from pot_engine.planner.builtin.grammar.axes import Ranking, Use, read_axes, read_ranking
+from pot_engine.planner.builtin.grammar.comparisons import (
+    Limit,
+    is_plural_document,
+    join_comparatives,
+    read_limits,
+    read_prepositions,
+)
+from pot_engine.planner.builtin.grammar.phrases import Phrases
+from pot_engine.planner.builtin.grammar.relations import CHANGING
+from pot_engine.planner.builtin.grammar.sentence import Sentence
+from pot_engine.planner.builtin.links.linking import find_matches
+from pot_engine.planner.builtin.links.names import Link, Names
+from pot_engine.planner.builtin.query import (
+    Axis,
+    Expression,
+)
+
+
+@dataclass(frozen=True)
+class Average:
+    """`is_outer` says that it comes before any word for change; `of_each`, that both sides are averages."""
+
+    function: str
+    weight: Expression | None
+    is_outer: bool
+    of_each: bool
+
+
+@dataclass(frozen=True)
+class Cues:
+    """`quantifier` is any or all. `counts_members` is "how many customers", as against "how many units"."""
+
+    axes: dict[Use, Axis]
+    ranking: Ranking | None
+    limits: list[Limit]
+    average: Average | None
+    quantifier: str
+    is_yes_no: bool
+    asks_which: bool
+    asks_who: bool
+    asks_when: bool
+    counts: bool
+    counts_members: bool
+    names_documents: bool
+    sums: bool
+    absolute: bool
+    as_rate: bool
+    apart: bool
+
+    @property
+    def tests_truth(self) -> bool:
+        """Whether a comparison in the question is to be tested, as opposed to measured."""
+        return self.is_yes_no or ((self.asks_which or self.counts or self.asks_when) and not self.ranking)
+
+
+def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
+    """Take the cues out of `sentence`. The order matters: each reader leaves less for the next to mistake."""
+    read_prepositions(sentence, names)
+    is_fast = any(item.text.lower() in ("fastest", "slowest", "faster", "slower") for item in sentence.items)
+    join_comparatives(sentence)
+    axes = read_axes(sentence, names)
+    ranking = read_ranking(sentence, names)
+    asks_who = bool(sentence.take("who"))
+    asks_which = bool(sentence.take("which")) or asks_who or "which" in axes
+    quantifier = next(("any" if item.role == "any" else "all" for item in sentence.take("any", "every")), "")
+    limits = read_limits(sentence, names)
+    counts_members = _counts_members(sentence, names)
+    counts = bool(sentence.take("count"))
+    sentence.take(*(("distinct",) if counts or asks_which else ()), "each")
+    if sentence.take("parts") and "which" not in axes:
+        axes.setdefault("by", Axis(Link("kind", "component")))
+    return Cues(
+        axes=axes,
+        ranking=ranking,
+        limits=limits,
+        quantifier=quantifier,
+        is_yes_no=is_yes_no,
+        asks_which=asks_which,
+        asks_who=asks_who,
+        asks_when=bool(sentence.take("what_time")),
+        counts=counts,
+        counts_members=counts_members,
+        names_documents=any(is_plural_document(item, names) for item in sentence.items),
+        sums=sentence.has("sum", "how_much") or any(i.text.lower() == "total" for i in sentence.items[:4]),
+        absolute=not sentence.has("percent") and bool(sentence.take("absolute")),
+        as_rate=is_fast or any(limit.amount.percent and not limit.subject for limit in limits),
+        apart=sentence.has("respectively") or (ranking is not None and sentence.has("or")),
+        average=_read_average(sentence, names),
+    )
+
+
+def _read_average(sentence: Sentence, names: Names) -> Average | None:
+    at, change = sentence.find("average", "median", "weighted"), sentence.find(*CHANGING, "difference")
+    if at is None:
+        return None
+    weight = _read_weight(sentence, names)
+    roles = [item.role for item in sentence.take("average", "median", "weighted") if item.role != "weighted"]
+    return Average(
+        "median" if "median" in roles else "mean", weight, change is None or at < change, len(roles) > 1
+    )
+
+
+def _read_weight(sentence: Sentence, names: Names) -> Expression | None:
+    """The words after "weighted by", or before "weighted". With none, the table's main column weights."""
+    weighted = sentence.find("weighted")
+    if weighted is None:
+        return None
+    by = weighted if "by" in sentence.items[weighted].text else sentence.find("by", start=weighted)
+    if by is not None:
+        return Phrases(names).expression(sentence.cut(by + 1, sentence.skip(by + 1, "word")))
+    start = weighted
+    while sentence.role(start - 1) == "word":
+        start -= 1
+    return Phrases(names).expression(sentence.cut(start, weighted))
+
+
+def _counts_members(sentence: Sentence, names: Names) -> bool:
+    """Whether "how many" is followed by a name for rows, as in "how many customers", and not by a
+    figure's.
+    """
+    at = sentence.find("count")
+    if at is None or sentence.role(at + 1) != "word":
+        return False
+    words = [item.tokens[0].stem for item in sentence.items[at + 1 : sentence.skip(at + 1, "word")]]
+    kinds = {match.link.kind for match in find_matches(names, frozenset(words)) if words[0] in match.words}
+    return bool(kinds & {"field", "kind"}) and not kinds & {"row", "column"}

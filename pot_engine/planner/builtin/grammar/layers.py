@@ -1,0 +1,233 @@
+"""The layers round a measure: filters, a count or average, an axis, a ranking, a yes or no."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from pot_engine.planner.builtin.grammar.axes import Ranking
+from pot_engine.planner.builtin.grammar.cues import Average, Cues
+from pot_engine.planner.builtin.grammar.measure import MEASURE
+from pot_engine.planner.builtin.lexicon.tokens import ZERO
+from pot_engine.planner.builtin.links.linking import find_matches
+from pot_engine.planner.builtin.links.names import Link, Names
+from pot_engine.planner.builtin.query import (
+    Apply,
+    Arithmetic,
+    Axis,
+    Change,
+    Count,
+    Expression,
+    Listing,
+    Number,
+    Reduce,
+    Series,
+    Share,
+    Term,
+    Test,
+    map_terms,
+    terms,
+)
+from pot_engine.planner.builtin.refusals import Unclear
+
+
+class Layers:
+    """`axes` and `counts` are the cues that no layer has used yet."""
+
+    def __init__(self, cues: Cues, names: Names) -> None:
+        self.cues, self.names = cues, names
+        self.axes, self.counts = dict(cues.axes), cues.counts
+
+    def around(self, measure: Expression, tests: tuple[Test, ...]) -> Expression:
+        cues = self.cues
+        if cues.asks_when and not (cues.ranking or tests):
+            return self._date_of(measure)
+        if any(limit.counts for limit in cues.limits):
+            measure = _counted(measure)
+        axis, measure, tests = self._main_axis(measure, tests)
+        if tests and not self._tests_members(axis):
+            measure, tests = self._filtered(measure, tests), ()
+            is_aggregate = cues.average or cues.sums or "by" in self.axes
+            axis = None if is_aggregate and not (cues.ranking or cues.asks_which) else axis
+        elif (
+            tests
+            and tests[0].left is not MEASURE
+            and _names_no_figure(measure)
+            and not (cues.ranking or cues.average)
+        ):
+            measure = tests[0].left
+        counts_rows = self.counts and not tests and "count" not in self.axes
+        if counts_rows or (cues.ranking and cues.ranking.noun == "plural"):
+            measure, self.counts = _counted(measure), False
+        measure = self._averaged(measure, cues.average) if cues.average else measure
+        measure = Apply("abs", measure) if cues.absolute and not isinstance(measure, Change) else measure
+        tests = tuple(replace(test, left=measure) if test.left is MEASURE else test for test in tests)
+        answer = self._over_members(measure, axis, tests)
+        for breakdown in filter(None, (self.axes.get("per"), self.axes.get("by"))):
+            answer = Series(answer, breakdown)
+        return answer
+
+    def _main_axis(
+        self, measure: Expression, tests: tuple[Test, ...]
+    ) -> tuple[Axis | None, Expression, tuple[Test, ...]]:
+        """The axis that is ranked or tested. If the measure's words held it, they lose it."""
+        cues = self.cues
+        axis = Axis(grain=0) if cues.asks_when else self.axes.get("which") or self.axes.get("count")
+        if axis is None and (cues.ranking or tests or cues.asks_which or cues.quantifier):
+            axis, measure = self._free_axis(measure)
+            if axis and (link := axis.link):
+                tests = tuple(test if test.left is MEASURE else _dropping(test, link) for test in tests)
+        asks_one = cues.sums or cues.counts or cues.average or cues.is_yes_no or cues.ranking or self.axes
+        if axis is None and tests and cues.names_documents and not asks_one and isinstance(measure, Term):
+            axis = Axis(Link("kind", "row"))  # "invoices over 10k" asks for them
+        return axis, measure, tests
+
+    def _tests_members(self, axis: Axis | None) -> bool:
+        """Whether the tests choose among an axis's members, as opposed to among a ledger's rows."""
+        cues = self.cues
+        if cues.is_yes_no:
+            return True
+        if cues.ranking and not cues.ranking.is_list and (axis is None or axis.grain is None):
+            return False
+        is_statement = any(cube.itemised for cube in self.names.cubes.values())
+        if cues.asks_which or cues.asks_when or (cues.counts and (is_statement or axis is not None)):
+            return True
+        if axis is None or cues.average or cues.sums or "by" in self.axes:
+            return False
+        return not (axis.link and self._is_document(axis.link))
+
+    def _averaged(self, measure: Expression, average: Average) -> Expression:
+        def mean(inner: Expression) -> Expression:
+            return Reduce(average.function, Series(inner, axis), weight=average.weight)
+
+        axis = self.axes.pop("per", Axis())
+        if isinstance(measure, Change) and not average.is_outer:
+            return replace(measure, of=mean(measure.of))
+        if isinstance(measure, Arithmetic) and (average.of_each or not average.is_outer):
+            return replace(measure, left=mean(measure.left), right=mean(measure.right))
+        if average.of_each:
+            raise Unclear("The question asks for two averages. Ask for one at a time.")
+        return mean(measure)
+
+    def _is_document(self, link: Link) -> bool:
+        vocabulary = self.names.vocabulary
+        return bool(set(vocabulary.stems(link.text)) & vocabulary.of_class("document"))
+
+    def _filtered(self, measure: Expression, tests: tuple[Test, ...]) -> Expression:
+        def narrowed(term: Term) -> Term:
+            own = tuple(replace(test, left=term) if test.left is MEASURE else test for test in tests)
+            return replace(term, tests=term.tests + own)
+
+        if isinstance(measure, Change | Arithmetic) and any(test.left is MEASURE for test in tests):
+            raise Unclear("It is not clear what the comparison applies to. Start with 'which' or 'how many'.")
+        if isinstance(measure, Share):
+            return replace(measure, part=map_terms(measure.part, narrowed))
+        return map_terms(measure, narrowed)
+
+    def _free_axis(self, measure: Expression) -> tuple[Axis | None, Expression]:
+        """A field that is named, but not narrowed to a value, is what the question runs along."""
+        parties = self.names.vocabulary.of_class("party") if self.cues.asks_who else frozenset()
+        people = [m.link for m in find_matches(self.names, parties) if m.link.kind == "field" and m.is_whole]
+        if len(set(people)) == 1:
+            return Axis(people[0]), measure
+        for term in terms(measure):
+            fixed = {link.column for link in term.of_kind("value", "contains")}
+            for link in term.of_kind("field") or term.of_kind("kind"):
+                is_date = link.table is not None and link.column in self.names.cubes[link.table].dates
+                if (
+                    not is_date
+                    and link.column not in fixed
+                    and (
+                        link.kind == "field"
+                        or link.text in ("line", "item")
+                        or not term.of_kind("row", "value")
+                    )
+                ):
+                    return Axis(link), map_terms(measure, lambda each: each.dropping(link))  # noqa: B023
+        return None, measure
+
+    def _date_of(self, measure: Expression) -> Expression:
+        if not isinstance(measure, Term):
+            raise Unclear("'When' needs one row, or a word such as 'highest'.")
+        return replace(measure, loose=measure.loose | {"when"})
+
+    def _over_members(self, measure: Expression, axis: Axis | None, tests: tuple[Test, ...]) -> Expression:
+        if self.cues.ranking:
+            return self._ranked(measure, axis, tests, self.cues.ranking)
+        if self.cues.is_yes_no:
+            return self._yes_or_no(measure, axis, tests)
+        series = Series(measure, axis or Axis(), tests)
+        if self.counts:
+            return Reduce("count", series)
+        if (
+            axis
+            and axis.grain is not None
+            and self.cues.asks_which
+            and not tests
+            and isinstance(measure, Term)
+            and measure.links
+        ):
+            return Reduce("names", replace(series, having=(Test("!=", measure, Number(ZERO)),)))
+        if tests or (axis and self.cues.asks_which and not _has_measure(measure)):
+            return Reduce("names", series)
+        if self.cues.asks_who and not axis:
+            raise Unclear("No column of the table says who. Name the column that you want.")
+        return series if axis or (self.cues.asks_which and not isinstance(measure, Listing)) else measure
+
+    def _yes_or_no(self, measure: Expression, axis: Axis | None, tests: tuple[Test, ...]) -> Expression:
+        if not tests:
+            if self.cues.quantifier == "any":
+                return Test(">", Count(measure), Number(ZERO))
+            return Apply("truth", measure)
+        every = any("all" in term.loose for term in terms(measure)) or "by" in self.axes
+        if self.cues.quantifier or (every and (axis or "by" in self.axes)):
+            return Reduce(
+                self.cues.quantifier or "all", Series(measure, axis or self.axes.pop("by", Axis()), tests)
+            )
+        if len(tests) > 1 or (axis and axis.link and axis.link.kind == "field"):
+            raise Unclear("Ask one yes-or-no question at a time, with 'any' or 'every' for several rows.")
+        return tests[0]
+
+    def _ranked(
+        self, measure: Expression, axis: Axis | None, tests: tuple[Test, ...], ranking: Ranking
+    ) -> Expression:
+        wants_name = (
+            self.cues.asks_which
+            or self.cues.asks_when
+            or (axis is not None and not (axis.link and self._is_document(axis.link)))
+        )
+        if axis is None:
+            axis = self.axes.pop("per", None) or (self.axes.pop("by", None) if ranking.is_list else None)
+        direction = ranking.direction or (1 if _is_overrun(measure) else -1)
+        if isinstance(measure, Share) and measure.whole is None and ranking.count > 1:
+            return Share(
+                Reduce("sum", Series(measure.part, axis or Axis(), tests), ranking.count * direction)
+            )
+        series = Series(measure, axis or Axis(), tests, by_row=ranking.noun == "singular")
+        if ranking.is_list and ranking.count and any(term.loose & {"sum"} for term in terms(measure)):
+            return Reduce("sum", series, ranking.count * direction)
+        if ranking.is_list:
+            return Reduce("top" if direction > 0 else "bottom", series, ranking.count)
+        functions = ("largest", "smallest") if wants_name else ("max", "min")
+        return Reduce(functions[direction < 0], series, ranking.place)
+
+
+def _dropping(test: Test, link: Link) -> Test:
+    left, right = (map_terms(side, lambda term: term.dropping(link)) for side in (test.left, test.right))
+    return Test(test.op, left, right)
+
+
+def _counted(measure: Expression) -> Expression:
+    return map_terms(measure, Count)
+
+
+def _has_measure(measure: Expression) -> bool:
+    return not isinstance(measure, Term) or bool(measure.of_kind("column", "metric", "band"))
+
+
+def _is_overrun(measure: Expression) -> bool:
+    """The worst overspend is the largest; the worst of anything else is the smallest."""
+    return isinstance(measure, Arithmetic) and measure.op in ("-", "over", "above")
+
+
+def _names_no_figure(measure: Expression) -> bool:
+    return isinstance(measure, Term) and not measure.of_kind("row", "column", "metric", "band")

@@ -1,0 +1,350 @@
+"""The measure that a question is about: a term, or how terms relate (share, ratio, gap, change)."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from pot_engine.planner.builtin.grammar.phrases import (
+    NARROWING,
+    Phrases,
+    added,
+    borrow,
+    is_scenario,
+    merged,
+    share_context,
+)
+from pot_engine.planner.builtin.grammar.sentence import Sentence, has_content, has_words, split
+from pot_engine.planner.builtin.links.linking import find_matches
+from pot_engine.planner.builtin.links.names import Link, Names
+from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.query import (
+    Apply,
+    Arithmetic,
+    Change,
+    Expression,
+    Listing,
+    Number,
+    Share,
+    Term,
+    map_terms,
+    terms,
+)
+from pot_engine.planner.builtin.refusals import Unclear
+from pot_engine.planner.builtin.tables.timeline import When
+
+CHANGING = ("change", "rise", "fall", "growth", "grow", "cagr", "yoy", "qoq", "mom", "improve")
+GAPS = ("variance", "overspend", "underspend")
+_STEP = {"yoy": 12, "qoq": 3, "mom": 1}
+
+
+class Relations:
+    """`as_amount` says that money or points were asked for; `as_rate`, that a rate was."""
+
+    def __init__(self, names: Names, apart: bool, as_amount: bool, as_rate: bool = False) -> None:
+        self.names, self.apart, self.as_amount, self.as_rate = names, apart, as_amount, as_rate
+
+    def read(self, sentence: Sentence) -> Expression:
+        if sentence.has(*GAPS) and not sentence.has(*CHANGING) and not _spans_time(sentence):
+            return self._variance(sentence)
+        if sentence.has(*CHANGING) or _compares_periods(sentence):
+            return self._change(sentence)
+        if sentence.has("difference", "versus") and not sentence.has("share_of", "ratio"):
+            sentence.take("difference")
+            relative = self._takes_percent(sentence)
+            left, right = self._pair(sentence.items, "versus", "to", "from", "over")
+            if sentence.has("versus") and self._is_plan(left) and not self._is_plan(right):
+                left, right = right, left  # "budget vs actual" is still actual less budget
+            return self.gap(left, right, relative)
+        if sentence.has("ratio"):
+            as_percent = sentence.take("percent")
+            sentence.take("ratio")
+            left, right = self._pair(sentence.items, "versus", "to", "over", "divide", "share_of", "define")
+            ratio = share_context(Arithmetic("/", left, right), self.names)
+            return Apply("percent", ratio) if as_percent else ratio
+        if sentence.has("share_of", "share", "percent"):
+            return self._share(sentence)
+        if (at := sentence.find("over")) is not None:
+            sentence.items[at] = replace(sentence.items[at], role="divide")
+        return self.plain(sentence.items)
+
+    def plain(self, items: Sequence[Item]) -> Expression:
+        return share_context(Phrases(self.names, self.apart).expression(items), self.names)
+
+    def gap(self, left: Expression, right: Expression, relative: bool) -> Expression:
+        return share_context(Arithmetic("over" if relative else "-", left, right), self.names)
+
+    def _is_plan(self, side: Expression) -> bool:
+        return any(
+            is_scenario(link, self.names, ("budget", "forecast"))
+            for term in terms(side)
+            for link in term.links
+        )
+
+    def _takes_percent(self, sentence: Sentence) -> bool:
+        if sentence.has("share_of", "share"):
+            return False
+        return bool(sentence.take("percent")) or self.as_rate
+
+    def _pair(self, items: Sequence[Item], *separators: str) -> tuple[Expression, Expression]:
+        """The two sides of "A to B", "between A and B" or "X for 2023 and 2024"."""
+        phrases = Phrases(self.names, apart=True)
+        for separator in separators:
+            parts = split(items, separator)
+            if len(parts) == 2 and has_content(parts[1]) and (has_content(parts[0]) or separator == "versus"):
+                return added(phrases.expression(parts[0])), added(phrases.expression(parts[1]))
+        both = phrases.expression(items)
+        if isinstance(both, Listing) and len(both.members) == 2:
+            return both.members[0], both.members[1]
+        if isinstance(both, Arithmetic) and both.op == "-":
+            return both.left, both.right
+        if isinstance(both, Term) and both.when and len(both.when.periods) == 2:
+            first, second = (replace(both, when=When("at", (period,))) for period in both.when.periods)
+            return first, second
+        raise Unclear("It is not clear which two figures to compare. Write 'A vs B', or 'A / B'.")
+
+    def _variance(self, sentence: Sentence) -> Expression:
+        roles = {item.role for item in sentence.take(*GAPS)}
+        relative = self._takes_percent(sentence)
+        sentence.take("difference")
+        if sentence.has("minus"):
+            return self.gap(*self._pair(sentence.items), relative)
+        parts = [part for part in split(sentence.items, "versus", "to", "and", "from") if has_content(part)]
+        sides = [Phrases(self.names).expression(part) for part in parts or [[]]]
+        said = [link for side in sides for term in terms(side) for link in term.links]
+        scenarios = [link for link in said if is_scenario(link, self.names)]
+        if len(sides) == 2 and not scenarios and not sentence.has("and"):
+            return self.gap(sides[0], sides[1], relative)
+        subject = Term()
+        for side in sides:
+            if not isinstance(side, Term):
+                raise Unclear("Ask for the variance of one thing at a time.")
+            subject = merged(subject, side.dropping(*scenarios))
+        bases = [link for link in scenarios if not is_scenario(link, self.names, ["actual"])]
+        first = bases[0] if len(bases) == 2 else self._scenario("actual")
+        base = bases[-1] if bases else self._scenario("budget")
+        actual, budget = (merged(subject, Term((link,))) for link in (first, base))
+        gap = Arithmetic("over" if relative else "-" if "variance" in roles else "above", actual, budget)
+        return Apply("negate", gap) if "underspend" in roles else gap
+
+    def _scenario(self, name: str) -> Link:
+        found = [
+            m.link
+            for m in find_matches(self.names, frozenset([name]))
+            if m.link.kind in ("column", "row", "value")
+        ]
+        if not found:
+            raise Unclear(f"A variance needs {name} figures, and the table has none. Write 'A vs B'.")
+        return found[0]
+
+    def _change(self, sentence: Sentence) -> Expression:
+        roles = {item.role for item in sentence.take(*CHANGING, "difference", "variance")}
+        if "improve" in roles:
+            said = {token.stem for item in sentence.items for token in item.tokens}
+            if said & self.names.vocabulary.of_class("cost") or not said & self.names.vocabulary.of_class(
+                "income"
+            ):
+                raise Unclear(
+                    "It is not clear whether more or less is an improvement here. Say 'rise' or 'fall'."
+                )
+            roles = roles - {"improve"} | {"rise"}
+        wants_rate = self._takes_change_percent(sentence) or self.as_rate
+        is_rate = "growth" in roles or (
+            not roles & {"change", "rise", "fall", "grow", "difference", "variance"} and bool(roles)
+        )
+        mode: Literal["amount", "relative", "cagr"] = "amount"
+        if "cagr" in roles or wants_rate or (is_rate and not self.as_amount):
+            mode = "cagr" if "cagr" in roles else "relative"
+        direction = ("rise" in roles or "grow" in roles) - ("fall" in roles)
+        grain = max((_STEP.get(role, 0) for role in roles), default=0)
+        if (
+            len(numbers := [Number(i.amount) for i in sentence.items if i.role == "number" and i.amount]) == 2
+            and not self.names.cubes
+            and mode != "cagr"
+        ):
+            if has_words(sentence.items) or not sentence.has("to"):
+                raise Unclear("Write 'from 80 to 100'.")
+            return self.gap(numbers[1], numbers[0], mode == "relative")
+        parts = [part for part in split(sentence.items, "versus", "to") if has_words(part)]
+        words = [{t.stem for item in part if item.role == "word" for t in item.tokens} for part in parts]
+        if len(parts) == 2 and words[0] != words[1] and not self._is_one_term(sentence):
+            left, right = self._pair(sentence.items, "versus", "to")
+            old, new = (right, left) if sentence.has("versus") else (left, right)
+            return self.gap(new, old, mode != "amount")
+        if len(parts) == 2 and words[0] == words[1]:
+            sentence.items = [
+                item for item in sentence.items if item.role != "word" or not any(item is i for i in parts[1])
+            ]
+        when, grain = _endpoints(sentence, grain)
+        sentence.take("versus", "between", "than", "over")
+        inner = Relations(self.names, self.apart, self.as_amount).read(sentence)
+        if (
+            isinstance(inner, Listing)
+            and not self.apart
+            and any(term.loose & {"total", "sum"} for term in terms(inner))
+        ):
+            inner = added(inner)
+        if isinstance(inner, Listing):
+            return Listing(tuple(Change(member, mode, when, grain, direction) for member in inner.members))
+        return Change(inner, mode, when, grain, direction)
+
+    def _is_one_term(self, sentence: Sentence) -> bool:
+        try:
+            Phrases(self.names).expression([item for item in sentence.items if item.role in ("word", "link")])
+        except Unclear:
+            return False
+        return sentence.has("when")
+
+    def _takes_change_percent(self, sentence: Sentence) -> bool:
+        """A "%" belongs to the change, unless it starts a share: "change in R&D % of revenue"."""
+        places = [i for i, item in enumerate(sentence.items) if item.role == "percent"]
+        own = [i for i in places if not (sentence.role(i + 1) == "of" and has_words(sentence.items[:i]))]
+        sentence.items = [item for i, item in enumerate(sentence.items) if i not in own]
+        return bool(own)
+
+    def _share(self, sentence: Sentence) -> Expression:
+        phrases = Phrases(self.names)
+        at = sentence.find("share_of")
+        at = sentence.find("share", "percent") if at is None else at
+        assert at is not None
+        before, after = (
+            [item for item in part if item.role not in ("share", "percent")]
+            for part in (sentence.items[:at], sentence.items[at + 1 :])
+        )
+        roles = {item.role for item in (*before, *after)}
+        if roles & {"divide", "over"} and sentence.role(at) != "share_of":
+            items = [
+                replace(item, role="divide") if item.role == "over" else item for item in (*before, *after)
+            ]
+            ratio = phrases.expression(items)
+            if isinstance(ratio, Arithmetic) and ratio.op == "/":
+                return self._divided(ratio.left, ratio.right)
+        is_between = sentence.role(at) == "share_of" or (
+            has_words(before) and sentence.role(at + 1) in ("of", "to", "in", "when")
+        )
+        is_between = is_between or all(any(item.when for item in side) for side in (before, after))
+        if is_between and has_content(after):
+            after = [item for item in after if item.role != "versus"]
+            return self._divided(phrases.expression(before), phrases.expression(after))
+        return self._leading_share([*before, *after])
+
+    def _leading_share(self, items: list[Item]) -> Expression:
+        """ "What % of WHOLE is PART", "share of PART in WHOLE", or just "PART share"."""
+        phrases = Phrases(self.names)
+        for role in ("is", "does", "with", "versus", "to", "from", "in", "of"):
+            for at in (i for i, item in enumerate(items) if item.role == role):
+                left, right = items[:at], [item for item in items[at + 1 :] if item.role != "versus"]
+                if not has_words(left) or not (has_words(right) or (role == "is" and has_content(right))):
+                    continue
+                first, second = phrases.expression(left), phrases.expression(right)
+                is_whole = [
+                    any("total" in t.loose or "all" in t.loose for t in terms(side))
+                    for side in (first, second)
+                ]
+                whole_first = role in ("is", "does", "with", "from") or items[at].text == "on"
+                if is_whole[0] != is_whole[1] and role not in ("is", "with"):
+                    whole_first = is_whole[0]
+                return self._divided(second, first) if whole_first else self._divided(first, second)
+        part = added(self.plain(items))
+        return Apply("percent", part) if isinstance(part, Arithmetic) and part.op == "/" else Share(part)
+
+    def _divided(self, part: Expression, whole: Expression) -> Expression:
+        part, whole = added(share_context(part, self.names)), added(share_context(whole, self.names))
+        donor, lender = next(terms(whole), Term()), next(terms(part), Term())
+        plans = [link for link in donor.links if is_scenario(link, self.names, ("budget", "forecast"))]
+        # In "Sales as % of budget" the plan is the whole; in "Sales as % of total budget" it is the measure.
+        plans = [] if donor.loose & {"total", "all"} or donor.of_kind("row", "section") else plans
+        if isinstance(whole, Term) and not whole.of_kind(*NARROWING, "figure") and not whole.without:
+            own, other = lender.of_kind("column", "metric", "band"), whole.of_kind("column", "metric")
+            if (
+                (not other or not own or own == other)
+                and len({whole.when, lender.when} - {None}) < 2
+                and not plans
+            ) and not (whole.of_kind("metric") and lender.of_kind("row", "section")):
+                return Share(
+                    map_terms(
+                        part,
+                        lambda term: merged(term, replace(donor, loose=donor.loose - {"total", "all"})),
+                    )
+                )
+        by_value = donor.loose - {"total", "all"} if not lender.of_kind("row") else frozenset()
+        part = map_terms(part, lambda term: replace(term, loose=term.loose | by_value))
+        part = map_terms(part, lambda term: self._placed(borrow(term, donor, self.names), donor))
+        part = map_terms(part, lambda term: term.dropping(*(p for p in plans if p not in lender.links)))
+        filled = next(terms(part), Term())
+        whole = map_terms(
+            whole, lambda term: borrow(term, lender if plans else _offered(lender, term), self.names, filled)
+        )
+        return Share(part, whole)
+
+    def _placed(self, part: Term, whole: Term) -> Term:
+        """A repeated label means the row in the same section as its whole."""
+        rows, around = part.of_kind("row"), whole.of_kind("row", "section")
+        if not rows or len(rows[0].members) < 2 or not around:
+            return part
+        sections = self.names.cubes[rows[0].table or 0].table.sections
+        near = frozenset(
+            r for r in rows[0].members if sections.get(r) == sections.get(min(around[0].members))
+        )
+        return (
+            replace(part, links=(*part.dropping(rows[0]).links, replace(rows[0], members=near)))
+            if near
+            else part
+        )
+
+
+def _offered(part: Term, whole: Term) -> Term:
+    """What a whole may borrow from its part: not what narrows the part, if it is called the total."""
+    own, other = part.of_kind("column", "metric"), whole.of_kind("column", "metric")
+    differs = (bool(other) and own != other) or bool(
+        part.of_kind("row") and whole.of_kind("row", "section", "metric")
+    )
+    if differs and not (whole.loose & {"total", "all"} and not whole.of_kind("row", "section")):
+        return part
+    return part if part.when and whole.when else replace(part.dropping(*part.of_kind(*NARROWING)), without=())
+
+
+def _spans_time(sentence: Sentence) -> bool:
+    whens = [item.when for item in sentence.items if item.when]
+    return len(whens) == 2 or any(when.kind in ("list", "previous") for when in whens)
+
+
+def _compares_periods(sentence: Sentence) -> bool:
+    """ "2024 vs 2023" and "difference between 2023 and 2024" ask for a change, where one thing is named."""
+    whens = [item for item in sentence.items if item.when]
+    if sentence.has("ratio") or not sentence.has("difference", "versus", "variance"):
+        return False
+    sides = [side for side in split(sentence.items, "versus", "and") if has_words(side)]
+    words = [{t.stem for item in side if item.role == "word" for t in item.tokens} for side in sides]
+    if len(words) > 1 and words[0] != words[1]:
+        return False
+    return (
+        len(whens) == 2
+        or any(item.when and item.when.kind != "at" for item in whens)
+        or (bool(whens) and sentence.role((sentence.find("when") or 0) - 1) == "versus")
+    )
+
+
+def _endpoints(sentence: Sentence, grain: int) -> tuple[When | None, int]:
+    """Take out the periods that a change runs between."""
+    at = sentence.find("when")
+    is_base = at is not None and sentence.role(at - 1) in ("versus", "from", "than")
+    whens = [item.when for item in sentence.take("when") if item.when]
+    earlier = [
+        w
+        for w in whens
+        if w.kind == "previous" or (w.kind == "last" and w.is_single and (is_base or len(whens) > 1))
+    ]
+    if earlier:
+        whens.remove(earlier[-1])
+        return (whens[0] if whens else None), earlier[-1].grain or grain
+    if len(whens) == 1:
+        return (replace(whens[0], kind="since") if is_base and whens[0].kind == "at" else whens[0]), grain
+    if len(whens) == 2 and all(when.kind == "at" for when in whens):
+        return When("list", whens[0].periods + whens[1].periods), grain
+    if len(whens) == 2 and whens[1].kind in ("until", "since") and whens[0].kind == "at":
+        return When("list", whens[0].periods + whens[1].periods), grain
+    if whens:
+        raise Unclear("A change needs two periods. Write 'from 2023 to 2024'.")
+    return None, grain

@@ -1,0 +1,82 @@
+"""What-ifs: "if revenue were 5% higher", "cut Marketing 10%", "if rent rose by 2,000"."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from pot_engine.planner.builtin.grammar.phrases import Phrases
+from pot_engine.planner.builtin.grammar.sentence import Sentence, has_words, split
+from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.query import Adjustment, Term
+from pot_engine.planner.builtin.refusals import Unclear
+from pot_engine.planner.builtin.tables.timeline import When
+
+_SIGNS = {"rise": 1, "grow": 1, "growth": 1, "higher": 1, "plus": 1, "fall": -1, "lower": -1, "minus": -1}
+_IDLE = ("number", "by", "all", "equal", "every", "each", "unchanged", *_SIGNS)
+
+
+def read_adjustments(sentence: Sentence, names: Names) -> tuple[Adjustment, ...]:
+    start = sentence.find("if")
+    for at in range(len(sentence.items) - 1) if start is not None else ():
+        if sentence.items[at].text.lower() == "next" and sentence.role(at + 1) == "year":
+            sentence.items[at : at + 2] = [Item("when", (), when=When("last", grain=12))]
+            return read_adjustments(sentence, names)
+    if start is None:
+        return _bare_adjustment(sentence)
+    end = sentence.find("what", "how_much", start=start + 1)
+    clause = sentence.cut(start, end)[1:]
+    parts = [part for part in split(clause, "and", "comma") if part]
+    if end is None and not has_words(sentence.items) and len(parts) > 1 and not _settles(parts[-1]):
+        sentence.items += parts.pop()
+    adjustments: list[Adjustment] = []
+    waiting: list[list[Item]] = []
+    for part in parts:
+        waiting.append(part)
+        if _settles(part):
+            adjustments += _adjust(waiting, names)
+            waiting = []
+    if waiting or not adjustments:
+        raise Unclear("Say what changes and by how much, as in 'operating income if revenue rises 5%'.")
+    return tuple(adjustments)
+
+
+def _settles(part: list[Item]) -> bool:
+    return any(item.role in ("number", "unchanged") for item in part)
+
+
+def _adjust(parts: list[list[Item]], names: Names) -> list[Adjustment]:
+    """The last of `parts` says how all of them move."""
+    last = Sentence(parts[-1])
+    amounts = [item.amount for item in last.items if item.role == "number" and item.amount]
+    signs = {_SIGNS[item.role] for part in parts for item in part if item.role in _SIGNS}
+    targets = [Phrases(names).expression([item for item in part if item.role not in _IDLE]) for part in parts]
+    if last.has("unchanged") and not amounts:
+        return []
+    if len(amounts) != 1 or len(signs) > 1 or not all(isinstance(target, Term) for target in targets):
+        raise Unclear("Give each change its own amount, as in 'if revenue rises 5% and rent falls 2%'.")
+    is_target_value = last.role((last.find("number") or 0) - 1) == "to"
+    sign = signs.pop() if signs and not is_target_value else 0
+    return [Adjustment(target, amounts[0], sign) for target in targets if isinstance(target, Term)]
+
+
+def _bare_adjustment(sentence: Sentence) -> tuple[Adjustment, ...]:
+    """ "Increase rent by 5%" moves the very figure that it asks for."""
+    at, move = sentence.find("number"), sentence.find("rise", "fall", "grow")
+    if (
+        at is None
+        or move is None
+        or sentence.role(0) in ("is", "does")
+        or sentence.has("which", "count", "who")
+    ):
+        return ()
+    amount = sentence.items[at].amount
+    if not amount or not amount.percent or not (abs(at - move) == 1 or sentence.role(at - 1) == "by"):
+        return ()
+    sign = _SIGNS[sentence.role(move)]
+    sentence.items = [
+        replace(item, role="in") if item.role == "after" else item
+        for i, item in enumerate(sentence.items)
+        if i not in (at, move) and item.role != "by"
+    ]
+    return (Adjustment(Term(), amount, sign),)

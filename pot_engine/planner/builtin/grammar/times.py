@@ -1,0 +1,252 @@
+"""Period items and the words round them to `When` items: spans, lists, "last three months"."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.tables.timeline import GRAINS, When, WhenKind, at
+from pot_engine.runtime.data import Period
+from pot_engine.table.periods import join_periods
+
+_SPANNING = frozenset(("to", "minus", "until"))
+_LISTING = frozenset(("and", "comma", "or", "versus", "from", "over", "than"))
+_OPEN: dict[str, WhenKind] = {
+    "before": "before",
+    "after": "after",
+    "since": "since",
+    "until": "until",
+    "to": "until",
+    "by": "until",
+}
+_LEADING = frozenset(
+    ("in", "of", "over", "from", "between", "comma", "all", "year", "period", "month", "quarter")
+)
+
+
+def read_times(items: list[Item], years: set[int | None]) -> list[Item]:
+    """Each run of periods, with the little words that lead up to it, becomes one item.
+
+    `years` are the table's own, which a question may shorten to two digits.
+    """
+    items = _gather_fragments(_relative([_short_year(items, i, years) for i in range(len(items))]))
+    read: list[Item] = []
+    position = 0
+    while position < len(items):
+        if items[position].role != "date":
+            read.append(items[position])
+            position += 1
+            continue
+        periods, joints, end = _run_of_periods(items, position)
+        lead: list[str] = []
+        while read and read[-1].role in _LEADING and not _is_axis(read):
+            if read[-1].role == "over" and any(item.when for item in read):
+                break  # "2024 sales over 2023 sales" divides
+            lead.append(read.pop().role)
+        kind = _kind(len(periods), joints, lead)
+        if kind == "at" and read and read[-1].role in _OPEN and not _is_preposition(read, items):
+            kind = _OPEN[read.pop().role]
+        tokens = tuple(token for item in items[position:end] for token in item.tokens)
+        if kind == "at" and lead[-1:] == ["from"]:
+            read.append(Item("from", tokens[:0]))
+        read.append(Item("when", tokens, when=When(kind, _share_fields(periods))))
+        if "versus" in joints:
+            read.append(Item("difference", tokens[:0]))
+        position = end
+    return _drop_restatements(read)
+
+
+def _short_year(items: list[Item], place: int, years: set[int | None]) -> Item:
+    item = items[place]
+    if item.role != "number" or not re.fullmatch(r"\d\d", item.text) or 2000 + int(item.text) not in years:
+        return item
+    beside = {other.role for other in items[max(place - 1, 0) : place + 2]}
+    is_plain = beside <= {
+        "number",
+        "word",
+        "in",
+        "versus",
+        "from",
+        "to",
+        "and",
+        "percent",
+        "growth",
+        "change",
+        "cagr",
+    }
+    return (
+        Item("date", item.tokens, when=at(Period(2000 + int(item.text))))
+        if is_plain and "if" not in {i.role for i in items}
+        else item
+    )
+
+
+def _is_preposition(read: list[Item], items: list[Item]) -> bool:
+    """No range starts in "ratio of 2023 sales to 2024 sales", or in "top product by 2024 sales"."""
+    if read[-1].role == "by":
+        return any(item.role in ("top", "bottom", "most", "least", "rank", "weighted") for item in items)
+    return read[-1].role == "to" and any(item.role in ("ratio", "when", "from", "percent") for item in read)
+
+
+def _is_axis(read: list[Item]) -> bool:
+    asks = (
+        "which",
+        "what",
+        "by",
+        "each",
+        "per",
+        "count",
+        "most",
+        "least",
+        "worst",
+        "every",
+        "any",
+        "number",
+        "previous",
+    )
+    before = [item.role for item in read[-3:-1] if item.role != "of"]
+    return read[-1].role in GRAINS and bool(before) and before[-1] in asks
+
+
+def _run_of_periods(items: list[Item], start: int) -> tuple[list[Period], set[str], int]:
+    periods, joints, end = [_period(items[start])], set[str](), start + 1
+    while True:
+        ahead = end
+        while ahead < len(items) and items[ahead].role in _SPANNING | _LISTING | {"in", "year", "period"}:
+            ahead += 1
+        roles = {item.role for item in items[end:ahead]}
+        if (
+            ahead == len(items)
+            or items[ahead].role != "date"
+            or (roles and not roles & (_SPANNING | _LISTING))
+        ):
+            return periods, joints, end
+        if any(item.text in ("minus", "less") for item in items[end:ahead]) or "than" in roles:
+            return periods, joints, end
+        periods.append(_period(items[ahead]))
+        joints |= roles
+        end = ahead + 1
+
+
+def _period(item: Item) -> Period:
+    assert item.when is not None or item.tokens[0].period is not None
+    return item.when.periods[0] if item.when else item.tokens[0].period or Period()
+
+
+def _kind(count: int, joints: set[str], lead: list[str]) -> WhenKind:
+    if count == 1:
+        return "at"
+    return "span" if count == 2 and (joints & _SPANNING or "between" in lead) else "list"
+
+
+def _share_fields(periods: list[Period]) -> tuple[Period, ...]:
+    """In "March to May 2025" the year is said once, and in "three months ended June 2024 and 2023"
+    the rest.
+    """
+    dated = next((period for period in reversed(periods) if period.year), None)
+    shared = []
+    for period in periods:
+        if dated and not period.year:
+            wraps = period is periods[0] and (period.month or 0) > (dated.month or 12)
+            period = replace(
+                period, year=(dated.year or 0) - (wraps and len(periods) == 2), fiscal=dated.fiscal
+            )
+        elif period == Period(period.year) and periods[0].months not in (None, 12):
+            period = replace(periods[0], year=period.year)
+        shared.append(period)
+    return tuple(shared)
+
+
+def _gather_fragments(items: list[Item]) -> list[Item]:
+    """In "FY25 marketing Q3" or "YTD revenue to June", two pieces name one period."""
+    places = [i for i, item in enumerate(items) if item.role == "date"]
+    if len(places) < 2:
+        return items
+    periods = [_period(items[i]) for i in places]
+    frames = [i for i, p in zip(places, periods, strict=True) if not (p.half or p.quarter or p.month)]
+    if len(frames) != 1:
+        return items
+    frame = _period(items[frames[0]])
+    first, last = places[0], places[-1]
+    apart = {"versus", "share_of", "divide", "minus", "percent", "share", "and", "than", "between"}
+    beside = items[first : places[1]] if frames[0] == first else items[places[-2] : last]
+    others = [i for i in places if i != frames[0]]
+    if frame.year and (any(_period(items[i]).year for i in others) or any(i.role in apart for i in beside)):
+        return items
+    gathered = list(items)
+    for i in others:
+        joined = join_periods(_period(items[i]), frame if frame.year or frame.months != 12 else Period())
+        if joined is None or (frame.months == 12 and not frame.year and not joined.day):
+            return items
+        gathered[i] = replace(items[i], when=at(joined))
+    dropped = {frames[0]} | {i - 1 for i in others if frame.to_date and items[i - 1].role in ("to", "until")}
+    return [item for i, item in enumerate(gathered) if i not in dropped]
+
+
+def _relative(items: list[Item]) -> list[Item]:
+    """ "Last year", "first three months", "the three years", "prior quarter"."""
+    read: list[Item] = []
+    for item in items:
+        if item.role not in GRAINS:
+            read.append(item)
+            continue
+        grain, taken, count = GRAINS[item.role], 0, 0
+        if (
+            read
+            and (amount := read[-1].amount)
+            and read[-1].role == "number"
+            and amount.is_count
+            and not amount.ordinal
+        ):
+            taken, count = 1, int(amount.value)
+        word = read[-1 - taken].role if len(read) > taken else ""
+        when = _relative_when(word, count, grain)
+        if when is None:
+            read.append(item)
+            continue
+        taken += word in ("last", "latest", "first", "previous", "all")
+        tokens = tuple(token for each in (*read[len(read) - taken :], item) for token in each.tokens)
+        del read[len(read) - taken :]
+        while read and read[-1].role in ("over", "in", "between"):
+            read.pop()
+        read.append(Item("when", tokens, when=when))
+    alone = {"latest": When("last"), "previous": When("previous")}
+    if not any(item.role in ("most", "least", "worst", "top", "bottom", "rank", "number") for item in read):
+        alone |= {"last": When("last"), "first": When("first")}
+    return [Item("when", item.tokens, when=alone[item.role]) if item.role in alone else item for item in read]
+
+
+def _relative_when(word: str, count: int, grain: int) -> When | None:
+    if word == "previous" or (word == "last" and not count):
+        return (
+            When("previous" if word == "previous" else "last", grain=grain, is_vague=grain == 12)
+            if count < 2
+            else None
+        )
+    if word in ("last", "latest", "first"):
+        return When("first" if word == "first" else "last", count=count or 1, grain=grain)
+    if word in ("above", "below", "at_least", "at_most", "top", "bottom", "most", "least", "which"):
+        return None
+    return When("all", count=count, grain=grain) if count or word == "all" else None
+
+
+def _drop_restatements(items: list[Item]) -> list[Item]:
+    """In "the three years from 2022 to 2024", the span says it all."""
+    whens = [item.when for item in items if item.when]
+    lengths = [when for when in whens if when.kind == "all" and when.count and when.grain]
+    if len(whens) == 2 and lengths and (end := next((when for when in whens if when.kind == "at"), None)):
+        # "Six months 2025" is one period, and "the three years to 2025" is three.
+        (period,), count = end.periods, lengths[0].count
+        joined = at(replace(period, months=count)) if lengths[0].grain == 1 else None
+        joined = joined or (
+            When("span", (Period((period.year or 0) - count + 1), period)) if lengths[0].grain == 12 else None
+        )
+        return (
+            [replace(i, when=joined) if i.when == end else i for i in items if i.when not in lengths]
+            if joined
+            else items
+        )
+    if any(when.kind in ("span", "list") for when in whens):
+        return [item for item in items if not (item.when and item.when.kind == "all")]
+    return items

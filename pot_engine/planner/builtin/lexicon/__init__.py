@@ -1,0 +1,1 @@
+"""Words: tokens, and the vocabulary that gives them meaning, which is data."""

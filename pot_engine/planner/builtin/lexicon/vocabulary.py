@@ -1,0 +1,194 @@
+"""The planner's words, read from TOML: operators, word classes, abbreviations, synonyms and metrics.
+
+The two files beside this one come first, then the user's own, which add to them. A user's metric or
+abbreviation replaces a built-in one of the same name.
+"""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from pot_engine.errors import PotError
+from pot_engine.planner.builtin.lexicon.formulas import Formula, parse_formula
+from pot_engine.planner.builtin.lexicon.tokens import Token, tokenize
+
+VERSION = 1
+Phrase = tuple[str, ...]
+_BUILT_IN = [Path(__file__).with_name(name) for name in ("grammar.toml", "finance.toml")]
+_SECTIONS = ("version", "operators", "classes", "abbreviations", "synonyms", "metrics")
+# The little words that join the parts of a name, and count for nothing in it.
+GLUE = frozenset(
+    ("and", "&", "or", "of", "in", "for", "at", "on", "to", "from", "by", "the", "a", "an", "as", "with")
+)
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    names: tuple[str, ...]
+    formulas: tuple[Formula, ...]
+    unless: tuple[str, ...]
+
+
+class Vocabulary:
+    def __init__(self, files: Sequence[Path] = ()) -> None:
+        self.operators: dict[Phrase, str] = {}
+        self.metrics: dict[str, Metric] = {}
+        self._abbreviations: dict[Phrase, list[Token]] = {}
+        self._classes: dict[str, dict[Phrase, None]] = {}
+        self._synonyms: dict[frozenset[str], list[Phrase]] = {}
+        self._tokens = lru_cache(maxsize=8192)(lambda text: self.spell_out(tokenize(text)))
+        documents = [(path, _read(path)) for path in (*_BUILT_IN, *files)]
+        for path, document in documents:
+            for short, long in _table(path, document, "abbreviations").items():
+                key = tuple(token.stem for token in tokenize(short))
+                self._abbreviations[key] = tokenize(_texts(path, short, [long])[0])
+        for path, document in documents:
+            self._add(path, document)
+        self._stems = {
+            name: frozenset(p[0] for p in group if len(p) == 1) for name, group in self._classes.items()
+        }
+        self.words = frozenset(self._all_words())
+        single = (word for phrase in self._synonyms if len(phrase) == 1 for word in phrase)
+        self.figure_words = self.of_class("marked").union(single, self.metrics)
+
+    def _add(self, path: Path, document: Mapping[str, Any]) -> None:
+        roles = set(self.operators.values())
+        for role, phrases in _table(path, document, "operators").items():
+            _check_known(path, "operator", role, roles)
+            self.operators.update((self._words(text), role) for text in _texts(path, role, phrases))
+        for name, phrases in _table(path, document, "classes").items():
+            _check_known(path, "class", name, set(self._classes))
+            texts = _texts(path, name, phrases)
+            if name == "filler":
+                self.operators.update((self._words(text), "filler") for text in texts)
+            group = self._classes.setdefault(name, {})
+            group.update((tuple(token.stem for token in self.tokens(text)), None) for text in texts)
+        groups = document.get("synonyms", [])
+        for group in groups if isinstance(groups, list) else [groups]:
+            texts = _texts(path, "synonyms", group)
+            self._add_synonyms([self.stems(text) for text in texts])
+        for name, entry in _table(path, document, "metrics").items():
+            self.metrics[name.lower()] = metric = _metric(path, name, entry)
+            inputs = [text for formula in metric.formulas for text in formula.names()]
+            if not all(map(self.stems, (*metric.names, *metric.unless, *inputs))):
+                raise PotError(f"{path}: the metric {name!r} has a bad formula or name: one names nothing.")
+
+    def _add_synonyms(self, phrases: list[Phrase]) -> None:
+        known = [other for phrase in phrases for other in self.synonyms(phrase)]
+        merged = list(dict.fromkeys(filter(None, [*known, *phrases])))
+        self._synonyms.update((frozenset(phrase), merged) for phrase in merged)
+
+    def _all_words(self) -> Iterator[str]:
+        phrases = [*self.operators, *self._synonyms, *(p for group in self._classes.values() for p in group)]
+        phrases += [self.stems(name) for metric in self.metrics.values() for name in metric.names]
+        return (word for phrase in phrases for word in phrase)
+
+    def _words(self, text: str) -> Phrase:
+        return tuple(token.word for token in self.tokens(text))
+
+    def tokens(self, text: str) -> list[Token]:
+        """The tokens of `text`, with abbreviations spelled out."""
+        return self._tokens(text)
+
+    def spell_out(self, tokens: Sequence[Token]) -> list[Token]:
+        stems = tuple(token.stem for token in tokens)
+        spelled: list[Token] = []
+        at = 0
+        while at < len(tokens):
+            size = next((n for n in (4, 3, 2, 1) if stems[at : at + n] in self._abbreviations), 0)
+            following = tokens[at + size] if size and at + size < len(tokens) else None
+            if (
+                following
+                and stems[at + size - 1] == "in"
+                and name_stem(following)
+                and following.word not in ("vs", "less", "minus", "last", "this")
+            ):
+                size = 0  # "cash in March" is no inflow
+            if size:
+                first, *rest = self._abbreviations[stems[at : at + size]]
+                typed = " ".join(token.text for token in tokens[at : at + size])
+                spelled += [replace(first, text=typed), *(replace(token, text="") for token in rest)]
+            else:
+                spelled.append(tokens[at])
+            at += size or 1
+        return spelled
+
+    def stems(self, text: str) -> Phrase:
+        """The words of a name that count."""
+        return tuple(filter(None, map(name_stem, self.tokens(text))))
+
+    def synonyms(self, stems: Phrase | frozenset[str]) -> list[Phrase]:
+        """Every name of the thing that `stems` names, or nothing if it is not a known thing."""
+        return self._synonyms.get(frozenset(stems), [])
+
+    def of_class(self, name: str) -> frozenset[str]:
+        return self._stems[name]
+
+    def phrases(self, name: str) -> list[Phrase]:
+        return list(self._classes[name])
+
+
+def name_stem(token: Token) -> str:
+    """What a token adds to a name: nothing for punctuation and glue, but the A of "Class A" counts."""
+    if token.word in ("%", "percentage", "pct"):
+        return "percent"
+    if token.kind == "mark":
+        return token.stem if token.stem == "#" else ""
+    return "" if token.word in GLUE and token.text != "A" else token.stem
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise PotError(
+            f"Cannot read the vocabulary file {path}: {error.strerror}. Check its path."
+        ) from error
+    except ValueError as error:
+        raise PotError(f"The vocabulary file {path} is not valid TOML: {error}. Fix that line.") from error
+    if document.get("version") != VERSION:
+        raise PotError(f"The vocabulary file {path} must start with `version = {VERSION}`.")
+    for section in document:
+        _check_known(path, "section", section, set(_SECTIONS))
+    return document
+
+
+def _check_known(path: Path, what: str, name: str, known: set[str]) -> None:
+    if name not in known and path not in _BUILT_IN:
+        raise PotError(f"{path}: there is no {what} {name!r}. Use one of {', '.join(sorted(known))}.")
+
+
+def _table(path: Path, document: Mapping[str, Any], section: str) -> dict[str, Any]:
+    table = document.get(section, {})
+    if not isinstance(table, dict):
+        raise PotError(f"{path}: {section} must be a table. Write [{section}] on a line of its own.")
+    return table
+
+
+def _texts(path: Path, key: str, value: object) -> list[str]:
+    if not isinstance(value, list) or not all(isinstance(text, str) and tokenize(text) for text in value):
+        raise PotError(
+            f"{path}: {key!r} has the wrong form. Give words in quotes, as docs/questions.md shows."
+        )
+    return value
+
+
+def _metric(path: Path, name: str, entry: object) -> Metric:
+    if (
+        not isinstance(entry, dict)
+        or not entry.get("formulas")
+        or set(entry) - {"names", "formulas", "unless"}
+    ):
+        raise PotError(f'{path}: write the metric {name!r} as {{ formulas = ["[revenue] - [costs]"] }}.')
+    try:
+        formulas = tuple(parse_formula(text) for text in _texts(path, name, entry["formulas"]))
+    except ValueError as error:
+        raise PotError(f"{path}: the metric {name!r} has a bad formula: {error}") from error
+    names, unless = (tuple(_texts(path, name, entry.get(key, []))) for key in ("names", "unless"))
+    return Metric(name, (name, *names), formulas, unless)

@@ -1,0 +1,1 @@
+"""From tokens to the things that they name in the tables."""

@@ -1,0 +1,233 @@
+"""Everything in the tables that a question can name, indexed by its words.
+
+A `Link` is one such thing: some rows, some columns, a value in a field, a figure in a note, a metric.
+A `Name` is one way to say it: its own text, or that text with a synonym put in.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Literal
+
+from pot_engine.planner.builtin.lexicon.tokens import Token
+from pot_engine.planner.builtin.lexicon.vocabulary import Phrase, Vocabulary, name_stem
+from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
+from pot_engine.planner.builtin.tables.timeline import THEREAFTER
+from pot_engine.runtime.data import Value
+
+LinkKind = Literal[
+    "row", "column", "value", "section", "field", "figure", "metric", "contains", "band", "kind"
+]
+# A field with more values than this is searched for the question's words, and not indexed whole.
+_MOST_VALUES = 300
+# Marks a section that has no heading: it is the rows that a total adds up, under that total's name.
+UNHEADED = "unheaded"
+
+
+@dataclass(frozen=True)
+class Link:
+    """`members` are rows (of `row`, `section`), columns (of `column`, `band`) or a note.
+
+    `column` is the field of a `value`, `contains` or `field`. `text` is what messages call it.
+    """
+
+    kind: LinkKind
+    text: str = field(compare=False)
+    table: int | None = None
+    members: frozenset[int] = frozenset()
+    column: int | None = None
+    values: tuple[Value, ...] = ()
+
+    @property
+    def facet(self) -> tuple[str, int | None]:
+        """The coordinate that the link fixes."""
+        if self.kind in ("value", "contains"):
+            return "value", self.column
+        return {"section": "row", "band": "column"}.get(self.kind, self.kind), self.column
+
+
+@dataclass(frozen=True)
+class Name:
+    """`stems` are all its words, `needed` those that a full match has, and `order` every token in turn."""
+
+    link: Link
+    stems: frozenset[str]
+    needed: frozenset[str]
+    order: Phrase
+    is_synonym: bool = False
+
+
+class Names:
+    def __init__(self, cubes: Sequence[Cube], vocabulary: Vocabulary, question: Sequence[Token]) -> None:
+        self.cubes = {cube.position: cube for cube in cubes}
+        self.vocabulary = vocabulary
+        self.by_stem: dict[str, list[Name]] = defaultdict(list)
+        self.failed_metrics: set[Link] = set()
+        self.context = {cube.position: _context(cube) for cube in cubes}
+        for cube in cubes:
+            for link, text in (*_rows(cube), *_columns(cube), *_values(cube, question), *_figures(cube)):
+                self._add(link, text)
+        self.table_words = frozenset(self.by_stem).union(*self.context.values())
+        for word in vocabulary.of_class("kind"):
+            self.by_stem[word].append(Name(Link("kind", word), frozenset([word]), frozenset([word]), (word,)))
+        for key, metric in vocabulary.metrics.items():
+            link = Link("metric", metric.name, values=(key,))
+            rivals = (frozenset(vocabulary.stems(text)) for text in metric.unless)
+            if any(
+                name.link.table is not None and words <= name.stems
+                for words in rivals
+                for name in self.by_stem.get(min(words), ())
+            ):
+                continue
+            for text in metric.names:
+                order, stems = (
+                    tuple(t.stem for t in vocabulary.tokens(text)),
+                    frozenset(vocabulary.stems(text)),
+                )
+                self._index(Name(link, stems, stems, order))
+
+    def drop_failed_metrics(self) -> bool:
+        """Forget the metrics that the tables cannot give, since their words may mean something plainer."""
+        for stem, group in self.by_stem.items():
+            self.by_stem[stem] = [name for name in group if name.link not in self.failed_metrics]
+        return bool(self.failed_metrics)
+
+    def _index(self, name: Name) -> None:
+        for stem in name.stems:
+            self.by_stem[stem].append(name)
+
+    def _add(self, link: Link, text: str) -> None:
+        if not (tokens := self.vocabulary.tokens(text)):
+            return
+        order = tuple(token.stem for token in tokens)
+        stems = frozenset(filter(None, map(name_stem, tokens))) or frozenset(order)
+        needed = self._needed(tokens) or self.vocabulary.stems(text.split("(")[0]) or tuple(stems)
+        if len(tokens) == 1 and tokens[0].kind == "period" and link.kind != "value":
+            return  # the timeline finds it
+        self._index(Name(link, stems, frozenset(needed), order))
+        if link.kind == "value" and (code := re.fullmatch(r"[^\W\d]{1,5}-?(\d{3,})", text)):
+            self._index(Name(link, frozenset([code[1]]), frozenset([code[1]]), (code[1],), True))
+        for other in self._reworded(needed):
+            self._index(Name(link, frozenset(other) | (stems - set(needed)), frozenset(other), other, True))
+
+    def _needed(self, tokens: Sequence[Token]) -> Phrase:
+        """The words outside brackets that say what a thing is."""
+        optional = self.vocabulary.of_class("optional")
+        several = sum(token.kind == "period" for token in tokens) > 1
+        depth, needed = 0, []
+        for token, following in zip(tokens, [*tokens[1:], tokens[0]], strict=True):
+            depth += (token.word == "(") - (token.word == ")")
+            stem = name_stem(token)
+            is_needed = stem not in optional or (stem == "percent" and following.word == "of")
+            if stem and depth <= 0 and is_needed and (token.kind != "period" or several):
+                needed.append(stem)
+        return tuple(needed)
+
+    def _reworded(self, words: Phrase) -> Iterator[Phrase]:
+        if whole := self.vocabulary.synonyms(words):
+            yield from (other for other in whole if set(other) != set(words))
+            return
+        for size in range(min(len(words) - 1, 4), 0, -1):
+            for start in range(len(words) - size + 1) if len(words) <= 7 else ():
+                part = words[start : start + size]
+                for other in self.vocabulary.synonyms(part):
+                    if set(other) != set(part):
+                        yield (*words[:start], *other, *words[start + size :])
+
+
+def _context(cube: Cube) -> frozenset[str]:
+    """The words that describe the whole table, and so narrow nothing."""
+    texts = list(cube.titles)
+    if cube.grand_total is not None:
+        texts.append(cube.table.labels[cube.grand_total])
+    words = {stem for text in texts for stem in cube.words(text)}
+    if THEREAFTER in (*cube.time.column_periods.values(), *cube.time.row_periods.values()):
+        words |= cube.vocabulary.of_class("schedule")
+    # Prose that came with the question describes the table too, but a figure that it names is another figure.
+    for note in (note for note in cube.table.notes if not note.cell):
+        words |= {
+            stem
+            for stem in cube.words(note.text)
+            if stem.isalpha() and stem not in cube.vocabulary.figure_words
+        }
+    return frozenset(word for word in words if not word.startswith("@"))
+
+
+def _rows(cube: Cube) -> Iterator[tuple[Link, str]]:
+    table = cube.table
+    sections: dict[str, set[int]] = defaultdict(set)
+    for row, headings in table.sections.items():
+        for heading in headings:
+            sections[heading].add(row)
+    for heading, rows in sections.items():
+        yield Link("section", heading, cube.position, frozenset(rows)), heading
+    for total in sorted(table.totals) if cube.itemised and len(table) <= _MOST_VALUES else ():
+        label = table.labels[total]
+        is_sum = total not in table.sections and (
+            cube.is_plain_total(total) or cube.is_titled(label, "revenue")
+        )
+        parts = cube.footing.parts.get(total) if is_sum else None
+        if parts and min(parts.values()) > 0 and cube.words(label) - {"total"}:
+            yield Link("section", label, cube.position, frozenset(parts), values=(UNHEADED,)), label
+    for row, label in enumerate(table.labels if cube.itemised else ()):
+        if cube.words(label) - {"total", "grand"} or (label and not cube.words(label)):
+            yield Link("row", label, cube.position, frozenset([row])), label
+
+
+def _columns(cube: Cube) -> Iterator[tuple[Link, str]]:
+    parts: dict[str, set[int]] = defaultdict(set)
+    for index in cube.measures:
+        for part in cube.columns[index].parts or (cube.columns[index].name,):
+            parts[part].add(index)
+    for part, members in parts.items():
+        words = {word for word in cube.words(part) if not word.startswith("@")}
+        if words - {"total", "grand"} or any(index not in cube.time.column_periods for index in members):
+            yield Link("column", part, cube.position, frozenset(members)), part
+    for index in (index for index in cube.measures if is_running_balance(cube, index)):
+        yield Link("column", cube.columns[index].name, cube.position, frozenset([index])), "closing balance"
+    label = cube.table.label_column
+    for index in cube.fields if label is None or not cube.itemised else [label, *cube.fields]:
+        name = cube.columns[index].name
+        if index != label or len(cube.words(name)) <= 2:
+            yield Link("field", name, cube.position, column=index), name
+
+
+def _values(cube: Cube, question: Sequence[Token]) -> Iterator[tuple[Link, str]]:
+    for index in cube.fields:
+        if index in cube.dates or index in cube.time.period_fields:
+            continue
+        values = {str(value): value for value in cube.distinct(index) if isinstance(value, str | Decimal)}
+        yes = [value for text, value in values.items() if text.lower() in ("yes", "y", "true")]
+        if yes and len(values) <= 2:  # "claims with a receipt"
+            yield (
+                Link("value", str(yes[0]), cube.position, column=index, values=(yes[0],)),
+                cube.columns[index].name,
+            )
+        for text in values if len(values) <= _MOST_VALUES else _mentioned(list(values), question):
+            yield Link("value", text, cube.position, column=index, values=(values[text],)), text
+
+
+def _mentioned(texts: list[str], question: Sequence[Token]) -> Iterator[str]:
+    """Among many values, the shortest few that hold each word of the question, and any that it quotes."""
+    lowered = [text.lower() for text in texts]
+    blob = "\n".join(lowered)
+    asked = " ".join(token.text.lower() for token in question if token.text)
+    words = {token.text.lower() for token in question if len(token.text) > 2}
+    found: set[int] = set()
+    for word in (word for word in words if word in blob):
+        holding = [i for i, text in enumerate(lowered) if word in text]
+        found.update(i for i in holding if lowered[i] in asked)
+        found.update(sorted(holding, key=lambda i: len(texts[i]))[:40])
+    return (texts[i] for i in sorted(found))
+
+
+def _figures(cube: Cube) -> Iterator[tuple[Link, str]]:
+    for index, note in enumerate(cube.table.notes):
+        if len(note.figures) == 1 and not note.gives_units:
+            text = note.text.replace(note.figures[0].text, " ").strip(" :|=")
+            if 0 < len(cube.words(text)) <= 6:
+                yield Link("figure", text, cube.position, frozenset([index])), text

@@ -1,0 +1,171 @@
+"""Where time is in a table: in its title, across its columns, down its labels, or in its fields."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date, datetime
+from decimal import Decimal
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from pot_engine.planner.builtin.tables.timeline import THEREAFTER, Timeline
+from pot_engine.runtime.data import Period, Value
+from pot_engine.table.periods import find_periods, parse_period
+
+if TYPE_CHECKING:
+    from pot_engine.planner.builtin.tables.cube import Cube
+
+_OPEN_ENDED = re.compile(r"thereafter|^(?:due )?after\b|and (?:beyond|later|after)|onwards", re.I)
+_MOST_PERIODS = 400
+
+
+class Dating:
+    def __init__(self, cube: Cube) -> None:
+        self.cube = cube
+
+    @cached_property
+    def title_periods(self) -> list[Period]:
+        return [mention.period for text in self.cube.titles for mention in find_periods(text)]
+
+    @cached_property
+    def fiscal_start(self) -> int:
+        """The first month of the fiscal year, where the table says it; else January."""
+        own = [column.period for column in self.cube.columns if column.period]
+        for period in (*self.title_periods, *own):
+            if period.month and period.months == 12:
+                return (period.month - (period.day is not None and period.day < 8)) % 12 + 1
+        periods = own or list(self.row_periods.values()) or list(self.value_periods.values())
+        months = list(dict.fromkeys((p.year, p.month) for p in periods if p.month and not p.to_date))
+        is_fiscal = any(period.fiscal for period in (*self.title_periods, *periods))
+        in_order = len(months) > 2 and months[1][1] == months[0][1] % 12 + 1
+        return months[0][1] if is_fiscal and in_order else 1
+
+    @cached_property
+    def year_ends(self) -> frozenset[int | None]:
+        """The months in which the notes say that something ends or stands."""
+        return frozenset(
+            m.period.month for note in self.cube.table.notes for m in find_periods(note.text) if m.period.day
+        )
+
+    def timeline(self, labels: Mapping[Period, str], sparse: bool = False) -> Timeline:
+        years = {period.year for period in self.title_periods if period.year}
+        return Timeline(
+            labels, years.pop() if len(years) == 1 else None, self.fiscal_start, sparse, self.year_ends
+        )
+
+    def date_timeline(self, column: int) -> Timeline:
+        months = sorted({(v.year, v.month) for v in self.cube.distinct(column) if isinstance(v, date)})
+        periods = [Period(year, month=month) for year, month in months]
+        return self.timeline(dict.fromkeys(periods, ""), sparse=True)
+
+    @cached_property
+    def column_periods(self) -> dict[int, Period]:
+        found = {}
+        for index in self.cube.measures:
+            column = self.cube.columns[index]
+            named = [
+                token.period
+                for token in self.cube.vocabulary.tokens(column.name)
+                if token.period and token.period.year
+            ]
+            if _OPEN_ENDED.search(column.name):
+                found[index] = THEREAFTER
+            elif column.period and len({period.year for period in named}) < 2:
+                found[index] = column.period
+            elif len(named) == 1 and (
+                period := next(filter(None, map(parse_period, column.parts[:-1])), None)
+            ):
+                found[index] = period
+        years = {period.year for period in found.values() if period.year and period != THEREAFTER}
+        # Beside dated columns, "% change" under "Year ended June 30" is no period of its own.
+        found = {i: p for i, p in found.items() if p.year or not years or (len(years) == 1 and not p.day)}
+        return {} if set(found.values()) == {THEREAFTER} else found
+
+    def period_label(self, column: int) -> str:
+        """The part of a column's name that names its period."""
+        name = self.cube.columns[column].name
+        mentions = find_periods(name)
+        period = self.column_periods[column]
+        if (
+            period.months == 12
+            and period.year
+            and sum(p.year == period.year for p in set(self.column_periods.values())) == 1
+        ):
+            return next((m for m in re.findall(r"(?:FY\s?)?\d{4}|FY\s?\d\d", name)), name)
+        return name[mentions[0].start : mentions[-1].end] if mentions else name
+
+    def short_name(self, column: int) -> str:
+        name = self.cube.columns[column].name
+        return self.period_label(column) if column in self.column_periods and len(name) > 24 else name
+
+    @cached_property
+    def row_periods(self) -> dict[int, Period]:
+        """The period of each row of a statement that names one, in its label or else in its section."""
+        found = {}
+        for row in range(len(self.cube.table)) if self.cube.itemised else ():
+            for text in (self.cube.table.labels[row], *reversed(self.cube.table.sections.get(row, ()))):
+                mentions = find_periods(text)
+                if _OPEN_ENDED.search(text) or len(mentions) == 1:
+                    found[row] = THEREAFTER if _OPEN_ENDED.search(text) else mentions[0].period
+                    break
+        return self._with_movements(found) if set(found.values()) - {THEREAFTER} else {}
+
+    def _with_movements(self, dated: dict[int, Period]) -> dict[int, Period]:
+        """In a roll-forward, the rows between two balances a year apart belong to that year."""
+        found = dict(dated)
+        for first, last in pairwise(dated) if 0 in dated and not self.column_periods else ():
+            start, end = dated[first], dated[last]
+            months = ((end.year or 0) - (start.year or 0)) * 12 + (end.month or 0) - (start.month or 0)
+            if start.day and end.day and months in (11, 12) and end.month != 1:
+                found.update(dict.fromkeys(range(first + 1, last), Period(end.year)))
+        return found
+
+    @cached_property
+    def period_fields(self) -> tuple[int, ...]:
+        """The field whose values are periods ("Q1 2024", or each month's end), or a Year and a
+        Month field.
+        """
+        found = {index: periods for index in self.cube.fields if (periods := self._field_periods(index))}
+        years = [
+            i for i, periods in found.items() if all(period == Period(period.year) for period in periods)
+        ]
+        parts = [index for index in found if index not in years]
+        if years and parts and not any(period.year for period in found[parts[0]]):
+            return years[0], parts[0]
+        return tuple([*parts, *years][:1])
+
+    def _field_periods(self, index: int) -> list[Period]:
+        values = self.cube.distinct(index) if _as_period(self.cube.columns[index].values[0]) else []
+        periods = [period for value in values[:_MOST_PERIODS] if (period := _as_period(value))]
+        days = sorted(value for value in values[:_MOST_PERIODS] if type(value) is date)
+        steps = {(b.year - a.year) * 12 + b.month - a.month for a, b in pairwise(days)}
+        at_edges = all(day.day == 1 for day in days) or all(day.day >= 28 for day in days)
+        is_regular = (
+            at_edges
+            and len(steps) <= 2
+            and min(steps, default=0) in (1, 3, 6, 12)
+            and self.cube.dates == [index]
+            and index < 2
+        )
+        return periods if len(periods) == len(values) and (not days or is_regular) else []
+
+    @cached_property
+    def value_periods(self) -> dict[tuple[Value, ...], Period]:
+        """The period that each value, or pair of values, of those fields names."""
+        columns = [self.cube.columns[index].values for index in self.period_fields]
+        keys = dict.fromkeys(tuple(values[row] for values in columns) for row in self.cube.body if columns)
+        found = {key: [period for value in key if (period := _as_period(value))] for key in keys}
+        return {
+            key: replace(p[-1], year=p[0].year, fiscal=p[0].fiscal)
+            for key, p in found.items()
+            if len(p) == len(key)
+        }
+
+
+def _as_period(value: Value) -> Period | None:
+    if isinstance(value, date):
+        return None if isinstance(value, datetime) else Period(value.year, month=value.month)
+    return parse_period(str(value)) if isinstance(value, str | Decimal) else None
