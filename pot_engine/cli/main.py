@@ -9,13 +9,14 @@ from typing import Annotated
 
 import typer
 
-from pot_engine.cli import addin, ask, batch, doctor, dry_run, eval, recompute, run, show
+from pot_engine.cli import addin, ask, batch, doctor, dry_run, eval, inspect, recompute, run, show
 from pot_engine.cli.exits import BAD_CALL, FAILED
 from pot_engine.errors import PotError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command("ask")(dry_run.offered(ask.ask, dry_run.ask))
 app.command("batch")(dry_run.offered(batch.batch, dry_run.batch))
+app.command("inspect")(inspect.inspect)
 app.command("run")(run.run)
 app.command("recompute")(recompute.recompute)
 app.command("show")(show.show)

@@ -55,7 +55,7 @@ class Column:
     `name` is unique in its table. `parts` are the stacked header cells that it was made of, top first.
     `values` are mostly of the column's `kind`, but a stray value keeps its own type.
     `units` holds the rows whose unit differs from `unit`.
-    `texts` holds the sheet's text for the rows where a number or date was typed as text.
+    `texts` holds what the sheet has in the rows where that is not the value, such as a number typed as text.
     `is_total` marks a column that adds up others, such as "Full year".
     """
 

@@ -16,6 +16,7 @@ from pot_engine.workbook.reference import format_area, quote_sheet
 # For each sheet, the areas that hold earlier answers and are no part of any table.
 Skipped = Mapping[str, Sequence[Area]]
 
+NO_TABLE = "No table was found. A table needs headers or labels, and figures."
 _LABELS_SAMPLED = 300
 
 
@@ -69,7 +70,7 @@ def choose_table(question: str, choices: Sequence[Inputs], planner: Planner) -> 
     the most of the question's words is chosen, for a model to try or for a refusal to speak of.
     """
     if not choices:
-        return Refusal("No table was found. A table needs headers or labels, and figures.")
+        return Refusal(NO_TABLE)
     if len(choices) == 1:
         return choices[0]
     fitting = [inputs for inputs in choices if not isinstance(planner.plan(question, inputs.tables), Refusal)]

@@ -16,8 +16,9 @@ from pot_engine.table.body import Body
 from pot_engine.table.formats import show_date
 from pot_engine.table.hints import NO_HINT, is_unit, label_hint
 from pot_engine.table.numbers import show_number
-from pot_engine.table.region import SHORT, Region, is_filled
+from pot_engine.table.region import SHORT, Region
 from pot_engine.table.vocabulary import clean_label, has, is_a
+from pot_engine.workbook.grid import has_values
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,7 @@ def _is_statement(
 
 def read_labels(region: Region, body: Body, columns: Sequence[Column], codes: frozenset[int]) -> Labels:
     """`codes` are the sheet columns that hold identifiers."""
-    filled = [column for column in columns if column.kind in ("text", "date") and is_filled(column.values)]
+    filled = [column for column in columns if column.kind in ("text", "date") and has_values(column.values)]
     fields = [
         c for c in filled if not (is_a("comment", c.name) or is_unit_column(c) or is_currency_column(c))
     ]

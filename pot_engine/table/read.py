@@ -16,15 +16,16 @@ from pot_engine.table.headers import Header, read_headers
 from pot_engine.table.hints import Hint, is_unit, label_hint
 from pot_engine.table.labels import is_timeline, read_labels
 from pot_engine.table.layout import find_layout
+from pot_engine.table.originals import with_sheet_texts
 from pot_engine.table.percents import settle_percents
-from pot_engine.table.region import SHORT, Region, is_filled
+from pot_engine.table.region import SHORT, Region
 from pot_engine.table.sections import find_sections
 from pot_engine.table.tidy import join_signs, join_steps
 from pot_engine.table.titles import Line, lines_above, read_surroundings
 from pot_engine.table.total_columns import find_total_columns
 from pot_engine.table.totals import find_totals
 from pot_engine.table.units import Evidence, apply_units
-from pot_engine.workbook.grid import Area, Grid
+from pot_engine.workbook.grid import Area, Grid, has_values
 from pot_engine.workbook.reference import format_area
 
 # A long ledger's totals are checked in this many columns.
@@ -129,7 +130,7 @@ def read_table(
     region, body = found
     layout = body.layout
     raw = {c: RawColumn(region.values(c, body.rows), region.styles(c, body.rows)) for c in region.columns}
-    if not (filled := [column for column, cells in raw.items() if is_filled(cells.values)]):
+    if not (filled := [column for column, cells in raw.items() if has_values(cells.values)]):
         return None
     above = lines_above(grid, area, skip)
     titles = [line.text for line in (*above, *(Line(region, row) for row in layout.titles))]
@@ -151,7 +152,7 @@ def read_table(
         sheet=grid.sheet,
         range=format_area(region.area),
         shape=outline.labels.shape,
-        columns=measured,
+        columns=tuple(with_sheet_texts(column, grid, body.rows) for column in measured),
         sheet_rows=body.rows,
         labels=outline.labels.texts,
         label_column=outline.labels.column,

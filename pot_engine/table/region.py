@@ -11,8 +11,6 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import cached_property, lru_cache
-from itertools import repeat
-from operator import is_not
 from typing import Literal, NamedTuple, TypeVar
 
 from pot_engine.table.dates import is_date
@@ -21,7 +19,7 @@ from pot_engine.table.hints import is_unit
 from pot_engine.table.numbers import parse_number, show_number
 from pot_engine.table.periods import parse_period
 from pot_engine.table.vocabulary import clean_label, has, is_a, starts
-from pot_engine.workbook.grid import Area, CellError, CellValue, Grid, Style
+from pot_engine.workbook.grid import Area, CellError, CellValue, Grid, Style, has_values
 
 # A table with more rows than this is a ledger, and only its odd rows are looked at one by one.
 SHORT = 500
@@ -88,10 +86,6 @@ def _without_unlikely_years(cells: Sequence[Cell]) -> Row:
     return tuple(cell._replace(kind="figure") if cell.text in unlikely else cell for cell in cells)
 
 
-def is_filled(cells: Sequence[object]) -> bool:
-    return any(map(is_not, cells, repeat(None)))
-
-
 def is_pair(cells: Row) -> bool:
     """Whether a row is a label and its value, perhaps with a comment or more such pairs after them."""
     if len(cells) < 2 or any(cell.kind != "text" for cell in cells[::2]):
@@ -127,14 +121,14 @@ class Region:
                 for block in blocks:
                     first, stop = max(block.top, top) - top, min(block.bottom, bottom) - top + 1
                     cells[first:stop] = [None] * (stop - first)
-            if is_filled(cells):
+            if has_values(cells):
                 columns[column] = cells
         return cls(grid, Area(top, left, bottom, right), columns)
 
     def part(self, area: Area) -> Region:
         rows = range(area.top, area.bottom + 1)
         inside = {c: self.values(c, rows) for c in self.columns if area.left <= c <= area.right}
-        return Region(self.grid, area, {c: cells for c, cells in inside.items() if is_filled(cells)})
+        return Region(self.grid, area, {c: cells for c, cells in inside.items() if has_values(cells)})
 
     def value(self, row: int, column: int) -> CellValue:
         cells = self.columns.get(column)

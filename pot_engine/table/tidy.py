@@ -14,8 +14,8 @@ from itertools import pairwise
 from pot_engine.runtime.unit import CURRENCY_SYMBOLS
 from pot_engine.table.layout import Layout
 from pot_engine.table.numbers import show_number
-from pot_engine.table.region import SHORT, Region, is_filled, text_kind
-from pot_engine.workbook.grid import CellValue
+from pot_engine.table.region import SHORT, Region, text_kind
+from pot_engine.workbook.grid import CellValue, has_values
 
 _CLOSERS = frozenset((")", "%", ")%", "%)"))
 _MARKS = re.compile(r"(?:\[\d\d?\],?)+")
@@ -82,7 +82,7 @@ def join_steps(region: Region, layout: Layout) -> Region:
     body = range(layout.top, layout.bottom + 1)
     start = layout.top - region.area.top
     columns, origins = dict(region.columns), dict(region.origins)
-    used = [column for column in columns if column <= layout.left or is_filled(region.values(column, body))]
+    used = [column for column in columns if column <= layout.left or has_values(region.values(column, body))]
     for outer, inner in pairwise(used):
         is_named = [any(region.cell(row, column) for row in layout.headers) for column in (outer, inner)]
         if outer in layout.figure_columns or all(is_named) or _holds_amounts(region, layout, inner):
@@ -103,5 +103,5 @@ def join_steps(region: Region, layout: Layout) -> Region:
     if len(origins) == len(region.origins):
         return region
     return replace(
-        region, columns={c: cells for c, cells in columns.items() if is_filled(cells)}, origins=origins
+        region, columns={c: cells for c, cells in columns.items() if has_values(cells)}, origins=origins
     )
