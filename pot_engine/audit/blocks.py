@@ -32,12 +32,13 @@ from pot_engine.workbook.reference import (
     split_sheet,
 )
 from pot_engine.workbook.source import Contents, DefinedName
-from pot_engine.workbook.values import from_double
+from pot_engine.workbook.values import from_double, is_date_format
 
 BLOCK_VERSION = 1
 
 _ANCHOR = re.compile(r"PoT_Answer_(\d{1,6})", re.IGNORECASE)
-_SEALED = re.compile(r"(\d{1,6}):([0-9a-f]{64}):(.*)", re.DOTALL)
+_SEALED = re.compile(r"(\d{1,6}):(.*):([0-9a-f]{64})", re.DOTALL)
+_OUR_FORMAT = re.compile(r"(0|#,##0)(\.0+)?%?")
 # A literal holds 255 characters with its quotes doubled, and Excel's Name Manager about 2,000.
 _LITERAL = 120
 _LITERALS_A_NAME = 8
@@ -124,6 +125,17 @@ def block_cells(answer: Answer, layout: str, row: int, column: int) -> tuple[lis
     return cells, Area(row, column, row + len(rows) - 1, column + len(rows[0]) - 1)
 
 
+def fitted(cell: CellWrite, grid: Grid) -> CellWrite:
+    """A cell keeps its look. Its number format goes only if it would hide digits, or show the wrong kind."""
+    found = grid.style(cell.row, cell.column)
+    has, wanted = found.number_format, (cell.style or found).number_format
+    is_same_kind = len({("%" in each, is_date_format(each)) for each in (has, wanted)}) == 1
+    is_coarser = _OUR_FORMAT.fullmatch(has) and has.count("0") < wanted.count("0")
+    if wanted == "General" or (has != "General" and is_same_kind and not is_coarser):
+        return replace(cell, style=None)
+    return replace(cell, style=replace(found, number_format=wanted))
+
+
 def write_block(
     sheets: Sheets, place: Place, solution: Solution, layout: str, ranges: Sequence[str] | None = None
 ) -> None:
@@ -163,12 +175,13 @@ def rewrite_block(
             f"The answer needs {format_area(area)} of {sheet!r}, but {obstacle}. Choose an empty place."
         )
     given_up = [cell for cell in cells_of(old.area) if not area.contains(*cell)] if old.area else []
-    sheets.write(sheet, [*(CellWrite(*cell, None, Style()) for cell in given_up), *cells])
+    sheets.write(sheet, [CellWrite(*cell, None) for cell in given_up])
+    sheets.write(sheet, [fitted(cell, sheets.found.grid(sheet)) for cell in cells])
     tag = replace(tag, content=digest(*(as_kept(cell.value) for cell in cells)))
     remove_names(sheets, old, "_Text_")
     _define(sheets, old.name, _absolute(sheet, area), hidden=False)
     data = dump(tag)
-    text = f"{BLOCK_VERSION}:{digest(data)}:{data}"
+    text = f"{BLOCK_VERSION}:{data}:{digest(data)}"
     literals = [
         '"' + text[at : at + _LITERAL].replace('"', '""') + '"' for at in range(0, len(text), _LITERAL)
     ]
@@ -205,8 +218,8 @@ def _read_tag(name: str, names: dict[str, str]) -> Tag | None:
         return None
     require_version(int(sealed[1]), BLOCK_VERSION, f"The answer {name}")
     try:
-        tag = load(Tag, sealed[3])
+        tag = load(Tag, sealed[2])
     except Malformed:
         return None
     require_version(tag.record.version, RECORD_VERSION, f"The record of {name}")
-    return tag if sealed[2] == digest(sealed[3]) and tag.layout in LAYOUTS else None
+    return tag if sealed[3] == digest(sealed[2]) and tag.layout in LAYOUTS else None

@@ -18,6 +18,7 @@ from pot_engine.audit.sites import Ask, Site, inputs_of, read_ask
 from pot_engine.planner import Refusal
 from pot_engine.solve.solution import Inputs, Solution
 from pot_engine.workbook.dependence import Reading, reach
+from pot_engine.workbook.grid import Area
 from pot_engine.workbook.reference import Place, cells_of
 
 _MOST_TURNS = 3
@@ -69,6 +70,7 @@ def answer_in_order(
 
 def _answer(sheets: Sheets, wave: Sequence[Site], circular: set[Site], solve: Solve) -> dict[Site, Answered]:
     tables: dict[object, Inputs | Refusal] = {}
+    skip: dict[str, list[Area]] = {}
     answers = {}
     for site in wave:
         ask = read_ask(sheets, site)
@@ -76,7 +78,7 @@ def _answer(sheets: Sheets, wave: Sequence[Site], circular: set[Site], solve: So
         if site in circular or ask.problem:
             inputs: Inputs | Refusal = Refusal(_CIRCULAR if site in circular else ask.problem)
         else:
-            inputs = tables[key] = tables.get(key) or inputs_of(sheets, site.place[0], ask)
+            inputs = tables[key] = tables.get(key) or inputs_of(sheets, site.place[0], ask, skip)
         answers[site] = Answered(ask, solve(site, ask, inputs))
     return answers
 

@@ -28,7 +28,7 @@ from pot_engine.explain.answer import Check
 from pot_engine.planner import Refusal
 from pot_engine.solve.solution import Inputs, Solution
 from pot_engine.store.journal import Keys
-from pot_engine.workbook.grid import Area
+from pot_engine.workbook.grid import Area, CellError
 from pot_engine.workbook.reference import format_area, match_area, split_sheet
 
 _UNPINNED = (
@@ -156,7 +156,9 @@ class _Recomputation:
     def _unanswered(self, site: Site, ask: Ask, logged: Record | None) -> Finding:
         block, grid = site.block, self._sheets.found.grid(site.place[0])
         if block is None or block.area is None:
-            return without_answer("unpinned", site.cell, ask.question, ask.problem or _UNPINNED, logged)
+            was_refused = grid.value(*site.place[1:]) == CellError("#N/A")
+            reason = ask.problem or ("It has no answer. pot run says why." if was_refused else _UNPINNED)
+            return without_answer("unpinned", site.cell, ask.question, reason, logged)
         if block.tag is None:
             return without_answer("failed", site.cell, logged.question if logged else "", ask.problem, logged)
         pin = block.tag.record

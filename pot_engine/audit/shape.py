@@ -51,7 +51,9 @@ def absent(facts: Sequence[str], among: Sequence[str]) -> str:
 
 
 def _facts(table: Table) -> Iterator[str]:
-    for column in table.columns:
+    for index, column in enumerate(table.columns):
+        if index == table.label_column and not column.parts:
+            continue  # With no header it is named by its letter, which an inserted column would change.
         unit = str(column.unit)
         yield f'the column "{column.name}"' + (f" in {unit}" if unit else "")
     if table.shape == "statement":

@@ -9,16 +9,15 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from pot_engine.audit.blocks import block_cells
+from pot_engine.audit.blocks import block_cells, fitted
 from pot_engine.audit.calls import Call, literal, substitute
 from pot_engine.audit.record import shown_of
 from pot_engine.audit.sheets import Sheets
 from pot_engine.explain.answer import Answer, answer_rows
 from pot_engine.explain.block import block
 from pot_engine.workbook.calculate import NOT_CALCULATED
-from pot_engine.workbook.grid import Area, CellError, CellWrite, Style
+from pot_engine.workbook.grid import Area, CellError, CellWrite
 from pot_engine.workbook.reference import Place, cells_of, format_area
-from pot_engine.workbook.values import is_date_format
 
 # The calls of one formula, each with its layout and answer.
 Calls = Sequence[tuple[Call, str, Answer]]
@@ -43,7 +42,7 @@ def show_calls(sheets: Sheets, place: Place, calls: Calls, has_written: HasWritt
         cells = [replace(cells[0], value=CellError("#N/A"))] if isinstance(answer.value, tuple) else cells[:1]
         area = Area(*place[1:], *place[1:])
     grid = sheets.found.grid(place[0])
-    sheets.store(place, [_fitted(cell, grid.style(cell.row, cell.column)) for cell in cells], area)
+    sheets.store(place, [fitted(cell, grid) for cell in cells], area)
     return problem
 
 
@@ -99,12 +98,3 @@ def _literal(layout: str, answer: Answer, date1904: bool) -> str:
 def _live(layout: str, answer: Answer) -> str:
     is_one_value = layout == "value" and answer.status == "ok" and not isinstance(answer.value, tuple)
     return f"({answer.formula[1:]})" if is_one_value and answer.formula and answer.formula_is_live else ""
-
-
-def _fitted(cell: CellWrite, found: Style) -> CellWrite:
-    """A format that the user chose stays, unless it would show an amount as a percentage or a date."""
-    wanted = (cell.style or found).number_format
-    kinds = {("%" in each, is_date_format(each)) for each in (wanted, found.number_format)}
-    if wanted == "General" or (found.number_format != "General" and len(kinds) == 1):
-        return replace(cell, style=None)
-    return replace(cell, style=replace(found, number_format=wanted))

@@ -90,11 +90,15 @@ def read_ask(sheets: Sheets, site: Site) -> Ask:
         return replace(ask, problem=str(error))
 
 
-def inputs_of(sheets: Sheets, sheet: str, ask: Ask) -> Inputs | Refusal:
-    """The tables of a question whose answer is shown on `sheet`."""
+def inputs_of(
+    sheets: Sheets, sheet: str, ask: Ask, skip: dict[str, list[Area]] | None = None
+) -> Inputs | Refusal:
+    """The tables of a question whose answer is shown on `sheet`. `skip` keeps what is skipped, for reuse."""
     if not ask.ranges:
         return Inputs(sheet=sheet)
-    skip = {each.sheet: skipped(sheets.found, each.sheet, sheets) for each in ask.ranges}
+    skip = {} if skip is None else skip
+    for name in {each.sheet for each in ask.ranges} - skip.keys():
+        skip[name] = skipped(sheets.found, name, sheets)
     return read_inputs([(sheets.grid(each.sheet), each.area) for each in ask.ranges], skip=skip, sheet=sheet)
 
 

@@ -132,6 +132,20 @@ def test_a_block_recomputes_with_no_journal_and_its_readers_follow(tmp_path, mon
     assert [each.outcome for each in check(book)] == ["unchanged"]
 
 
+def test_a_block_follows_its_names_when_rows_are_inserted(book):
+    write(book, "net margin in 2024", "E2", "--range", "A1:C5")
+    with editing(book) as edited:
+        edited["Data"].insert_rows(1, 2)
+    assert [each.outcome for each in check(book)] == ["overtyped"]
+    # A spreadsheet moves the names too, which openpyxl does not.
+    with editing(book) as edited:
+        edited.defined_names["PoT_Answer_1"].attr_text = "Data!$E$4:$H$4"
+        edited.defined_names["PoT_Answer_1_Range_1"].attr_text = "Data!$A$3:$C$7"
+    (finding,) = pot_engine.recompute(book, in_place=True)
+    assert (finding.cell, finding.outcome, finding.changed_inputs) == ("Data!E4", "unchanged", ())
+    assert values(book, "H4") == "=C7/C5"
+
+
 def test_a_detected_table_is_followed_as_it_grows(tmp_path):
     book = make(tmp_path / "book.xlsx", rows=LEDGER)
     write(book, FREIGHT)
