@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -54,14 +55,13 @@ class BuiltinPlanner:
 
     def _plan_across(self, tokens: list[Token], cubes: list[Cube]) -> Plan:
         """One table must answer alone, or else all of them together."""
-        plans: dict[str, Plan] = {}
+        plans: dict[Cube, Plan] = {}
         for cube in cubes:
-            try:
-                plans[f"{cube.table.sheet}!{cube.table.range}"] = self._plan(tokens, [cube])
-            except Unclear:
-                continue
+            with suppress(Unclear):
+                plans[cube] = self._plan(tokens, [cube])
         if len(plans) > 1:
-            raise Ambiguous(f"The question fits {quoted(plans)}. Select only the range that you mean.")
+            ranges = quoted(f"{cube.table.sheet}!{cube.table.range}" for cube in plans)
+            raise Ambiguous(f"The question fits each of {ranges}. Select only the range that you mean.")
         return plans.popitem()[1] if plans else self._plan(tokens, cubes)
 
     def _plan(self, tokens: list[Token], cubes: list[Cube]) -> Plan:

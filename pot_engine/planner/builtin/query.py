@@ -64,7 +64,7 @@ class Test:
 
 @dataclass(frozen=True)
 class Apply:
-    """`function` is abs, percent, points, bps, days, prior, annualized, round, scale or currency."""
+    """`function` is abs, percent, points, bps, days, prior, monthly, annualized, round, scale or currency."""
 
     function: str
     of: Expression

@@ -1,6 +1,6 @@
 """Read the files in `questions/`: a small table, a line of dashes, then `question => expected` lines.
 
-An expected answer is a Python expression over the table's own figures, or `refuse` and some words of the reason.
+An expected answer is a Python expression, or `refuse` and some words of the reason.
 """
 
 import math
@@ -73,7 +73,9 @@ def same(got, want):
     if isinstance(got, Declined):
         return False
     if isinstance(want, dict):
-        return isinstance(got, dict) and got.keys() == want.keys() and all(same(got[k], want[k]) for k in want)
+        return (
+            isinstance(got, dict) and got.keys() == want.keys() and all(same(got[k], want[k]) for k in want)
+        )
     if isinstance(want, bool | str | list):
         return type(got) is type(want) and got == want
     return isinstance(got, float) and math.isclose(got, want, rel_tol=1e-7, abs_tol=1e-9)

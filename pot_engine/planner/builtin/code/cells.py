@@ -27,12 +27,21 @@ class Cells:
             return self.views.field(place, field, scope)
         in_loop = scope.table == place.cube.position and not place.rows
         if scope.row and in_loop and set(place.steps) <= scope.done:
+            self._require_side(place)
             return self._added(place, lambda column: self.views.loop_cell(place, column, scope))
         if not (scope.rows and in_loop):
             place = replace(place, rows=self.places.rows_of(place))
         if place.rows:
             return self._labelled(place)
         return self._added(place, lambda column: self.views.total(place, column, scope))
+
+    def _require_side(self, place: Place) -> None:
+        """Of single rows, "over 5,000" or "largest" could mean either of two sides."""
+        cube, group = place.cube, place.groups[0]
+        sides = choice.two_sides(cube, group)
+        is_settled = choice.direction(cube, place.term) or place.term.of_kind("value", "contains")
+        if sides and not is_settled and not self._asks_balance(place, group):
+            raise either("The amount", (cube.columns[index].name for index in sides))
 
     def _figure(self, term: Term, link: Link) -> Code:
         cube, (note,) = self.places.cube_of(term), link.members

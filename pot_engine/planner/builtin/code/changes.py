@@ -137,6 +137,17 @@ def _endpoints(composer: Composer, timeline: Timeline, node: Change) -> tuple[Pe
     when = node.when
     if when and when.kind in ("before", "until", "after"):
         raise Unclear("A change needs two periods. Write 'from 2023 to 2024'.")
+    if (
+        when
+        and when.kind == "last"
+        and when.count > 1
+        and (when.periods or when.count < len(timeline.points(when.grain)))
+    ):
+        when = replace(when, count=when.count + 1)
+    elif when and when.kind == "all" and 1 < when.count < len(timeline.points(when.grain)):
+        when = When("last", count=when.count + 1, grain=when.grain)  # three years of growth take four figures
+    elif when and when.kind == "all" and when.count == 2 and node.mode == "cagr":
+        raise Ambiguous(f"Two years of growth take three figures, and the table covers {timeline.covered()}.")
     if when is None and node.mode == "cagr":
         when = When("all", grain=12)
     if when is None:
@@ -162,16 +173,14 @@ def _endpoints(composer: Composer, timeline: Timeline, node: Change) -> tuple[Pe
             f"{timeline.name(first)} and {timeline.name(last)} cannot be compared. Name two like periods."
         )
     if when.kind == "last" and when.count > 2:
-        composer.program.note(
-            f"The last {when.count} periods run from {timeline.name(first)} to {timeline.name(last)}."
-        )
+        composer.program.note(f"The change is measured from {timeline.name(first)} to {timeline.name(last)}.")
     if when.kind == "span" and periods[0] != first:
         composer.program.note("A change runs from the earlier period to the later, whichever is named first.")
     return first, last
 
 
 def timed(composer: Composer, node: Apply, scope: Scope) -> Code:
-    """`prior` is the figure a period earlier; `days` and `annualized` scale by the period's length."""
+    """`prior` is the figure a period earlier; the others scale by the period's length."""
     when = when_of(node.of)
     leaves = list(terms(node.of))
     clock = clock_of(composer, leaves[-1] if leaves else Term(), when)
@@ -183,6 +192,8 @@ def timed(composer: Composer, node: Apply, scope: Scope) -> Code:
         return composer.code(during(node.of, timeline.previous(periods[0]), when), scope)
     code = composer.code(node.of if when else during(node.of, periods[0]), scope)
     months = sum(map(timeline.length, periods))
+    if node.function == "monthly":
+        return code if months == 1 else infix("/", code, Code(str(months), str(months)))
     if node.function == "annualized":
         if code.unit.style:
             raise Unclear("A percentage can be annualised in more than one way. Spell out the calculation.")

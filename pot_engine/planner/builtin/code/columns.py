@@ -54,6 +54,7 @@ def choose(
         lambda: [i for i in columns if not unsaid[i] and not cube.columns[i].unit.style],
         lambda: [i for i in columns if not unsaid[i] and "total" in cube.words(cube.columns[i].name)],
         lambda: actual,
+        lambda: [i for i in columns if "balance" in named and unsaid[i] in ({"closing"}, {"end"})],
         lambda: [i for i in columns if cube.columns[i].is_total],
         lambda: [
             i for i in two_sides(cube, columns) or () if row is not None and cube.columns[i].values[row]

@@ -79,8 +79,6 @@ class Composer:
     def _term(self, term: Term, scope: Scope) -> Code:
         if term.of_kind("metric"):
             return metrics.metric(self, term, scope)
-        if not self.names.cubes:
-            raise Unclear("There is no table to look in.")
         try:
             code = self.cells.value(term, scope)
         except WhichColumn as doubt:
@@ -142,6 +140,8 @@ class Composer:
         return infix("-" if op == "above" else op, left, right)
 
     def _product(self, op: str, first: Expression, second: Expression, scope: Scope) -> Code:
+        if op == "**" and next(terms(second), None):
+            raise Unclear("A power must be a number, as in '1.05 ^ 3'.")
         if op == "*" and (product := self._sumproduct(first, second, scope)):
             return product
         left, right = self.code(first, scope), self.code(second, scope)
@@ -181,7 +181,7 @@ class Composer:
         )
 
     def _apply(self, node: Apply, scope: Scope) -> Code:
-        if node.function in ("prior", "days", "annualized"):
+        if node.function in ("prior", "days", "monthly", "annualized"):
             return changes.timed(self, node, scope)
         if isinstance(node.of, Series) and node.function != "truth":
             return self.code(replace(node.of, of=replace(node, of=node.of.of)), scope)

@@ -57,6 +57,8 @@ class Places:
         self.cubes, self.program, self.test_step = cubes, program, test_step
 
     def cube_of(self, term: Term) -> Cube:
+        if not self.cubes:
+            raise Unclear("There is no table to look in.")
         named = (link.table for link in (*term.links, *term.without) if link.table is not None)
         return self.cubes[next(named, min(self.cubes))]
 

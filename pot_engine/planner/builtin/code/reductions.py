@@ -204,14 +204,14 @@ def _tested(composer: Composer, function: str, found: Fixed | Loop, series: Seri
         pairs = ", ".join(f"{name!r}: {condition(tests)}" for name, _, tests in found.entries)
         truths, label = (
             f"[{', '.join(condition(tests) for _, _, tests in found.entries)}]",
-            f"of these holds: {describe(found)}",
+            f"{found.noun} has {describe(found)}",
         )
         names = f"[name for name, passes in {{{pairs}}}.items() if passes]"
         if not series.having:
             raise Unclear("Say what to count, as in 'how many years had revenue above 500'.")
     if function == "names":
         return Code(names, f"which {label}", is_local=depends_on_loop(found), kind="list")
-    words = {"count": "how many times a", "any": "whether any", "all": "whether every"}[function]
+    words = {"count": "the number of cases where a", "any": "whether any", "all": "whether every"}[function]
     text = f"{'sum' if function == 'count' else function}({truths})"
     return Code(
         text,

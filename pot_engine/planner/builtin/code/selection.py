@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
@@ -155,7 +156,7 @@ def periods_of(clock: Clock, term: Term, kind: str, program: Program) -> tuple[l
 def note_calendar(timeline: Timeline, when: When | None, periods: list[Period], program: Program) -> None:
     if when is None:
         return
-    if when.kind in ("last", "previous"):
+    if when.kind in ("last", "previous") and not when.periods:
         program.note(
             f"Time is counted back from the table's latest period, giving {timeline.name(periods[0])}."
         )
@@ -182,6 +183,14 @@ def _default_periods(timeline: Timeline, term: Term, kind: str, program: Program
         ]
         program.note("No period was named, so all of them are added up.")
         return whole[:1] or points
+    labels = [link.text.lower() for link in term.of_kind("row")]
+    if (
+        "total" in term.loose
+        and kind == "flow"
+        and labels
+        and not re.search(r"total|revenue|sales|net ", labels[0])
+    ):
+        raise Ambiguous(f"Name a period of {timeline.covered()}, or ask for the sum of them all.")
     program.note(f"No period was named, so the latest is used: {timeline.name(points[-1])}.")
     return points[-1:]
 
@@ -199,7 +208,7 @@ def date_steps(cube: Cube, clock: Clock, when: When, program: Program) -> list[S
         return []
     periods = (
         [timeline.settle_edge(p) for p in when.periods]
-        if when.kind != "at" and when.periods
+        if when.kind not in ("at", "last") and when.periods
         else timeline.resolve(when)
     )
     note_calendar(timeline, when, periods, program)

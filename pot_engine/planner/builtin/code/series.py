@@ -62,8 +62,10 @@ def spread(composer: Composer, query: Expression) -> Expression:
 
 def listed(composer: Composer, series: Series, scope: Scope) -> Code:
     found = members(composer, series, scope)
-    if isinstance(found, Fixed) and len(found.entries) == 1 and not series.having:
+    if isinstance(found, Fixed) and len(found.entries) == 1 and not series.having and when_of(series.of):
         return found.entries[0][1]
+    if typical(found).kind in ("table", "list"):
+        raise Unclear("The question breaks the figures down in two ways at once. Ask for one at a time.")
     return replace(as_dict(composer, found, series), kind="table")
 
 

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 def count(composer: Composer, node: Count, scope: Scope) -> Code:
     term = node.of
-    assert isinstance(term, Term)
+    if not isinstance(term, Term) or not composer.names.cubes:
+        raise Unclear("It is not clear what to count. Name a column, as in 'how many vendors'.")
     cube = composer.places.cube_of(term)
     tested = {link for test in term.tests for each in terms(test) for link in each.links}
     if any(link not in tested for link in term.of_kind("column", "metric", "band", "row", "figure")):
@@ -30,10 +31,23 @@ def count(composer: Composer, node: Count, scope: Scope) -> Code:
         ]
         if term.of_kind("kind") and term.of_kind("row") and "total" in term.loose:
             raise Unclear("It is not clear what to count. Ask for the breakdown instead.")
-        if not side:
+        is_document = not cube.itemised and all(
+            cube.words(link.text) <= cube.vocabulary.of_class("document")
+            for link in term.of_kind("column", "metric")
+        )
+        if not side and not is_document:
             code = composer.code(term, scope)
             units = [i for i in cube.measures if cube.is_named(cube.columns[i].name, "units")]
-            if code.unit.currency and units and term.of_kind("value", "row") and term.of_kind("column"):
+            is_sales = any(
+                cube.is_named(link.text, "revenue") or cube.words(link.text) & {"total", "amount"}
+                for link in term.of_kind("column")
+            )
+            if (
+                (code.unit.currency or is_sales)
+                and units
+                and term.of_kind("value", "row")
+                and term.of_kind("column")
+            ):
                 quantity = Link("column", "units", cube.position, frozenset(units))
                 return composer.code(
                     replace(term, links=(*term.dropping(*term.of_kind("column")).links, quantity)), scope
@@ -83,7 +97,7 @@ def count(composer: Composer, node: Count, scope: Scope) -> Code:
         )
     view = composer.views.view(place, scope)
     where = f" where {view.label}" if view.label else ""
-    if fields and fields[0] is not None and not cube.is_key(fields[0]):
+    if fields and fields[0] is not None and not cube.is_key(fields[0]) and not nouns & {"line", "row"}:
         name = cube.columns[fields[0]].name
         code = Code(f"{view.text}.count_distinct({name!r})", f"the number of different {name} values{where}")
     else:
@@ -140,7 +154,7 @@ def _whole(composer: Composer, part: Expression, scope: Scope) -> Expression:
     if isinstance(part, Count):
         return Count(_whole(composer, part.of, scope))
     found = list(terms(part))
-    if isinstance(part, Reduce) or scope.row or scope.rows:
+    if found and (isinstance(part, Reduce) or scope.row or scope.rows):
         return found[0]
     wholes = {_widened(composer, term) for term in found}
     if len({(frozenset(whole.links), whole.when) for whole in wholes}) != 1:

@@ -73,6 +73,11 @@ class Views:
 
     def _balance(self, place: Place, column: int, scope: Scope) -> Code:
         cube, term = place.cube, place.term
+        if any(cube.is_key(link.column or 0) for link in term.of_kind("value")):
+            return self.field(place, column, scope)
+        is_opening = cube.has_class(cube.columns[column].name, "opening")
+        if not cube.dates:
+            raise Unclear("A running balance is not added up. Name the row or the date that you mean.")
         days = [day for row in cube.body if isinstance(day := cube.columns[cube.dates[0]].values[row], date)]
         if (
             term.of_kind("value", "contains")
@@ -80,16 +85,17 @@ class Views:
             or days not in (sorted(days), sorted(days, reverse=True))
         ):
             raise Unclear("A running balance belongs to the whole account. Ask for it at a date.")
-        if term.when and term.when.kind == "at" and term.when.periods[0].day:
+        if term.when and term.when.kind == "at" and term.when.periods[0].day and not is_opening:
             place = self.places.place(replace(term, when=replace(term.when, kind="until")), scope)
         view, name = self.view(place, scope), cube.columns[column].name
-        self.program.note(f"{name} is a running balance, so its latest figure is used.")
-        text = f"{view.text}[{-1 if days[0] <= days[-1] else 0}][{name!r}]"
+        self.program.note(f"{name} is a running balance, so it is not added up.")
+        text = f"{view.text}[{-1 if (days[0] <= days[-1]) != is_opening else 0}][{name!r}]"
         return self._typical(
             place,
             column,
             text,
-            f"the latest {name}" + (f" where {view.label}" if view.label else ""),
+            f"the {'first' if is_opening else 'latest'} {name}"
+            + (f" where {view.label}" if view.label else ""),
             view.is_local,
         )
 

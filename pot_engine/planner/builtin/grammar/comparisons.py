@@ -41,6 +41,9 @@ class Rivalry:
 
 def join_comparatives(sentence: Sentence) -> None:
     """ "Higher in 2024 than in 2023" is "in 2024 higher than in 2023"."""
+    joint = sentence.find("and")
+    if joint and sentence.role(len(sentence.items) - 1) == "equal":  # "are A and B equal"
+        sentence.items[joint] = sentence.items.pop()
     than, at = sentence.find("than"), sentence.find("higher", "lower", "minus")
     if than is None and sentence.has("how_much") and sentence.has("higher", "lower"):
         than, at = sentence.find("versus"), sentence.find("higher", "lower")

@@ -21,6 +21,7 @@ from pot_engine.planner.builtin.query import (
     Axis,
     Expression,
 )
+from pot_engine.planner.builtin.tables.timeline import GRAINS
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,9 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
     join_comparatives(sentence)
     axes = read_axes(sentence, names)
     ranking = read_ranking(sentence, names)
+    last = len(sentence.items) - 1
+    if ranking and not axes and sentence.role(last) in GRAINS and sentence.role(last - 1) == "word":
+        axes["which"] = Axis(grain=GRAINS[sentence.cut(last)[0].role])  # "best revenue month"
     asks_who = bool(sentence.take("who"))
     asks_which = bool(sentence.take("which")) or asks_who or "which" in axes
     quantifier = next(("any" if item.role == "any" else "all" for item in sentence.take("any", "every")), "")

@@ -6,9 +6,14 @@ count, and at the core the measure itself. Any item left over at the core is a r
 
 from __future__ import annotations
 
-from pot_engine.planner.builtin.grammar.bands import read_bands, read_code_range
 from pot_engine.planner.builtin.grammar.cues import read_cues
 from pot_engine.planner.builtin.grammar.display import read_display
+from pot_engine.planner.builtin.grammar.idioms import (
+    read_bands,
+    read_code_range,
+    read_instalment,
+    read_return,
+)
 from pot_engine.planner.builtin.grammar.layers import Layers
 from pot_engine.planner.builtin.grammar.measure import read_measure
 from pot_engine.planner.builtin.grammar.sentence import Sentence
@@ -28,7 +33,9 @@ _OPERATIONS = ("minus", "plus", "divide", "times", "share_of")
 
 def parse(items: list[Item], names: Names) -> Expression:
     years = {period.year for cube in names.cubes.values() for period in cube.time.column_periods.values()}
-    sentence = Sentence(read_code_range(read_bands(read_times(items, years), names), names))
+    sentence = Sentence(read_times(items, years))
+    for read_idiom in (read_bands, read_code_range, read_instalment, read_return):
+        sentence.items = read_idiom(sentence.items, names)
     if opinions := sentence.take("opinion"):
         raise Ambiguous(
             f"'{opinions[0].text}' asks for a cause or an opinion, and the table holds only figures. "

@@ -168,7 +168,16 @@ class Relations:
             return self.gap(numbers[1], numbers[0], mode == "relative")
         parts = [part for part in split(sentence.items, "versus", "to") if has_words(part)]
         words = [{t.stem for item in part if item.role == "word" for t in item.tokens} for part in parts]
-        if len(parts) == 2 and words[0] != words[1] and not self._is_one_term(sentence):
+        if (
+            len(parts) == 2
+            and words[0] != words[1]
+            and sentence.has("versus")
+            and self._names_subject(parts[1])
+        ):
+            # "Revenue growth vs opex growth" sets two changes side by side.
+            sentence.items = [replace(i, role="and") if i.role == "versus" else i for i in sentence.items]
+            self.apart = True
+        elif len(parts) == 2 and words[0] != words[1] and not self._is_one_term(sentence):
             left, right = self._pair(sentence.items, "versus", "to")
             old, new = (right, left) if sentence.has("versus") else (left, right)
             return self.gap(new, old, mode != "amount")
@@ -176,9 +185,10 @@ class Relations:
             sentence.items = [
                 item for item in sentence.items if item.role != "word" or not any(item is i for i in parts[1])
             ]
+        is_difference = "difference" in roles and len(roles) > 1
         when, grain = _endpoints(sentence, grain)
         sentence.take("versus", "between", "than", "over")
-        inner = Relations(self.names, self.apart, self.as_amount).read(sentence)
+        inner = Relations(self.names, self.apart or is_difference, self.as_amount).read(sentence)
         if (
             isinstance(inner, Listing)
             and not self.apart
@@ -186,8 +196,14 @@ class Relations:
         ):
             inner = added(inner)
         if isinstance(inner, Listing):
-            return Listing(tuple(Change(member, mode, when, grain, direction) for member in inner.members))
+            changes = tuple(Change(member, mode, when, grain, direction) for member in inner.members)
+            return Arithmetic("-", *changes) if is_difference and len(changes) == 2 else Listing(changes)
         return Change(inner, mode, when, grain, direction)
+
+    def _names_subject(self, items: list[Item]) -> bool:
+        named = Phrases(self.names).expression([item for item in items if item.role == "word"])
+        links = [link for term in terms(named) for link in term.of_kind(*NARROWING, "metric")]
+        return any(not is_scenario(link, self.names) for link in links)
 
     def _is_one_term(self, sentence: Sentence) -> bool:
         try:

@@ -59,7 +59,11 @@ def read_times(items: list[Item], years: set[int | None]) -> list[Item]:
 
 def _short_year(items: list[Item], place: int, years: set[int | None]) -> Item:
     item = items[place]
-    if item.role != "number" or not re.fullmatch(r"\d\d", item.text) or 2000 + int(item.text) not in years:
+    if (
+        item.role != "number"
+        or not re.fullmatch(r"\d\d", item.text)
+        or not any(year and abs(2000 + int(item.text) - year) <= 3 for year in years)
+    ):
         return item
     beside = {other.role for other in items[max(place - 1, 0) : place + 2]}
     is_plain = beside <= {
@@ -238,15 +242,9 @@ def _drop_restatements(items: list[Item]) -> list[Item]:
     if len(whens) == 2 and lengths and (end := next((when for when in whens if when.kind == "at"), None)):
         # "Six months 2025" is one period, and "the three years to 2025" is three.
         (period,), count = end.periods, lengths[0].count
-        joined = at(replace(period, months=count)) if lengths[0].grain == 1 else None
-        joined = joined or (
-            When("span", (Period((period.year or 0) - count + 1), period)) if lengths[0].grain == 12 else None
-        )
-        return (
-            [replace(i, when=joined) if i.when == end else i for i in items if i.when not in lengths]
-            if joined
-            else items
-        )
+        grain = lengths[0].grain
+        joined = at(replace(period, months=count)) if grain == 1 else When("last", (period,), count, grain)
+        return [replace(i, when=joined) if i.when == end else i for i in items if i.when not in lengths]
     if any(when.kind in ("span", "list") for when in whens):
         return [item for item in items if not (item.when and item.when.kind == "all")]
     return items

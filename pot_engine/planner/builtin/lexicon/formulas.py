@@ -9,7 +9,7 @@ import ast
 import re
 from dataclasses import dataclass
 
-FUNCTIONS = ("abs", "percent", "days", "prior", "count")
+FUNCTIONS = ("abs", "percent", "days", "prior", "monthly", "count")
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 _TESTS = {ast.Eq: "==", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 

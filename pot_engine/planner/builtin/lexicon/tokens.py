@@ -156,4 +156,4 @@ def is_slip(typed: str, meant: str) -> bool:
 
 def root(word: str) -> str:
     """What a verb's forms share, so that "posted" finds "Posting date"."""
-    return re.sub(r"(?<=\w{3})(?:ing|ed|e|ment|ion|ity)$", "", word)
+    return re.sub(r"(.)\1$", r"\1", re.sub(r"(?<=\w{3})(?:ing|ed|e|ment|ion|ity)$", "", word))

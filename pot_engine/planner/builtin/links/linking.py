@@ -149,14 +149,15 @@ def _match(names: Names, name: Name, words: frozenset[str]) -> Match | None:
         if not _may_shorten(names, name, hit, missing):
             return None
         cost += (_PART_OF_HEADING if kind in ("column", "section") else _PART) + 3 * min(len(missing), 5)
+        if kind == "value" and names.cubes[name.link.table or 0].is_free_text(name.link.column or 0):
+            cost += 20
         if kind == "field" and names.cubes[name.link.table or 0].is_key(name.link.column or 0):
             cost -= 20  # "claim" is the Claim ID, not the Claim type
     elif kind == "row":
         extra = {word for word in name.stems - words if not word.startswith("@")}
         cost += 2 * bool(extra - {"total"}) + 2 * (("total" in words) != ("total" in name.stems))
     elif kind == "value":
-        cube = names.cubes[name.link.table or 0]
-        cost += cube.has_class(cube.columns[name.link.column or 0].name, "free_text")
+        cost += names.cubes[name.link.table or 0].is_free_text(name.link.column or 0)
     elif kind == "column":
         cost += 2 * ("percent" in name.stems - words)
     return Match(name.link, hit, cost, not missing)
@@ -218,7 +219,7 @@ def _merge(names: Names, group: list[Match]) -> Match:
     values = tuple(dict.fromkeys(value for match in group for value in match.link.values))
     if len({" ".join(str(value).casefold().split()) for value in values}) == 1:
         return first
-    if cube.has_class(cube.columns[link.column].name, "free_text"):
+    if cube.is_free_text(link.column):
         own = [token for token in names.vocabulary.tokens(link.text) if name_stem(token) in first.words]
         text = typed(own).casefold()
         if all(text in str(value).casefold() for value in values):
@@ -281,6 +282,14 @@ class _Search:
         names_figure = any(link.kind in ("row", "metric", "section") for link in cover.links)
         in_title = any("net" in context for context in self.names.context.values())
         if "net" in loose and (shortened or names_figure) and not in_title:
+            return
+        # The title's "profit" cannot turn part of "Operating expenses" into "operating profit".
+        parts = [m.words for m in cover.matches if m.link.kind in ("row", "section", "column")]
+        if any(
+            self.names.vocabulary.synonyms(words | {word})
+            for words in parts
+            for word in loose - self.vague - {"net"}
+        ):
             return
         for match in cover.matches:
             is_vague = (

@@ -154,6 +154,11 @@ def _context(cube: Cube) -> frozenset[str]:
             for stem in cube.words(note.text)
             if stem.isalpha() and stem not in cube.vocabulary.figure_words
         }
+    scenarios = {
+        word for name in ("actual", "budget", "forecast") for (word, *_) in cube.vocabulary.synonyms((name,))
+    }
+    if any(cube.words(cube.columns[index].name) & scenarios for index in cube.measures):
+        words -= scenarios
     return frozenset(word for word in words if not word.startswith("@"))
 
 
@@ -187,13 +192,33 @@ def _columns(cube: Cube) -> Iterator[tuple[Link, str]]:
         words = {word for word in cube.words(part) if not word.startswith("@")}
         if words - {"total", "grand"} or any(index not in cube.time.column_periods for index in members):
             yield Link("column", part, cube.position, frozenset(members)), part
-    for index in (index for index in cube.measures if is_running_balance(cube, index)):
-        yield Link("column", cube.columns[index].name, cube.position, frozenset([index])), "closing balance"
+    for index, name in _implied_names(cube):
+        yield Link("column", cube.columns[index].name, cube.position, frozenset([index])), name
     label = cube.table.label_column
     for index in cube.fields if label is None or not cube.itemised else [label, *cube.fields]:
         name = cube.columns[index].name
         if index != label or len(cube.words(name)) <= 2:
             yield Link("field", name, cube.position, column=index), name
+
+
+def _implied_names(cube: Cube) -> Iterator[tuple[int, str]]:
+    """A running balance is the closing balance, and the amount on a list of orders is revenue."""
+    names = {index: cube.columns[index].name for index in cube.measures}
+    for index, name in names.items():
+        if is_running_balance(cube, index) and not cube.has_class(name, "opening"):
+            yield index, "closing balance"
+    fields = [cube.columns[index].name for index in cube.fields]
+    is_sales = any(cube.has_class(f, "selling") for f in fields) and not any(
+        cube.is_named(f, "vendor") for f in fields
+    )
+    if is_sales and not cube.itemised and not any(cube.is_named(name, "revenue") for name in names.values()):
+        amounts = [
+            i
+            for i, name in names.items()
+            if cube.words(name.split("(")[0]) <= {"amount", "total", "net", "line", "value"}
+        ]
+        if len(amounts) == 1:
+            yield amounts[0], "revenue"
 
 
 def _values(cube: Cube, question: Sequence[Token]) -> Iterator[tuple[Link, str]]:

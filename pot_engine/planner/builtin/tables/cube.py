@@ -84,6 +84,9 @@ class Cube:
         """Whether no two rows share a value in `column`."""
         return len(self.distinct(column)) == len(self.body)
 
+    def is_free_text(self, column: int) -> bool:
+        return self.has_class(self.columns[column].name, "free_text")
+
     def words(self, text: str) -> frozenset[str]:
         return frozenset(self.vocabulary.stems(text))
 
@@ -147,7 +150,9 @@ class Cube:
         depth = min(len(self.table.sections.get(row, ())) for row in rows)
         own = [r for r in rows if r in self.table.totals and len(self.table.sections.get(r, ())) == depth]
         plain = [row for row in own if self.is_plain_total(row)]
-        return plain[0] if len(plain) == 1 else own[0] if len(own) == 1 else None
+        heading = self.words(" ".join(self.table.sections.get(rows[0], ())[:depth]))
+        found = plain or [row for row in own if self.words(self.table.labels[row]) >= heading]
+        return found[0] if len(found) == 1 else None
 
     @cached_property
     def footing(self) -> Footing:
@@ -160,6 +165,11 @@ class Cube:
         column = self.columns[self.measures[0]] if self.measures else None
         if column and len({replace(column.unit_at(row), dimensions=()) for row in rows}) > 1:
             return False
+        sections = {self.table.sections.get(row) for row in rows}
+        if None not in sections and any(
+            self.is_titled(self.table.labels[row], "cost of revenue") for row in rows
+        ):
+            return False  # a heading such as Revenue has run on into the costs
         if self.grand_total is not None or len({self.table.sections.get(row) for row in rows}) == 1 < len(
             set(self.table.sections.values())
         ):
@@ -231,7 +241,7 @@ class Cube:
 
 def is_running_balance(cube: Cube, column: int) -> bool:
     """Whether each figure in a column is the one before it, moved by that row's amount."""
-    if not cube.dates or "balance" not in cube.words(cube.columns[column].name):
+    if cube.itemised or cube.time.period_fields or "balance" not in cube.words(cube.columns[column].name):
         return False
     balances = cube.columns[column].values
     others = [cube.columns[index].values for index in cube.measures if index != column]

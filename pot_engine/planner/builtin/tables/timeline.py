@@ -27,7 +27,8 @@ WhenKind = Literal[
 
 @dataclass(frozen=True)
 class When:
-    """The time that a question names. `last` and `first` take `count` periods of `grain` months.
+    """The time that a question names. `last` and `first` take `count` periods of `grain` months,
+    up to the one in `periods` if there is one.
 
     "Last year" `is_vague`: it may be the table's latest year, or the one before.
     """
@@ -284,11 +285,18 @@ class Timeline:
     def resolve(self, when: When, grain: int = 0) -> list[Period]:
         """Each period that `when` takes in, settled. With `grain`, in steps of that many months."""
         if when.kind == "all":
+            points = self.points(when.grain or grain)
+            if when.count > 1 and len(points) != when.count:
+                raise Ambiguous(
+                    f"The table covers {self.covered()}. Say which {when.count} periods you mean."
+                )
             return self.points(grain or when.grain)
         if when.kind == "previous":
             return [self.previous(self.points()[-1] if not when.grain else self.points(when.grain)[-1])]
         if when.kind in ("last", "first"):
             points = self.points(when.grain)
+            for end in map(self.settle, when.periods):
+                points = [point for point in points if self.order(point) <= self.order(end)]
             if when.is_vague and len(points) > 1:
                 raise either("'Last year'", map(self.name, points[-2:]))
             if len(points) < when.count:
@@ -326,7 +334,7 @@ class Timeline:
         }
         found = [period for period in points if tests[kind](self.run(period)[1])]
         gaps = any(self.run(b)[0] - self.run(a)[1] > 2 - (length == 1) for a, b in pairwise(found))
-        if gaps and not self.sparse and not (len(found) == 2 and length < 12 and found == ends):
+        if gaps and not self.sparse:
             raise Ambiguous(f"The table skips part of that time: it covers {quoted(map(self.name, points))}.")
         if kind in ("after", "since") and THEREAFTER in self.labels:
             found.append(THEREAFTER)
@@ -339,6 +347,8 @@ class Timeline:
     def days(self, period: Period) -> tuple[date, date]:
         """The first and last day of a period that has a year."""
         start, end = self.run(period)
+        if start < 12 or period == THEREAFTER:
+            raise Unclear(f"'{describe(period)}' is no period of dates. Name its year.")
         year, month = end // 12, end % 12 + 1
         last = date(year, month, min(period.day or 31, calendar.monthrange(year, month)[1]))
         is_day = period.day and not period.months and not period.to_date

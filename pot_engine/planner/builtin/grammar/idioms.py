@@ -1,5 +1,7 @@
-"""Ranges that name several things: "more than 60 days overdue" is some columns, "6000 to 6999"
-some accounts.
+"""Phrases that only a certain kind of table gives a meaning to.
+
+"More than 60 days overdue" is some columns of an ageing report, "6000 to 6999" some accounts of a ledger,
+"payment 12" a row of a schedule, and "total return" the growth of an indexed series.
 """
 
 from __future__ import annotations
@@ -7,12 +9,14 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from pot_engine.planner.builtin.grammar.sentence import Sentence
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Ambiguous, quoted
 from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.planner.builtin.tables.timeline import When
 
 _RANGE = re.compile(r"(?<![\d.])(\d{1,3})\s*(?:-|–|to)\s*(\d{1,3})(?!\d)")
 _OPEN = re.compile(
@@ -102,4 +106,40 @@ def read_code_range(items: list[Item], names: Names) -> list[Item]:
             if inside:
                 link = replace(name.link, kind="value", text=f"{low.text} to {high.text}", values=inside)
                 return [*items[: start - 1], Item("link", (), link=link), *items[at + 3 :]]
+    return items
+
+
+def read_instalment(items: list[Item], names: Names) -> list[Item]:
+    """In a schedule whose rows are numbered, "after payment 12" and "in month 12" name row 12."""
+    for cube in (cube for cube in names.cubes.values() if len(cube.table) > 2):
+        numbered = [i for i in cube.fields if [str(v) for v in cube.columns[i].values[:3]] == ["1", "2", "3"]]
+        for at, (noun, number) in enumerate(pairwise(items)) if numbered else ():
+            is_step = noun.role in ("month", "period") or noun.text.lower() in (
+                "payment",
+                "instalment",
+                "installment",
+            )
+            values = tuple(value for value in cube.distinct(numbered[0]) if str(value) == number.text)
+            if not is_step or not values:
+                continue
+            is_after = at > 0 and items[at - 1].role == "after"
+            if is_after and not any(token.stem == "balance" for item in items for token in item.tokens):
+                return items
+            link = Link("value", number.text, cube.position, column=numbered[0], values=values)
+            return [*items[: at - is_after], Item("link", (), link=link), *items[at + 2 :]]
+    return items
+
+
+def read_return(items: list[Item], names: Names) -> list[Item]:
+    """In a table of series indexed to 100, a "total return" is growth, by default since the base."""
+    vocabulary = names.vocabulary.of_class("return")
+    said = [item for item in items if item.role in ("word", "sum") and item.tokens[0].stem in vocabulary]
+    if not any(item.tokens[0].stem in ("return", "roi") for item in said):
+        return items
+    for cube in names.cubes.values():
+        dated = [cube.columns[index].values for index in cube.time.column_periods]
+        if dated and cube.itemised and set(dated[0]) == {100}:
+            rest = [item for item in items if item not in said]
+            whens = [] if any(item.when for item in rest) else [Item("when", (), when=When("all"))]
+            return [Item("growth", said[0].tokens), *rest, *whens]
     return items

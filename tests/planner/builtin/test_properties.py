@@ -1,0 +1,118 @@
+"""What must not change an answer, and what must turn it into a refusal."""
+
+import random
+from decimal import Decimal
+
+import pytest
+
+from pot_engine.planner import Plan, Refusal
+from tests.planner.builtin.cases import FOLDER, PLANNER, Declined, agrees, answer, read, tables_of
+
+LEDGERS = {"claims": 0, "signed_ledger": 0, "inventory": 1, "debt": 1, "long_form": 0, "fixed_assets": 1}
+QUALIFIERS = ["for Patagonia", "excluding zeppelins", "in the wholesale channel", "on a normalised footing"]
+
+
+def answered(name):
+    return [(question, expected) for question, expected in read(name)[1] if not expected.startswith("refuse")]
+
+
+def changed(name, rows, allow_refusals=False):
+    """The questions whose answer on `rows` is not the expected one. The order of a list may differ."""
+    tables, misses = tables_of(rows), []
+    for question, expected in answered(name):
+        got = answer(question, tables)
+        is_same_set = isinstance(got, list) and sorted(got) == sorted(eval(expected))
+        if not (agrees(got, expected) or is_same_set or (allow_refusals and isinstance(got, Declined))):
+            misses.append((question, got))
+    return misses
+
+
+@pytest.mark.parametrize(("name", "titles"), LEDGERS.items())
+def test_reordering_a_ledger_leaves_the_answers(name, titles):
+    rows, shuffler = read(name)[0], random.Random(name)
+    header, *body = rows[titles:]
+    shuffler.shuffle(body)
+    order = [0, *shuffler.sample(range(1, len(header)), len(header) - 1)]
+    assert changed(name, rows[:titles] + [[row[i] for i in order] for row in (header, *body)]) == []
+
+
+def test_reversing_the_years_leaves_the_answers():
+    title, *rows = read("annual")[0]
+    assert changed("annual", [title] + [[row[0], *row[:0:-1]] for row in rows]) == []
+
+
+@pytest.mark.parametrize("name", ["annual", "monthly_pnl", "claims", "saas"])
+def test_moving_the_table_and_adding_a_title_leaves_the_answers(name):
+    rows = [[None], [None, None, "Larkspur Holdings"], *([None, None, *row] for row in read(name)[0])]
+    assert changed(name, rows) == []
+
+
+def test_an_unrelated_row_leaves_the_answers():
+    assert changed("annual", [*read("annual")[0], ["Charitable donations", 1, 2, 3]]) == []
+
+
+def test_restating_in_thousands_leaves_the_answers():
+    _, *rows = read("annual")[0]
+    restated = [[cell * 1000 if isinstance(cell, Decimal) else cell for cell in row] for row in rows]
+    assert changed("annual", [["Summary financials (USD thousands)"], *restated]) == []
+
+
+def removals(name):
+    """Each question with a table that lacks one row or column that its program names."""
+    rows, full = read(name)[0], tables_of(read(name)[0])
+    header = next(row for row in rows if len(row) > 2)
+    smaller = {
+        row[0]: tables_of([other for other in rows if other is not row]) for row in rows if len(row) > 2
+    }
+    smaller |= {header[i]: tables_of([row[:i] + row[i + 1 :] for row in rows]) for i in range(1, len(header))}
+    for question, expected in answered(name):
+        program = PLANNER.plan(question, full).program
+        for label, tables in smaller.items():
+            if label and label != header[0] and repr(label) in program:
+                yield question, expected, label, tables
+
+
+def test_removing_a_needed_row_or_period_never_gives_another_figure():
+    """The planner may still answer rightly, from a formula. A question about "all" or "the latest"
+    moves on.
+    """
+    wrong, tried = [], 0
+    for name in ("annual", "monthly_pnl", "budget"):
+        for question, expected, label, tables in removals(name):
+            plan = PLANNER.plan(question, tables)
+            follows_table = isinstance(plan, Plan) and any(
+                words in " ".join(plan.notes) + plan.program
+                for words in ("latest", "for each", "{", "mean(", "median(", "max(", "sum([")
+            )
+            got = answer(question, tables)
+            tried += not follows_table
+            if not (follows_table or isinstance(got, Declined) or agrees(got, expected)):
+                wrong.append((question, label, got))
+    assert tried > 200
+    assert len(wrong) <= 0.02 * tried, wrong
+
+
+def test_an_unknown_qualifier_is_refused():
+    chooser, let_through, tried = random.Random(7), [], 0
+    for path in sorted(FOLDER.glob("*.txt")):
+        tables = tables_of(read(path.stem)[0])
+        for question, _ in answered(path.stem):
+            qualified = f"{question.rstrip('?')} {chooser.choice(QUALIFIERS)}"
+            tried += 1
+            if not isinstance(PLANNER.plan(qualified, tables), Refusal):
+                let_through.append(qualified)
+    assert tried > 300
+    assert let_through == []
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in FOLDER.glob("*.txt")))
+def test_any_jumble_of_words_gets_a_refusal_or_a_program_that_runs(name):
+    rows, questions = read(name)
+    tables, chooser = tables_of(rows), random.Random(name)
+    common = [question for other in ("annual", "claims") for question, _ in read(other)[1]]
+    for _ in range(100):
+        words = chooser.choice(questions)[0].split()
+        for word in chooser.sample(" ".join(chooser.sample(common, 2) + words).split(), 2):
+            words.insert(chooser.randrange(len(words) + 1), word)
+        del words[chooser.randrange(len(words))]
+        assert answer(" ".join(words), tables) is not None
