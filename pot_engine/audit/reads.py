@@ -13,7 +13,7 @@ from typing import Literal
 
 from pot_engine.audit.checks.inputs import CellRead, cells_read
 from pot_engine.explain.answer import as_text
-from pot_engine.runtime.data import Fault, Table, Value, column_letters
+from pot_engine.runtime.data import Column, Fault, Table, Value, column_letters
 from pot_engine.runtime.graph import Graph
 from pot_engine.workbook.reference import quote_sheet
 
@@ -84,7 +84,11 @@ def _whole_columns(graph: Graph, tables: Sequence[Table]) -> Iterator[ColumnRead
     for number, index in sorted(used):
         table, column = tables[number], tables[number].columns[index]
         letters = column_letters(column.sheet_column)
-        yield ColumnRead(table.sheet, letters, column.name, len(table), _hash(list(map(str, column.values))))
+        yield ColumnRead(table.sheet, letters, column.name, len(table), column.once(_hash_whole))
+
+
+def _hash_whole(column: Column) -> str:
+    return _hash(list(map(str, column.values)))
 
 
 def _column(

@@ -7,13 +7,16 @@ are indexed from 0 here; `Table.sheet_rows` and `Column.sheet_column` lead back 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal, TypeVar
 
 from pot_engine.runtime.unit import BARE, Unit
+
+T = TypeVar("T")
 
 SECTION_MARK = " > "
 
@@ -72,6 +75,17 @@ class Column:
 
     def unit_at(self, row: int) -> Unit:
         return self.units.get(row, self.unit)
+
+    def once(self, work: Callable[[Column], T]) -> T:
+        """`work(self)`, kept with the column, so that many questions on a long table scan it once."""
+        if work not in self._worked_out:
+            self._worked_out[work] = work(self)
+        kept: T = self._worked_out[work]
+        return kept
+
+    @cached_property
+    def _worked_out(self) -> dict[object, Any]:
+        return {}
 
 
 @dataclass(frozen=True, slots=True)

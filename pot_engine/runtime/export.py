@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
+from pot_engine.runtime.packed import encode_value
 from pot_engine.runtime.quantity import MAX_DIGITS
 from pot_engine.runtime.recorder import RECORDER, Stop
 from pot_engine.runtime.result import lay_out
@@ -14,7 +15,7 @@ from pot_engine.runtime.source import Selection
 from pot_engine.runtime.traced import Traced
 from pot_engine.runtime.unit import Unit
 from pot_engine.runtime.values import node_of
-from pot_engine.runtime.wire import MAX_NODES, MAX_TEXT, encode_unit, encode_value
+from pot_engine.runtime.wire import MAX_NODES, MAX_TEXT, encode_unit
 
 _MAX_STEPS = 50
 

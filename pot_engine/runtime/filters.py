@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal, InvalidOperation
 from typing import Any
@@ -12,13 +12,13 @@ from pot_engine.runtime.data import Fault
 from pot_engine.runtime.lookup import missing
 from pot_engine.runtime.quantity import Quantity, rescale
 from pot_engine.runtime.recorder import Stop
-from pot_engine.runtime.rows import FILTER_OPS, ORDERINGS, comparable
+from pot_engine.runtime.rows import FILTER_OPS, ORDERINGS, comparable, different
 from pot_engine.runtime.source import Source, Test
 from pot_engine.runtime.traced import Traced
 from pot_engine.runtime.values import node_of
 
 
-def make_tests(source: Source, rows: list[int], column: int, op: str, value: Any) -> list[Test]:
+def make_tests(source: Source, rows: Sequence[int], column: int, op: str, value: Any) -> list[Test]:
     if op == "between":
         low, high = (_operand(source, rows, column, end) for end in value)
         _require_overlap(source, column, low.value, high.value)
@@ -40,7 +40,7 @@ def make_tests(source: Source, rows: list[int], column: int, op: str, value: Any
     return [Test(column, op, operands)]
 
 
-def _operand(source: Source, rows: list[int], column: int, value: object) -> Traced:
+def _operand(source: Source, rows: Sequence[int], column: int, value: object) -> Traced:
     """The value as a node of the column's kind and scale."""
     data, node = source.table.columns[column], node_of(value)
     if isinstance(node.value, str) and data.kind in ("date", "number"):
@@ -76,9 +76,7 @@ def _operand(source: Source, rows: list[int], column: int, value: object) -> Tra
 def _require_present(source: Source, column: int, op: str, operands: tuple[Traced, ...]) -> None:
     """A value that occurs nowhere is most likely misspelt, and would silently match nothing."""
     data = source.table.columns[column]
-    values = [
-        value for value in dict.fromkeys(data.values) if value is not None and not isinstance(value, Fault)
-    ]
+    values = [value for value in different(data.values) if value is not None and not isinstance(value, Fault)]
     known = {comparable(value) for value in values}
     for operand in operands:
         wanted = comparable(operand.value)
@@ -97,7 +95,7 @@ def _require_overlap(source: Source, column: int, low: object, high: object) -> 
     """A period that the table does not reach has no total: it does not have a total of zero."""
     data = source.table.columns[column]
     if isinstance(low, date) and isinstance(high, date):
-        days = {comparable(value) for value in data.values if isinstance(value, date)}
+        days = {comparable(value) for value in different(data.values) if isinstance(value, date)}
         if low > high:
             raise Stop("label", f"The period from {low} to {high} ends before it starts.")
         if days and (high < min(days) or low > max(days)):

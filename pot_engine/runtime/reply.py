@@ -15,9 +15,10 @@ from typing import Any, TypeVar
 
 from pot_engine.runtime.data import Table
 from pot_engine.runtime.graph import DECLINING, FAILING, Aggregate, Failure, Filter, Graph, Node
+from pot_engine.runtime.packed import decode_value
 from pot_engine.runtime.rows import FILTER_OPS
 from pot_engine.runtime.unit import STYLES, Unit
-from pot_engine.runtime.wire import MAX_NODES, MAX_REPLY, MAX_TEXT, decode_unit, decode_value
+from pot_engine.runtime.wire import MAX_NODES, MAX_REPLY, MAX_TEXT, decode_unit
 
 T = TypeVar("T")
 

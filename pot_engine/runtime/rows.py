@@ -6,13 +6,15 @@ The sandbox uses these to compute, and the host uses them again to check what th
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
+from itertools import compress, pairwise
 from typing import Any
 
 from pot_engine.runtime.data import Fault, Table, Value, fold
 from pot_engine.runtime.graph import Aggregate, Node, Scalar
+from pot_engine.runtime.packed import coded, take
 from pot_engine.runtime.recorder import Stop
 
 ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
@@ -47,26 +49,49 @@ def comparable(value: Any) -> Any:
     return value.date() if isinstance(value, datetime) else value
 
 
-def passing(table: Table, rows: Iterable[int], column: int, op: str, operands: Sequence[Scalar]) -> list[int]:
+def passing(table: Table, rows: Sequence[int], column: int, op: str, operands: Sequence[Scalar]) -> list[int]:
     """The rows that pass one filter. A cell that cannot be tested stops the run."""
     values = table.columns[column].values
     test = _test(op, [comparable(operand) for operand in operands])
-    verdicts: dict[Value, bool] = {}
-    kept = []
-    for row in rows:
-        value = values[row]
-        verdict = verdicts.get(value)
-        if verdict is None:
-            if isinstance(value, Fault):
-                raise unusable(table, row, column)
-            try:
-                verdict = verdicts[value] = test(comparable(value))
-            except TypeError:
-                wanted = "a date" if isinstance(operands[0], date) else "a number"
-                raise unusable(table, row, column, wanted) from None
-        if verdict:
-            kept.append(row)
-    return kept
+    if (kept := _passing_by_code(values, rows, test)) is not None:
+        return kept
+    cells = take(values, rows)
+    verdicts = dict.fromkeys(cells, False)
+    for value in verdicts:
+        try:
+            verdicts[value] = _verdict(test, value)
+        except TypeError:
+            wanted = "a date" if isinstance(operands[0], date) else "a number"
+            raise unusable(table, rows[cells.index(value)], column, wanted) from None
+    return list(compress(rows, map(verdicts.__getitem__, cells)))
+
+
+def _passing_by_code(
+    values: Sequence[Value], rows: Sequence[int], test: Callable[[Any], bool]
+) -> list[int] | None:
+    """The quick way, for a column of a few different values that can all be tested."""
+    listed, codes = coded(values) or ((), ())
+    if not 0 < len(set(listed)) == len(listed) <= len(rows):
+        return None
+    try:
+        verdicts = bytes(_verdict(test, value) for value in listed)
+    except TypeError:
+        return None
+    if isinstance(codes, bytes) and rows == range(len(rows)):
+        return list(compress(rows, codes.translate(verdicts.ljust(256))))
+    return list(compress(rows, map(verdicts.__getitem__, map(codes.__getitem__, rows))))
+
+
+def _verdict(test: Callable[[Any], bool], value: Value) -> bool:
+    if isinstance(value, Fault):
+        raise TypeError
+    return test(comparable(value))
+
+
+def different(values: Sequence[Value]) -> list[Value]:
+    """Each value of a column once, in order of first appearance."""
+    listed, _ = coded(values) or (values, ())
+    return list(dict.fromkeys(listed))
 
 
 def _test(op: str, operands: list[Any]) -> Callable[[Any], bool]:
@@ -80,23 +105,33 @@ def _test(op: str, operands: list[Any]) -> Callable[[Any], bool]:
     return lambda value: (value is not None and (value in members or str(value) in members)) == wanted
 
 
+def body_rows(table: Table) -> Sequence[int]:
+    """The rows that are not totals."""
+    edges = pairwise([-1, *sorted(table.totals), len(table)])
+    return from_runs([(before + 1, after - 1) for before, after in edges if after - before > 1])
+
+
 def aggregated_rows(table: Table, aggregate: Aggregate, nodes: Sequence[Node]) -> list[int]:
     """The rows of an aggregate's scope that pass its filters. Raises `Stop` at an unusable cell."""
     rows = from_runs(aggregate.scope)
     for test in aggregate.filters:
         rows = passing(table, rows, test.column, test.op, [nodes[index].value for index in test.operands])
-    return rows
+    return list(rows)
 
 
-def filled(table: Table, rows: Sequence[int], column: int, *, dates: bool = False) -> list[int]:
-    """The rows whose cell is not blank. Each must hold a number, or a date if `dates` allows it."""
-    values = table.columns[column].values
+def filled(
+    table: Table, rows: Sequence[int], column: int, *, dates: bool = False
+) -> tuple[Sequence[int], list[Any]]:
+    """The rows whose cell is not blank, and their values: numbers, or dates if `dates` allows them."""
+    cells = take(table.columns[column].values, rows)
     wanted = date if dates and table.columns[column].kind == "date" else Decimal
-    kept = [row for row in rows if values[row] is not None]
-    for row in kept:
-        if not isinstance(values[row], wanted):
+    if set(map(type, cells)) == {wanted}:
+        return rows, cells
+    for row, value in zip(rows, cells, strict=True):
+        if value is not None and not isinstance(value, wanted):
             raise unusable(table, row, column, "a date" if wanted is date else "a number")
-    return kept
+    is_filled = [value is not None for value in cells]
+    return list(compress(rows, is_filled)), list(compress(cells, is_filled))
 
 
 def reduce_values(function: str, values: Sequence[Any]) -> Any:
@@ -111,8 +146,10 @@ def reduce_values(function: str, values: Sequence[Any]) -> Any:
     return max(values) if function == "max" else min(values)
 
 
-def to_runs(numbers: Iterable[int]) -> Runs:
+def to_runs(numbers: Sequence[int]) -> Runs:
     """Compress ascending numbers into (first, last) pairs."""
+    if numbers and numbers[-1] - numbers[0] + 1 == len(numbers):
+        return ((numbers[0], numbers[-1]),)
     runs: list[list[int]] = []
     for number in numbers:
         if runs and runs[-1][1] == number - 1:
@@ -122,7 +159,9 @@ def to_runs(numbers: Iterable[int]) -> Runs:
     return tuple((first, last) for first, last in runs)
 
 
-def from_runs(runs: Iterable[Sequence[int]]) -> list[int]:
+def from_runs(runs: Sequence[Sequence[int]]) -> Sequence[int]:
+    if len(runs) == 1:
+        return range(runs[0][0], runs[0][1] + 1)
     numbers: list[int] = []
     for first, last in runs:
         numbers.extend(range(first, last + 1))

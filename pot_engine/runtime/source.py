@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -34,9 +35,9 @@ class Selection:
     table: int
     function: str
     columns: tuple[int, ...]
-    scope: list[int]
+    scope: Sequence[int]
     tests: tuple[Test, ...]
-    rows: list[int]
+    rows: Sequence[int]
 
 
 class Source:
@@ -93,7 +94,7 @@ class Source:
             f"{self.table.columns[test.column].name} {op} {' or '.join(str(n.value) for n in test.operands)}"
         )
 
-    def note_hidden(self, rows: list[int]) -> None:
+    def note_hidden(self, rows: Sequence[int]) -> None:
         hidden = [str(self.table.sheet_rows[row]) for row in rows if row in self.table.hidden]
         if len(hidden) == 1:
             RECORDER.get().note(f"Hidden row {hidden[0]} is included.")

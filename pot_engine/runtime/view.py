@@ -6,7 +6,7 @@ A view keeps its filters so that a sum over it is one node, whatever the number 
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -16,10 +16,11 @@ from pot_engine.runtime.data import Fault, fold
 from pot_engine.runtime.dates import period_of
 from pot_engine.runtime.filters import make_tests
 from pot_engine.runtime.lookup import find_row, missing
+from pot_engine.runtime.packed import take
 from pot_engine.runtime.quantity import Quantity, align, number, rescale
 from pot_engine.runtime.recorder import RECORDER, Stop
 from pot_engine.runtime.reductions import reduce_items
-from pot_engine.runtime.rows import comparable, filled, name_cell, passing, reduce_values, unusable
+from pot_engine.runtime.rows import body_rows, comparable, filled, name_cell, passing, reduce_values, unusable
 from pot_engine.runtime.source import Selection, Source, Test, as_name
 from pot_engine.runtime.traced import Traced
 from pot_engine.runtime.unit import BARE, Unit
@@ -74,15 +75,13 @@ class View:
     def __init__(
         self,
         source: Source,
-        scope: list[int] | None = None,
+        scope: Sequence[int] | None = None,
         tests: tuple[Test, ...] = (),
-        rows: list[int] | None = None,
+        rows: Sequence[int] | None = None,
     ) -> None:
         self._source, self._table, self._whole = source, source.table, scope is None
-        if scope is None:
-            scope = [row for row in range(len(source.table)) if row not in source.table.totals]
-        self._scope, self._tests = scope, tests
-        self._rows = scope if rows is None else rows
+        self._scope, self._tests = body_rows(source.table) if scope is None else scope, tests
+        self._rows = self._scope if rows is None else rows
 
     # Single rows and cells
 
@@ -114,8 +113,7 @@ class View:
         return self._extreme("min", self._source.column(column))
 
     def _extreme(self, function: str, column: int) -> Row:
-        rows = self._filled(column, dates=True)
-        keys = self._keys(rows, column)
+        rows, keys = self._keys(column)
         best = reduce_values(function, keys)
         winners = [row for row, key in zip(rows, keys, strict=True) if key == best]
         if len(winners) > 1:
@@ -139,7 +137,7 @@ class View:
     def columns(self) -> list[str]:
         return [column.name for column in self._table.columns]
 
-    def _listed(self) -> list[int]:
+    def _listed(self) -> Sequence[int]:
         if self._tests:
             RECORDER.get().branch()
         return self._rows
@@ -177,10 +175,10 @@ class View:
             rows = passing(self._table, rows, index, test.op, [operand.value for operand in test.operands])
         return self._narrowed(tests, rows)
 
-    def _narrowed(self, tests: list[Test], rows: list[int]) -> View:
+    def _narrowed(self, tests: list[Test], rows: Sequence[int]) -> View:
         return View(self._source, self._scope, (*self._tests, *tests), rows)
 
-    def _subset(self, rows: list[int]) -> View:
+    def _subset(self, rows: Sequence[int]) -> View:
         """Rows that no filter describes, so that a formula can only list them."""
         RECORDER.get().branch()
         return View(self._source, sorted(rows), (), rows)
@@ -197,9 +195,8 @@ class View:
             groups = self._split(index)
             order = sorted(groups, key=str, reverse=bool(descending))
             return self._subset([row for key in order for row in groups[key]])
-        rows = self._filled(index, dates=True) if self._rows else []
-        keys = dict(zip(rows, self._keys(rows, index), strict=True))
-        return self._subset(sorted(rows, key=keys.__getitem__, reverse=bool(descending)))
+        keys = dict(zip(*self._keys(index), strict=True)) if self._rows else {}
+        return self._subset(sorted(keys, key=keys.__getitem__, reverse=bool(descending)))
 
     def section(self, name: object) -> View:
         wanted, sections = fold(as_name(name)).rstrip(":"), self._table.sections
@@ -255,8 +252,7 @@ class View:
         data = self._table.columns[column]
         groups: dict[Any, list[int]] = {}
         by_value: dict[Any, list[int]] = {}
-        for row in self._rows:
-            value = data.values[row]
+        for row, value in zip(self._rows, take(data.values, self._rows), strict=True):
             if value not in by_value:
                 if isinstance(value, Fault):
                     raise unusable(self._table, row, column)
@@ -279,7 +275,7 @@ class View:
         data = self._table.columns[index]
         if not self._rows:
             RECORDER.get().note(f"No row passes a filter, so that sum of {data.name} is 0.")
-        elif default is None or any(data.values[row] is not None for row in self._rows):
+        elif default is None or any(value is not None for value in take(data.values, self._rows)):
             return self._reduce("sum", index)
         elif number(default).value != 0:
             raise ValueError("the default of a sum can only be 0")
@@ -305,7 +301,7 @@ class View:
         if not rows:
             raise unusable(self._table, self._rows[0], a)
         for column in (a, b):
-            if blank := set(rows).difference(filled(self._table, rows, column)):
+            if blank := set(rows).difference(filled(self._table, rows, column)[0]):
                 raise unusable(self._table, sorted(blank)[0], column)
         if len(self._units(rows, a)) > 1 or len(self._units(rows, b)) > 1:
             cell = self._source.cell
@@ -316,15 +312,12 @@ class View:
         return rescale(total, 0) if multiply_out else total
 
     def _reduce(self, function: str, column: int) -> Any:
-        rows = self._filled(column, dates=function in ("min", "max"))
+        rows, values = self._filled(column, dates=function in ("min", "max"))
         units = self._units(rows, column)
         if len(units) > 1:
             self._listed()
             return reduce_items(function, [self._source.cell(row, column) for row in rows])
-        values = self._table.columns[column].values
-        return self._node(
-            function, (column,), reduce_values(function, [values[row] for row in rows]), units.pop()
-        )
+        return self._node(function, (column,), reduce_values(function, values), units.pop())
 
     def _node(self, function: str, columns: tuple[int, ...], value: object, unit: Unit) -> Any:
         if self._table.hidden:
@@ -333,30 +326,30 @@ class View:
         operands = tuple(operand for test in self._tests for operand in test.operands)
         return present(Traced("aggregate", value, unit, operands, selection))
 
-    def _require_rows(self) -> list[int]:
+    def _require_rows(self) -> Sequence[int]:
         if not self._rows:
             tests = " and ".join(map(self._source.describe, self._tests))
             raise Stop("label", f"No row has {tests}." if tests else "No row fits.")
         return self._rows
 
-    def _filled(self, column: int, *, dates: bool) -> list[int]:
-        rows = filled(self._table, self._require_rows(), column, dates=dates)
+    def _filled(self, column: int, *, dates: bool) -> tuple[Sequence[int], list[Any]]:
+        rows, values = filled(self._table, self._require_rows(), column, dates=dates)
         if not rows:
             raise unusable(self._table, self._rows[0], column)
         if blanks := len(self._rows) - len(rows):
             cells = "1 blank cell" if blanks == 1 else f"{blanks:,} blank cells"
             RECORDER.get().note(f"Left out: {cells} in {self._table.columns[column].name}.")
-        return rows
+        return rows, values
 
-    def _units(self, rows: list[int], column: int) -> set[Unit]:
+    def _units(self, rows: Sequence[int], column: int) -> set[Unit]:
         data = self._table.columns[column]
         if data.kind == "date":
             return {BARE}
         return {data.unit_at(row) for row in rows} if data.units else {data.unit}
 
-    def _keys(self, rows: list[int], column: int) -> list[Any]:
-        """The rows' values in one unit, for ranking."""
+    def _keys(self, column: int) -> tuple[Sequence[int], list[Any]]:
+        """The rows that have a value, and their values in one unit, for ranking."""
+        rows, values = self._filled(column, dates=True)
         if len(self._units(rows, column)) > 1:
-            return [item.value for item in align([self._source.cell(row, column) for row in rows])[0]]
-        values = self._table.columns[column].values
-        return [values[row] for row in rows]
+            values = [item.value for item in align([self._source.cell(row, column) for row in rows])[0]]
+        return rows, values

@@ -1,15 +1,21 @@
-"""The request that crosses into the sandbox, as JSON. Only what a program computes with is sent."""
+"""The request that crosses into the sandbox. Only what a program computes with is sent.
+
+It is lines of JSON: the program and the tables' outlines, and then a line for each column's values.
+"""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 from decimal import Decimal
-from typing import Any, NoReturn
+from functools import partial
+from itertools import accumulate
+from typing import Any
 
-from pot_engine.runtime.data import Column, Fault, Figure, Note, Table, Value
+from pot_engine.runtime.data import Column, Figure, Note, Table
+from pot_engine.runtime.packed import Packed, pack
 from pot_engine.runtime.recorder import Stop
 from pot_engine.runtime.rows import from_runs, to_runs
 from pot_engine.runtime.unit import BARE, Unit
@@ -18,13 +24,8 @@ MAX_REPLY = 16_000_000
 MAX_NODES = 200_000
 MAX_TEXT = 32_767
 
-# For each kind of column: the type of its usual values, and how they are read back from text.
-_KINDS: dict[str, tuple[type, Callable[[str], Value]]] = {
-    "number": (Decimal, Decimal),
-    "text": (str, str),
-    "date": (date, date.fromisoformat),
-    "bool": (bool, "True".__eq__),
-}
+# Whether to send the values of (table, column). The labels are asked for as the table's `label_column`.
+ColumnTest = Callable[[int, int | None], bool]
 
 
 @dataclass(frozen=True)
@@ -34,24 +35,6 @@ class Request:
     today: date
     precision: int
     modules: tuple[str, ...]
-
-
-def encode_value(value: Value | int) -> str | bool | None:
-    """A boolean or blank as itself, and anything else as text behind a letter for its type."""
-    if value is None or isinstance(value, bool):
-        return value
-    if isinstance(value, str):
-        return "t" + value
-    if isinstance(value, date):
-        return f"d{value.date() if isinstance(value, datetime) else value}"
-    return "f" + value.why if isinstance(value, Fault) else f"n{value}"
-
-
-def decode_value(data: str | bool | None) -> Value:
-    if not isinstance(data, str):
-        return data
-    readers: dict[str, Callable[[str], Value]] = {"t": str, "d": date.fromisoformat, "f": Fault, "n": Decimal}
-    return readers[data[0]](data[1:])
 
 
 def encode_unit(unit: Unit) -> list[object]:
@@ -70,20 +53,24 @@ def encode_request(
     today: date,
     precision: int,
     modules: Sequence[str],
-    columns: Callable[[int, int], bool] | None = None,
+    columns: ColumnTest | None = None,
 ) -> str:
-    """`columns(table, column)` says whether to send a column's values. Using one that was not sent fails."""
-    encoded = [
-        _encode_table(table, [columns is None or columns(index, n) for n in range(len(table.columns))])
+    """Without `columns`, all are sent. A program that uses one that was not sent fails as `unsent`."""
+    lines: list[str] = []
+    outlines = [
+        _encode_table(table, partial(columns or (lambda *_: True), index), lines)
         for index, table in enumerate(tables)
     ]
-    return json.dumps([program, encoded, today.isoformat(), precision, list(modules)], separators=(",", ":"))
+    head = [program, outlines, today.isoformat(), precision, list(modules), list(map(len, lines))]
+    return "\n".join([json.dumps(head, separators=(",", ":")), *lines])
 
 
-def _encode_table(table: Table, send: list[bool]) -> dict[str, object]:
-    label = table.label_column
+def _encode_table(table: Table, send: Callable[[int | None], bool], lines: list[str]) -> dict[str, object]:
     units: dict[Unit, int] = {}
-    columns = [_encode_column(column, units, sent) for column, sent in zip(table.columns, send, strict=True)]
+    columns = [
+        _encode_column(column, units, lines if send(index) else None)
+        for index, column in enumerate(table.columns)
+    ]
     figures = [
         [
             [str(figure.value), units.setdefault(figure.unit, len(units)), figure.text]
@@ -91,63 +78,72 @@ def _encode_table(table: Table, send: list[bool]) -> dict[str, object]:
         ]
         for note in table.notes
     ]
-    same_labels = label is not None and table.labels == table.columns[label].values
     return {
         "columns": columns,
         "figures": figures,
         "units": [encode_unit(unit) for unit in units],
         "shape": table.shape,
         "sheet_rows": to_runs(table.sheet_rows),
-        "labels": None if same_labels else list(table.labels),
-        "label_column": label,
+        "labels": _encode_labels(table, columns, lines) if send(table.label_column) else None,
+        "label_column": table.label_column,
         "sections": list(table.sections.items()),
         "totals": sorted(table.totals),
         "hidden": sorted(table.hidden),
     }
 
 
-def _encode_column(column: Column, units: dict[Unit, int], send: bool) -> dict[str, object]:
+def _encode_labels(table: Table, columns: list[dict[str, object]], lines: list[str]) -> object:
+    """The number of their line, which is their column's own unless they were tidied."""
+    label = table.label_column
+    if (
+        label is not None
+        and table.columns[label].kind == "text"
+        and table.labels == table.columns[label].values
+    ):
+        return columns[label]["line"]
+    lines.append(pack(Column("", "text", 0, table.labels)))
+    return len(lines) - 1
+
+
+def _encode_column(column: Column, units: dict[Unit, int], lines: list[str] | None) -> dict[str, object]:
     encoded: dict[str, object] = {
         "header": [column.name, column.kind, column.sheet_column, column.parts],
         "unit": units.setdefault(column.unit, len(units)),
     }
-    if send:
-        usual = _KINDS[column.kind][0]
-        encoded["values"] = [str(value) if type(value) is usual else None for value in column.values]
-        encoded["strays"] = [
-            [row, encode_value(value)]
-            for row, value in enumerate(column.values)
-            if type(value) is not usual and value is not None
-        ]
+    if lines is not None:
+        encoded["line"] = len(lines)
+        lines.append(column.once(pack))
         encoded["units"] = [[row, units.setdefault(unit, len(units))] for row, unit in column.units.items()]
     return encoded
 
 
-class _Unsent(Sequence[Any]):
-    def __getitem__(self, _: object) -> NoReturn:
-        raise Stop("unsent", "The program used a column that was not sent.")
-
-    def __len__(self) -> int:
-        return self[0]
-
-
 def decode_request(text: str) -> Request:
-    program, tables, today, precision, modules = json.loads(text)
-    return Request(
-        program, tuple(map(_decode_table, tables)), date.fromisoformat(today), precision, tuple(modules)
+    head = text[: text.index("\n")] if "\n" in text else text
+    program, outlines, today, precision, modules, lengths = json.loads(head)
+    ends = list(accumulate((length + 1 for length in lengths), initial=len(head)))
+
+    def line(number: int | None) -> str:
+        if number is None:
+            raise Stop("unsent", "The program used a column that was not sent.")
+        return text[ends[number] + 1 : ends[number + 1]]
+
+    tables = tuple(_decode_table(outline, line) for outline in outlines)
+    return Request(program, tables, date.fromisoformat(today), precision, tuple(modules))
+
+
+def _decode_table(data: dict[str, Any], line: Callable[[int | None], str]) -> Table:
+    units, rows = [decode_unit(unit) for unit in data["units"]], from_runs(data["sheet_rows"])
+    columns = tuple(
+        _decode_column(column, units, partial(line, column.get("line")), len(rows))
+        for column in data["columns"]
     )
-
-
-def _decode_table(data: dict[str, Any]) -> Table:
-    units = [decode_unit(unit) for unit in data["units"]]
-    columns = tuple(_decode_column(column, units) for column in data["columns"])
-    labels: Any = columns[data["label_column"]].values if data["labels"] is None else data["labels"]
+    labels: Any = Packed(partial(line, data["labels"]), "text", len(rows))
     return Table(
         sheet="",
         range="",
         shape=data["shape"],
         columns=columns,
-        sheet_rows=from_runs(data["sheet_rows"]),
+        sheet_rows=rows,
         labels=labels,
         label_column=data["label_column"],
         sections={row: tuple(headings) for row, headings in data["sections"]},
@@ -162,13 +158,8 @@ def _decode_table(data: dict[str, Any]) -> Table:
     )
 
 
-def _decode_column(data: dict[str, Any], units: list[Unit]) -> Column:
+def _decode_column(data: dict[str, Any], units: list[Unit], line: Callable[[], str], rows: int) -> Column:
     name, kind, sheet_column, parts = data["header"]
-    values: Sequence[Value] = _Unsent()
-    if "values" in data:
-        read = _KINDS[kind][1]
-        values = [None if text is None else read(text) for text in data.pop("values")]
-        for row, stray in data["strays"]:
-            values[row] = decode_value(stray)
+    values = Packed(line, kind, rows)
     own_units = {row: units[unit] for row, unit in data.get("units", ())}
     return Column(name, kind, sheet_column, values, units[data["unit"]], own_units, parts=tuple(parts))

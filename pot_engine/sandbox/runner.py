@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from typing import Self
@@ -13,7 +13,7 @@ from pot_engine.errors import PotError
 from pot_engine.runtime.data import Table, fold
 from pot_engine.runtime.graph import Failure, Graph
 from pot_engine.runtime.reply import decode_reply
-from pot_engine.runtime.wire import encode_request
+from pot_engine.runtime.wire import ColumnTest, encode_request
 from pot_engine.sandbox import gate
 from pot_engine.sandbox.child import protocol
 from pot_engine.sandbox.image import Progress, find_image
@@ -21,10 +21,9 @@ from pot_engine.sandbox.limits import Limits
 from pot_engine.sandbox.worker import DamagedImage, Worker
 from pot_engine.settings import Settings
 
-ColumnTest = Callable[[int, int], bool]
-
 # A table with more cells than this is first sent with only the columns that the program names.
 SENT_WHOLE_CELLS = 2000
+_READING_LABELS = frozenset({"row", "cell", "label"})
 
 
 class Sandbox:
@@ -65,10 +64,11 @@ class Sandbox:
             if isinstance(tree, Failure):
                 return tree
             day = today or date.today()
-            outcome = self._attempt(program, tables, day, _named_columns(tree, tables))
-            if isinstance(outcome, Failure) and outcome.kind == "unsent":
-                outcome = self._attempt(program, tables, day, None)
-            return outcome
+            for columns in _guess_columns(tree, tables):
+                outcome = self._attempt(program, tables, day, columns)
+                if not (isinstance(outcome, Failure) and outcome.kind == "unsent"):
+                    return outcome
+            return self._attempt(program, tables, day, None)
 
     def close(self) -> None:
         """Stop the worker, once any run in progress has ended. A later `run` starts another."""
@@ -123,17 +123,22 @@ class Sandbox:
         return self._worker
 
 
-def _named_columns(tree: ast.Module, tables: Sequence[Table]) -> ColumnTest | None:
-    """Guess the columns that a program reads. A wrong guess costs a second run, never a wrong answer."""
+def _guess_columns(tree: ast.Module, tables: Sequence[Table]) -> Iterator[ColumnTest]:
+    """Ever wider guesses at what a program reads. A wrong one costs another run, never a wrong answer."""
     small = [len(table) * len(table.columns) <= SENT_WHOLE_CELLS for table in tables]
     if all(small):
-        return None
-    constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+        return
+    nodes = list(ast.walk(tree))
+    constants = (node.value for node in nodes if isinstance(node, ast.Constant))
     strings = {fold(value) for value in constants if isinstance(value, str)}
 
-    def is_named(table: int, index: int) -> bool:
+    def is_named(table: int, index: int | None) -> bool:
+        if small[table] or index is None:
+            return small[table]
         column = tables[table].columns[index]
-        names = map(fold, (column.name, *column.parts))
-        return small[table] or index == tables[table].label_column or not strings.isdisjoint(names)
+        return not strings.isdisjoint(map(fold, (column.name, *column.parts)))
 
-    return is_named
+    if _READING_LABELS.isdisjoint(node.attr for node in nodes if isinstance(node, ast.Attribute)):
+        yield is_named
+    # A message about a faulty cell needs the labels too.
+    yield lambda table, index: index == tables[table].label_column or is_named(table, index)

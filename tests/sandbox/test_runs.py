@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from pot_engine.runtime.data import Column, Table
+from pot_engine.runtime.data import Column, Fault, Table
 from pot_engine.sandbox import Sandbox, runner
 from pot_engine.settings import Settings
 
@@ -103,10 +103,20 @@ def test_only_the_named_columns_of_a_large_table_are_sent(sandbox, value, reques
     assert ["kept out" in request for request in requests] == [False]
 
 
-def test_a_column_that_was_not_foreseen_is_sent_in_a_second_run(sandbox, value, requests):
+def test_a_column_that_was_not_foreseen_is_sent_in_a_later_run(sandbox, value, requests):
     program = "try:\n    result = table.sum('Amo' + 'unt')\nexcept:\n    result = 0"
     assert value(sandbox.run(program, [ledger(1000)])) == 4995
-    assert ["kept out" in request for request in requests] == [False, True]
+    assert ["kept out" in request for request in requests] == [False, False, True]
+
+
+def test_a_faulty_cell_is_named_with_its_label_though_labels_are_not_sent_at_first(sandbox, requests):
+    table = ledger(1000)
+    next(column for column in table.columns if column.name == "Amount").values[7] = Fault("holds #REF!")
+    assert (
+        f"({table.labels[7]}, Amount) holds #REF!"
+        in sandbox.run("result = table.sum('Amount')", [table]).message
+    )
+    assert ["kept out" in request for request in requests] == [False, False]
 
 
 def test_threads_each_get_their_own_answer(sandbox, value):

@@ -80,7 +80,7 @@ def _passing(aggregate: Aggregate, graph: Graph, tables: Sequence[Table]) -> lis
     try:
         return aggregated_rows(tables[aggregate.table], aggregate, graph.nodes)
     except Stop:  # Only a forged graph gets here, and `check_inputs` says so.
-        return from_runs(aggregate.scope)
+        return list(from_runs(aggregate.scope))
 
 
 def _by_column(

@@ -75,7 +75,7 @@ def _reading(table: Table, aggregate: Aggregate, rows: list[int]) -> Reading:
         if len(rows) != 1:
             raise Forged(f"The run took the one row that fits from {data.name}, but {len(rows):,} rows fit.")
         return Reading("as", 0, values(columns[0], rows), rows, rows)
-    used = filled(table, rows, columns[0], dates=function.endswith(("min", "max")))
+    used = list(filled(table, rows, columns[0], dates=function.endswith(("min", "max")))[0])
     if not used and function != "sum":
         raise Forged(f"The run took a figure from {data.name}, but no row that fits has one.")
     if function == "sumproduct":

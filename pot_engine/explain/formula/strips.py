@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
+from itertools import chain
 
 from pot_engine.explain.formula.cells import Conversion, conversion, is_dash
 from pot_engine.explain.formula.expr import Expr, NoFormula, reference
 from pot_engine.explain.places import Places, Run
-from pot_engine.runtime.data import Column, Fault, fold
+from pot_engine.runtime.data import Column, Fault, Value, fold
+from pot_engine.runtime.rows import from_runs
 
 
 @dataclass(frozen=True)
@@ -27,33 +29,42 @@ class Strip:
         return self.places.tables[self.table].columns[self.index]
 
     @cached_property
-    def rows(self) -> list[int]:
-        return [row for first, last in self.runs for row in range(first, last + 1)]
+    def rows(self) -> Sequence[int]:
+        return from_runs(self.runs)
+
+    @cached_property
+    def _values(self) -> list[Value]:
+        return list(chain.from_iterable(self.column.values[first : last + 1] for first, last in self.runs))
+
+    @cached_property
+    def _retyped(self) -> list[int]:
+        """The rows whose value is not just what the sheet holds."""
+        texts = self.column.texts
+        return list(filter(texts.__contains__, self.rows)) if texts else []
 
     @cached_property
     def types(self) -> set[type]:
         """The types of its values, with `NoneType` for blanks."""
-        values = self.column.values
-        return {type(values[row]) for row in self.rows}
+        return set(map(type, self._values))
 
     @cached_property
     def spellings(self) -> set[str]:
         """Its text cells, as the sheet has them."""
+        if not self._retyped:
+            return {value for value in set(self._values) if isinstance(value, str)}
         values, texts = self.column.values, self.column.texts
         return {texts.get(row, value) for row in self.rows if isinstance(value := values[row], str)}
 
     @cached_property
     def is_spelt_out(self) -> bool:
         """Whether its values, as text, are the sheet's but for spacing. 417 shown as `00417` is not."""
-        values, texts = self.column.values, self.column.texts
-        same = all(fold(texts[row]) == fold(str(values[row])) for row in self.rows if row in texts)
-        return same and not self.types & {date, datetime}
+        pairs = {(self.column.texts[row], str(self.column.values[row])) for row in self._retyped}
+        return all(fold(text) == fold(value) for text, value in pairs) and not self.types & {date, datetime}
 
     @cached_property
     def typed(self) -> list[int]:
         """The rows whose number or date is not in the sheet as such."""
-        values, texts = self.column.values, self.column.texts
-        return [row for row in self.rows if row in texts and not isinstance(values[row], str)]
+        return [row for row in self._retyped if not isinstance(self.column.values[row], str)]
 
     @cached_property
     def adds_up(self) -> bool:
