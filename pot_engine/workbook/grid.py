@@ -107,7 +107,7 @@ class SparseColumn(Sequence[T]):
         return self.cells.get(range(self.height)[index], self.blank)
 
 
-def has_values(column: Sequence[CellValue]) -> bool:
+def has_values(column: Sequence[object]) -> bool:
     """Whether a column, or a slice of one, holds anything. An empty sparse one costs nothing."""
     cells = column.cells.values() if isinstance(column, SparseColumn) else column
     return any(map(is_not, cells, repeat(None)))
