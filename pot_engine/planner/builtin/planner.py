@@ -51,7 +51,14 @@ class BuiltinPlanner:
         except Ambiguous as problem:
             return Refusal(str(problem))
         except Unclear as problem:
-            return Refusal(f"{problem}{_suggestion(cubes[0])}" if cubes else _NO_TABLE)
+            return Refusal(f"{problem}{self._suggestion(cubes[0])}" if cubes else _NO_TABLE)
+
+    def _suggestion(self, cube: Cube) -> str:
+        for example in _examples(cube):
+            with suppress(Unclear):
+                self._plan(self._vocabulary.tokens(example), [cube])
+                return f" A question that works: '{example}'."
+        return ""
 
     def _plan_across(self, tokens: list[Token], cubes: list[Cube]) -> Plan:
         """One table must answer alone, or else all of them together."""
@@ -109,14 +116,13 @@ def _compose(items: list[Item], names: Names, conversion: Conversion | None) -> 
     return composer.program.finish(code)
 
 
-def _suggestion(cube: Cube) -> str:
-    """A question that this table can answer."""
-    if not cube.measures:
-        return ""
-    column = cube.columns[cube.measures[-1]].name
-    if not cube.itemised:
-        return f" A question that works: 'total {column}'."
-    row = next(
-        (row for row in range(len(cube.table)) if cube.row_key(row) == cube.table.labels[row] != ""), 0
-    )
-    return f" A question that works: '{cube.row_key(row)}{f' {column}' if len(cube.measures) > 1 else ''}'."
+def _examples(cube: Cube) -> Iterator[str]:
+    """Simple questions about a table, to suggest one."""
+    names = [cube.columns[index].name for index in cube.measures]
+    periods = [cube.time.period_label(index) for index in reversed(cube.time.column_periods)]
+    rows = [
+        row for row in range(min(len(cube.table), 20)) if cube.row_key(row) == cube.table.labels[row] != ""
+    ]
+    for row in rows[:2] if cube.itemised else ():
+        yield from (f"{cube.row_key(row)} {place}".strip() for place in (*periods[:1], "", *names[-1:]))
+    yield from (f"total {name}" for name in names[:-4:-1] if not cube.itemised)

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from tests.planner.builtin.cases import FOLDER, PLANNER, agrees, answer, read, tables_of
@@ -87,3 +90,10 @@ def test_one_record_is_found_among_many():
     tables = tables_of(rows)
     assert answer("amount of INV-12345", tables) == 12345
     assert answer("total for Shop 5", tables) == sum(n for n in range(10000, 13000) if n % 700 == 5)
+
+
+def test_each_example_in_the_manual_is_a_tested_question():
+    manual = (Path(__file__).parents[3] / "docs" / "questions.md").read_text("utf-8")
+    table = manual.split("| To get |")[1].split("\n\n")[0]
+    tested = {question for name in NAMES for question, expected in read(name)[1] if "refuse" not in expected}
+    assert set(re.findall(r"`([^`]+)`", table)) - tested == set()

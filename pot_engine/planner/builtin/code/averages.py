@@ -37,11 +37,7 @@ def weighted(composer: Composer, node: Reduce, weight: Expression, scope: Scope)
         place = composer.places.place(weight, scope)
         own = columns.candidates(place.cube, value) if value.of_kind("column") else []
         others = tuple(i for i in place.groups[0] if i not in own)
-        units = tuple(
-            i
-            for i in others
-            if any(place.cube.is_named(place.cube.columns[i].name, n) for n in ("units", "shares"))
-        )
+        units = tuple(i for i in others if i in columns.quantities(place.cube))
         is_price = not any(place.cube.columns[i].unit.style for i in own)
         index = composer.places.column(place, units if units and is_price else others)
         weight = replace(

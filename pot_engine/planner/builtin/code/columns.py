@@ -143,3 +143,11 @@ def holds(cube: Cube, row: int, link: Link) -> bool:
         return row in link.members
     value = cube.columns[link.column].values[row]
     return str(link.values[0]) in str(value).casefold() if link.kind == "contains" else value in link.values
+
+
+def quantities(cube: Cube) -> list[int]:
+    """The columns that count units."""
+    named = (
+        i for i in cube.measures if any(cube.is_named(cube.columns[i].name, n) for n in ("units", "shares"))
+    )
+    return [index for index in named if not is_intensive(cube, index)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -67,7 +68,9 @@ class Places:
         term = selection.with_scenario(cube, term, scope.grouped, self.program)
         columns, named = choice.candidates(cube, term), selection.named_rows(term)
         rows = sorted(named) if named is not None and term.of_kind("row") else []
-        groups = [(index,) for index in columns] if term.of_kind("band") else [tuple(columns)]
+        are_years = all(re.fullmatch(r"year \d+", cube.columns[index].name, re.I) for index in columns)
+        adds_columns = term.of_kind("band") or (are_years and columns and "total" in term.loose)
+        groups = [(index,) for index in columns] if adds_columns else [tuple(columns)]
         kept = replace(term, without=()) if rows else term
         steps = [*selection.value_steps(cube, kept), *(self.test_step(test, cube) for test in term.tests)]
         place = Place(cube, term, tuple(rows), tuple(steps), tuple(groups))

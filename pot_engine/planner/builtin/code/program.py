@@ -31,6 +31,7 @@ class Code:
 
     `unit` and `sample` are the planner's glance at a typical figure: they settle how to write an amount
     from the question, and which sign convention the sheet follows. `is_local` code uses a loop's variable.
+    `is_mixed` figures are in several currencies.
     """
 
     text: str
@@ -41,6 +42,7 @@ class Code:
     is_local: bool = False
     is_cost: bool = False
     kind: str = "number"
+    is_mixed: bool = False
 
     @property
     def is_bracketed_cost(self) -> bool:
@@ -134,6 +136,11 @@ class Program:
             label = f"{amount.value.scaleb(2):f}%"
             return Code(f"percent({literal(amount.value)})", label, Unit(style="percent"), amount.value)
         unit = like.unit if like else BARE
+        if like and like.is_mixed and amount.value:
+            raise Ambiguous(
+                f"{like.label} is in several currencies, so {shown} means no one amount. "
+                "Name a currency's rows."
+            )
         if unit.style and amount.value:
             raise Ambiguous(f"{like.label if like else ''} is a percentage. Write {shown}% if you mean that.")
         currency, scale = amount.currency or (unit.currency if amount.value else ""), amount.scale

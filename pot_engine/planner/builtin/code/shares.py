@@ -37,7 +37,7 @@ def count(composer: Composer, node: Count, scope: Scope) -> Code:
         )
         if not side and not is_document:
             code = composer.code(term, scope)
-            units = [i for i in cube.measures if cube.is_named(cube.columns[i].name, "units")]
+            units = columns.quantities(cube)
             is_sales = any(
                 cube.is_named(link.text, "revenue") or cube.words(link.text) & {"total", "amount"}
                 for link in term.of_kind("column")
@@ -61,7 +61,7 @@ def count(composer: Composer, node: Count, scope: Scope) -> Code:
     place = composer.places.place(
         replace(term.dropping(*term.of_kind("metric")), loose=term.loose | {"each"}), scope
     )
-    is_quantity = [i for i in cube.measures if cube.is_named(cube.columns[i].name, "units")]
+    is_quantity = columns.quantities(cube)
     fixed = {link.column for link in term.of_kind("value", "contains")}
     fields = [
         link.column

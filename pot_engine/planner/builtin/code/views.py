@@ -13,6 +13,7 @@ from pot_engine.planner.builtin.code.program import Code, Program, size_of
 from pot_engine.planner.builtin.code.selection import Step
 from pot_engine.planner.builtin.refusals import NotAdditive, Unclear
 from pot_engine.planner.builtin.tables.cube import is_running_balance
+from pot_engine.planner.builtin.tables.timeline import describe
 
 
 class Views:
@@ -25,8 +26,7 @@ class Views:
         steps = [step for step in dict.fromkeys(place.steps) if not (in_loop and step in scope.done)]
         text = (scope.rows if in_loop else place.cube.variable) + "".join(step.text for step in steps)
         code = Code(text, ", ".join(step.label for step in steps), is_local=in_loop, kind="rows")
-        words = [link.text for link in place.term.of_kind("value", "contains", "section")]
-        return self.program.keep(code, f"{' '.join(words) or 'chosen'} rows") if steps else code
+        return self.program.keep(code, f"{_subject(place) or 'chosen'} rows") if steps else code
 
     def directed(self, place: Place, column: int) -> tuple[Place, bool]:
         """In a column of both payments and receipts, "spend" is the negative amounts. Also says if so."""
@@ -54,7 +54,7 @@ class Views:
         )
         label = f"{words} {name}" + (f" where {view.label}" if view.label else "")
         code = self._typical(place, column, f"{view.text}.{method}({name!r}{default})", label, view.is_local)
-        return self.program.keep(size_of(code) if is_outflow else code, f"{words} {name}")
+        return self.program.keep(size_of(code) if is_outflow else code, f"{words} {name} {_subject(place)}")
 
     def total(self, place: Place, column: int, scope: Scope) -> Code:
         cube, when = place.cube, place.term.when
@@ -172,6 +172,13 @@ class Views:
             cube.is_cost(row, column) or choice.direction(cube, place.term) < 0 or is_credit
         )
         unit = cube.columns[column].unit_at(row)
-        is_mixed = len({each.currency for each in cube.columns[column].units.values()} | {unit.currency}) > 1
-        unit = replace(unit, dimensions=()) if is_mixed and not cube.itemised else unit
-        return Code(text, label, unit, sample, is_local=is_local, is_cost=is_cost)
+        is_mixed = len({cube.columns[column].unit_at(each).currency for _, each in figures} - {""}) > 1
+        unit = replace(unit, dimensions=()) if is_mixed else unit
+        return Code(text, label, unit, sample, is_local=is_local, is_cost=is_cost, is_mixed=is_mixed)
+
+
+def _subject(place: Place) -> str:
+    """A few words for the rows of a place, to name a variable by."""
+    when = place.term.when
+    words = [link.text for link in place.term.of_kind("value", "contains", "section")]
+    return " ".join([*words, *map(describe, when.periods if when and not place.period else ())])

@@ -37,6 +37,7 @@ class Ranking:
     place: int = 1
     is_list: bool = False
     noun: str = ""
+    is_best: bool = False
 
 
 def read_axes(sentence: Sentence, names: Names) -> dict[Use, Axis]:
@@ -119,7 +120,8 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
     if roles >= {"most", "least"}:
         raise Unclear("Ask for the largest and the smallest one at a time.")
     direction = -1 if roles & {"least", "bottom"} else 0 if "worst" in roles else 1
-    ranking = Ranking(direction, noun=_noun(sentence, at, names))
+    is_best = any(item.text.lower() == "best" for item in sentence.items)
+    ranking = Ranking(direction, noun=_noun(sentence, at, names), is_best=is_best)
     for place in (at + 1, at - 1):
         amount = sentence.items[place].amount if sentence.role(place) == "number" else None
         if amount and amount.is_count and 0 < amount.value < 1000:

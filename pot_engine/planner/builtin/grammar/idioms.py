@@ -75,6 +75,10 @@ def _link_bands(sentence: Sentence, cube: Cube, bands: dict[int, tuple[int, floa
     )
     if names_bucket:
         return [item for at, item in enumerate(sentence.items) if at not in ages]
+    totals = [i for i in cube.measures if cube.columns[i].is_total]
+    for at in (at for at in ages if totals and sentence.items[at].text.lower() == "buckets"):
+        sentence.items[at] = _item(cube, [index for index in cube.measures if index < totals[0]])
+        return sentence.items
     overdue = [at for at in ages if sentence.items[at].tokens[0].stem in ("overdue", "late")]
     if overdue and min(low for low, _ in bands.values()) > 0:
         sentence.items[overdue[0]] = _item(cube, list(bands))

@@ -27,7 +27,7 @@ from pot_engine.planner.builtin.query import (
     map_terms,
     terms,
 )
-from pot_engine.planner.builtin.refusals import Unclear
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 
 
 class Layers:
@@ -187,6 +187,29 @@ class Layers:
             raise Unclear("Ask one yes-or-no question at a time, with 'any' or 'every' for several rows.")
         return tests[0]
 
+    def _direction(self, measure: Expression, ranking: Ranking) -> int:
+        """ "Best" and "worst" are the largest and smallest only of something that one wants more of."""
+        if ranking.direction and not ranking.is_best:
+            return ranking.direction
+        vocabulary = self.names.vocabulary
+        first = next(terms(measure), Term())
+        texts = [link.text for link in first.of_kind("row", "section", "column", "metric")]
+        words = first.loose.union(*map(vocabulary.stems, texts))
+        is_gap = isinstance(measure, Arithmetic) and measure.op in ("-", "over", "above")
+        is_cost = bool(words & vocabulary.of_class("cost")) and not any(
+            link.kind == "metric" and "churn" not in words for link in first.links
+        )
+        is_overrun = is_gap and not words & vocabulary.of_class("income")
+        if (
+            is_overrun
+            and not is_cost
+            and not any(c.has_class(" ".join(c.titles), "cost") for c in self.names.cubes.values())
+        ):
+            raise Ambiguous(
+                "It is not clear whether more is better here. Ask for the largest or the smallest."
+            )
+        return -1 if (is_cost or is_overrun) == ranking.is_best else 1
+
     def _ranked(
         self, measure: Expression, axis: Axis | None, tests: tuple[Test, ...], ranking: Ranking
     ) -> Expression:
@@ -197,7 +220,7 @@ class Layers:
         )
         if axis is None:
             axis = self.axes.pop("per", None) or (self.axes.pop("by", None) if ranking.is_list else None)
-        direction = ranking.direction or (1 if _is_overrun(measure) else -1)
+        direction = self._direction(measure, ranking)
         if isinstance(measure, Share) and measure.whole is None and ranking.count > 1:
             return Share(
                 Reduce("sum", Series(measure.part, axis or Axis(), tests), ranking.count * direction)
@@ -222,11 +245,6 @@ def _counted(measure: Expression) -> Expression:
 
 def _has_measure(measure: Expression) -> bool:
     return not isinstance(measure, Term) or bool(measure.of_kind("column", "metric", "band"))
-
-
-def _is_overrun(measure: Expression) -> bool:
-    """The worst overspend is the largest; the worst of anything else is the smallest."""
-    return isinstance(measure, Arithmetic) and measure.op in ("-", "over", "above")
 
 
 def _names_no_figure(measure: Expression) -> bool:

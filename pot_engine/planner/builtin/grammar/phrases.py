@@ -71,7 +71,7 @@ class Phrases:
         solid = [item for item in items if item.role not in WEAK]
         if solid and solid[0].role == "minus" and len(solid) == 2 and (amount := solid[1].amount):
             return Number(replace(amount, value=-amount.value))
-        if solid and solid[0].role == "number" and solid[0].amount:
+        if solid and solid[0].role == "number" and solid[0].amount and not solid[0].amount.ordinal:
             if len(solid) == 1:
                 return Number(solid[0].amount)
             if solid[0].amount.percent and ("of" in roles or solid[1].role == "when"):

@@ -17,6 +17,8 @@ _IDLE = ("number", "by", "all", "equal", "every", "each", "unchanged", *_SIGNS)
 
 
 def read_adjustments(sentence: Sentence, names: Names) -> tuple[Adjustment, ...]:
+    if sentence.has("npv"):  # its only supposition is the rate
+        sentence.take("if")
     start = sentence.find("if")
     for at in range(len(sentence.items) - 1) if start is not None else ():
         if sentence.items[at].text.lower() == "next" and sentence.role(at + 1) == "year":

@@ -45,7 +45,13 @@ def read_times(items: list[Item], years: set[int | None]) -> list[Item]:
                 break  # "2024 sales over 2023 sales" divides
             lead.append(read.pop().role)
         kind = _kind(len(periods), joints, lead)
-        if kind == "at" and read and read[-1].role in _OPEN and not _is_preposition(read, items):
+        if (
+            kind == "at"
+            and read
+            and "in" not in lead
+            and read[-1].role in _OPEN
+            and not _is_preposition(read, items)
+        ):
             kind = _OPEN[read.pop().role]
         tokens = tuple(token for item in items[position:end] for token in item.tokens)
         if kind == "at" and lead[-1:] == ["from"]:
@@ -176,7 +182,8 @@ def _gather_fragments(items: list[Item]) -> list[Item]:
     apart = {"versus", "share_of", "divide", "minus", "percent", "share", "and", "than", "between"}
     beside = items[first : places[1]] if frames[0] == first else items[places[-2] : last]
     others = [i for i in places if i != frames[0]]
-    if frame.year and (any(_period(items[i]).year for i in others) or any(i.role in apart for i in beside)):
+    is_apart = (frame.year or len(places) == 2) and any(item.role in apart for item in beside)
+    if is_apart or (frame.year and any(_period(items[i]).year for i in others)):
         return items
     gathered = list(items)
     for i in others:
@@ -192,6 +199,14 @@ def _relative(items: list[Item]) -> list[Item]:
     """ "Last year", "first three months", "the three years", "prior quarter"."""
     read: list[Item] = []
     for item in items:
+        length = read[-1].amount if read and read[-1].role == "number" else None
+        if (
+            item.role == "date"
+            and length
+            and length.is_count
+            and re.match(r"years? .*end|years? end", item.text, re.I)
+        ):
+            read[-1] = Item("when", read[-1].tokens, when=When("all", count=int(length.value), grain=12))
         if item.role not in GRAINS:
             read.append(item)
             continue

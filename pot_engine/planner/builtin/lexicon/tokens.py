@@ -38,6 +38,7 @@ _TOKEN = re.compile(
     |(?P<word>(?:(?:non|pre)[-\s](?=[a-z]))?[^\W\d_]+(?:&[^\W\d_]\b)?)""",
     re.I | re.X,
 )
+_BREAKS = re.compile(r"(?<=\s)%|(?<=[a-z\d]) in (?=\d{4})", re.I)
 _PLAIN = str.maketrans({"–": "-", "—": "-", "−": "-", "’": "'", "‘": "'"})
 
 
@@ -101,7 +102,8 @@ def tokenize(text: str) -> list[Token]:
     ).replace("FYFY", "FY")
     tokens: list[Token] = []
     position = 0
-    for mention in find_periods(text):
+    # A percent sign that stands apart, or "in" between a day and a year, must not change what a period is.
+    for mention in find_periods(_BREAKS.sub(lambda match: ";" * len(match[0]), text)):
         typed = text[mention.start : mention.end]
         if re.search(r"[a-z]-$", text[: mention.start], re.I) and re.match(r"-\d{3}", text[mention.end :]):
             continue  # the year inside a code such as INV-2024-001

@@ -284,13 +284,11 @@ class _Search:
         if "net" in loose and (shortened or names_figure) and not in_title:
             return
         # The title's "profit" cannot turn part of "Operating expenses" into "operating profit".
-        parts = [m.words for m in cover.matches if m.link.kind in ("row", "section", "column")]
-        if any(
-            self.names.vocabulary.synonyms(words | {word})
-            for words in parts
-            for word in loose - self.vague - {"net"}
-        ):
-            return
+        synonyms = self.names.vocabulary.synonyms
+        for match in (m for m in cover.matches if m.link.kind in ("row", "section", "column")):
+            others = loose - {"net"} - (self.vague if match.is_whole else frozenset())
+            if any(synonyms(match.words - {"total"} | {word}) for word in others):
+                return
         for match in cover.matches:
             is_vague = (
                 match.link.kind == "section"
