@@ -125,14 +125,6 @@ class Book:
         with reading(self.path):
             return recalculate(self.catalog, {self._place(cell): changed[cell] for cell in changed})
 
-    def part(self, namespace: str) -> bytes | None:
-        """The custom XML part whose root element is in `namespace`, if the workbook has one."""
-        if self.xlsx is None:
-            return None
-        with reading(self.path):
-            part = self.xlsx.custom_parts().get(namespace)
-            return None if part is None else self.xlsx.package.read(part)
-
     def _place(self, cell: Place) -> Place:
         return self.catalog.sheet(cell[0]), cell[1], cell[2]
 

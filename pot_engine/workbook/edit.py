@@ -21,8 +21,7 @@ from pot_engine.workbook.columns import ColumnBuilder
 from pot_engine.workbook.formula import SheetFormulas
 from pot_engine.workbook.grid import Area, CellValue, CellWrite, Style, has_values
 from pot_engine.workbook.limits import MAX_COLUMN
-from pot_engine.workbook.markup import Document
-from pot_engine.workbook.reference import format_area, is_valid_name, quote_sheet
+from pot_engine.workbook.reference import is_valid_name, quote_sheet
 from pot_engine.workbook.worksheet import Sheet
 from pot_engine.workbook.write import structure
 from pot_engine.workbook.write.atomic import replace_file
@@ -48,7 +47,6 @@ class Edit:
         self._tabs = self._xlsx.tabs
         self._parts = dict(self._xlsx.sheet_parts)
         self._pending: dict[str, PendingSheet] = {}
-        self._custom_parts: dict[str, str] = {}
         with reading(book.path):
             self._draft = Draft(self._xlsx.package, self._xlsx.main_part)
 
@@ -88,7 +86,7 @@ class Edit:
         self._sheet(sheet).store_results(results, spills or {}, styles or {}, list(may_overwrite))
 
     def widen(self, sheet: str, widths: Mapping[int, float]) -> None:
-        """Widen those of the columns that were empty and whose width nobody has set."""
+        """Widen those of the columns that were empty and whose width nobody has set. 0 hides one."""
         pending = self._sheet(sheet)
         grid = pending.sheet.grid
         for column, width in widths.items():
@@ -117,29 +115,17 @@ class Edit:
         self._pending[name] = PendingSheet(Sheet(ColumnBuilder().finish(name), SheetFormulas({})))
         self.widen(name, dict(enumerate(column_widths, 1)))
 
-    def define_name(self, name: str, sheet: str, area: Area, *, hidden: bool = False) -> None:
-        """Define a name for the whole workbook, or move it."""
+    def set_name(self, name: str, refers_to: str | None, *, hidden: bool = False) -> None:
+        """Define a name for the whole workbook as a formula without its `=`. None removes the name."""
         if not is_valid_name(name):
-            raise PotError(
-                f"{name!r} cannot name a range. Use letters, digits and _, unlike a cell's address."
-            )
-        refers_to = f"{quote_sheet(self._spelling(sheet))}!{format_area(area, absolute=True)}"
-        structure.set_name(self._draft, name, refers_to, {"hidden": 1 if hidden else None})
-
-    def remove_name(self, name: str) -> None:
-        structure.set_name(self._draft, name, None, {})
-
-    def put_part(self, namespace: str, xml: bytes) -> None:
-        """Store a document whose root is in `namespace` as a custom XML part, for `Book.part` to find."""
+            raise PotError(f"{name!r} cannot be a name. Use letters, digits and _, unlike a cell's address.")
         with reading(self.book.path):
-            if Document(xml).root.namespace != namespace:
-                raise PotError(
-                    f"The part's root element is not in {namespace}, so it could not be found again."
-                )
-            if part := self._custom_parts.get(namespace) or self._xlsx.custom_parts().get(namespace):
-                self._draft.put(part, xml)
-            else:
-                self._custom_parts[namespace] = structure.add_custom_part(self._draft, namespace, xml)
+            structure.set_name(self._draft, name, refers_to, {"hidden": 1 if hidden else None})
+
+    def trust_results(self) -> None:
+        """Withdraw a script's request to calculate every formula on loading."""
+        with reading(self.book.path):
+            structure.trust_results(self._draft)
 
     def to_bytes(self) -> bytes:
         file = io.BytesIO()

@@ -77,15 +77,6 @@ class XlsxSource:
             return read.uncached | (zeros - answers)
         return read.uncached
 
-    def custom_parts(self) -> dict[str, str]:
-        """The custom XML parts, by the namespace of their root element."""
-        parts = {}
-        # Excel links them from the workbook, and LibreOffice from the package.
-        for source in ("", self.main_part):
-            for part in self.package.related(source, "customXml"):
-                parts[self.package.document(part).root.namespace] = part
-        return parts
-
     @cached_property
     def _types(self) -> CellTypes:
         strings = self.package.related(self.main_part, "sharedStrings")

@@ -11,10 +11,8 @@ from pot_engine.errors import PotError
 from pot_engine.workbook.book import open_book
 from pot_engine.workbook.edit import Edit
 from pot_engine.workbook.grid import Area, CellError, CellWrite, Formula, Style
-from pot_engine.workbook.reference import parse_area
+from pot_engine.workbook.reference import parse_area, quote_sheet
 from tests.workbook.builders import MAIN, SHEET, at, book_of, cells, links, raw_book, unzipped
-
-NOTE = b'<note xmlns="urn:example:notes">kept</note>'
 
 
 def writes(**values):
@@ -205,8 +203,7 @@ def annotate(book):
     ]
     edit.write(sheet, block, [area], wrap=True, top=True, fill="DDEBF7")
     edit.widen(sheet, {201: 40})
-    edit.define_name("answer_1", sheet, area)
-    edit.put_part("urn:example:notes", NOTE)
+    edit.set_name("answer_1", f"{quote_sheet(sheet)}!$GR$2:$GS$2")
     return edit
 
 
@@ -231,7 +228,7 @@ def test_looks_names_and_new_sheets_as_openpyxl_sees_them():
 
 def test_removing_a_name():
     edit = Edit(result(annotate(raw_book())))
-    edit.remove_name("ANSWER_1")
+    edit.set_name("ANSWER_1", None)
     assert b"definedName" not in unzipped(edit.to_bytes())["xl/workbook.xml"]
 
 
@@ -261,7 +258,6 @@ def test_files_saved_by_excel_lose_nothing(excel_files):
             after.style(row, column) == before.style(row, column) for row, column, _ in before.filled()
         )
         assert set(book.names) < set(written.names)
-        assert written.part("urn:example:notes") == NOTE
         assert unzipped(annotate(written).to_bytes()) == new, "the same edit again changes nothing"
 
 
@@ -276,4 +272,3 @@ def test_libreoffice_opens_each_result_and_keeps_what_was_written(excel_files, l
         sheet, area = book.locate("answer_1")
         assert book.xlsx.grid(sheet).value(area.top, area.left) == D("0.125"), file.name
         assert cells(book.grid("PoT Audit")) == {"A1": "=1+1"}, file.name
-        assert b">kept<" in book.part("urn:example:notes"), file.name

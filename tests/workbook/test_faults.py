@@ -101,7 +101,7 @@ def test_damaged_files_are_read_or_refused_but_never_crash():
                 edit = Edit(book)
                 edit.write(book.sheets[0], [CellWrite(2, 4, "x", Style("0.0", bold=True))], fill="DDEBF7")
                 edit.widen(book.sheets[0], {4: 20})
-                edit.define_name("Mine", book.sheets[0], book.locate("D2")[1])
+                edit.set_name("Mine", "$D$2")
                 edit.add_sheet("New")
                 assert book_of(edit.to_bytes()).xlsx.grid(book.sheets[0]).value(2, 4) == "x"
                 survived += 1

@@ -93,8 +93,9 @@ class SheetSplicer:
                 (each for each in spans if each[0] <= column <= each[1]), (column, column, {})
             )
             chosen = any(attributes.get(name) in ("1", "true") for name in ("customWidth", "hidden"))
-            if not chosen and width > float(attributes.get("width", 0)):
+            if not chosen and not 0 < width <= float(attributes.get("width", 0)):
                 wider = {**attributes, "width": f"{width:g}", "customWidth": "1"}
+                wider |= {} if width else {"hidden": "1"}
                 spans = [each for each in spans if each is not span]
                 spans += [
                     (first, column - 1, attributes),

@@ -1,15 +1,12 @@
-"""Changes to the workbook as a whole: its sheets, its names and its custom XML parts."""
+"""Changes to the workbook as a whole: its sheets, its names and how it calculates."""
 
 from __future__ import annotations
 
-import uuid
 from collections.abc import Iterator, Mapping
 
 from pot_engine.workbook.markup import Document, Splice, element
 from pot_engine.workbook.values import escape
 from pot_engine.workbook.write.draft import SPREADSHEET_TYPE, Draft, template
-
-_PROPERTIES_TYPE = "application/vnd.openxmlformats-officedocument.customXmlProperties+xml"
 
 
 def add_sheet(draft: Draft, name: str, freeze_rows: int) -> str:
@@ -66,16 +63,11 @@ def set_name(draft: Draft, name: str, refers_to: str | None, attributes: Mapping
     draft.change(draft.main_part, edit)
 
 
-def add_custom_part(draft: Draft, namespace: str, xml: bytes) -> str:
-    part = draft.free_name("/customXml/item{}.xml")
-    draft.add(part, xml, "application/xml", draft.main_part, "customXml")
-    properties = template(
-        "item-properties",
-        guid=str(uuid.uuid5(uuid.NAMESPACE_URL, namespace)).upper(),
-        namespace=draft.office_namespace("customXml"),
-        schema=element("ds:schemaRef", {"ds:uri": namespace}),
-    )
-    draft.add(
-        draft.free_name("/customXml/itemProps{}.xml"), properties, _PROPERTIES_TYPE, part, "customXmlProps"
-    )
-    return part
+def trust_results(draft: Draft) -> None:
+    def edit(workbook: Document) -> Iterator[Splice]:
+        for node in workbook.root.all("calcPr"):
+            if node.flag("fullCalcOnLoad"):
+                kept = {**node.attributes, "fullCalcOnLoad": None}
+                yield workbook.replace(node, element(f"{node.prefix}calcPr", kept))
+
+    draft.change(draft.main_part, edit)
