@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -13,8 +13,6 @@ from pot_engine.workbook.book import Book, reading
 from pot_engine.workbook.edit import Edit
 from pot_engine.workbook.grid import Area, CellWrite, ExcelTable, Grid
 from pot_engine.workbook.limits import MAX_COLUMN, MAX_ROW
-from pot_engine.workbook.markup import Document, Splice, element
-from pot_engine.workbook.write import structure
 from pot_engine.workbook.write.atomic import replace_file
 
 # The audit core has already made sure that each cell is free or its own.
@@ -56,12 +54,10 @@ def save(book: Book, changes: Changes, target: Path) -> None:
         if os.path.realpath(target) != os.path.realpath(book.path):
             replace_file(target, lambda file: file.writelines([book.data]), None)
         return
-    edit = _Edit(book)
+    edit = Edit(book)
     for sheet in sorted({*changes.results, *changes.spills}):
         results, styles = changes.results.get(sheet, {}), changes.styles.get(sheet)
-        edit.store_results(
-            sheet, results, spills=changes.spills.get(sheet), styles=styles, may_overwrite=[_ANYWHERE]
-        )
+        edit.store_results(sheet, results, spills=changes.spills.get(sheet), styles=styles)
         for area in changes.spills.get(sheet, {}).values():
             edit.widen(
                 sheet,
@@ -70,13 +66,10 @@ def save(book: Book, changes: Changes, target: Path) -> None:
     for sheet, cells in changes.writes.items():
         edit.write(sheet, cells, [_ANYWHERE])
         edit.widen(sheet, _widths(cells))
-    with reading(book.path, "write into"):
-        for name, defined in changes.names.items():
-            edit.set_name(
-                name, defined.refers_to if defined else None, hidden=bool(defined and defined.hidden)
-            )
-        if changes.is_settled:
-            edit.trust_results()
+    for name, defined in changes.names.items():
+        edit.set_name(name, defined.refers_to if defined else None, hidden=bool(defined and defined.hidden))
+    if changes.is_settled:
+        edit.trust_results()
     if changes.audit:
         _add_entries(edit, changes.audit)
     edit.save(target)
@@ -106,17 +99,3 @@ def _add_entries(edit: Edit, cells: Sequence[CellWrite]) -> None:
         fill = audit_sheet.HEADER_FILL if row == header else None if row % 2 else _BAND
         edit.write(name, shown, wrap=True, top=True, fill=fill)
         edit.write(name, [cell for column, cell in given.items() if column == audit_sheet.RECORD_COLUMN])
-
-
-class _Edit(Edit):
-    def set_name(self, name: str, refers_to: str | None, *, hidden: bool) -> None:
-        structure.set_name(self._draft, name, refers_to, {"hidden": 1 if hidden else None})
-
-    def trust_results(self) -> None:
-        def edit(workbook: Document) -> Iterator[Splice]:
-            for node in workbook.root.all("calcPr"):
-                if node.flag("fullCalcOnLoad"):
-                    kept = {**node.attributes, "fullCalcOnLoad": None}
-                    yield workbook.replace(node, element(f"{node.prefix}calcPr", kept))
-
-        self._draft.change(self._draft.main_part, edit)

@@ -26,6 +26,7 @@ SHEET_VERSION = 1
 HEADER_ROW = 4
 HEADER_FILL = "DDE5F0"
 
+# Each header with its width. A width of 0 hides the column.
 _COLUMNS = {
     "Entry": 6,
     "Time and user": 12,

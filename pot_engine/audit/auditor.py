@@ -46,11 +46,6 @@ class Auditor:
         """Put a recomputation's records in the journal."""
         self.journal.append([for_journal(each.record, review.file) for each in review.findings])
 
-    def has_written(self, sheet: AuditSheet, beside: str) -> bool:
-        """Whether cells with this hash are known to be the reading, trace and formula of some answer."""
-        is_logged = any(beside in entry.record.shown[2:] for entry in sheet.entries)
-        return is_logged or self.journal.has_written(beside)
-
     def pinned(self, sheet: AuditSheet, question: str, inputs: Inputs, cell: str) -> Solution | None:
         """The answer of the pin that applies to one cell, or None if the question must be planned."""
         if sheet.damage:

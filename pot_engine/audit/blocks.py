@@ -13,7 +13,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice
 
-from pot_engine.audit.calls import split, string_in
+from pot_engine.audit.beside import has_formulas
+from pot_engine.audit.names import global_names, read_text, spell_text
 from pot_engine.audit.record import RECORD_VERSION, Record, make_record, require_version
 from pot_engine.audit.sheets import Sheets
 from pot_engine.audit.stored import Malformed, as_kept, digest, dump, load
@@ -39,13 +40,8 @@ BLOCK_VERSION = 1
 _ANCHOR = re.compile(r"PoT_Answer_(\d{1,6})", re.IGNORECASE)
 _SEALED = re.compile(r"(\d{1,6}):(.*):([0-9a-f]{64})", re.DOTALL)
 _OUR_FORMAT = re.compile(r"(0|#,##0)(\.0+)?%?")
-# A literal holds 255 characters with its quotes doubled, and Excel's Name Manager about 2,000.
-_LITERAL = 120
-_LITERALS_A_NAME = 8
 # A stranger's name may cover a whole sheet.
 _MOST_CELLS = 1_000_000
-# LibreOffice saves these constants as formulas.
-_CONSTANTS = ("#N/A", "NA()", "TRUE()", "FALSE()")
 
 
 @dataclass(frozen=True)
@@ -76,7 +72,7 @@ class Block:
 
     def is_overtyped(self, grid: Grid) -> bool:
         cells = self.cells()
-        if any(grid.formulas[cell].text not in _CONSTANTS for cell in cells if cell in grid.formulas):
+        if has_formulas(grid, cells):
             return True
         return not self.tag or self.tag.content != digest(*(as_kept(grid.value(*cell)) for cell in cells))
 
@@ -105,7 +101,7 @@ def _anchors(contents: Contents) -> Iterator[Block]:
 
 
 def find_blocks(contents: Contents) -> list[Block]:
-    texts = {name.name.casefold(): name.refers_to for name in contents.names if name.sheet is None}
+    texts = global_names(contents)
     return [replace(each, tag=_read_tag(each.name, texts)) for each in _anchors(contents)]
 
 
@@ -178,22 +174,15 @@ def rewrite_block(
     sheets.write(sheet, [CellWrite(*cell, None) for cell in given_up])
     sheets.write(sheet, [fitted(cell, sheets.found.grid(sheet)) for cell in cells])
     tag = replace(tag, content=digest(*(as_kept(cell.value) for cell in cells)))
-    remove_names(sheets, old, "_Text_")
     _define(sheets, old.name, _absolute(sheet, area), hidden=False)
     data = dump(tag)
     text = f"{BLOCK_VERSION}:{data}:{digest(data)}"
-    literals = [
-        '"' + text[at : at + _LITERAL].replace('"', '""') + '"' for at in range(0, len(text), _LITERAL)
-    ]
-    for index, at in enumerate(range(0, len(literals), _LITERALS_A_NAME), 1):
-        _define(sheets, f"{old.name}_Text_{index}", "&".join(literals[at : at + _LITERALS_A_NAME]))
+    sheets.names |= spell_text(global_names(sheets.contents), f"{old.name}_Text", text)
     return Block(old.name, sheet, area, tag)
 
 
-def remove_names(sheets: Sheets, old: Block, part: str = "") -> None:
-    pattern = re.compile(
-        rf"{old.name}{part}\d+" if part else rf"{old.name}(_(Range|Text)_\d+)?", re.IGNORECASE
-    )
+def remove_names(sheets: Sheets, old: Block) -> None:
+    pattern = re.compile(rf"{old.name}(_(Range|Text)_\d+)?", re.IGNORECASE)
     for name in [*(each.name for each in sheets.contents.names if each.sheet is None), *sheets.names]:
         if pattern.fullmatch(name):
             sheets.names[name] = None
@@ -208,12 +197,7 @@ def _absolute(sheet: str, area: Area) -> str:
 
 
 def _read_tag(name: str, names: dict[str, str]) -> Tag | None:
-    literals: list[str] = []
-    index = 1
-    while formula := names.get(f"{name}_Text_{index}".casefold()):
-        literals += split(formula, "&")
-        index += 1
-    sealed = _SEALED.fullmatch("".join(string_in(each) or "" for each in literals))
+    sealed = _SEALED.fullmatch(read_text(names, f"{name}_Text"))
     if sealed is None:
         return None
     require_version(int(sealed[1]), BLOCK_VERSION, f"The answer {name}")

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from pot_engine.audit.sheets import Sheets
-from pot_engine.audit.showing import HasWritten, show_calls
+from pot_engine.audit.showing import show_calls
 from pot_engine.audit.sites import Ask, Site, inputs_of, read_ask
 from pot_engine.planner import Refusal
 from pot_engine.solve.solution import Inputs, Solution
@@ -45,9 +45,9 @@ def answer_in_order(
     sheets: Sheets,
     sites: Sequence[Site],
     solve: Solve,
-    has_written: HasWritten,
     rewrite: Rewrite | None = None,
 ) -> dict[Site, Answered]:
+    """With `rewrite`, this is a recomputation, which leaves a value that stands alone as it is laid out."""
     if not sites:
         return {}
     plan = _Dependencies(sheets, sites)
@@ -60,7 +60,7 @@ def answer_in_order(
         turns.update(wave)
         circular = {site for site in wave if not ready or turns[site] > _MOST_TURNS}
         answers = _answer(sheets, wave, circular, solve)
-        done |= _show(sheets, answers, has_written, rewrite)
+        done |= _show(sheets, answers, rewrite)
         stale = plan.readers(sheets.recalculate(), done)
         turns.update(dict.fromkeys(circular, _MOST_TURNS))
         left = {*waiting} - {*wave} | {site for site in stale if turns[site] <= _MOST_TURNS}
@@ -83,9 +83,7 @@ def _answer(sheets: Sheets, wave: Sequence[Site], circular: set[Site], solve: So
     return answers
 
 
-def _show(
-    sheets: Sheets, answers: dict[Site, Answered], has_written: HasWritten, rewrite: Rewrite | None
-) -> dict[Site, Answered]:
+def _show(sheets: Sheets, answers: dict[Site, Answered], rewrite: Rewrite | None) -> dict[Site, Answered]:
     shown: dict[Site, Answered] = {}
     for place, group in groupby(answers, key=lambda site: site.place):
         sites = list(group)
@@ -96,7 +94,7 @@ def _show(
         ]
         obstacle = ""
         if len(calls) == len(sites):
-            obstacle = show_calls(sheets, place, calls, has_written)
+            obstacle = show_calls(sheets, place, calls, may_spread=rewrite is None)
         elif rewrite and sites[0].block and (solution := answers[sites[0]].solution):
             obstacle = rewrite(sites[0], solution)
         shown |= {site: replace(answers[site], obstacle=obstacle) for site in sites}

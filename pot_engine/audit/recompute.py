@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 from pot_engine.audit.audit_sheet import NAME, Entry, append_entries, audit_sheet_of
 from pot_engine.audit.auditor import Auditor, changed_layout
@@ -65,8 +64,7 @@ class _Recomputation:
         sites = [site for site in self._asks if not only or _is_within(site, *only)]
         if self._log.damage:
             return Review(self._file, tuple(replace(each, file=self._file) for each in self._refused(sites)))
-        has_written = partial(self._auditor.has_written, self._log)
-        answers = answer_in_order(self._sheets, sites, self._solve, has_written, self._rewrite)
+        answers = answer_in_order(self._sheets, sites, self._solve, self._rewrite)
         found = [
             (self._subject(site), self._judge(site, answered), False) for site, answered in answers.items()
         ]
@@ -140,7 +138,7 @@ class _Recomputation:
         )
         if pin is None or solution is None:
             return self._unanswered(site, answered.ask, logged)
-        finding = compared(self._sheets.found, site, pin, answered, solution)
+        finding = compared(self._sheets, site, pin, answered, solution)
         if site.call and pin is not logged:
             finding = replace(finding, is_new=True)
             if logged and finding.record.status == "ok":

@@ -25,7 +25,6 @@ from pot_engine.solve.inputs import describe
 from pot_engine.solve.solution import Attempt, Solution
 from pot_engine.solve.trial import BUILTIN
 from pot_engine.store.journal import Keys
-from pot_engine.workbook.grid import CellValue
 
 RECORD_VERSION = 1
 
@@ -55,7 +54,7 @@ class RecordedStep:
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
-    """`shown` is how the answer stands in a sheet, by which its cells find the record: see `shown_of`."""
+    """`shown` is the first two cells of an `ok` answer in a sheet, by which a cell finds its record."""
 
     version: int = RECORD_VERSION
     question: str
@@ -114,7 +113,7 @@ def make_record(solution: Solution, cell: str = "") -> Record:
         value=_stated(answer),
         units=tuple(unit.label for unit in answer.units or (answer.unit,)),
         display=answer.display,
-        shown=shown_of([each.value for each in block(answer)[0]]) if cell else (),
+        shown=tuple(as_kept(each.value) for each in block(answer)[0][:2]) if cell and answer.display else (),
         reason=answer.reason or "",
         steps=tuple(map(_step, answer.trace)),
         formulas=tuple(text for text in answer.formulas or (answer.formula,) if text),
@@ -136,11 +135,6 @@ def make_record(solution: Solution, cell: str = "") -> Record:
     )
 
 
-def shown_of(row: Sequence[CellValue]) -> tuple[str, str, str]:
-    """The value and reading that a row of four starts with, and a hash of the three cells after the value."""
-    return as_kept(row[0]), as_kept(row[1]), digest(*map(as_kept, row[1:]))[:16]
-
-
 def read_record(text: str) -> Record:
     """Raises `Malformed`, or `PotError` for the record of a later release."""
     require_version(load(_Versioned, text).version, RECORD_VERSION, "A record")
@@ -153,10 +147,8 @@ def require_version(found: int, known: int, what: str) -> None:
 
 
 def for_journal(record: Record, file: str) -> tuple[Keys, str]:
-    value, reading, beside = record.shown or ("", "", "")
-    value = value if record.status == "ok" else ""
-    keys = Keys(file, record.cell, record.question, shape_key(record.shape), value, reading, beside)
-    return keys, dump(record)
+    shown, reading = record.shown or ("", "")
+    return Keys(file, record.cell, record.question, shape_key(record.shape), shown, reading), dump(record)
 
 
 def shape_key(shape: Sequence[str]) -> str:

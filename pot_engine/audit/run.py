@@ -6,7 +6,6 @@ A pin wins over every planner, so that the workbook gives the same answers on ea
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial
 from itertools import groupby
 from typing import Literal
 
@@ -53,7 +52,7 @@ def run_workbook(
             return auditor.replay(pin, inputs)
         return auditor.pinned(log, ask.question, inputs, "") or _planned(auditor, ask.question, inputs)
 
-    answers = answer_in_order(sheets, sites, solve, partial(auditor.has_written, log))
+    answers = answer_in_order(sheets, sites, solve)
     if replan and not log.damage:
         sheets.audit, _ = append_entries(log, _replanned(log, subjects, answers))
     for place, group in groupby(answers.items(), key=lambda item: item[0].place) if freeze else ():

@@ -7,11 +7,12 @@ question reads an earlier one's answer, and `changes` gives the net difference f
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 
+from pot_engine.audit.beside import footprints, mark, names_for
 from pot_engine.audit.overlay import Cell, overlaid
 from pot_engine.audit.stored import as_kept
 from pot_engine.workbook.calculate import NOT_CALCULATED, recalculate, settle
@@ -37,7 +38,7 @@ class Changes:
     """Each mapping but `names` is by sheet. A name that maps to None is removed.
 
     `writes` are plain cells, already known to be free or ours. `results` are the stored results of
-    formulas, with their `styles`, and `spills` the areas that formulas fill from now on.
+    formulas, with their `styles`, and `spills` the areas that array formulas fill from now on.
     `audit` are new cells of the audit sheet. `is_settled` says that answers are among the results,
     and that no formula is left with a false one, so nothing needs to be calculated on loading.
     """
@@ -67,11 +68,10 @@ class Sheets:
         self._grids: dict[str, Grid] = {}
         self._values: defaultdict[str, dict[Cell, CellValue]] = defaultdict(dict)
         self._styles: defaultdict[str, dict[Cell, Style]] = defaultdict(dict)
-        self._spills: defaultdict[str, dict[Cell, Area]] = defaultdict(dict)
+        self._spills: dict[str, dict[Cell, Area]] = {}
         self._writes: defaultdict[str, dict[Cell, CellWrite]] = defaultdict(dict)
         self._changed: dict[Place, CellValue] = {}
-        self._found_arrays: dict[str, dict[Cell, Area]] = {}
-        self._released: defaultdict[str, set[Cell]] = defaultdict(set)
+        self._found_areas: dict[str, dict[Cell, Area]] = {}
         self._has_answers = False
 
     @property
@@ -104,9 +104,11 @@ class Sheets:
         }
 
     def spill(self, place: Place) -> Area:
-        """The cells that a formula fills now."""
-        formula = self.found.grid(place[0]).formulas[place[1:]]
-        return self._spills[place[0]].get(place[1:]) or formula.spill or Area(*place[1:], *place[1:])
+        """The cells that a formula with a call fills now."""
+        return self._areas(place[0])[place[1:]]
+
+    def found_spill(self, place: Place) -> Area:
+        return self._footprints(place[0])[place[1:]]
 
     def obstacle(self, sheet: str, area: Area, own: Area | None) -> str:
         """What keeps `area` from being written, apart from the cells that are our `own`."""
@@ -118,7 +120,7 @@ class Sheets:
             return ""
         zones = [(merge, "are merged cells") for merge in grid.merges]
         zones += [(table.area, f"is the Table {table.name}") for table in grid.tables]
-        zones += [(each, "holds a formula's results") for each in self._arrays(sheet) if each != own]
+        zones += [(each, "holds a formula's results") for each in self._areas(sheet).values() if each != own]
         for zone, what in zones:
             if zone.overlaps(area) and any(zone.contains(*cell) for cell in wanted):
                 return f"{format_area(zone)} {what}"
@@ -131,22 +133,18 @@ class Sheets:
             self._writes[sheet][each.row, each.column] = each
             self._set(sheet, each)
 
-    def release(self, sheet: str, cells: Sequence[Cell]) -> None:
-        """Clear plain cells of ours, so that a formula may spill over them."""
-        for cell in set(cells) - self._released[sheet]:
-            self._released[sheet].add(cell)
-            self._set(sheet, CellWrite(*cell, None))
-
     def store(self, place: Place, cells: Iterable[CellWrite], spill: Area | None = None) -> None:
         """The results of the formula at `place`, which may fill another area from now on."""
         self._has_answers = True
+        sheet, own = place[0], place[1:]
+        given_up = [cell for cell in cells_of(self.spill(place)) if spill and not spill.contains(*cell)]
+        for each in [*(CellWrite(*cell, None) for cell in given_up), *cells]:
+            if (each.row, each.column) == own or self._is_array(place):
+                self._set(sheet, each)
+            else:
+                self.write(sheet, [each])
         if spill:
-            for cell in cells_of(self.spill(place)):
-                if not spill.contains(*cell):
-                    self._set(place[0], CellWrite(*cell, None))
-            self._spills[place[0]][place[1:]] = spill
-        for each in cells:
-            self._set(place[0], each)
+            self._areas(sheet)[own] = spill
 
     def recalculate(self) -> list[Place]:
         """Bring the formulas up to date with what was written. Gives every cell that has changed.
@@ -173,34 +171,54 @@ class Sheets:
         return settle(Catalog(_WithFormula(self, place, Formula(text, spill)), self._title), place[0])
 
     def changes(self) -> Changes:
-        for sheet, cells in self._released.items():
-            spare = cells - {cell for area in self._arrays(sheet) for cell in cells_of(area)}
-            self.write(sheet, [CellWrite(*cell, None) for cell in sorted(spare)])
-        results, spills = {}, {}
-        for sheet in self.contents.sheets if self._has_answers else list(self._values):
-            formulas = self.found.grid(sheet).formulas
-            spills[sheet] = {
-                cell: area
-                for cell, area in self._spills[sheet].items()
-                if area != (formulas[cell].spill or Area(*cell, *cell)) and cell not in self._writes[sheet]
-            }
-            results[sheet] = self._results(sheet, spills[sheet].values())
+        sheets = self.contents.sheets if self._has_answers else list(self._values)
+        spills = {sheet: self._resized(sheet) for sheet in sheets}
+        results = {sheet: self._results(sheet, spills[sheet].values()) for sheet in sheets}
+        writes = {
+            sheet: tuple(filter(partial(self._is_news, sheet), self._writes[sheet].values()))
+            for sheet in sheets
+        }
+        marks = names_for(self.contents, self._marks()) if self._has_answers else {}
         return Changes(
-            {sheet: tuple(cells.values()) for sheet, cells in self._writes.items() if cells},
-            {sheet: cells for sheet, cells in sorted(results.items()) if cells},
+            {sheet: cells for sheet, cells in writes.items() if cells},
+            {sheet: cells for sheet, cells in results.items() if cells},
             self._styles,
             {sheet: areas for sheet, areas in spills.items() if areas},
-            self.names,
+            self.names | marks,
             tuple(self.audit),
             self._has_answers,
         )
 
+    def _is_news(self, sheet: str, write: CellWrite) -> bool:
+        grid, cell = self.found.grid(sheet), (write.row, write.column)
+        is_same = as_kept(write.value) == as_kept(grid.value(*cell)) and not (write.style or write.formula)
+        return not is_same or cell in grid.formulas
+
+    def _marks(self) -> Iterator[str]:
+        for sheet in self.contents.sheets:
+            for cell, area in self._areas(sheet).items():
+                if (
+                    area != Area(*cell, *cell)
+                    and not self._is_array((sheet, *cell))
+                    and cell not in self._writes[sheet]
+                ):
+                    yield mark(area, self.grid(sheet).value)
+
+    def _resized(self, sheet: str) -> dict[Cell, Area]:
+        formulas = self.found.grid(sheet).formulas
+        areas = self._areas(sheet).items()
+        return {
+            cell: area
+            for cell, area in areas
+            if formulas[cell].spill not in (None, area) and cell not in self._writes[sheet]
+        }
+
     def _results(self, sheet: str, resized: Iterable[Area]) -> dict[Cell, CellValue]:
         grid = self.found.grid(sheet)
-        spilled = {cell for area in self._arrays(sheet) for cell in cells_of(area)}
+        spilled = {cell for area in self._areas(sheet).values() for cell in cells_of(area)}
         anew = {cell for area in resized for cell in cells_of(area)}
-        results = {}
         unsettled = self.found.unsettled(sheet) if self._has_answers else ()
+        results = {}
         for cell in sorted({*self._values[sheet], *unsettled} - self._writes[sheet].keys()):
             value = self._value(sheet, cell)
             value = None if value == NOT_CALCULATED else value
@@ -209,11 +227,22 @@ class Sheets:
                 results[cell] = value
         return results
 
-    def _arrays(self, sheet: str) -> list[Area]:
-        if sheet not in self._found_arrays:
-            formulas = self.found.grid(sheet).formulas.items()
-            self._found_arrays[sheet] = {cell: each.spill for cell, each in formulas if each.spill}
-        return [*{**self._found_arrays[sheet], **self._spills[sheet]}.values()]
+    def _is_array(self, place: Place) -> bool:
+        return self.found.grid(place[0]).formulas[place[1:]].spill is not None
+
+    def _footprints(self, sheet: str) -> dict[Cell, Area]:
+        if sheet not in self._found_areas:
+            arrays = {
+                cell: each.spill for cell, each in self.found.grid(sheet).formulas.items() if each.spill
+            }
+            self._found_areas[sheet] = arrays | footprints(self.found, sheet)
+        return self._found_areas[sheet]
+
+    def _areas(self, sheet: str) -> dict[Cell, Area]:
+        """What each array formula, and each formula with a call, fills now."""
+        if sheet not in self._spills:
+            self._spills[sheet] = dict(self._footprints(sheet))
+        return self._spills[sheet]
 
     def _base(self, sheet: str) -> Grid:
         if sheet not in self._settled:

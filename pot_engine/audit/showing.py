@@ -1,18 +1,18 @@
 """Storing the results of `POT_ASK` formulas, so that a viewer without the add-in shows them.
 
-A formula keeps its text. If its answer fills several cells it becomes an array formula over them,
-as in Excel: so they are known to be its own, and the add-in keeps them all up to date.
+A formula keeps its text and its kind: an array formula spills, and a plain one gets plain cells beside it.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
+from pot_engine.audit.beside import has_formulas
 from pot_engine.audit.blocks import block_cells, fitted
 from pot_engine.audit.calls import Call, literal, substitute
-from pot_engine.audit.record import shown_of
 from pot_engine.audit.sheets import Sheets
+from pot_engine.audit.stored import as_kept
 from pot_engine.explain.answer import Answer, answer_rows
 from pot_engine.explain.block import block
 from pot_engine.workbook.calculate import NOT_CALCULATED
@@ -21,27 +21,31 @@ from pot_engine.workbook.reference import Place, cells_of, format_area
 
 # The calls of one formula, each with its layout and answer.
 Calls = Sequence[tuple[Call, str, Answer]]
-# Whether cells with this hash were written beside an earlier answer.
-HasWritten = Callable[[str], bool]
 
 
-def show_calls(sheets: Sheets, place: Place, calls: Calls, has_written: HasWritten) -> str:
-    """Gives what stood in the way, if anything did."""
+def show_calls(sheets: Sheets, place: Place, calls: Calls, *, may_spread: bool) -> str:
+    """Gives what stood in the way, if anything did. Unless it `may_spread`, a lone value stays alone."""
     call, layout, answer = calls[0]
     if not call.is_whole:
         _show_nested(sheets, place, calls)
         return ""
+    grid, own, alone = sheets.found.grid(place[0]), sheets.spill(place), Area(*place[1:], *place[1:])
     cells, area = block_cells(answer, layout, *place[1:])
-    _clear_leftovers(sheets, place, answer, has_written)
-    problem = ""
-    if obstacle := sheets.obstacle(place[0], area, sheets.spill(place)):
+    is_list, problem = isinstance(answer.value, tuple), ""
+    beside = [(cell.row, cell.column) for cell in cells[1:]]
+    if own == alone and not has_formulas(grid, beside):
+        is_there = [as_kept(grid.value(*cell)) for cell in beside] == [
+            as_kept(cell.value) for cell in cells[1:]
+        ]
+        own = area if is_there and not grid.formulas[place[1:]].spill else own
+    if own == alone and not (may_spread or is_list):
+        cells, area = cells[:1], alone
+    elif obstacle := sheets.obstacle(place[0], area, own):
         problem = (
             f'The answer needs {format_area(area)}, but {obstacle}. Make room, or use the layout "value".'
         )
         # The first item of a list, alone, would pass for the whole answer.
-        cells = [replace(cells[0], value=CellError("#N/A"))] if isinstance(answer.value, tuple) else cells[:1]
-        area = Area(*place[1:], *place[1:])
-    grid = sheets.found.grid(place[0])
+        cells, area = [replace(cells[0], value=CellError("#N/A"))] if is_list else cells[:1], alone
     sheets.store(place, [fitted(cell, grid) for cell in cells], area)
     return problem
 
@@ -65,22 +69,11 @@ def freeze_calls(sheets: Sheets, place: Place, calls: Calls, *, as_formulas: boo
         for row, ((items, _), text) in enumerate(rows, area.top):
             formulas[row, area.left + len(items) - 1] = (text or "").removeprefix("=")
     cells = []
-    for cell in sorted({*cells_of(area), *cells_of(found.spill or area)}):
+    for cell in sorted({*cells_of(area), *cells_of(sheets.found_spill(place))}):
         value = grid.value(*cell)
         value = None if value == NOT_CALCULATED and cell in formulas else value
         cells.append(CellWrite(*cell, value, grid.style(*cell), formulas.get(cell)))
     sheets.write(sheet, cells)
-
-
-def _clear_leftovers(sheets: Sheets, place: Place, answer: Answer, has_written: HasWritten) -> None:
-    """A formula that a script types again is no array any more, but its old cells are still beside it."""
-    sheet, row, column = place
-    grid, cells = sheets.found.grid(sheet), [(row, column + across) for across in range(4)]
-    is_plain = grid.formulas[row, column].spill is None and not any(map(grid.formulas.get, cells[1:]))
-    if is_plain and isinstance(grid.value(*cells[1]), str):
-        beside = shown_of([grid.value(*cell) for cell in cells])[2]
-        if beside == shown_of([cell.value for cell in block(answer)[0]])[2] or has_written(beside):
-            sheets.release(sheet, cells[1:])
 
 
 def _show_nested(sheets: Sheets, place: Place, calls: Calls) -> None:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 
+from pot_engine.audit.beside import asking_cells, footprints
 from pot_engine.audit.blocks import Block, address, find_blocks
 from pot_engine.audit.calls import Call, find_calls, split, string_in
 from pot_engine.audit.sheets import Sheets
@@ -22,8 +23,7 @@ from pot_engine.solve.inputs import read_inputs
 from pot_engine.solve.solution import Inputs
 from pot_engine.solve.solution import Place as Range
 from pot_engine.table import find_tables
-from pot_engine.workbook.formula import SheetFormulas, calls_pot_ask
-from pot_engine.workbook.grid import Area, CellError, CellValue, Formula, Grid
+from pot_engine.workbook.grid import Area, CellError, CellValue, Grid
 from pot_engine.workbook.limits import MAX_COLUMN, MAX_ROW
 from pot_engine.workbook.reference import Place
 from pot_engine.workbook.source import Source
@@ -62,7 +62,7 @@ def find_sites(sheets: Sheets, *, blocks: bool = True) -> list[Site]:
     sites = [
         Site((sheet, *cell), call)
         for sheet in names
-        for cell, formula in _asking(sheets.found.grid(sheet))
+        for cell, formula in asking_cells(sheets.found.grid(sheet)).items()
         for call in find_calls(formula.text)
     ]
     for each in find_blocks(sheets.contents) if blocks else ():
@@ -113,22 +113,13 @@ def skipped(
     grid = source.grid(sheet)
     blocks = (each for each in find_blocks(source.contents) if each.sheet == sheet and each.stands(grid))
     areas = [each.area for each in blocks if each.area]
-    for cell, formula in _asking(grid):
-        area = sheets.spill((sheet, *cell)) if sheets else formula.spill or Area(*cell, *cell)
+    for cell, found in footprints(source, sheet).items():
+        area = sheets.spill((sheet, *cell)) if sheets else found
         if not detecting:
-            areas += _explaining(area, formula.text)
+            areas += _explaining(area, grid.formulas[cell].text)
         elif area != Area(*cell, *cell) or not _is_a_figure(grid, *cell):
             areas.append(area)
     return areas
-
-
-def _asking(grid: Grid) -> list[tuple[tuple[int, int], Formula]]:
-    formulas = grid.formulas
-    # Spelling out each of a million shared formulas is slow, and their stored texts tell if it is needed.
-    stored = formulas.stored if isinstance(formulas, SheetFormulas) else formulas
-    if not any(calls_pot_ask(each.text) for each in stored.values()):
-        return []
-    return [(cell, formula) for cell, formula in formulas.items() if calls_pot_ask(formula.text)]
 
 
 def _explaining(area: Area, formula: str) -> Iterator[Area]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
@@ -11,16 +12,17 @@ from pot_engine.audit.finding import Finding, Outcome
 from pot_engine.audit.order import Answered
 from pot_engine.audit.reads import changed_inputs
 from pot_engine.audit.record import Record, make_record
+from pot_engine.audit.sheets import Sheets
 from pot_engine.audit.sites import Site
 from pot_engine.audit.stored import as_kept
 from pot_engine.explain.answer import as_text
 from pot_engine.solve.solution import Solution, unanswered
-from pot_engine.workbook.grid import CellError, CellValue
+from pot_engine.workbook.grid import Area, CellError, CellValue, CellWrite
 from pot_engine.workbook.reference import Place, format_cell
 from pot_engine.workbook.source import Source
 
 
-def compared(found: Source, site: Site, pin: Record, answered: Answered, solution: Solution) -> Finding:
+def compared(sheets: Sheets, site: Site, pin: Record, answered: Answered, solution: Solution) -> Finding:
     record = make_record(solution, site.cell)
     record = replace(record, prompt_version=pin.prompt_version, rejected=pin.rejected)
     if any(check.name == LAYOUT for check in record.checks):
@@ -30,6 +32,11 @@ def compared(found: Source, site: Site, pin: Record, answered: Answered, solutio
     )
     finding = Finding("", "unchanged", record, pin, "", changes)
     is_same_run = (pin.reads, pin.ranges, pin.engine) == (record.reads, record.ranges, record.engine)
+    is_whole = site.call and site.call.is_whole
+    cells = block_cells(solution.answer, answered.ask.layout, *site.place[1:])[0] if is_whole else []
+    if record.status == "ok" and _has_edited_neighbours(sheets, site.place, pin, cells):
+        reason = "The cells beside it were edited, and are not updated. Clear them, then use pot run."
+        return replace(finding, outcome="overtyped", reason=reason)
     if record.status != "ok" or answered.obstacle:
         return replace(finding, outcome="failed", reason=record.reason or answered.obstacle)
     if not pin.same_answer(record):
@@ -38,21 +45,37 @@ def compared(found: Source, site: Site, pin: Record, answered: Answered, solutio
     if is_same_run and pin.cell == record.cell and not pin.same_working(record):
         reason = "The recorded steps or formula are not what the program gives on the same cells."
         return replace(finding, outcome="changed", reason=reason)
-    if site.call and site.call.is_whole:
-        cells, _ = block_cells(solution.answer, answered.ask.layout, *site.place[1:])
-        spill = found.grid(site.place[0]).formulas[site.place[1:]].spill
-        is_same_text = is_same_run and (pin.steps, pin.notes) == (record.steps, record.notes)
-        beside = [cell for cell in cells if is_same_text and spill and spill.contains(cell.row, cell.column)]
-        for cell in beside or cells[:1]:
-            stored = stored_value(found, (site.place[0], cell.row, cell.column))
-            if stored is not None and as_kept(stored) != as_kept(cell.value):
-                reason = (
-                    f"{format_cell(cell.row, cell.column)} held {shown(stored)}, not its formula's result."
-                )
-                return replace(finding, outcome="overtyped", reason=reason)
+    is_same_text = is_same_run and (pin.steps, pin.notes) == (record.steps, record.notes)
+    if reason := _stored_otherwise(sheets, site.place, cells if is_same_text else cells[:1]):
+        return replace(finding, outcome="overtyped", reason=reason)
     moves = [f"Moved from {pin.cell}."] if pin.cell != record.cell else []
     moves += [f"Its range was {', '.join(pin.ranges)}."] if pin.ranges != record.ranges else []
     return replace(finding, reason=" ".join(moves))
+
+
+def _has_edited_neighbours(sheets: Sheets, place: Place, pin: Record, cells: Sequence[CellWrite]) -> bool:
+    """Whether a plain formula has lost its cells, although some text of its answer is still there."""
+    alone = Area(*place[1:], *place[1:])
+    if not cells[1:] or sheets.spill(place) != alone or sheets.found_spill(place) != alone:
+        return False
+    ours = {*pin.shown[1:], *(as_kept(cell.value) for cell in cells[1:] if isinstance(cell.value, str))} - {
+        ""
+    }
+    grid = sheets.found.grid(place[0])
+    return any(as_kept(grid.value(cell.row, cell.column)) in ours for cell in cells[1:4])
+
+
+def _stored_otherwise(sheets: Sheets, place: Place, cells: Sequence[CellWrite]) -> str:
+    """The cells beside a value count only if they start as this answer does, and not as an earlier one."""
+    own = [cell for cell in cells if sheets.found_spill(place).contains(cell.row, cell.column)]
+    stored = [stored_value(sheets.found, (place[0], cell.row, cell.column)) for cell in own]
+    agree = [as_kept(value) == as_kept(cell.value) for cell, value in zip(own, stored, strict=True)]
+    for index, cell in enumerate(own if any(agree[:2]) else own[:1]):
+        if stored[index] is not None and not agree[index]:
+            return (
+                f"{format_cell(cell.row, cell.column)} held {shown(stored[index])}, not its formula's result."
+            )
+    return ""
 
 
 def without_answer(

@@ -25,11 +25,10 @@ MIGRATIONS = (
     """
     CREATE TABLE records (
         id INTEGER PRIMARY KEY, file TEXT NOT NULL, cell TEXT NOT NULL, question TEXT NOT NULL,
-        shape TEXT NOT NULL, shown TEXT NOT NULL, reading TEXT NOT NULL, beside TEXT NOT NULL,
-        record TEXT NOT NULL, hash TEXT NOT NULL
+        shape TEXT NOT NULL, shown TEXT NOT NULL, reading TEXT NOT NULL, record TEXT NOT NULL,
+        hash TEXT NOT NULL
     );
     CREATE INDEX by_question ON records (question);
-    CREATE INDEX by_beside ON records (beside) WHERE beside != '';
     CREATE TRIGGER never_changed BEFORE UPDATE ON records
         BEGIN SELECT RAISE(ABORT, 'the journal is append-only'); END;
     CREATE TRIGGER never_deleted BEFORE DELETE ON records
@@ -54,10 +53,7 @@ _GAVE_THE_VALUE = """
 
 
 class Keys(NamedTuple):
-    """What a record is found by. The last three describe the cells that it filled, if any.
-
-    `shown` is the value, if it is `ok`, `reading` the next cell, and `beside` a hash of all but the value.
-    """
+    """What a record is found by. `shown` is the value in its cell and `reading` the next, if any."""
 
     file: str
     cell: str
@@ -65,7 +61,6 @@ class Keys(NamedTuple):
     shape: str
     shown: str
     reading: str
-    beside: str = ""
 
 
 class Row(NamedTuple):
@@ -105,12 +100,6 @@ class Journal:
             rows = list(self._select(_GAVE_THE_VALUE, wanted))
             return rows[0] if rows and rows[0].is_intact else None
         return None
-
-    def has_written(self, beside: str) -> bool:
-        """Whether cells with this hash ever stood beside an answer."""
-        with self._or_warn():
-            return bool([*self._select("WHERE beside = :hash AND beside != '' LIMIT 1", {"hash": beside})])
-        return False
 
     def get(self, number: int) -> Row | None:
         rows = list(self._select("WHERE id = :id", {"id": number})) if number.bit_length() < 63 else []

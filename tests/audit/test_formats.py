@@ -1,7 +1,6 @@
 """What version 1 stored must be read by every later release. The files in `version1/` never change."""
 
 import json
-import re
 import sqlite3
 from contextlib import closing
 from decimal import Decimal
@@ -16,7 +15,7 @@ from pot_engine import PotError
 from pot_engine.audit.audit_sheet import NAME
 from pot_engine.audit.record import read_record
 from pot_engine.audit.stored import Malformed
-from tests.audit.books import check, command, edit, editing, log, parts, patch
+from tests.audit.books import check, command, edit, editing, log, values
 
 pytestmark = pytest.mark.usefixtures("warm")
 
@@ -31,7 +30,7 @@ def book(tmp_path):
         sheet = made.create_sheet(title)
         for cell, value in cells.items():
             sheet[cell] = value
-    made["Data"]["H4"].data_type = "s"
+    made["Data"]["H2"].data_type = made["Data"]["H4"].data_type = "s"
     for name, text in stored["names"].items():
         made.defined_names[name] = DefinedName(name, attr_text=text)
     made.save(tmp_path / "book.xlsx")
@@ -49,6 +48,7 @@ def test_the_audit_sheet_and_a_block_are_read_and_added_to(book):
         [("Data!C3", "1250")]
     ] * 2
     assert [entry.outcome for entry in log(book).entries] == ["new", "changed", "changed"]
+    assert values(book, "F2") == "10%"
 
 
 def test_the_journal_is_read_and_pins_a_cell(book):
@@ -58,8 +58,6 @@ def test_the_journal_is_read_and_pins_a_cell(book):
     assert done.exit_code == 0 and "net margin in 2024" in done.stdout
     with editing(book) as edited:
         del edited[NAME]
-    sheet = "xl/worksheets/sheet1.xml"
-    patch(book, sheet, re.search(r"</f><v ?/?>(</v>)?", parts(book)[sheet].decode())[0], "</f><v>0.12</v>")
     assert check(book)[0].outcome == "new"
 
 

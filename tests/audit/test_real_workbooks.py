@@ -15,7 +15,7 @@ from pot_engine.workbook.book import open_book
 from pot_engine.workbook.edit import Edit
 from pot_engine.workbook.grid import CellWrite
 from pot_engine.workbook.reference import format_cell, quote_sheet
-from tests.audit.books import MARGIN, check, command, convert, make, parts, values
+from tests.audit.books import MARGIN, check, command, convert, edit, make, parts, values
 
 pytestmark = pytest.mark.usefixtures("warm")
 
@@ -31,10 +31,10 @@ def test_a_block_and_the_audit_sheet_lose_nothing_of_any_workbook(shared, tmp_pa
         grid = book.xlsx.grid(sheet)
         row, column = grid.area.bottom + 60, grid.area.right + 30
         # A small table and a block about it, well clear of the workbook's own cells.
-        edit, out = Edit(book), tmp_path / path.name
+        first, out = Edit(book), tmp_path / path.name
         rows = [["Item", "Amount"], ["Rent", Decimal(5)], ["Freight", Decimal(7)]]
-        edit.write(sheet, [CellWrite(row + r, column + c, rows[r][c]) for r in range(3) for c in range(2)])
-        edit.save(out)
+        first.write(sheet, [CellWrite(row + r, column + c, rows[r][c]) for r in range(3) for c in range(2)])
+        first.save(out)
         cells = f"{quote_sheet(sheet)}!{format_cell(row, column)}:{format_cell(row + 2, column + 1)}"
         target = f"{quote_sheet(sheet)}!{format_cell(row + 5, column)}"
         assert (
@@ -63,14 +63,16 @@ def test_pins_and_blocks_survive_a_save_in_libreoffice(tmp_path, need, monkeypat
     pot_engine.run(book, in_place=True)
     pot_engine.recompute(book, in_place=True)
     (saved,) = convert(need("soffice"), [book], tmp_path / "calc")
+    assert values(saved, "E2:F2") == [0.12, "12%"], "without the add-in"
     monkeypatch.setenv("POT_HOME", str(tmp_path / "elsewhere"))
     assert [(each.cell, each.outcome, each.new) for each in check(saved)] == [
         ("Data!E2", "unchanged", Decimal("0.12")),
         ("Data!E5", "unchanged", Decimal("0.25")),
         ("Data!E15", "unpinned", None),
     ]
+    edit(saved, C5=250)
     pot_engine.recompute(saved, in_place=True)
-    assert values(saved, "E2:F2") == [0.12, "12%"]
+    assert values(saved, "E2:F2") == [0.2, "20%"]
 
 
 def test_libreoffice_gets_each_analyst_answer_from_its_formula(shared, tmp_path, need, capsys):

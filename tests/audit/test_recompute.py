@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import openpyxl
 import pytest
+from openpyxl.worksheet.formula import ArrayFormula
 
 import pot_engine
 from pot_engine.audit.audit_sheet import NAME
@@ -162,6 +163,23 @@ def test_a_changed_layout_is_under_review_until_it_is_replanned(tmp_path, cells,
         pot_engine.run(book, in_place=True, replan=True)
     assert [entry.outcome for entry in log(book).entries] == ["new", "layout changed", "replanned"]
     assert (values(book, "E2"), outcomes(book)) == (1250, ["unchanged"])
+
+
+@pytest.mark.parametrize("call", [MARGIN, ArrayFormula("E2:H2", MARGIN)])
+def test_an_answer_that_failed_comes_back_once_the_sheet_is_mended(tmp_path, call):
+    book = pinned(tmp_path / "book.xlsx", {"E2": call})
+    for revenue, outcome, value in ((0, "failed", "#N/A"), (1250, "unchanged", 0.12)):
+        edit(book, C3=revenue)
+        assert [each.outcome for each in pot_engine.recompute(book, in_place=True)] == [outcome]
+        assert values(book, "E2") == value
+    assert values(book, "F2") == "12%"
+
+
+def test_a_value_that_stands_alone_is_recomputed_where_it_is(tmp_path):
+    book = make(tmp_path / "book.xlsx", {"E2": REVENUE, "F2": "mine"})
+    assert command("run", book, "--in-place").exit_code == 2
+    assert [each.outcome for each in pot_engine.recompute(book, in_place=True)] == ["new"]
+    assert values(book, "E2:G2") == [1250, "mine", None]
 
 
 def test_a_figure_typed_over_a_formula_is_reported_until_it_goes(tmp_path):

@@ -38,7 +38,7 @@ def test_the_formula_stays_and_its_cells_are_stored(tmp_path):
     value, reading, trace, text = values(out, "E2:H2")
     assert (value, reading, text) == (0.12, "12%", "=C5/C3")
     assert "[C5]" in trace
-    assert formula(out, "E2") == MARGIN
+    assert openpyxl.load_workbook(out)["Data"]["E2"].value == MARGIN
     assert b"fullCalcOnLoad" not in parts(out)["xl/workbook.xml"]
 
 
@@ -154,8 +154,9 @@ def test_a_stale_result_is_recalculated_or_cleared(tmp_path):
     assert values(book, "E4:E8") == [1251, None, 1252, 7, 2000]
 
 
-def test_a_shorter_answer_clears_what_it_gives_up(tmp_path):
-    out = ran(tmp_path, {"E2": '=POT_ASK(A1:C5,"amount by category","value")'}, LEDGER)
+@pytest.mark.parametrize("spelled", [str, lambda text: ArrayFormula("E2", text)])
+def test_a_shorter_answer_clears_what_it_gives_up(tmp_path, spelled):
+    out = ran(tmp_path, {"E2": spelled('=POT_ASK(A1:C5,"amount by category","value")')}, LEDGER)
     assert values(out, "E2:F3") == ["Freight", 40, "Rent", 600]
     edit(out, B2="Rent", B4="Rent")
     pot_engine.run(out, in_place=True)

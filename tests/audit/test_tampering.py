@@ -4,6 +4,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 import pytest
+from openpyxl.worksheet.formula import ArrayFormula
 
 import pot_engine
 from pot_engine import PotError
@@ -65,10 +66,14 @@ def test_a_removed_entry_is_caught_and_nothing_is_written_until_the_sheet_is_set
 @pytest.mark.parametrize(
     ("old", "new"), [("<v>0.12</v>", "<v>0.13</v>"), ("=C5/C3", "=C4/C3"), ("[C5]", "[C4]")]
 )
-def test_an_edited_result_formula_or_trace_in_the_sheet(book, old, new):
+@pytest.mark.parametrize("call", [MARGIN, ArrayFormula("E2:H2", MARGIN)])
+def test_an_edited_result_formula_or_trace_in_the_sheet(tmp_path, call, old, new):
+    book = pinned(tmp_path / "book.xlsx", {"E2": call})
     patch(book, "xl/worksheets/sheet1.xml", old, new)
     assert [each.outcome for each in pot_engine.recompute(book, in_place=True)] == ["overtyped"]
-    assert [each.outcome for each in check(book)] == ["unchanged"]
+    # A formula's results are restored. What was typed into a plain cell is kept.
+    is_kept = call == MARGIN and "<v>" not in old
+    assert [each.outcome for each in check(book)] == ["overtyped" if is_kept else "unchanged"]
 
 
 def test_a_forged_result(book):
