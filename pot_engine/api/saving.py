@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import textwrap
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
@@ -18,6 +19,7 @@ from pot_engine.workbook.write.atomic import replace_file
 # The audit core has already made sure that each cell is free or its own.
 _ANYWHERE = Area(1, 1, MAX_ROW, MAX_COLUMN)
 _BAND = "F3F5F8"
+_POINTS_A_LINE = 15
 _NARROWEST, _WIDEST = 14, 48
 
 
@@ -98,4 +100,10 @@ def _add_entries(edit: Edit, cells: Sequence[CellWrite]) -> None:
         ]
         fill = audit_sheet.HEADER_FILL if row == header else None if row % 2 else _BAND
         edit.write(name, shown, wrap=True, top=True, fill=fill)
+        edit.set_height(name, row, _POINTS_A_LINE * max(map(_lines, shown)) + 6)
         edit.write(name, [cell for column, cell in given.items() if column == audit_sheet.RECORD_COLUMN])
+
+
+def _lines(cell: CellWrite) -> int:
+    width = audit_sheet.WIDTHS[cell.column - 1]
+    return sum(len(textwrap.wrap(line, width)) or 1 for line in str(cell.value or "").split("\n"))

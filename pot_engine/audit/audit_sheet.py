@@ -29,16 +29,16 @@ HEADER_FILL = "DDE5F0"
 # Each header with its width. A width of 0 hides the column.
 _COLUMNS = {
     "Entry": 6,
-    "Time and user": 12,
-    "Cell": 14,
-    "Question": 24,
+    "Time and user": 14,
+    "Cell": 22,
+    "Question": 22,
     "Outcome": 11,
     "Answer": 16,
     "What changed": 30,
-    "Working": 44,
+    "Working": 46,
     "Checks": 18,
     "Program": 42,
-    "Hash": 18,
+    "Hash": 19,
     "Record": 0,
 }
 WIDTHS = tuple(_COLUMNS.values())
@@ -54,7 +54,7 @@ _PREFACE = (
 _REMEDY = f"Restore the workbook from an earlier copy, or rename the sheet to begin a new {NAME}."
 _GOES_ON = "…"
 # Excel shows and prints about 27 lines of a row, and a cell holds 32,767 characters.
-_LINES_A_ROW = 24
+_LINES_A_ROW = 20
 _LONGEST_PIECE = 30_000
 _LONGEST_SHOWN = 4_000
 _UNSAFE = re.compile(

@@ -34,6 +34,7 @@ from pot_engine.workbook.write.splice import SheetSplicer
 _SHEET_NAME = re.compile(r"(?!')[^\[\]:*?/\\\x00-\x1f]{1,31}(?<!')")
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xltx", ".xltm")
 _WIDEST_COLUMN = 255
+_TALLEST_ROW = 409
 
 
 class Edit:
@@ -95,6 +96,10 @@ class Edit:
             )
             if 1 <= column <= MAX_COLUMN and not pending.sheet.protected and not has_values(values):
                 pending.widths[column] = min(max(width, pending.widths.get(column, 0)), _WIDEST_COLUMN)
+
+    def set_height(self, sheet: str, row: int, points: float) -> None:
+        """For a row that is written to. Not every viewer fits a row to its wrapped text."""
+        self._sheet(sheet).heights[row] = min(points, _TALLEST_ROW)
 
     def add_sheet(self, name: str, *, column_widths: Iterable[float] = (), freeze_rows: int = 0) -> None:
         """Add a last sheet that prints in landscape, one page wide, with its frozen rows on each page."""
@@ -172,6 +177,8 @@ class Edit:
         """The styles come last, because splicing the sheets shows which new ones are needed."""
         stylesheet = Stylesheet(draft.read(styles))
         for part, pending in changed.items():
-            splicer = SheetSplicer(pending.all_changes(), pending.widths, stylesheet, self._xlsx.date1904)
+            splicer = SheetSplicer(
+                pending.all_changes(), pending.widths, pending.heights, stylesheet, self._xlsx.date1904
+            )
             yield part, splicer.splice(draft.blocks(part))
         yield styles, [stylesheet.to_bytes()] if stylesheet.changed else draft.blocks(styles)

@@ -1,6 +1,7 @@
 """`pot recompute` on `POT_ASK` cells: pins, outcomes and the audit sheet."""
 
 import json
+from contextlib import closing
 from dataclasses import replace
 from decimal import Decimal
 
@@ -26,6 +27,7 @@ from tests.audit.books import (
     pinned,
     values,
 )
+from tests.model_server import ModelServer
 from tests.support import pot
 
 pytestmark = pytest.mark.usefixtures("warm")
@@ -96,7 +98,9 @@ def test_the_sheet_reads_without_the_add_in_and_only_grows(tmp_path):
     assert answer == "USD 1,300 thousand"
     assert "Data!C3 (Revenue, 2024): 1250 → 1300" in change
     assert "Formula: =C3" in working and "arithmetic: passed" in checks and "table.cell(" in program
-    assert openpyxl.load_workbook(book)[NAME].sheet_state == "visible"
+    sheet = openpyxl.load_workbook(book)[NAME]
+    assert (sheet.sheet_state, sheet.column_dimensions["L"].hidden) == ("visible", True)
+    assert sheet.row_dimensions[6].height >= 15 * len(checks.splitlines())
     assert (values(book, "E2"), outcomes(book)) == (1300, ["unchanged"])
 
 
@@ -210,6 +214,29 @@ def test_a_change_flows_through_dependent_answers(tmp_path):
     book = pinned(tmp_path / "book.xlsx", cells)
     edit(book, C3=1)
     assert [(each.outcome, each.new) for each in check(book)] == [("changed", 3), ("changed", 1)]
+
+
+def test_a_models_program_is_pinned_kept_and_replanned(tmp_path):
+    question = "what slice of 2024 revenue was left in the till"
+    book = make(tmp_path / "book.xlsx", {"E2": f'=POT_ASK(A1:C5,"{question}")'})
+    first = "result = percent(table.cell('Net income', '2024') / table.cell('Revenue', '2024'))"
+    with closing(ModelServer()) as server:
+        server.says(first, first.replace("Net income", "Cost of sales"))
+        settings = pot_engine.Settings(model="m", base_url=server.url, sanity=False)
+        pot_engine.run(book, in_place=True, settings=settings)
+        answered = book.read_bytes()
+        pot_engine.run(book, in_place=True, settings=settings)
+        assert book.read_bytes() == answered
+        (finding,) = pot_engine.recompute(book, in_place=True, settings=settings)
+        assert (finding.outcome, finding.record.planner) == (
+            "new",
+            "model:m",
+        ) and finding.record.prompt_version
+        pot_engine.run(book, in_place=True, settings=replace(settings, home=tmp_path / "elsewhere"))
+        assert (values(book, "E2"), len(server.requests)) == (0.12, 1)
+        pot_engine.run(book, in_place=True, replan=True, settings=settings)
+    assert [entry.record.value for entry in log(book).entries] == ["0.12", "0.56"]
+    assert [(each.outcome, each.new) for each in check(book)] == [("unchanged", Decimal("0.56"))]
 
 
 def as_a_models(path, question, program, **more):

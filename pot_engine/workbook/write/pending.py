@@ -30,6 +30,7 @@ class PendingSheet:
         self.sheet = sheet
         self.changes: dict[Cell, Change] = {}
         self.widths: dict[int, float] = {}
+        self.heights: dict[int, float] = {}
         self._pivots = pivots
         self._arrays = {
             cell: stored.area

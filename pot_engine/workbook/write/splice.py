@@ -23,17 +23,19 @@ _UNUSUAL = "a sheet is stored in an unusual way. Save it again from Excel, then 
 
 
 class SheetSplicer:
-    """One sheet's changes. `widths` are for columns whose width nobody has set."""
+    """One sheet's changes. `widths` are for columns with none set, and `heights` for changed rows."""
 
     def __init__(
         self,
         changes: Mapping[tuple[int, int], Change],
         widths: Mapping[int, float],
+        heights: Mapping[int, float],
         stylesheet: Stylesheet,
         date1904: bool,
     ) -> None:
         self._changes = changes
         self._widths = widths
+        self._heights = heights
         self._stylesheet = stylesheet
         self._date1904 = date1904
         self._rows: defaultdict[int, dict[int, Change]] = defaultdict(dict)
@@ -152,10 +154,10 @@ class SheetSplicer:
             cells[column] = self._cell(row, column, change, document, old.get(column))
         others = [document.source(node) for node in document.root.children if node.name != "c"]
         inner = "".join([*(cells[column] for column in sorted(cells)), *others])
+        height = {"ht": f"{self._heights[row]:g}", "customHeight": 1} if row in self._heights else {}
         # `spans` is only a hint, and may no longer be true.
-        return element(
-            f"{self._prefix}row", {"r": row, **document.root.attributes, "spans": None}, inner
-        ).encode()
+        attributes = {"r": row, **document.root.attributes, **height, "spans": None}
+        return element(f"{self._prefix}row", attributes, inner).encode()
 
     def _cell(self, row: int, column: int, change: Change, document: Document, old: Node | None) -> str:
         kept = old.attributes if old else {}
