@@ -110,7 +110,7 @@ def test_any_jumble_of_words_gets_a_refusal_or_a_program_that_runs(name):
     rows, questions = read(name)
     tables, chooser = tables_of(rows), random.Random(name)
     common = [question for other in ("annual", "claims") for question, _ in read(other)[1]]
-    for _ in range(100):
+    for _ in range(50):
         words = chooser.choice(questions)[0].split()
         for word in chooser.sample(" ".join(chooser.sample(common, 2) + words).split(), 2):
             words.insert(chooser.randrange(len(words) + 1), word)

@@ -140,8 +140,10 @@ class Composer:
         return infix("-" if op == "above" else op, left, right)
 
     def _product(self, op: str, first: Expression, second: Expression, scope: Scope) -> Code:
-        if op == "**" and next(terms(second), None):
-            raise Unclear("A power must be a number, as in '1.05 ^ 3'.")
+        if op == "**" and (
+            next(terms(second), None) or (isinstance(second, Number) and second.amount.full > 1000)
+        ):
+            raise Unclear("A power must be a number up to 1,000, as in '1.05 ^ 3'.")
         if op == "*" and (product := self._sumproduct(first, second, scope)):
             return product
         left, right = self.code(first, scope), self.code(second, scope)

@@ -11,7 +11,7 @@ from decimal import Decimal
 
 from pot_engine.planner import Plan
 from pot_engine.planner.builtin.lexicon.tokens import Amount
-from pot_engine.planner.builtin.refusals import Ambiguous
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 from pot_engine.runtime.unit import BARE, SCALES, Unit, same_dimension
 
 _RESERVED = frozenset(
@@ -65,6 +65,12 @@ def size_of(code: Code) -> Code:
 
 def infix(op: str, left: Code, right: Code) -> Code:
     precedence = _PRECEDENCE.get(op, 0)
+    if {left.kind, right.kind} & {"table", "list"} or (
+        precedence and {left.kind, right.kind} & {"text", "bool"}
+    ):
+        raise Unclear(
+            f"'{left.label}' and '{right.label}' are not both single figures. Ask for one at a time."
+        )
     text = f"{left.within(precedence + (op == '**'))} {op} {right.within(precedence + 1)}"
     labels = [
         c.label if c.precedence >= precedence + i else f"({c.label})" for i, c in enumerate((left, right))

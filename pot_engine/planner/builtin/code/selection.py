@@ -185,7 +185,7 @@ def _default_periods(timeline: Timeline, term: Term, kind: str, program: Program
         return whole[:1] or points
     labels = [link.text.lower() for link in term.of_kind("row")]
     if (
-        "total" in term.loose
+        term.loose & {"total", "each"} == {"total"}
         and kind == "flow"
         and labels
         and not re.search(r"total|revenue|sales|net ", labels[0])
@@ -247,6 +247,9 @@ def value_step(cube: Cube, link: Link, negated: bool = False) -> Step:
     column = cube.table.label_column if link.column is None else link.column
     name = cube.columns[column or 0].name
     values = link.values or tuple(cube.columns[column or 0].values[row] for row in sorted(link.members))
+    values = tuple(
+        str(value) if isinstance(value, Decimal) else value for value in values
+    )  # codes, not figures
     if link.kind == "contains":
         op, operand = "not contains" if negated else "contains", literal(values[0])
     elif len(values) == 1:

@@ -88,6 +88,9 @@ class Views:
         if term.when and term.when.kind == "at" and term.when.periods[0].day and not is_opening:
             place = self.places.place(replace(term, when=replace(term.when, kind="until")), scope)
         view, name = self.view(place, scope), cube.columns[column].name
+        guard = f"if not len({view.text}):\n    decline('The table has no balance for that date.')"
+        if place.steps and not view.is_local and guard not in self.program.lines:
+            self.program.lines.append(guard)
         self.program.note(f"{name} is a running balance, so it is not added up.")
         text = f"{view.text}[{-1 if (days[0] <= days[-1]) != is_opening else 0}][{name!r}]"
         return self._typical(

@@ -146,7 +146,8 @@ class Cube:
 
     def total_of(self, rows: Iterable[int]) -> int | None:
         """The total row of a section: the last one at the section's own depth."""
-        rows = sorted(rows)
+        if not (rows := sorted(rows)):
+            return None
         depth = min(len(self.table.sections.get(row, ())) for row in rows)
         own = [r for r in rows if r in self.table.totals and len(self.table.sections.get(r, ())) == depth]
         plain = [row for row in own if self.is_plain_total(row)]
