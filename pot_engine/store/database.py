@@ -10,7 +10,7 @@ import logging
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from pot_engine.errors import PotError
@@ -21,17 +21,19 @@ _PATIENCE_SECONDS = 30.0
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-def open_database(path: Path, migrations: Sequence[str]) -> sqlite3.Connection:
+def open_database(path: Path, migrations: Sequence[str], *, suspect: bool = False) -> sqlite3.Connection:
     """Open or create the file, and bring it up to date. Each migration is a SQL script.
 
     The connection commits each statement by itself; `transaction` groups several. It may be used
     from any thread, by one at a time. A damaged file is renamed, with a warning, and a new one is
-    begun. Raises PotError if the file cannot be opened or comes from a newer version.
+    begun. Damage past the first page is looked for only in a `suspect` file, as that reads it all.
+    Raises PotError if the file cannot be opened or comes from a newer version.
     """
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
-            return _open(path, migrations)
+            if not suspect:
+                return _open(path, migrations)
         except sqlite3.DatabaseError as error:
             if not is_damage(error):
                 raise
@@ -123,7 +125,9 @@ def _replace_damaged(path: Path, migrations: Sequence[str]) -> sqlite3.Connectio
     with FileLock(f"{path}.lock", timeout=_PATIENCE_SECONDS):
         try:
             # Another process may have replaced it while this one waited.
-            return _open(path, migrations)
+            with closing(_open(path, migrations)) as connection:
+                if connection.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok":
+                    return _open(path, migrations)
         except sqlite3.DatabaseError as error:
             if not is_damage(error):
                 raise

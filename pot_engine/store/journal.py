@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pot_engine.errors import PotError
-from pot_engine.store.database import open_database, transaction
+from pot_engine.store.database import is_damage, open_database, transaction
 
 _log = logging.getLogger(__name__)
 
@@ -84,7 +84,19 @@ class Journal:
         """An answer is worth more than its record, so a journal that cannot be written only warns."""
         if not records:
             return
-        with self._or_warn(), self._opened() as connection, transaction(connection):
+        with self._or_warn(), self._opened() as connection:
+            try:
+                self._insert(connection, records)
+            except sqlite3.Error as error:
+                if not is_damage(error):
+                    raise
+                self.close()
+                self._connection = open_database(self.path, MIGRATIONS, suspect=True)
+                self._insert(self._connection, records)
+
+    @staticmethod
+    def _insert(connection: sqlite3.Connection, records: Sequence[tuple[Keys, str]]) -> None:
+        with transaction(connection):
             last = connection.execute("SELECT id, hash FROM records ORDER BY id DESC LIMIT 1").fetchone()
             number, head = last or (0, "")
             for keys, record in records:
