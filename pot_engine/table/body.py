@@ -48,9 +48,18 @@ class Body:
     cut: int | None
 
 
+def _span(region: Region, layout: Layout) -> Sequence[int]:
+    """The body's rows. A vast gap, as above a stray cell at the sheet's foot, keeps only its two ends."""
+    top, span = region.area.top, range(layout.top, layout.bottom + 1)
+    gaps = re.compile(rb"\0{%d,}" % SHORT).finditer(region.mask, span.start - top, span.stop - top)
+    edges = [edge for gap in gaps for edge in (top + gap.start() + 1, top + gap.end() - 1)]
+    pieces = zip([span.start, *edges[1::2]], [*edges[::2], span.stop], strict=True)
+    return [row for start, stop in pieces for row in range(start, stop)] if edges else span
+
+
 def _odd_rows(region: Region, layout: Layout) -> Sequence[int]:
     """The rows that may be something other than a record."""
-    span = range(layout.top, layout.bottom + 1)
+    span = _span(region, layout)
     if len(span) <= SHORT:
         return span
     top = region.area.top
@@ -244,7 +253,7 @@ def read_body(region: Region, layout: Layout) -> Body:
             roles[role].append(row)
     layout, headings = _period_band(region, layout, _headings(region, layout, roles))
     dropped = {row for row, role in found if role != "lone"} | {heading.row for heading in headings}
-    span = range(layout.top, layout.bottom + 1)
+    span = _span(region, layout)
     return Body(
         layout=replace(layout, footnotes=(*roles["footnote"], *layout.footnotes)),
         rows=[row for row in span if row not in dropped] if dropped else span,

@@ -9,8 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise, repeat, takewhile
-from operator import is_not
+from itertools import islice, pairwise, takewhile
 
 from pot_engine.runtime.data import fold
 from pot_engine.table.body import read_body
@@ -48,15 +47,8 @@ class _Block:
 
 def _bands(region: Region) -> list[tuple[int, int]]:
     """The first and last row of each run of rows that are not blank."""
-    top, height = region.area.top, region.area.bottom - region.area.top + 1
-    filled, full = 0, int.from_bytes(b"\x01" * height)
-    for cells in region.columns.values():
-        filled |= int.from_bytes(bytes(map(is_not, cells, repeat(None))))
-        if filled == full:
-            break
-    return [
-        (top + run.start(), top + run.end() - 1) for run in re.finditer(b"\x01+", filled.to_bytes(height))
-    ]
+    top = region.area.top
+    return [(top + run.start(), top + run.end() - 1) for run in re.finditer(b"\x01+", region.mask)]
 
 
 def _head(region: Region, top: int, bottom: int) -> list[int]:

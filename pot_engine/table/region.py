@@ -19,7 +19,7 @@ from pot_engine.table.hints import is_unit
 from pot_engine.table.numbers import parse_number, show_number
 from pot_engine.table.periods import parse_period
 from pot_engine.table.vocabulary import clean_label, has, is_a, starts
-from pot_engine.workbook.grid import Area, CellError, CellValue, Grid, Style, has_values
+from pot_engine.workbook.grid import Area, CellError, CellValue, Grid, Style, filled_mask, has_values
 
 # A table with more rows than this is a ledger, and only its odd rows are looked at one by one.
 SHORT = 500
@@ -116,7 +116,8 @@ class Region:
             cells = grid.values[column - whole.left]
             if (top, bottom) != (whole.top, whole.bottom):
                 cells = cells[top - whole.top : bottom - whole.top + 1]
-            if blocks := [block for block in skip if block.overlaps(Area(top, column, bottom, column))]:
+            blocks = [block for block in skip if block.overlaps(Area(top, column, bottom, column))]
+            if blocks and has_values(cells):
                 cells = list(cells)
                 for block in blocks:
                     first, stop = max(block.top, top) - top, min(block.bottom, bottom) - top + 1
@@ -156,13 +157,19 @@ class Region:
             self._rows[row] = _without_unlikely_years(cells)
         return self._rows[row]
 
+    @cached_property
+    def mask(self) -> bytes:
+        return filled_mask(self.columns.values(), max(self.area.bottom - self.area.top + 1, 0))
+
     def filled_rows(self, first: int, last: int, step: int = 1) -> Iterator[int]:
-        """The rows from `first` to `last` that are not blank, lazily."""
-        top, columns = self.area.top, self.columns.values()
-        for row in range(first, last + step, step):
-            is_inside = top <= row <= self.area.bottom
-            if is_inside and any(cells[row - top] is not None for cells in columns) and self.row(row):
-                yield row
+        """The rows from `first` to `last` that are not blank, lazily. `step` is 1 or -1."""
+        top, find = self.area.top, self.mask.find if step > 0 else self.mask.rfind
+        low, high = (first, last)[::step]
+        start, stop = max(low - top, 0), max(high - top + 1, 0)
+        while (index := find(1, start, stop)) >= 0:
+            if self.row(top + index):
+                yield top + index
+            start, stop = (index + 1, stop) if step > 0 else (start, index)
 
     def is_counter(self, row: int) -> bool:
         """Whether a row numbers the columns, as "Year | 0 | 1 | 2" does."""

@@ -86,6 +86,8 @@ class _StringScanner(Scanner):
         name = name.rpartition(":")[2]
         if name == "t" and not self._phonetic:
             self._runs.append(text)
+            if len(self._runs) > MAX_TEXT:
+                raise too_large(f"a cell holds over {MAX_TEXT:,} characters")
         elif name == "rPh":
             self._phonetic = False
         elif name == "si":

@@ -6,7 +6,7 @@ column is far smaller than an object for each cell.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -111,6 +111,21 @@ def has_values(column: Sequence[object]) -> bool:
     """Whether a column, or a slice of one, holds anything. An empty sparse one costs nothing."""
     cells = column.cells.values() if isinstance(column, SparseColumn) else column
     return any(map(is_not, cells, repeat(None)))
+
+
+def filled_mask(columns: Iterable[Sequence[CellValue]], height: int) -> bytes:
+    """A byte for each row: 1 if any of the columns holds a value there."""
+    mask = bytearray(height)
+    for column in columns:
+        if isinstance(column, SparseColumn):
+            for index, value in column.cells.items():
+                mask[index] |= value is not None
+            continue
+        own = int.from_bytes(bytes(map(is_not, column, repeat(None))))
+        mask[:] = (int.from_bytes(mask) | own).to_bytes(height)
+        if 0 not in mask:
+            break
+    return bytes(mask)
 
 
 @dataclass(frozen=True)

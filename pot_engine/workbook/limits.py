@@ -6,6 +6,9 @@ MAX_COLUMN = 16_384
 MAX_FILE_BYTES = 500 * 2**20
 MAX_UNPACKED_BYTES = 2000 * 2**20
 MAX_PARTS = 50_000
+# Real sheets pack to between a 5th and a 40th. A large part that packs far better is made to do harm.
+MAX_PACKING_RATIO = 100
+RATIO_APPLIES_FROM_BYTES = 32 * 2**20
 # Styles, names and the like are parsed whole. Only sheets and their strings are streamed.
 MAX_WHOLE_PART_BYTES = 64 * 2**20
 MAX_ELEMENTS = 1_000_000
@@ -14,6 +17,8 @@ MAX_DEPTH = 64
 MAX_TOKEN_BYTES = 4 * 2**20
 
 MAX_CELLS = 30_000_000
+# A sheet this large has its cells counted first, so that a refusal comes before they fill the memory.
+COUNTED_FIRST_FROM_BYTES = 600 * 2**20
 MAX_SPILLED_CELLS = 5_000_000
 MAX_TEXT = 32_767
 MAX_FORMULA = 8_192

@@ -10,9 +10,11 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from pot_engine.workbook.limits import (
+    MAX_PACKING_RATIO,
     MAX_PARTS,
     MAX_UNPACKED_BYTES,
     MAX_WHOLE_PART_BYTES,
+    RATIO_APPLIES_FROM_BYTES,
     damaged,
     too_large,
 )
@@ -54,14 +56,20 @@ class Package:
         return [entry.filename for entry in self._entries.values()]
 
     def blocks(self, part: str) -> Iterator[bytes]:
-        with self._zip.open(self._entry(part)) as stream:
+        entry = self._entry(part)
+        if entry.file_size > max(RATIO_APPLIES_FROM_BYTES, MAX_PACKING_RATIO * entry.compress_size):
+            raise too_large(f"{part} unpacks to over {MAX_PACKING_RATIO} times its size")
+        with self._zip.open(entry) as stream:
             size = _FIRST_BLOCK
             while block := stream.read(size):
                 yield block
                 size = _BLOCK
 
+    def size(self, part: str) -> int:
+        return self._entry(part).file_size
+
     def read(self, part: str) -> bytes:
-        if self._entry(part).file_size > MAX_WHOLE_PART_BYTES:
+        if self.size(part) > MAX_WHOLE_PART_BYTES:
             raise too_large(f"{part} is over {MAX_WHOLE_PART_BYTES >> 20} MB")
         return b"".join(self.blocks(part))
 

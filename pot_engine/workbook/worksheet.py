@@ -17,7 +17,14 @@ from pot_engine.workbook.cells import CellTypes, Memo, Reader
 from pot_engine.workbook.columns import ColumnBuilder
 from pot_engine.workbook.formula import SheetFormulas, StoredFormula
 from pot_engine.workbook.grid import Area, Grid, Style
-from pot_engine.workbook.limits import MAX_COLUMN, MAX_SPILLED_CELLS, damaged, too_large
+from pot_engine.workbook.limits import (
+    MAX_COLUMN,
+    MAX_ELEMENTS,
+    MAX_ROW,
+    MAX_SPILLED_CELLS,
+    damaged,
+    too_large,
+)
 from pot_engine.workbook.markup import Scanner, is_true, resolve_entities
 from pot_engine.workbook.reference import column_letters, column_number, match_area
 from pot_engine.workbook.values import unescape
@@ -93,6 +100,7 @@ class _SheetScanner(Scanner):
         self._types = types
         self._section = ""
         self._row = self._column = 0
+        self._rows_seen = self._row_elements = self._layout_elements = self._hidden_spans = 0
         self._cell: dict[str, str] = {}
         self._formula: dict[str, str] = {}
         self._stored: str | None = None
@@ -109,10 +117,15 @@ class _SheetScanner(Scanner):
             self._section = name
         if self._section != "sheetData":
             self._start_layout(name, attributes)
-        elif name == "c":
+            return
+        self._row_elements += 1
+        if self._row_elements > MAX_ELEMENTS:
+            raise too_large(f"a row has over {MAX_ELEMENTS:,} elements")
+        if name == "c":
             self._start_cell(attributes)
         elif name == "row":
             self._row, self._column = int(attributes.get("r", self._row + 1)), 0
+            self._count_rows(1)
             if is_true(attributes.get("hidden")):
                 self.hidden_rows.add(self._row)
         elif name == "f":
@@ -145,14 +158,27 @@ class _SheetScanner(Scanner):
             self._row, self._column = int(address[2]), self._column_numbers[address[1]]
         else:
             raise damaged(f"{attributes['r'][:20]!r} is not a cell's address")
+        if self._column > MAX_COLUMN:
+            raise damaged("a cell lies beyond the edge of its sheet")
         self._columns_seen.add(self._column)
 
+    def _count_rows(self, count: int) -> None:
+        self._rows_seen, self._row_elements = self._rows_seen + count, 0
+        if self._rows_seen > MAX_ROW:
+            raise too_large(f"a sheet has over {MAX_ROW:,} rows")
+
     def _start_layout(self, name: str, attributes: dict[str, str]) -> None:
+        self._layout_elements += 1
+        if self._layout_elements > MAX_ELEMENTS:
+            raise too_large(f"a sheet has over {MAX_ELEMENTS:,} merges, rules and links")
         if name == "mergeCell" and (area := match_area(attributes.get("ref", ""))):
             self.merges.append(area)
         elif name == "col" and is_true(attributes.get("hidden")):
             first, last = max(int(attributes["min"]), 1), min(int(attributes["max"]), MAX_COLUMN)
             self.hidden_columns.update(range(first, last + 1))
+            self._hidden_spans += max(last - first, 0)
+            if self._hidden_spans > MAX_ELEMENTS:
+                raise damaged("it hides the same columns over and over")
         elif name == "sheetProtection":
             self.protected = is_true(attributes.get("sheet"))
 
@@ -180,6 +206,7 @@ class _SheetScanner(Scanner):
     def _matched_rows(self, numbers: list[str], attributes: list[str]) -> Sequence[int]:
         rows = list(map(int, numbers))
         self._row = rows[-1]
+        self._count_rows(len(rows))
         if hidden := {
             each for each in set(attributes) if is_true(dict(_ATTRIBUTE.findall(each)).get("hidden"))
         }:

@@ -5,11 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
+from itertools import accumulate
 
 from pot_engine.workbook.cells import CellTypes, read_strings
 from pot_engine.workbook.formula import calls_pot_ask
 from pot_engine.workbook.grid import Area, ExcelTable, Grid
-from pot_engine.workbook.limits import UnreadableError, damaged
+from pot_engine.workbook.limits import (
+    COUNTED_FIRST_FROM_BYTES,
+    MAX_CELLS,
+    UnreadableError,
+    damaged,
+    too_large,
+)
 from pot_engine.workbook.markup import Node
 from pot_engine.workbook.package import Package
 from pot_engine.workbook.reference import match_area
@@ -46,6 +53,7 @@ class XlsxSource:
 
     def sheet(self, sheet: str) -> Sheet:
         if sheet not in self._sheets:
+            self._count_first(self.sheet_parts[sheet])
             read = read_sheet(sheet, self.package.blocks(self.sheet_parts[sheet]), self._types)
             grid = replace(read.grid, tables=self.tables(sheet), date1904=self.date1904)
             self._sheets[sheet] = replace(read, grid=grid)
@@ -86,6 +94,12 @@ class XlsxSource:
             read_styles(self.package.document(styles[0]).root) if styles else [],
             self.date1904,
         )
+
+    def _count_first(self, part: str) -> None:
+        if self.package.size(part) > COUNTED_FIRST_FROM_BYTES:
+            counts = accumulate(block.count(b"<c ") for block in self.package.blocks(part))
+            if any(count > MAX_CELLS for count in counts):
+                raise too_large(f"a sheet has over {MAX_CELLS:,} cells")
 
     def _attached(self, sheet: str, kind: str) -> list[Node]:
         return [

@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 
 from pot_engine.errors import PotError
-from pot_engine.workbook import columns, package
+from pot_engine.workbook import columns, package, worksheet, xlsx
 from pot_engine.workbook.book import open_book
 from pot_engine.workbook.edit import Edit
 from pot_engine.workbook.grid import CellWrite, Style
@@ -41,6 +41,9 @@ BAD_FILES = {
     "nested over": raw_xlsx("<a>" * 100 + "</a>" * 100),
     "32,767 characters": raw_xlsx(strings=f"<si><t>{'x' * 40_000}</t></si>"),
     "one piece of text": raw_xlsx(f"<row><c><v>{'1' * 5_000_000}</v></c></row>"),
+    "edge of its sheet": raw_xlsx(f"<row>{'<c/>' * 17_000}</row>"),
+    "over and over": raw_xlsx(head=f"""<cols>{'<col hidden="1" min="1" max="16384"/>' * 70}</cols>"""),
+    "100 times its size": raw_xlsx("<row/>" * 6_000_000),
     "array formulas fill": raw_xlsx('<row><c><f t="array" ref="A1:XFD1048576">1</f></c></row>'),
 }
 
@@ -56,6 +59,27 @@ def test_limits(module, limit, monkeypatch):
     monkeypatch.setattr(module, limit, 2)
     with pytest.raises(PotError, match="too large"):
         book_of(GOOD).grid()
+
+
+@pytest.mark.parametrize(
+    ("limit", "rows", "tail", "cause"),
+    [
+        ("MAX_ROW", '<row r="1"/>' * 60, "", "over 50 rows"),
+        ("MAX_ELEMENTS", f"<row>{'<a/>' * 60}</row>", "", "a row has over 50 elements"),
+        ("MAX_ELEMENTS", "", '<mergeCell ref="A1:B1"/>' * 60, "over 50 merges"),
+    ],
+)
+def test_limits_on_what_is_no_cell(limit, rows, tail, cause, monkeypatch):
+    monkeypatch.setattr(worksheet, limit, 50)
+    with pytest.raises(PotError, match=cause):
+        book_of(raw_xlsx(rows, tail=tail)).grid()
+
+
+def test_a_vast_sheet_is_counted_before_any_of_it_is_parsed(monkeypatch):
+    monkeypatch.setattr(xlsx, "COUNTED_FIRST_FROM_BYTES", 0)
+    monkeypatch.setattr(xlsx, "MAX_CELLS", 2)
+    with pytest.raises(PotError, match="over 2 cells"):
+        book_of(raw_xlsx("<not XML" + '<c r="A1"/>' * 3)).grid()
 
 
 def test_paths_that_are_no_file(tmp_path):

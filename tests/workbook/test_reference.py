@@ -1,12 +1,18 @@
+from contextlib import suppress
+
+import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.worksheet.table import Table
 
 from pot_engine.errors import PotError
 from pot_engine.workbook.formula import calls_pot_ask, shift
 from pot_engine.workbook.grid import Area
 from pot_engine.workbook.reference import format_area, parse_area, quote_sheet, split_sheet
 from pot_engine.workbook.values import is_date_format
+from tests.workbook.builders import saved
 
 
 @pytest.mark.parametrize(
@@ -78,3 +84,40 @@ def test_date_formats():
         "0.00E+00",
     ]
     assert [each for each in dates + numbers if is_date_format(each)] == dates
+
+
+PIECES = [
+    *"AZ19$:!'[]#@, ",
+    "XFD",
+    "1048577",
+    "0",
+    "Data",
+    "Sales",
+    "Amount",
+    "#All",
+    "Block",
+    "²",
+    "٣",
+    "9" * 5000,
+]
+
+
+@settings(max_examples=400)
+@given(st.text(max_size=20) | st.lists(st.sampled_from(PIECES), max_size=9).map("".join))
+def test_any_text_is_located_on_the_sheet_or_refused(named_book, text):
+    with suppress(PotError):
+        sheet, area = named_book.locate(text, at=("Data", 2, 3))
+        assert sheet == "Data"
+        assert 1 <= area.top <= area.bottom <= 1_048_576 and 1 <= area.left <= area.right <= 16_384
+
+
+@pytest.fixture(scope="module")
+def named_book():
+    workbook = openpyxl.Workbook()
+    sheet = workbook.active
+    sheet.title = "Data"
+    for row in (["Item", "Amount"], ["Rent", 5]):
+        sheet.append(row)
+    sheet.add_table(Table(displayName="Sales", ref="A1:B2"))
+    workbook.defined_names["Block"] = DefinedName("Block", attr_text="Data!$A$1")
+    return saved(workbook)
