@@ -1,5 +1,6 @@
 """Small workbooks for the audit tests, made and edited as a user's script would."""
 
+import os
 import subprocess
 import zipfile
 from contextlib import contextmanager
@@ -119,3 +120,8 @@ def convert(soffice, paths, folder, kind="xlsx"):
     arguments = [soffice, profile, "--headless", "--convert-to", kind, "--outdir", folder, *paths]
     subprocess.run(arguments, check=True, capture_output=True, timeout=900)
     return [folder / f"{path.stem}.{kind}" for path in paths]
+
+
+def name_or_die(desk, task):
+    """Work for a process of a pool, which one file kills."""
+    return os._exit(1) if task.source.name == "0" else task.source.name

@@ -4,12 +4,15 @@ import csv
 import json
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 import pot_engine
 from pot_engine import PotError, Settings
-from tests.audit.books import LEDGER, REVENUE, command, make, values
+from pot_engine.api.folders import Task, Work, work_through
+from pot_engine.api.results import FileResult
+from tests.audit.books import LEDGER, REVENUE, command, make, name_or_die, values
 from tests.support import pot
 
 pytestmark = pytest.mark.usefixtures("warm")
@@ -39,6 +42,13 @@ def test_a_bad_file_does_not_stop_the_rest_in_two_processes(folder, tmp_path):
     assert (out / "plain.xlsx").read_bytes() == (folder / "plain.xlsx").read_bytes()
     done = pot("recompute", out, "--check", "--json", "--jobs", "2")
     assert [json.loads(line)["outcome"] for line in done.stdout.splitlines()] == ["new", "new", "unpinned"]
+
+
+def test_a_process_that_dies_costs_only_the_files_in_hand():
+    tasks = [Task(Path(str(number)), None) for number in range(6)]
+    results = list(work_through(tasks, Work(name_or_die, FileResult.failed), Settings(), 2))
+    assert "process stopped" in results[0].problem
+    assert (len(results), results[4:]) == (6, ["4", "5"])
 
 
 def test_an_output_folder_inside_the_input_is_not_read_again(folder):
