@@ -19,7 +19,7 @@ from pot_engine.planner.builtin.lexicon.tokens import Token, tokenize
 
 VERSION = 1
 Phrase = tuple[str, ...]
-_BUILT_IN = [Path(__file__).with_name(name) for name in ("grammar.toml", "finance.toml")]
+_BUILT_IN = [Path(__file__).with_name(name) for name in ("grammar.toml", "words.toml", "finance.toml")]
 _SECTIONS = ("version", "operators", "classes", "abbreviations", "synonyms", "metrics")
 # The little words that join the parts of a name, and count for nothing in it.
 GLUE = frozenset(
