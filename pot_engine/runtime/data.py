@@ -7,7 +7,7 @@ are indexed from 0 here; `Table.sheet_rows` and `Column.sheet_column` lead back 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -19,6 +19,22 @@ from pot_engine.runtime.unit import BARE, Unit
 T = TypeVar("T")
 
 SECTION_MARK = " > "
+
+
+class Unchanging:
+    """What is worked out from such an object can stay with it, so that many questions share the work."""
+
+    def once(self, work: Callable[..., T], *more: Hashable) -> T:
+        """`work(self, *more)`, computed only the first time."""
+        key = (work, *more)
+        if key not in self._worked_out:
+            self._worked_out[key] = work(self, *more)
+        kept: T = self._worked_out[key]
+        return kept
+
+    @cached_property
+    def _worked_out(self) -> dict[Hashable, Any]:
+        return {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +68,7 @@ class Period:
 
 
 @dataclass(frozen=True)
-class Column:
+class Column(Unchanging):
     """One column of a table's body.
 
     `name` is unique in its table. `parts` are the stacked header cells that it was made of, top first.
@@ -75,17 +91,6 @@ class Column:
 
     def unit_at(self, row: int) -> Unit:
         return self.units.get(row, self.unit)
-
-    def once(self, work: Callable[[Column], T]) -> T:
-        """`work(self)`, kept with the column, so that many questions on a long table scan it once."""
-        if work not in self._worked_out:
-            self._worked_out[work] = work(self)
-        kept: T = self._worked_out[work]
-        return kept
-
-    @cached_property
-    def _worked_out(self) -> dict[object, Any]:
-        return {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +119,7 @@ class Note:
 
 
 @dataclass(frozen=True)
-class Table:
+class Table(Unchanging):
     """The body rows of a table: no titles, headers, spacers or section headings.
 
     A `statement` has an item a row, named by a label; a `ledger` has a record a row.

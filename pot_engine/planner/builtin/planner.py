@@ -44,7 +44,9 @@ class BuiltinPlanner:
         if not 0 < len(tokens) <= _MOST_TOKENS or len(question) > _MOST_TOKENS * 20:
             return Refusal("Ask one short question, such as 'total revenue in 2024'.")
         cubes = [
-            Cube(table, position, self._vocabulary) for position, table in enumerate(tables) if len(table)
+            table.once(Cube, position, self._vocabulary)
+            for position, table in enumerate(tables)
+            if len(table)
         ]
         try:
             return self._plan_across(tokens, cubes) if len(cubes) > 1 else self._plan(tokens, cubes)
@@ -72,7 +74,7 @@ class BuiltinPlanner:
         return plans.popitem()[1] if plans else self._plan(tokens, cubes)
 
     def _plan(self, tokens: list[Token], cubes: list[Cube]) -> Plan:
-        names = Names(cubes, self._vocabulary, tokens)
+        names = Names.of(cubes, self._vocabulary, tokens)
         tokens, repairs = repair(tokens, names)
         tokens = self._vocabulary.spell_out(tokens)
         problems: list[Unclear] = []

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
@@ -90,6 +91,15 @@ class Names:
                 )
                 self._index(Name(link, stems, stems, order))
 
+    @classmethod
+    def of(cls, cubes: Sequence[Cube], vocabulary: Vocabulary, question: Sequence[Token]) -> Names:
+        """A short table has the same names whatever is asked, so they are indexed once."""
+        if len(cubes) != 1 or len(cubes[0].table) > _MOST_VALUES:
+            return cls(cubes, vocabulary, question)
+        names = copy(cubes[0].once(_unasked))
+        names.by_stem, names.failed_metrics = copy(names.by_stem), set()
+        return names
+
     def drop_failed_metrics(self) -> bool:
         """Forget the metrics that the tables cannot give, since their words may mean something plainer."""
         for stem, group in self.by_stem.items():
@@ -137,6 +147,10 @@ class Names:
                 for other in self.vocabulary.synonyms(part):
                     if set(other) != set(part):
                         yield (*words[:start], *other, *words[start + size :])
+
+
+def _unasked(cube: Cube) -> Names:
+    return Names([cube], cube.vocabulary, ())
 
 
 def _context(cube: Cube) -> frozenset[str]:
@@ -225,21 +239,32 @@ def _values(cube: Cube, question: Sequence[Token]) -> Iterator[tuple[Link, str]]
     for index in cube.fields:
         if index in cube.dates or index in cube.time.period_fields:
             continue
-        values = {str(value): value for value in cube.distinct(index) if isinstance(value, str | Decimal)}
-        yes = [value for text, value in values.items() if text.lower() in ("yes", "y", "true")]
-        if yes and len(values) <= 2:  # "claims with a receipt"
+        values, lowered, blob = cube.once(_spellings, index)
+        yes = (
+            [values[text] for text in values if text.lower() in ("yes", "y", "true")]
+            if len(values) <= 2
+            else []
+        )
+        if yes:  # "claims with a receipt"
             yield (
                 Link("value", str(yes[0]), cube.position, column=index, values=(yes[0],)),
                 cube.columns[index].name,
             )
-        for text in values if len(values) <= _MOST_VALUES else _mentioned(list(values), question):
+        for text in (
+            values if len(values) <= _MOST_VALUES else _mentioned(list(values), lowered, blob, question)
+        ):
             yield Link("value", text, cube.position, column=index, values=(values[text],)), text
 
 
-def _mentioned(texts: list[str], question: Sequence[Token]) -> Iterator[str]:
+def _spellings(cube: Cube, index: int) -> tuple[dict[str, Value], list[str], str]:
+    """A field's values by their text, those texts in lower case, and the same as one string to search."""
+    values: dict[str, Value] = {str(v): v for v in cube.distinct(index) if isinstance(v, str | Decimal)}
+    lowered = [text.lower() for text in values]
+    return values, lowered, "\n".join(lowered)
+
+
+def _mentioned(texts: list[str], lowered: list[str], blob: str, question: Sequence[Token]) -> Iterator[str]:
     """Among many values, the shortest few that hold each word of the question, and any that it quotes."""
-    lowered = [text.lower() for text in texts]
-    blob = "\n".join(lowered)
     asked = " ".join(token.text.lower() for token in question if token.text)
     words = {token.text.lower() for token in question if len(token.text) > 2}
     found: set[int] = set()

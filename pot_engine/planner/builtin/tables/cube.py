@@ -18,13 +18,13 @@ from pot_engine.planner.builtin.lexicon.tokens import currency_of
 from pot_engine.planner.builtin.lexicon.vocabulary import Vocabulary, name_stem
 from pot_engine.planner.builtin.tables.dating import Dating
 from pot_engine.planner.builtin.tables.footing import Footing
-from pot_engine.runtime.data import Table, Value, fold
+from pot_engine.runtime.data import Table, Unchanging, Value, fold
 
 _TITLE_WORDS = 30
 _MOST_ITEMS = 2000
 
 
-class Cube:
+class Cube(Unchanging):
     def __init__(self, table: Table, position: int, vocabulary: Vocabulary) -> None:
         self.table, self.position, self.vocabulary = table, position, vocabulary
         self.variable = f"tables[{position}]" if position else "table"
