@@ -63,7 +63,7 @@ def _table(sheet: Excerpt, selected: Area) -> Area:
         around = [area for area in find_tables(grid, skip=skip) if area.overlaps(selected)]
         if len(around) != 1:
             raise PotError(f"{format_area(selected)} is in no table. Select a table, with its headers.")
-        selected = around[0]
+        selected = _before_answers(sheet, around[0], selected.left)
     if selected.right == MAX_COLUMN:  # Whole rows would take in the answer itself.
         selected = replace(selected, right=max(selected.left, grid.area.right))
     titles = lines_above(grid, selected, skip)
@@ -71,6 +71,16 @@ def _table(sheet: Excerpt, selected: Area) -> Area:
     # A title that starts left of the table is found only from outside the range.
     is_beside = any(line.region.row(line.row)[0].column < selected.left for line in titles)
     return selected if is_beside or any(map(widened.overlaps, sheet.answers)) else widened
+
+
+def _before_answers(sheet: Excerpt, area: Area, column: int) -> Area:
+    """Questions typed beside a table look like more of its columns. Their answers give them away."""
+    first = min((each.left for each in sheet.answers if each.overlaps(area)), default=0)
+    rows = range(area.top, area.bottom + 1)
+    for gap in range(first - 1, column, -1):
+        if all(sheet.grid.value(row, gap) is None for row in rows):
+            return replace(area, right=gap - 1)
+    return area
 
 
 def free_area(sheet: Excerpt, table: Area, height: int, width: int) -> Area:

@@ -62,7 +62,14 @@ def sent(value: CellValue, date1904: bool) -> Sent:
         return to_serial(value, date1904) or value.isoformat()
     if isinstance(value, CellError):
         return NOT_AVAILABLE
-    return float(value) if isinstance(value, Decimal) else "" if value is None else value
+    return _double(value) if isinstance(value, Decimal) else "" if value is None else value
+
+
+def _double(value: Decimal) -> float:
+    """The journal knows a value by its 15 digits, and Calc saves a tie another way, so ties are settled."""
+    number = float(value)
+    is_tie = f"{number:.15e}".partition("e")[0].endswith("5")
+    return float(f"{number:.15g}") if is_tie else number
 
 
 def fitted(answer: Answer, layout: str, host: Host, room: Area | None = None) -> list[list[BlockCell]]:

@@ -8,16 +8,16 @@ from __future__ import annotations
 
 import hashlib
 import marshal
-import threading
 from collections.abc import Hashable, Sequence
-from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from typing import Any, TypeVar
 
 from pot_engine.audit.audit_sheet import AuditSheet
 from pot_engine.audit.auditor import Auditor
 from pot_engine.explain.answer import Answer
+from pot_engine.host.background import Background
 from pot_engine.host.excerpt import read_excerpt
 from pot_engine.planner import Refusal
 from pot_engine.settings import Settings
@@ -31,10 +31,10 @@ K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
 PLANNING = Answer("declined", reason="Planning with the model. Press Refresh in a moment.")
+_UNPLANNED = Answer("declined", reason="This has no program yet. Press Refresh to ask the model.")
 
 _TABLES_KEPT = 8
 _ANSWERS_KEPT = 20_000
-_REQUESTS_AT_ONCE = 4
 # No sheet can have this name, so every address is written with its sheet's.
 _UNKNOWN_SHEET = "[]"
 _UNKNOWN_CELL = "a formula"
@@ -69,13 +69,8 @@ class Clerk:
         self.auditor = Auditor(self.engine)
         self._inputs: dict[bytes, Inputs | Refusal] = {}
         self._answers: dict[Hashable, Answer] = {}
-        self._plans: dict[tuple[str, bytes], Future[Solution]] = {}
-        self._shown: set[tuple[str, bytes]] = set()
-        self._turns = threading.Semaphore(_REQUESTS_AT_ONCE)
-
-    @property
-    def planning(self) -> int:
-        return sum(not plan.done() for plan in self._plans.values())
+        self.background = Background()
+        self.may_ask_model = True
 
     def answer(self, query: Query, pins: AuditSheet, patience: float) -> Answer:
         """The answer, or `PLANNING` if a model has not given it within `patience` seconds."""
@@ -87,7 +82,12 @@ class Clerk:
         if isinstance(inputs, Refusal):
             return Answer("declined", query.question, reason=inputs.reason)
         solution = self.without_a_request(query.question, inputs, pins, query.cell)
-        solution = solution or self._planned(query.question, inputs, content, patience)
+        if solution is None:
+            plan = query.question, content
+            if not self.may_ask_model and plan not in self.background:
+                return _UNPLANNED
+            work = partial(self.engine.answer, query.question, inputs)
+            solution = self.background.outcome(plan, work, patience)
         if solution is None:
             return PLANNING
         self.auditor.note(solution, query.file, query.cell or _UNKNOWN_CELL)
@@ -104,37 +104,14 @@ class Clerk:
         return self.engine.answer(question, inputs)
 
     def refresh(self) -> None:
-        """Forget what was answered. A model's refusal that no cell has shown yet is kept for its cell."""
         self._answers.clear()
-        self._plans = {key: plan for key, plan in self._plans.items() if key not in self._shown}
-        self._shown.clear()
+        self.background.forget()
         self.engine.begin_run()
 
     def close(self) -> None:
+        self.background.close()
         self.auditor.close()
         self.engine.close()
-
-    def _planned(self, question: str, inputs: Inputs, content: bytes, patience: float) -> Solution | None:
-        key = question, content
-        if key not in self._plans:
-            # Behind other requests there is no point in waiting: a hundred cells would each wait in turn.
-            patience = 0 if self.planning else patience
-            self._plans[key] = Future()
-            threading.Thread(
-                target=self._plan, args=(self._plans[key], question, inputs), daemon=True
-            ).start()
-            wait([self._plans[key]], patience)
-        if not self._plans[key].done():
-            return None
-        self._shown.add(key)
-        return self._plans[key].result()
-
-    def _plan(self, plan: Future[Solution], question: str, inputs: Inputs) -> None:
-        with self._turns:
-            try:
-                plan.set_result(self.engine.answer(question, inputs))
-            except Exception as error:
-                plan.set_exception(error)
 
 
 def _pinned_cell(question: str, inputs: Inputs, pins: AuditSheet) -> str:

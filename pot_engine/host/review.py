@@ -36,6 +36,7 @@ _AREAS_SELECTED = 500
 
 def recompute(clerk: Clerk, selection: Selection) -> Script[None]:
     """One cell is always selected, so it stands for the whole workbook."""
+    yield from _calculate(clerk)
     sheets = yield from _copy(selection)
     area = selection.area
     only = (selection.sheet, area) if area and (area.top, area.left) != (area.bottom, area.right) else None
@@ -46,7 +47,7 @@ def recompute(clerk: Clerk, selection: Selection) -> Script[None]:
         raise PotError(_NO_ANSWERS + " Select one cell to recompute the whole workbook." * bool(only))
     yield from _applied(sheets.changes(), sheets.grid(sheets.contents.active_sheet).date1904)
     clerk.auditor.keep(review)
-    yield orders.calculate()
+    yield from _calculate(clerk)  # A cell that calculated meanwhile saw half a log.
     head = f"\n\nLast hash, to keep elsewhere:\n{review.head}" if review.head else ""
     yield orders.tell("Recompute", summary(review.findings) + head)
 
@@ -54,6 +55,7 @@ def recompute(clerk: Clerk, selection: Selection) -> Script[None]:
 def report(clerk: Clerk, selection: Selection) -> Script[None]:
     from pot_engine.audit.report import render_report
 
+    yield from _calculate(clerk)
     sheets = yield from _copy(selection)
     review = recompute_workbook(clerk.auditor, sheets, selection.file, evidence=True)
     if not review.findings:
@@ -84,6 +86,15 @@ def show_working(clerk: Clerk, selection: Selection) -> Script[None]:
         sheet = max(read, key=lambda name: len(read[name]))
         yield orders.select(sheet, read[sheet][:_AREAS_SELECTED])
     yield orders.tell("Show working", _working(record))
+
+
+def _calculate(clerk: Clerk) -> Script[None]:
+    """So that each cell shows an answer that the journal has, from which it can be pinned."""
+    clerk.may_ask_model = False
+    try:
+        yield orders.calculate()
+    finally:
+        clerk.may_ask_model = True
 
 
 def _copy(selection: Selection) -> Script[Sheets]:

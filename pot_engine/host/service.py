@@ -33,7 +33,7 @@ from pot_engine.workbook.reference import parse_area
 
 WIRE_VERSION = 1
 
-_TITLES = {
+TITLES = {
     "ask": "Ask",
     "working": "Show working",
     "refresh": "Refresh",
@@ -97,7 +97,8 @@ class Service:
         key = fingerprint((call.file, call.audit_stamp))
         if key not in self._pins:
             grid = read_excerpt((yield orders.read_sheet(NAME))).grid
-            keep(self._pins, key, read_audit_sheet(grid), _KEPT)
+            # Adding the sheet makes the workbook calculate, before anything is written on it.
+            keep(self._pins, key, read_audit_sheet(grid if any(grid.filled()) else None), _KEPT)
         return self._pins[key]
 
     def _command(self, file: str, name: str, sheet: str, cells: str) -> Script[None]:
@@ -120,20 +121,21 @@ class Service:
                 }
                 yield from commands[name](self._current_clerk(), selection)
         except Exception as error:
-            yield orders.tell(_TITLES.get(name, name), _reason(error))
+            yield orders.tell(TITLES.get(name, name), _reason(error))
 
     def _current_clerk(self) -> Clerk:
         settings = load_settings()
         if self._clerk and self._clerk.engine.settings != settings:
             self.close()
         self._clerk = self._clerk or Clerk(settings)
+        self._clerk.may_ask_model = True  # In case a recomputation was broken off.
         return self._clerk
 
 
 def _refresh(clerk: Clerk, _: Selection) -> Script[None]:
     clerk.refresh()
     yield orders.calculate()
-    if waiting := clerk.planning:
+    if waiting := clerk.background.waiting:
         questions = "1 question" if waiting == 1 else f"{waiting} questions"
         yield orders.tell(
             "Refresh", f"The model is still planning {questions}. Press Refresh again in a moment."

@@ -6,14 +6,12 @@ import struct
 from typing import Any
 
 from com.sun.star.awt.FontWeight import BOLD, NORMAL
-from com.sun.star.sheet.CellFlags import DATETIME, FORMULA, STRING, VALUE
 from com.sun.star.table import CellAddress
 from com.sun.star.table.CellVertJustify2 import TOP
 
 from .calls import NAME
 from .reader import ENGLISH, ERRORS
 
-_CONTENT = VALUE | DATETIME | STRING | FORMULA
 _HUNDREDTHS_OF_MM_A_CHARACTER = 200
 
 
@@ -101,7 +99,7 @@ def _unprotected(sheet: Any) -> Any:
 
 def _free(sheet: Any, address: str) -> Any:
     area = sheet.getCellRangeByName(address)
-    if area.getIsMerged() or area.queryContentCells(_CONTENT).hasElements():
+    if area.getIsMerged() or any(map(any, area.getFormulaArray())):
         raise ValueError(f"{address} is not empty, so nothing was written.")
     return area
 

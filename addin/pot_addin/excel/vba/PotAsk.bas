@@ -8,7 +8,6 @@ Option Explicit
 Private session As New PotSession
 
 Public Function POT_ASK(Table As Variant, Question As Variant, ParamArray LayoutThenMoreRanges() As Variant) As Variant
-Attribute POT_ASK.VB_Description = "Answers a question about a table, exactly, and shows the working."
     Dim layout As Variant, ranges As New Collection, index As Long
 
     On Error GoTo failed

@@ -64,11 +64,8 @@ Private Function Filled(ByVal cell As Range) As Range
 End Function
 
 Public Function HasDynamicArrays(ByVal cell As Object) As Boolean
-    Dim unused As Variant
-
     On Error GoTo older
-    unused = cell.HasSpill
-    HasDynamicArrays = True
+    HasDynamicArrays = Not IsEmpty(cell.HasSpill)
 older:
 End Function
 
