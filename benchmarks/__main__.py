@@ -45,6 +45,8 @@ def _use_defaults(home: str) -> None:
         if name.startswith("POT_") and name != "POT_CACHE":
             del os.environ[name]
     os.environ["POT_HOME"] = home
+    # An installed package has its bytecode, and so must a checkout.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def _machine() -> str:

@@ -49,7 +49,7 @@ def _ask(question: str) -> None:
 
 def warm() -> list[float]:
     """The median seconds of a question, from planning to the journal, and of a bare Python."""
-    bare = partial(subprocess.run, [sys.executable, "-I", "-S", "-c", "import decimal"], check=True)
+    bare = partial(subprocess.run, [sys.executable, "-c", "import decimal"], check=True)
     _ask(QUESTIONS[0])
     ours, theirs = [], []
     for _ in range(15):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -43,6 +45,9 @@ def _options(
 
 
 def main() -> None:
+    # A sheet is millions of objects in no cycle. Walking them often, and again at exit, is wasted time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         # A console that is not UTF-8 must not lose the answer over a currency sign.
         if isinstance(stream, io.TextIOWrapper):

@@ -6,7 +6,6 @@ are indexed from 0 here; `Table.sheet_rows` and `Column.sheet_column` lead back 
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -166,4 +165,4 @@ def column_letters(number: int) -> str:
 
 def fold(text: str) -> str:
     """The form in which labels and text values are compared: case and spacing do not count."""
-    return re.sub(r"\s+", " ", text).strip().casefold()
+    return " ".join(text.split()).casefold()

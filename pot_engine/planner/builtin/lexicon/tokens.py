@@ -10,6 +10,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
 
 from pot_engine.runtime.data import Period
@@ -135,6 +136,11 @@ def _token(match: re.Match[str]) -> Token:
         percent = bool(match["percent"] or match["bps"])
         amount = Amount(value, scale, (match["symbol"] or "").upper(), percent, bool(match["ordinal"]))
         return Token("number", text, digits, digits, amount)
+    return _word(text, lower)
+
+
+@lru_cache(maxsize=4096)
+def _word(text: str, lower: str) -> Token:
     if lower in _COUNTS or lower in _ORDINALS:
         number = _ORDINALS.get(lower) or _COUNTS.index(lower) + 1
         return Token("number", text, lower, str(number), Amount(Decimal(number), ordinal=lower in _ORDINALS))
