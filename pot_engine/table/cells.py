@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import compress, islice
 from types import NoneType
 from typing import cast
@@ -110,11 +110,10 @@ def _stray(value: CellValue) -> Value:
 def _as_text(raw: RawColumn, *, is_code: bool = False) -> Cells:
     if raw.types == {str} and not any(mark in raw.lines for mark in _UNTIDY) and "" not in raw.distinct:
         return Cells("text", cast("Sequence[Value]", raw.values), is_code=is_code)
+    as_code = cache(lambda value, code: show_number(value).zfill(read_format(code).width))
     values = (
         [
-            show_number(value).zfill(read_format(style.number_format).width)
-            if isinstance(value, Decimal)
-            else _stray(value)
+            as_code(value, style.number_format) if isinstance(value, Decimal) else _stray(value)
             for value, style in zip(raw.values, raw.styles, strict=True)
         ]
         if is_code

@@ -4,17 +4,25 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from pot_engine.workbook.grid import PLAIN, CellError, CellValue, Style
 from pot_engine.workbook.limits import MAX_CELLS, MAX_TEXT, damaged, too_large
 from pot_engine.workbook.markup import Scanner, is_true, resolve_entities
-from pot_engine.workbook.values import from_double, from_iso, from_serial, is_date_format, unescape
+from pot_engine.workbook.values import (
+    from_double,
+    from_doubles,
+    from_iso,
+    from_serial,
+    is_date_format,
+    unescape,
+)
 
 K = TypeVar("K")
 V = TypeVar("V")
 
 _MEMO_SIZE = 50_000
+_SAMPLE = 200
 _PLAIN_STRING = re.compile(r'<si><t(?: xml:space="preserve")?>([^<]*)</t></si>')
 
 
@@ -31,7 +39,22 @@ class Memo(dict[K, V], Generic[K, V]):
         return value
 
 
-Reader = Memo[str | None, CellValue]
+class Reader(Memo[str | None, CellValue]):
+    """Reads one type of cell. `at_once` reads a run of different texts quicker, or else gives None."""
+
+    def __init__(
+        self,
+        compute: Callable[[str | None], CellValue],
+        at_once: Callable[[list[str]], list[CellValue] | None] = lambda _: None,
+    ) -> None:
+        super().__init__(compute)
+        self._at_once = at_once
+
+    def run(self, texts: list[str | None]) -> list[CellValue]:
+        """Where texts repeat, looking them up is quicker, and lets their cells share one value."""
+        is_varied = len(set(texts[:_SAMPLE])) > 0.9 * _SAMPLE and all(texts)
+        values = self._at_once(cast("list[str]", texts)) if is_varied else None
+        return values or list(map(self.__getitem__, texts))
 
 
 class CellTypes:
@@ -40,15 +63,18 @@ class CellTypes:
     def __init__(self, strings: Sequence[str], styles: Sequence[Style], date1904: bool) -> None:
         self._styles = {str(index): PLAIN if style == PLAIN else style for index, style in enumerate(styles)}
         self._is_date = Memo(is_date_format)
-        self._dates: Reader = Memo(lambda text: from_serial(float(text), date1904) if text else None)
+        self._dates = Reader(lambda text: from_serial(float(text), date1904) if text else None)
         self._readers: dict[str, Reader] = {
-            "n": Memo(lambda text: from_double(float(text)) if text else None),
-            "s": Memo(lambda text: strings[abs(int(text))] or None if text else None),
-            "str": Memo(lambda text: None if text is None else checked_text(text)),
-            "inlineStr": Memo(lambda text: checked_text(text) if text else None),
-            "b": Memo(lambda text: is_true(text.strip().lower()) if text else None),
-            "e": Memo(lambda text: CellError(text[:40]) if text else None),
-            "d": Memo(lambda text: from_iso(text) if text else None),
+            "n": Reader(lambda text: from_double(float(text)) if text else None, from_doubles),
+            "s": Reader(
+                lambda text: strings[abs(int(text))] or None if text else None,
+                lambda texts: [strings[abs(index)] or None for index in map(int, texts)],
+            ),
+            "str": Reader(lambda text: None if text is None else checked_text(text)),
+            "inlineStr": Reader(lambda text: checked_text(text) if text else None),
+            "b": Reader(lambda text: is_true(text.strip().lower()) if text else None),
+            "e": Reader(lambda text: CellError(text[:40]) if text else None),
+            "d": Reader(lambda text: from_iso(text) if text else None),
         }
 
     def style(self, look: str) -> Style:
@@ -91,18 +117,21 @@ class _StringScanner(Scanner):
         elif name == "rPh":
             self._phonetic = False
         elif name == "si":
-            self._add(["".join(self._runs)])
+            self._add([checked_text("".join(self._runs))])
             self._runs.clear()
 
     def shortcut(self, text: str) -> bool:
         pieces = _PLAIN_STRING.split(text)
         if self.depth != 1 or any(pieces[::2]):
             return False
-        self._add(resolve_entities(each) if "&" in each else each for each in pieces[1::2])
+        texts = pieces[1::2]
+        if "&" in text or "_x" in text or max(map(len, texts)) > MAX_TEXT:
+            texts = [checked_text(resolve_entities(each)) for each in texts]
+        self._add(texts)
         return True
 
     def _add(self, texts: Iterable[str]) -> None:
-        self.strings.extend(map(checked_text, texts))
+        self.strings.extend(texts)
         if len(self.strings) > MAX_CELLS:
             raise too_large(f"over {MAX_CELLS:,} pieces of text")
 

@@ -26,6 +26,15 @@ def from_double(number: float) -> Decimal | CellError:
     return Decimal(int(Decimal(f"{number:.15g}"))) if math.isfinite(number) else CellError("#NUM!")
 
 
+def from_doubles(texts: list[str]) -> list[CellValue] | None:
+    """`from_double` of each, with no call of Python for a cell. None if any is out of the ordinary."""
+    numbers = list(map(float, texts))
+    if not sum(map(abs, numbers)) < 1e15:
+        return None
+    # Adding zero takes the sign off a negative zero.
+    return list(map(Decimal, map("%.15g".__mod__, map((0.0).__add__, numbers))))
+
+
 def is_date_format(number_format: str) -> bool:
     """Whether a format shows a day, month or year. Times and durations alone stay numbers."""
     codes = _NOT_A_DATE_CODE.sub("", number_format).split(";")[0].lower()

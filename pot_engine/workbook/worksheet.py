@@ -234,7 +234,7 @@ class _SheetScanner(Scanner):
             values = list(map(getitem, map(self._readers.__getitem__, kinds), texts))
             self.cells.add_run(rows, column, values, list(map(self._styles.__getitem__, kinds)))
         elif kinds[0] is not None:
-            values = list(map(self._readers[kinds[0]].__getitem__, texts))
+            values = self._readers[kinds[0]].run(texts)
             self.cells.add_run(rows, column, values, [self._styles[kinds[0]]] * len(values))
 
 

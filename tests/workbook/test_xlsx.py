@@ -16,7 +16,7 @@ from pot_engine.workbook.book import open_book
 from pot_engine.workbook.cells import CellTypes
 from pot_engine.workbook.grid import PLAIN, Area, CellError, Formula, Style, has_values
 from pot_engine.workbook.reference import format_area
-from pot_engine.workbook.values import unescape
+from pot_engine.workbook.values import from_double, from_doubles, unescape
 from pot_engine.workbook.worksheet import read_sheet
 from tests.workbook.builders import MAIN, SHEET, cells, raw_book, raw_xlsx, saved
 
@@ -257,3 +257,10 @@ def test_reading_loads_no_heavy_library(tmp_path):
         "print(*{'openpyxl', 'pandas', 'numpy', 'ironcalc', 'xlrd'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", script, tmp_path / "é ü.xlsx"]).strip() == b""
+
+
+@given(st.lists(st.floats() | st.floats(-1e9, 1e9) | st.just(-0.0), min_size=1))
+def test_numbers_read_at_once_are_spelt_as_those_read_singly(numbers):
+    at_once = from_doubles(list(map(repr, numbers)))
+    assert at_once is None or repr(at_once) == repr(list(map(from_double, numbers)))
+    assert at_once or not all(abs(number) <= 1e9 for number in numbers)
