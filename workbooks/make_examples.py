@@ -351,7 +351,6 @@ def tiered_prices(path: Path) -> None:
             sheet.add([name, start, end, Decimal(price)], formats, {"bottom": 1, "bottom_color": "#D0D7E5"})
             start = (end or 0) + 1
         sheet.skip()
-        sheet.assumption("Set-up fee per order", 150, DOLLARS)
         sheet.assumption("Sales tax rate", Decimal("0.075"), PERCENT)
         sheet.skip()
         sheet.add(["Tiers are marginal: each price applies only to the units inside its tier."], style=NOTE)

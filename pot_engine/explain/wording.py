@@ -41,7 +41,18 @@ def variable_label(name: str) -> str:
 
 
 def aggregate_label(table: Table, aggregate: Aggregate) -> str:
-    return _AGGREGATES[aggregate.function].format(*(table.columns[c].name for c in aggregate.columns))
+    label = _AGGREGATES[aggregate.function].format(*(table.columns[c].name for c in aggregate.columns))
+    return label + _section_of(table, aggregate.scope)
+
+
+def _section_of(table: Table, scope: Sequence[tuple[int, int]]) -> str:
+    """Such as " in Marketing", if the rows lie under one heading and the table has others."""
+    if not table.sections:
+        return ""
+    paths = {table.sections.get(row, ()) for first, last in scope for row in range(first, last + 1)}
+    if len(paths) != 1 or paths == set(table.sections.values()) or not (path := paths.pop()):
+        return ""
+    return f" in {clipped(path[-1], 60)}"
 
 
 def aggregate_working(table: Table, aggregate: Aggregate, operand: Callable[[int], str]) -> str:
