@@ -168,6 +168,7 @@ def _run_ironcalc(
             "path": str(path),
             "cells": [(numbers[each[0]], *each[1:]) for each in cells],
             "calls": calls,
+            "seconds": CALCULATE_SECONDS + 1,
         }
         try:
             write_plain_copy(path, grids, formulas, changed)

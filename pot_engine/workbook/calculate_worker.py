@@ -1,5 +1,6 @@
 """Runs ironcalc on one workbook, in a process of its own that can be killed. JSON in, JSON out."""
 
+import faulthandler
 import json
 import sys
 
@@ -31,6 +32,8 @@ def main() -> None:
         if ceiling == resource.RLIM_INFINITY or ceiling > _MEMORY_BYTES:
             resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
     request = json.load(sys.stdin)
+    # A host that was killed cannot stop this process. This timer needs no help from the interpreter.
+    faulthandler.dump_traceback_later(request["seconds"], exit=True)
     model = ironcalc.load_from_xlsx(request["path"])
     model.evaluate()
     values = [_result(model, *cell) for cell in request["cells"]]

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from pot_engine.workbook.columns import ColumnBuilder
 from pot_engine.workbook.grid import PLAIN, CellValue
-from pot_engine.workbook.limits import MAX_COLUMN, MAX_ROW, MAX_TEXT, UnreadableError, too_large
+from pot_engine.workbook.limits import MAX_CELLS, MAX_COLUMN, MAX_ROW, MAX_TEXT, UnreadableError, too_large
 from pot_engine.workbook.source import Contents, ReadySource
 
 # On a tie the earlier wins: a comma is the likeliest to be part of a number or a label.
@@ -38,7 +38,7 @@ _BATCH_ROWS = 2_000
 
 
 def read_delimited(data: bytes, path: Path) -> ReadySource:
-    text = _decode(data).lstrip("\ufeff").rstrip("\x1a\0")
+    text = _decode(data).lstrip("\ufeff").rstrip("\x1a\0\r\n")
     if binary := _BINARY.search(text, 0, _SAMPLE_CHARACTERS):
         line = text.count("\n", 0, binary.start()) + 1
         raise UnreadableError(
@@ -49,10 +49,20 @@ def read_delimited(data: bytes, path: Path) -> ReadySource:
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = max(_SEPARATORS, key=lambda each: _fit(text[:_SAMPLE_CHARACTERS], each))
+    _require_room(text, separator)
     # Excel names the one sheet after the file.
     sheet = re.sub(r"[\[\]:*?/\\]", "_", path.stem)[:31] or "Sheet1"
     grid = _gather(_aligned(_rows(text, separator), separator)).finish(sheet)
     return ReadySource(Contents((sheet,), sheet), {sheet: grid})
+
+
+def _require_room(text: str, separator: str) -> None:
+    """Without quotes, every line break and separator counts, so too much is known before any is read."""
+    if '"' not in text:
+        text = text.rstrip(f"{separator}\r\n")
+        rows = max(text.count("\n"), text.count("\r")) + 1
+        if rows > MAX_ROW or text.count(separator) > min(MAX_CELLS, rows * MAX_COLUMN):
+            raise too_large(f"a sheet holds {MAX_ROW:,} rows, {MAX_COLUMN:,} columns and {MAX_CELLS:,} cells")
 
 
 def _decode(data: bytes) -> str:

@@ -148,3 +148,9 @@ def test_stacked_headers():
     columns = pd.MultiIndex.from_product([["2024"], ["Actual", "Budget"]])
     grid = grid_from_frame(pd.DataFrame([[1, 2]], ["Sales"], columns))
     assert rows_of(grid) == [[None, "2024", "2024"], [None, "Actual", "Budget"], ["Sales", 1, 2]]
+
+
+@pytest.mark.parametrize("text", [b"x,1\n" * 1_048_577, b"a," * 17_000, b'"a",' * 17_000], ids=len)
+def test_text_that_no_sheet_could_hold(text):
+    with pytest.raises(PotError, match="too large"):
+        book_of(text, "export.csv")
