@@ -5,7 +5,7 @@ if ! command -v micromamba >/dev/null; then
 fi
 micromamba create --yes --quiet --prefix "$CI_TOOLS/llama" --channel conda-forge 'llama.cpp=*=cpu*' >/dev/null
 # The server alone goes on the path: the rest of that folder would shadow the system's programs.
-ln -s "$CI_TOOLS/llama/bin/llama-server" "$CI_TOOLS/venv/bin/llama-server"
+ln -s "$CI_TOOLS/llama/bin/llama-server" "$CI_TOOLS/bin/llama-server"
 
 # The converter's packages stay out of the environment that the product is tested in.
 python -m venv "$CI_TOOLS/gguf"
