@@ -7,6 +7,7 @@
 | `links` | tokens and cubes | operators, and the rows, columns, values and metrics that words name |
 | `grammar` | those items | a `query`: a tree of operations that compose |
 | `code` | the query | program text, with notes on how the question was read |
+| `checks` | the question and the program | a refusal, if the one does not fit the other |
 
 `calculators` take the questions that are one known calculation, such as a loan's payment.
 Any stage refuses by raising one of the exceptions in `refusals`.

@@ -17,6 +17,8 @@ from pot_engine.planner.builtin.calculators.exchange import (
 )
 from pot_engine.planner.builtin.calculators.loans import plan_loan
 from pot_engine.planner.builtin.calculators.tiers import plan_tiers
+from pot_engine.planner.builtin.checks import check_plan
+from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.code.compose import Composer
 from pot_engine.planner.builtin.code.program import Code, Program
 from pot_engine.planner.builtin.grammar.parse import parse
@@ -24,7 +26,7 @@ from pot_engine.planner.builtin.lexicon.tokens import Token
 from pot_engine.planner.builtin.lexicon.vocabulary import Vocabulary
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item, readings, repair, tag
-from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, quoted
+from pot_engine.planner.builtin.refusals import Ambiguous, Misfit, Unclear, quoted
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.data import Table
 
@@ -81,6 +83,8 @@ class BuiltinPlanner:
         for attempt in _attempts(tokens, names):
             try:
                 plan = attempt()
+            except Misfit:
+                raise
             except Unclear as problem:
                 problems.append(problem)
                 if isinstance(problem, Ambiguous):
@@ -96,12 +100,13 @@ def _attempts(tokens: list[Token], names: Names) -> Iterator[Callable[[], Plan |
     plain = tag(tokens, names.vocabulary, set())
     for calculator in (plan_loan, plan_tiers, plan_exchange):
         yield partial(_calculate, calculator, plain, names)
+    asked = tokens
     tokens, conversion = read_conversion(tokens)
     for items in readings(tokens, names):
-        yield partial(_compose, items, names, conversion)
+        yield partial(_compose, asked, items, names, conversion)
     if names.drop_failed_metrics():
         for items in readings(tokens, names):
-            yield partial(_compose, items, names, conversion)
+            yield partial(_compose, asked, items, names, conversion)
 
 
 def _calculate(
@@ -112,10 +117,12 @@ def _calculate(
     return program.finish(code) if code else None
 
 
-def _compose(items: list[Item], names: Names, conversion: Conversion | None) -> Plan:
+def _compose(asked: list[Token], items: list[Item], names: Names, conversion: Conversion | None) -> Plan:
     composer, query = Composer(names), parse(items, names)
     code = convert_query(composer, query, conversion) if conversion else composer.answer(query)
-    return composer.program.finish(code)
+    plan = composer.program.finish(code)
+    check_plan(Evidence(asked, list(names.cubes.values()), plan, code))
+    return plan
 
 
 def _examples(cube: Cube) -> Iterator[str]:

@@ -21,6 +21,10 @@ class WhichColumn(Ambiguous):
     """The question names no column, and the table has no obvious one."""
 
 
+class Misfit(Ambiguous):
+    """A reading gave a program, but one that does not fit the question."""
+
+
 def quoted(names: Iterable[str], joint: str = "and", limit: int = 6) -> str:
     """`'a', 'b' and 'c'`, cut short after `limit` names."""
     shown = [f"'{name}'" for name in dict.fromkeys(names)]

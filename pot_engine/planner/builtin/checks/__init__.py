@@ -1,0 +1,20 @@
+"""The last stage: read the question afresh, in a simple way, and refuse a plan that does not fit it.
+
+The grammar is built to find a reading, so now and then it finds a wrong one. These checks share none of its
+logic. Each looks for a plain cue in the question and for the mark that the cue must leave on the program.
+A check never repairs a plan. It yields the reason to refuse it.
+"""
+
+from __future__ import annotations
+
+from pot_engine.planner.builtin.checks import answers, figures, marks, times
+from pot_engine.planner.builtin.checks.evidence import Evidence
+from pot_engine.planner.builtin.refusals import Misfit
+
+_CHECKS = (*answers.CHECKS, *marks.CHECKS, *times.CHECKS, *figures.CHECKS)
+
+
+def check_plan(evidence: Evidence) -> None:
+    for check in _CHECKS:
+        for reason in check(evidence):
+            raise Misfit(reason)

@@ -1,0 +1,57 @@
+"""The kind of answer that the question asks for, against the kind that the program gives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pot_engine.planner.builtin.checks.evidence import Evidence, find
+
+
+def _instead(seen: Evidence, wanted: str, advice: str) -> str:
+    return f"The question asks for {wanted}, but it was read as: {seen.result.label[:120]}. {advice}"
+
+
+def _count(seen: Evidence) -> Iterator[str]:
+    result = seen.result
+    if not seen.says("<count>"):
+        return
+    if result.kind in ("table", "list", "text") and not seen.says("<several>"):
+        yield _instead(seen, "a count", "Start with 'how many', and name what to count.")
+    is_amount = result.kind == "number" and result.unit.currency and (result.unit.scale or seen.statements)
+    asks_money = seen.says("how many (dollars|euros|pounds|thousands?|millions?|times|more|shares)")
+    if is_amount and seen.says("how many") and not asks_money and not seen.quotes("number|#|no|count|units"):
+        yield _instead(seen, "a count", "That is an amount of money: ask 'how much' if you mean it.")
+
+
+def _amount(seen: Evidence) -> Iterator[str]:
+    kind = seen.result.kind
+    if kind == "bool" and seen.says("^how (much|many|long)") and not seen.says("is it|and"):
+        yield _instead(seen, "a figure", "Name the figure and its period.")
+    is_one = seen.says("^(how much|total|sum)") and not seen.says("<several>|both")
+    if is_one and kind in ("list", "table") and not seen.says("<superlative>"):
+        yield _instead(seen, "one figure", "Ask for the 'sum of' it, or for a breakdown with 'by'.")
+
+
+def _name(seen: Evidence) -> Iterator[str]:
+    if seen.result.kind != "number" or not seen.shows("largest|smallest|total"):
+        return
+    if seen.says("^(who|when)|^which (?!is|was)[a-z]+"):
+        yield _instead(seen, "a name or a date", "Try 'which … has the largest …'.")
+    elif seen.says(r"^(the )?(<superlative>|top) (\w+ )?<category>(?! total| amount| value)"):
+        yield _instead(seen, "a name", "Start with 'which', or ask for the 'amount of' it.")
+
+
+def _yes_or_no(seen: Evidence) -> Iterator[str]:
+    is_closed = seen.says("^(is|are|was|were|did|does)") and not seen.says("or|how|what|which")
+    if is_closed and seen.result.kind in ("number", "table"):
+        yield _instead(seen, "yes or no", "Compare two things, as in 'is revenue above 500k'.")
+
+
+def _percentage(seen: Evidence) -> Iterator[str]:
+    result = seen.result
+    is_money = result.kind == "number" and result.unit.currency and not result.unit.style
+    if is_money and seen.says("^what <percent>|as (a )?<percent>") and not find("<percent>", result.label):
+        yield _instead(seen, "a percentage", "Write 'A as a % of B'.")
+
+
+CHECKS = (_count, _amount, _name, _yes_or_no, _percentage)

@@ -1,0 +1,78 @@
+"""The time that the question speaks of, against the dates and periods that the program reads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.checks.marks import dropped
+from pot_engine.planner.builtin.refusals import quoted
+
+
+def _length(seen: Evidence) -> Iterator[str]:
+    """ "One quarter's rent" needs dates, or else arithmetic on a yearly figure."""
+    word = seen.says(r"(one|a|\d+|two|three|six|nine|per) <length>|weekly|monthly|quarterly|daily")
+    if not word or seen.statements or seen.shows("date|<length>|mo|mth|pm|pcm|mrr"):
+        return
+    is_timed = any(
+        cube.time.column_periods
+        or cube.time.period_fields
+        or seen.used(cube, cube.dates)
+        or find(word.split()[-1].removesuffix("ly") + r"\w*", " ".join(cube.titles))
+        for cube in seen.ledgers
+    )
+    if seen.ledgers and not is_timed and not any(find("Mult|Div", op.__name__) for op in seen.operators):
+        yield dropped(seen, word, "Name the dates, or spell out the calculation, as in 'rent / 4'.")
+
+
+def _which_date(seen: Evidence) -> Iterator[str]:
+    for cube in seen.ledgers:
+        used = seen.used(cube, cube.dates)
+        read = frozenset[str]().union(*map(cube.words, seen.texts))
+        plain = cube.vocabulary.of_class("document") | {"date"}
+        for other in seen.unused(cube, cube.dates) if used else ():
+            if (cube.words(other.name) - plain - read) & seen.stems:
+                names = quoted([used[0].name, other.name], "or")
+                yield f"The date could be {names}. Put the column's name just before the date."
+
+
+def _milestone(seen: Evidence) -> Iterator[str]:
+    """Rent in 2026 is not the rent of the leases that expire in 2026."""
+    if seen.says("<milestone_verb>"):
+        return
+    for cube in seen.ledgers:
+        is_running = any(find("<running>", column.name) for column in seen.used(cube, cube.measures))
+        for column in seen.used(cube, cube.dates):
+            is_spread = seen.says("monthly|quarterly|(a|per) <length>")
+            is_named = cube.words(column.name) & seen.stems
+            if find("<milestone>", column.name) and (is_running or is_spread) and not is_named:
+                yield (
+                    f"The table's dates are '{column.name}', which is not when the amounts arise. "
+                    "Name that column if you mean it, or spell out the calculation, as in 'rent / 12'."
+                )
+
+
+def _period(seen: Evidence) -> Iterator[str]:
+    for cube in seen.statements:
+        periods = [column.period for column in seen.used(cube, cube.measures)]
+        if not periods or not all(periods) or seen.operators:
+            continue
+        is_one_month = len(periods) == 1 and all(
+            p and p.month and not (p.months or p.day or p.to_date) for p in periods
+        )
+        has_to_date = any(column.period and column.period.to_date for column in cube.columns)
+        word = seen.says("<whole_year>")
+        if word and is_one_month and has_to_date and not seen.says("<month>|month|mtd"):
+            yield dropped(seen, word, "Name the month, or write 'year to date'.")
+        is_yearly = all(period and period.months == 12 for period in periods)
+        month = seen.says(r"^<month>(?! \d)|(in|for|during) <month>(?! \d\d?\b)")
+        if (
+            month
+            and is_yearly
+            and not seen.says("year|ended|ending|fy")
+            and not seen.quotes("balance|end|cash")
+        ):
+            yield f"The table has whole years, not months. Leave out '{month}' for the year's figure."
+
+
+CHECKS = (_length, _which_date, _milestone, _period)
