@@ -9,13 +9,17 @@ import sys
 import threading
 import time
 import traceback
+from contextlib import suppress
 from pathlib import Path
 
 import uno
+import unohelper
 from com.sun.star.accessibility import AccessibleRole
+from com.sun.star.awt import XCallback
 from com.sun.star.beans import PropertyValue
 from com.sun.star.connection import NoConnectException
 from com.sun.star.lang import Locale
+from com.sun.star.uno import RuntimeException
 
 PATIENCE = 180
 FILTERS = {".xlsx": "Calc MS Excel 2007 XML", ".ods": "calc8"}
@@ -43,6 +47,17 @@ def descendants(accessible, roles):
         for index in range(context.getAccessibleChildCount()):
             if child := context.getAccessibleChild(index):
                 yield from descendants(child, roles)
+
+
+class Command(unohelper.Base, XCallback):
+    def __init__(self, commands):
+        self.commands, self.done = commands, threading.Event()
+
+    def notify(self, name):
+        try:
+            self.commands.trigger(name)
+        finally:
+            self.done.set()
 
 
 class Driver:
@@ -132,23 +147,24 @@ class Driver:
         return self.document.isModified()
 
     def start(self, command):
-        """As the toolbar does. It may put up dialogs, so `finish` waits for it."""
+        """On LibreOffice's main thread, as the toolbar does. It may put up dialogs, so `finish` waits."""
         self.frame().activate()
-        self.running = threading.Thread(target=self.create("org.potask.Commands").trigger, args=(command,))
-        self.running.start()
+        self.running = Command(self.create("org.potask.Commands"))
+        self.create("com.sun.star.awt.AsyncCallback").addCallback(self.running, command)
 
     def finish(self):
         """The text of a dialog that nobody expected, which is closed, or else None."""
-        until(lambda: self.dialog() or not self.running.is_alive())
+        until(lambda: self.dialog() or self.running.done.is_set())
         text = self.answer_dialog(None) if self.dialog() else None
-        until(lambda: not self.running.is_alive())
+        until(self.running.done.is_set)
         return text
 
     def dialog(self):
         for index in range(self.toolkit.getTopWindowCount()):
-            window = self.toolkit.getTopWindow(index)
-            if hasattr(window, "endExecute") and window.Title.startswith("PoT") and window.isVisible():
-                return window
+            with suppress(RuntimeException):  # It closed meanwhile.
+                window = self.toolkit.getTopWindow(index)
+                if hasattr(window, "endExecute") and window.Title.startswith("PoT") and window.isVisible():
+                    return window
         return None
 
     def wait_for_dialog(self):

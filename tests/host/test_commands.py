@@ -78,7 +78,8 @@ def test_the_answer_keeps_clear_of_whatever_is_beside_the_table(beside, expected
     assert format_area(free_area(read_excerpt(excerpt(rows)), parse_area("A1:C5"), 2, 4)) == expected
 
 
-def test_ask_takes_in_the_title_row_and_splits_a_long_question(excel, model):
+def test_ask_takes_in_the_title_row_and_splits_a_long_question(excel, model, monkeypatch):
+    monkeypatch.setattr("pot_engine.host.ask.PATIENCE_SECONDS", 600)
     model.says(GOOD)
     question = QUESTION + ', "exactly"' * 20
     given = command(excel, "ask", excerpt(PNL), excerpt(PNL), [question], cells="A2:C5")

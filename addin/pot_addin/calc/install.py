@@ -43,7 +43,8 @@ def install() -> str:
             f"LibreOffice did not take the extension: {_cause(done)} Close LibreOffice, and on Linux "
             "install its Python support (python3-uno or libreoffice-pyuno). Then try again."
         )
-    return f"Calc: installed{' for every user, as this is root' * is_for_everyone()}. Restart LibreOffice."
+    whose = " for every user, as this is root" * is_for_everyone()
+    return f"Calc: installed{whose}. Restart LibreOffice. {_how_to_start()}".strip()
 
 
 def remove() -> str:
@@ -69,11 +70,21 @@ def diagnose() -> Diagnosis:
         return Diagnosis(
             "Calc", "problem", "The extension is for another release or Python.", "pot addin install"
         )
-    return Diagnosis("Calc", "ok", "The extension is installed, and points at this Python.")
+    return Diagnosis("Calc", "ok", "The extension is installed, and points at this Python.", _how_to_start())
+
+
+def _how_to_start() -> str:
+    """Linux's LibreOffice takes the first python3 on PATH for its own, and another has no UNO."""
+    if sys.platform != "linux" or shutil.which("python3") in (None, "/usr/bin/python3", "/bin/python3"):
+        return ""
+    return "Start it from the desktop's menu, or in this shell as: PATH=/usr/bin:$PATH soffice"
 
 
 def _unopkg(action: str, *arguments: str) -> subprocess.CompletedProcess[str]:
     command = [find_unopkg() or "", action, *["--shared"] * is_for_everyone(), *arguments]
+    environment = dict(os.environ)
+    if sys.platform == "linux":  # See `_how_to_start`.
+        environment["PATH"] = f"/usr/bin:{environment.get('PATH', os.defpath)}"
     try:
         return subprocess.run(
             command,
@@ -83,11 +94,7 @@ def _unopkg(action: str, *arguments: str) -> subprocess.CompletedProcess[str]:
             errors="replace",
             timeout=_SECONDS,
             check=False,
-            # LibreOffice starts a Python of its own, which must not be taken for ours.
-            env={
-                **os.environ,
-                "PATH": os.pathsep.join([os.defpath, os.environ.get("PATH", "")]).lstrip(".;"),
-            },
+            env=environment,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise PotError(f"LibreOffice's unopkg did not run: {error}") from None
