@@ -12,12 +12,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from wasmtime import Engine
+    from wasmtime import Config, Engine
     from wasmtime.component import Component
 
 CHECKSUM_BYTES = 4
 # CPython cannot see this stack, and recurses far into it to free a long chain of values.
 WASM_STACK_BYTES = 32 * 2**20
+# Room for the one instance that lives at a time. Its own memory cap is set for each run.
+_POOL = {
+    "total_memories": 1,
+    "total_tables": 8,
+    "total_stacks": 0,
+    "max_memory_size": 2**32,
+    "max_core_instance_size": 2**22,
+    "table_elements": 100_000,
+    "linear_memory_keep_resident": 2**24,
+    "table_keep_resident": 2**20,
+}
 
 
 def new_engine() -> Engine:
@@ -28,7 +39,24 @@ def new_engine() -> Engine:
     config.max_wasm_stack = WASM_STACK_BYTES
     # wasmtime requires this unused stack to be the larger, and its Python class has no setter for it.
     _bindings.wasmtime_config_async_stack_size_set(config.ptr(), 2 * WASM_STACK_BYTES)
+    if sys.platform == "linux":
+        _reuse_pages(config)
     return Engine(config)
+
+
+def _reuse_pages(config: Config) -> None:
+    """Have wasmtime restore an instance's pages from the image, not hand them back to the system.
+
+    The next instance is just as fresh, and is spared the page faults that are most of a short run.
+    wasmtime does this only on Linux, and its Python class has no setters for it.
+    """
+    from wasmtime import _bindings
+
+    pool = _bindings.wasmtime_pooling_allocation_config_new()
+    for name, value in _POOL.items():
+        getattr(_bindings, f"wasmtime_pooling_allocation_config_{name}_set")(pool, value)
+    _bindings.wasmtime_pooling_allocation_strategy_set(config.ptr(), pool)
+    _bindings.wasmtime_pooling_allocation_config_delete(pool)
 
 
 def compile_image(wasm: Path, image: Path) -> None:
