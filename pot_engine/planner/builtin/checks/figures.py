@@ -15,11 +15,11 @@ def _people(seen: Evidence) -> Iterator[str]:
     if not seen.says("<people>") or not seen.ledgers:
         return
     if seen.says("headcount|heads|how many <people>") and seen.quotes("^ftes?$") and not seen.says("ftes?"):
-        yield "A headcount could be the number of people or their FTE. Ask for 'number of rows' or 'total FTE'."
+        yield "A headcount could be people or FTE. Ask for the 'number of rows' or the 'total FTE'."
     team = find("(?<=is )<people>", seen.result.label)
-    if team and not seen.says("(in|for|excluding|except|and|or) (the )?<people>|<people> (team|department)"):
-        if seen.says("(many|of|most|fewest|per) <people>"):
-            yield f"'{team}' is also a value in the table. Write 'in {team}' for that, or count 'rows'."
+    is_named = seen.says("(in|for|excluding|except|and|or) (the )?<people>|<people> (team|department)")
+    if team and not is_named and seen.says("(many|of|most|fewest|per) <people>"):
+        yield f"'{team}' is also a value in the table. Write 'in {team}' for that, or count 'rows'."
 
 
 def _one_column(seen: Evidence) -> Iterator[str]:
@@ -54,9 +54,10 @@ def _share_of_itself(seen: Evidence) -> Iterator[str]:
     }
     for cube in seen.cubes:
         used = seen.used(cube, cube.measures)
-        if len(used) == 1 and {w for w in cube.words(used[0].name) if w.isalpha()} & (beside - {"percent"}):
-            if not used[0].period or find("var|variance", used[0].name):
-                yield f"It is not clear what '{used[0].name}' is a percentage of. Write 'A as a % of B'."
+        if len(used) != 1 or (used[0].period and not find("var|variance", used[0].name)):
+            continue
+        if {word for word in cube.words(used[0].name) if word.isalpha()} & (beside - {"percent"}):
+            yield f"It is not clear what '{used[0].name}' is a percentage of. Write 'A as a % of B'."
 
 
 def _cells(seen: Evidence, cube: Cube) -> dict[str, tuple[int, int]]:
@@ -128,7 +129,7 @@ def _ranked_rows(seen: Evidence) -> Iterator[str]:
             yield f"'{word}' would take in the revenue rows too. Name the section that you mean."
         is_total = len(rows) == 1 and cube.is_plain_total(rows[0]) and not seen.says("total|<time>")
         if is_total and seen.says("(largest|biggest|smallest) (asset|liability|expense|cost)"):
-            yield f"Only '{table.labels[rows[0]]}' would be ranked. Name the section, as in 'which … is largest'."
+            yield f"Only '{table.labels[rows[0]]}' would be ranked. Name the section to rank."
 
 
 CHECKS = (_people, _one_column, _share_of_itself, _signs, _variance, _ranked_rows)
