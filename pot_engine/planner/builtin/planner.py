@@ -27,6 +27,7 @@ from pot_engine.planner.builtin.lexicon.vocabulary import Vocabulary
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item, readings, repair, tag
 from pot_engine.planner.builtin.refusals import Ambiguous, Misfit, Unclear, quoted
+from pot_engine.planner.builtin.suggestions import nearby_questions
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.data import Table
 
@@ -55,10 +56,10 @@ class BuiltinPlanner:
         except Ambiguous as problem:
             return Refusal(str(problem))
         except Unclear as problem:
-            return Refusal(f"{problem}{self._suggestion(cubes[0])}" if cubes else _NO_TABLE)
+            return Refusal(f"{problem}{self._suggestion(tokens, cubes[0])}" if cubes else _NO_TABLE)
 
-    def _suggestion(self, cube: Cube) -> str:
-        for example in _examples(cube):
+    def _suggestion(self, tokens: list[Token], cube: Cube) -> str:
+        for example in nearby_questions(tokens, cube):
             with suppress(Unclear):
                 self._plan(self._vocabulary.tokens(example), [cube])
                 return f" A question that works: '{example}'."
@@ -123,15 +124,3 @@ def _compose(asked: list[Token], items: list[Item], names: Names, conversion: Co
     plan = composer.program.finish(code)
     check_plan(Evidence(asked, list(names.cubes.values()), plan, code))
     return plan
-
-
-def _examples(cube: Cube) -> Iterator[str]:
-    """Simple questions about a table, to suggest one."""
-    names = [cube.columns[index].name for index in cube.measures]
-    periods = [cube.time.period_label(index) for index in reversed(cube.time.column_periods)]
-    rows = [
-        row for row in range(min(len(cube.table), 20)) if cube.row_key(row) == cube.table.labels[row] != ""
-    ]
-    for row in rows[:2] if cube.itemised else ():
-        yield from (f"{cube.row_key(row)} {place}".strip() for place in (*periods[:1], "", *names[-1:]))
-    yield from (f"total {name}" for name in names[:-4:-1] if not cube.itemised)

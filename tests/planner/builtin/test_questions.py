@@ -53,10 +53,22 @@ def test_the_notes_say_how_the_question_was_read(name, question, note):
     assert note in plan(name, question).notes
 
 
-def test_a_refusal_suggests_a_question_that_works():
-    tables = tables_of(read("annual")[0])
-    suggestion = answer("churn in 2024", tables).split("A question that works: ")[1].strip("'.")
-    assert answer(suggestion, tables) == 1080e6
+@pytest.mark.parametrize(
+    ("name", "question", "suggestion"),
+    [
+        ("annual", "net income for Patagonia in FY2023", "Net income FY2023"),
+        ("annual", "revenue in 2009", "Revenue FY2024"),
+        ("claims", "hotel claims for Patagonia in May", "total for Hotel in May"),
+    ],
+)
+def test_a_refusal_suggests_a_close_question_that_works(name, question, suggestion):
+    tables = tables_of(read(name)[0])
+    assert answer(question, tables).endswith(f"A question that works: '{suggestion}'.")
+    assert isinstance(answer(suggestion, tables), float)
+
+
+def test_a_question_about_something_else_gets_no_suggestion():
+    assert "A question that works" not in plan("annual", "churn in 2024").reason
 
 
 def test_a_label_stays_text_in_the_program():

@@ -22,28 +22,14 @@ from pot_engine.runtime.unit import CURRENCY_SYMBOLS, ISO_CURRENCIES, Unit, same
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
 
-_LEAD_IN = frozenset(
-    (
-        "at",
-        "@",
-        "using",
-        "with",
-        "if",
-        "rate",
-        "rates",
-        "exchange",
-        "fx",
-        "a",
-        "an",
-        "the",
-        "of",
-        ",",
-        ";",
-        "and",
-        "(",
-        "assuming",
-    )
+# Rates in the letters of `_letter`: "1 EUR = 1.1 USD" or "EUR/USD 1.1", "1.1 USD per EUR", "in USD at 1.1".
+_QUOTE = re.compile(
+    r"(?P<equal>(?:1c|c1|C)[=e](?:nc?|cn|N)|c/c[=@]?n|c=n)|(?P<per>(?:nc|cn|N)[/t]c)|(?P<bare>(?<=t)c@?n$)"
 )
+_SILENT = frozenset(("a", "an", "the", "exchange", "fx", "rate", "rates", "of"))
+_LEAD_IN = _SILENT | {"at", "@", "using", "use", "with", "if", ",", ";", "and", "(", "assuming"}
+# One unit of each is worth more than one of the next, and than one of most other currencies.
+_DEAREST = ("GBP", "EUR", "USD")
 _CONVERTING = frozenset(("convert", "converted", "translate", "translated", "equivalent"))
 
 
@@ -57,40 +43,50 @@ class Conversion:
 
 def read_conversion(tokens: Sequence[Token]) -> tuple[list[Token], Conversion | None]:
     """Take out "in CAD at 1 USD = 1.38" and its like."""
-    shape = "".join(_letter(token) for token in tokens)
-    quotes = list(re.finditer(r"(?:1c|c1|C)=(?:nc?|cn|N)|(?:nc|N)/c|(?<=t)c@n$|c=n", shape))
-    target = re.search(r"t(c)", shape)
+    places = [at for at, token in enumerate(tokens) if token.word not in _SILENT]
+    shape = "".join(_letter(tokens[at]) for at in places)
+    quotes = list(_QUOTE.finditer(shape))
+    # A bare rate starts at its own target. Any other quote hides the currencies inside it.
+    outside = _QUOTE.sub(lambda q: q[0] if q.lastgroup == "bare" else "." * len(q[0]), shape)
+    target = re.search(r"tc|cv", outside)
     if not quotes or not target:
         return list(tokens), None
-    code, rates = currency_of(tokens[target.start(1)]), {}
-    dropped = set(range(*target.span()))
+    code, rates = currency_of(tokens[places[target.start() + target[0].index("c")]]), {}
+    dropped = set(range(places[target.start()], places[target.end() - 1] + 1))
     for quote in quotes:
-        run = tokens[quote.start() : quote.end()]
-        named = [
-            name
-            for token in run
-            if (name := currency_of(token) or (token.amount.currency if token.amount else ""))
-        ]
-        rate = literal([token.amount.value for token in run if token.amount][-1])
-        source, priced_in = (
-            ("", code)
-            if "@" in quote[0]
-            else (named[-1], named[0])
-            if "/" in quote[0]
-            else (*named, code)[:2]
-        )
-        if not same_dimension(priced_in, code) and not same_dimension(source, code):
-            raise Ambiguous(
-                f"The rate {' '.join(t.text for t in run)} is not against {code}. "
-                f"Write it as '1 EUR = 1.1 {code}'."
-            )
-        rates.update({source: rate} if same_dimension(priced_in, code) else {priced_in: f"1 / {rate}"})
-        start = quote.start()
+        start, end = places[quote.start()], places[quote.end() - 1] + 1
+        rates.update(_quoted_rate(tokens[start:end], quote.lastgroup or "", code))
         while start and tokens[start - 1].word in _LEAD_IN:
             start -= 1
-        dropped.update(range(start, quote.end()))
+        dropped.update(range(start, end))
     rest = [token for i, token in enumerate(tokens) if i not in dropped and token.word not in _CONVERTING]
     return rest, Conversion(code, rates)
+
+
+def _quoted_rate(run: Sequence[Token], form: str, target: str) -> dict[str, str]:
+    named = [name for t in run if (name := currency_of(t) or (t.amount.currency if t.amount else ""))]
+    rate = literal([token.amount.value for token in run if token.amount][-1])
+    if form == "bare":
+        return {"": rate}
+    source, priced_in = (named[-1], named[0]) if form == "per" else (*named, target)[:2]
+    if same_dimension(priced_in, target):
+        return {source: rate}
+    if same_dimension(source, target):
+        return {priced_in: f"1 / {rate}"}
+    raise Ambiguous(
+        f"The rate {' '.join(t.text for t in run)} is not against {target}. "
+        f"Write it as '1 EUR = 1.1 {target}'."
+    )
+
+
+def _check_direction(source: str, target: str, rate: str) -> None:
+    """ "In GBP at 1.25" is likelier dollars to the pound than pounds to the dollar."""
+    first, second = (
+        next((i for i, code in enumerate(_DEAREST) if same_dimension(code, each)), len(_DEAREST))
+        for each in (source, target)
+    )
+    if first != second and (first < second) != (Decimal(rate) > 1):
+        raise Ambiguous(f"It is not clear which way {rate} runs. Write it as '1 {target} = {rate} {source}'.")
 
 
 def _letter(token: Token) -> str:
@@ -101,6 +97,7 @@ def _letter(token: Token) -> str:
         is_one = token.amount.value == 1 and token.text[-1] == "1"
         return ("C" if is_one else "N") if token.amount.currency else "1" if is_one else "n"
     letters = {"=": "=", "/": "/", "per": "/", "at": "@", "in": "t", "to": "t", "into": "t"}
+    letters |= {"is": "e", "equals": "=", "buys": "=", "value": "v", "equivalent": "v"}
     return "c" if currency_of(token) else letters.get(token.word, ".")
 
 
@@ -139,6 +136,8 @@ def convert_query(composer: Composer, query: Expression, conversion: Conversion)
                 f"There is no rate for {source or code.label}. Add one, "
                 f"as in '1 {source or 'EUR'} = 1.1 {conversion.target}'."
             )
+        if rates and source and "" in conversion.rates:
+            _check_direction(source, conversion.target, rates[0])
         label = f"{code.label} at {rates[0]} {conversion.target} per {source}" if rates else ""
         converted.append(
             call("convert", code, rates[0], repr(conversion.target), label=label) if rates else code
@@ -177,7 +176,7 @@ def plan_exchange(items: list[Item], names: Names, program: Program) -> Code | N
         [item for item in items if not item.amount],
         names,
         "exchange",
-        ("currency", "average", "equal"),
+        ("currency", "average", "equal", "count"),
         cube.words(column.name),
     )
     base, is_direct = _quotation(cube, column.name)

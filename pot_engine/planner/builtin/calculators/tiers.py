@@ -9,11 +9,13 @@ from itertools import pairwise
 
 from pot_engine.planner.builtin.code.program import Code, Program, call, infix
 from pot_engine.planner.builtin.grammar.sentence import Sentence, require_known
+from pot_engine.planner.builtin.lexicon.tokens import currency_of
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.data import Column
+from pot_engine.runtime.unit import same_dimension
 
 _UPPER = re.compile(r"\b(?:to|not over|max(?:imum)?|upper|ceiling|through)\b", re.I)
 _LOWER = re.compile(r"\b(?:from|over|above|min(?:imum)?|lower|floor|threshold)\b", re.I)
@@ -24,9 +26,11 @@ _MARGINAL = re.compile(
 _ALL_UNITS = re.compile(
     r"all[- ]units|(?:whole|entire) (?:order|quantity|volume|amount)|every unit|volume pricing", re.I
 )
+_CHARGE = r"(?:commission|bill|charge|fee|tax)"
 _ROLES = (
     "number",
     "which",
+    "who",
     "fall",
     "average",
     "per",
@@ -64,6 +68,8 @@ def plan_tiers(items: list[Item], names: Names, program: Program) -> Code | None
         return None
     cube = card.cube
     headers = frozenset[str]().union(*(cube.words(column.name) for column in cube.columns))
+    if any(item.role in ("above", "over") for item in items) and re.search(_CHARGE, " ".join(words)):
+        raise Ambiguous("Give the whole quantity and ask for its charge, as in 'commission on 150,000'.")
     require_known([item for item in items if not item.amount], names, "tier", _ROLES, headers)
     text = " ".join(note.text for note in cube.table.notes)
     for role, word in (("monthly", "month"), ("yearly", "annual|year")):
@@ -75,9 +81,10 @@ def plan_tiers(items: list[Item], names: Names, program: Program) -> Code | None
             raise Ambiguous(f"The table does not say that its tiers are {role}. Leave that word out.")
     limit = card.upper or card.lower
     assert limit is not None
+    _check_question(items, card)
     quantity = program.keep(program.amount(amounts[0], Code("", "", limit.unit)), "quantity")
     program.lines.append(f"tiers = list({cube.variable})")
-    if words & {"marginal", "applicable"} or (
+    if words & {"marginal", "applicable", "apply"} or (
         words & {"tier", "band", "bracket"}
         and Sentence(items).has("which", "what", "fall")
         and not words & {"cost", "bill", "charge"}
@@ -98,6 +105,17 @@ def plan_tiers(items: list[Item], names: Names, program: Program) -> Code | None
         return charge
     ratio = infix("/", program.keep(charge, "charge"), quantity)
     return call("percent", ratio) if card.rate.unit.style else ratio
+
+
+def _check_question(items: list[Item], card: _Card) -> None:
+    """The question's amount must be the quantity, and its currency the table's."""
+    text = " ".join("N" if item.amount else item.text.lower() for item in items)
+    if re.search(rf"\b{_CHARGE} (?:of|is|was) N(?! \w)|N (?:in |of )?{_CHARGE}$|\bfrom N", text):
+        raise Ambiguous("Give the quantity and ask for its charge, as in 'commission on 150,000'.")
+    own = [column.unit.currency for column in card.cube.columns if column.unit.currency]
+    for asked in (currency_of(item.tokens[0]) for item in items if item.role == "currency"):
+        if own and not same_dimension(asked, own[0]):
+            raise Ambiguous(f"The tiers are in {own[0]}, not {asked}. Ask for the charge in {own[0]}.")
 
 
 def _card(cube: Cube) -> _Card | None:

@@ -1,0 +1,78 @@
+"""The last stage is shown a misreading: the program for one question, held against another."""
+
+from dataclasses import replace
+
+import pytest
+
+from pot_engine.planner.builtin import planner
+from pot_engine.planner.builtin.checks import check_plan
+from pot_engine.planner.builtin.refusals import Misfit
+from tests.planner.builtin.cases import PLANNER, cell_value, tables_of
+
+SHEETS = {
+    "bills": """Bill no|Bill date|Due date|Vendor|Ccy|Amount|Status|Checked
+        B-101|2025-01-05|2025-02-04|Acorn|USD|120|Paid|Y
+        B-102|2025-01-20|2025-03-21|Birch|EUR|300|Open|N
+        B-103|2025-02-11|2025-03-13|Acorn|USD|80|Open|Y""",
+    "staff": """Staff list (pay is scaled down for seasonal workers)
+        Name|Department|Start date|FTE|Salary|Opening loan
+        Ada|People|2021-03-01|1|50000|10
+        Bo|Design|2023-06-01|0.5|20000|20
+        Cy|Design|2024-02-01|1|45000|30""",
+    "flows": """Cash flows (USD thousands)
+        |Year ended 31 Dec 2023|Year ended 31 Dec 2024
+        Depreciation|30|35
+        Capital expenditure|-50|-60
+        Dividends paid|-10|-12""",
+    "plan": """Variance is favourable / (adverse)
+        Cost|Actual|Budget|Variance
+        Rent|10|12|2
+        Travel|9|4|-5
+        Power|5|6|1""",
+}
+
+
+@pytest.mark.parametrize(
+    ("sheet", "asked", "read_as", "reason"),
+    [
+        ("bills", "how many USD bills are there", "USD amount by vendor", "asks for a count"),
+        ("flows", "how many dividends in 2024", "dividends paid 2024", "amount of money"),
+        ("flows", "how much depreciation over the two years", "depreciation by year", "one figure"),
+        ("flows", "how much did depreciation rise", "did depreciation rise in 2024", "asks for a figure"),
+        ("staff", "who has the highest salary", "max salary", "a name"),
+        ("flows", "was depreciation high in 2024", "depreciation 2024", "yes or no"),
+        ("flows", "what % is depreciation in 2024", "depreciation 2024", "a percentage"),
+        ("bills", "how many bills are not checked", "how many bills are checked", "'not' would play no part"),
+        ("staff", "highest salary", "total salary", "'highest' would"),
+        ("staff", "average salary", "total salary", "'average' would"),
+        ("staff", "total salary over 25k", "total salary", "'25k' would"),
+        ("staff", "one quarter's salary for Ada", "salary for Ada", "'one quarter' would"),
+        ("staff", "how many seasonal", "how many rows", "'seasonal' would"),
+        ("bills", "what do we owe Acorn", "total amount for Acorn", "which Status"),
+        ("bills", "grand total in USD", "total amount for USD only", "several currencies"),
+        ("bills", "how many have a due date in January", "how many with bill date in January", "'Due date'"),
+        ("bills", "how many fall due in January", "how many with bill date in January", "date could be"),
+        ("staff", "salary in 2023", "total salary with start date in 2023", "not when the amounts arise"),
+        ("flows", "December depreciation", "depreciation 2024", "whole years"),
+        ("staff", "headcount", "total FTE", "people or FTE"),
+        ("staff", "how many people", "how many rows in People", "also a value"),
+        ("staff", "total loan", "total opening loan", "Write 'opening'"),
+        ("staff", "salary % Ada", "Ada's share of total salary", "percentage of"),
+        (
+            "flows",
+            "capex vs depreciation",
+            "capital expenditure minus depreciation in 2024",
+            "shown as negative",
+        ),
+        ("plan", "biggest adverse variance", "max variance", "Adverse variances are negative"),
+    ],
+)
+def test_a_misreading_is_refused(monkeypatch, sheet, asked, read_as, reason):
+    rows = [[cell_value(cell.strip()) for cell in line.split("|")] for line in SHEETS[sheet].splitlines()]
+    caught = []
+    monkeypatch.setattr(planner, "check_plan", caught.append)
+    plan = PLANNER.plan(read_as, tables_of(rows))
+    assert caught, plan
+    check_plan(caught[-1])
+    with pytest.raises(Misfit, match=reason):
+        check_plan(replace(caught[-1], tokens=caught[-1].cubes[0].vocabulary.tokens(asked)))
