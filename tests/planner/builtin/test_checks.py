@@ -42,7 +42,7 @@ SHEETS = {
         ("staff", "who has the highest salary", "max salary", "a name"),
         ("flows", "was depreciation high in 2024", "depreciation 2024", "yes or no"),
         ("flows", "what % is depreciation in 2024", "depreciation 2024", "a percentage"),
-        ("bills", "how many bills are not checked", "how many bills are checked", "'not' would play no part"),
+        ("bills", "how many are not open", "how many are open", "'not' would play no part"),
         ("staff", "highest salary", "total salary", "'highest' would"),
         ("staff", "average salary", "total salary", "'average' would"),
         ("staff", "total salary over 25k", "total salary", "'25k' would"),
