@@ -81,13 +81,21 @@ def test_the_environment_holds_nothing_of_the_hosts(ungated, value):
 
 
 def test_only_the_runtime_is_bundled(ungated, value):
-    program = "result = str({name.split('.')[1] for name in sys.modules if name.startswith('pot_engine.')})"
-    assert value(ungated(program)) == "{'runtime'}"
+    program = "result = ' '.join({each.split('.')[1] for each in sys.modules if 'pot_engine.' in each})"
+    assert value(ungated(program)) == "runtime"
 
 
 def test_nothing_is_left_for_the_next_program(ungated, value):
     assert value(ungated("sys.left = 'behind'\nresult = sys.left")) == "behind"
     assert ungated("result = sys.left").exception == "AttributeError"
+
+
+def test_the_next_program_starts_from_the_same_memory_whatever_the_last_one_did(ungated, value):
+    addresses = "result = str([real['id'](each) for each in ([], [0] * 999, 'x' * 9**7)])"
+    first = value(ungated(addresses))
+    assert value(ungated("sys.kept = ['y' * n for n in range(9999)]\nresult = 'grown'")) == "grown"
+    assert ungated("result = 'z' * 10**9").kind == "memory"
+    assert value(ungated(addresses)) == first
 
 
 def test_the_deadline_interrupts_code_in_c(ungated):
