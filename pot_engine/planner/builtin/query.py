@@ -20,7 +20,7 @@ class Term:
     """`without` are links to leave out, and `tests` are conditions that each row must meet.
 
     `loose` are words such as "spend" or "total" that name nothing but say what is meant.
-    `calendar` keeps only the rows dated on a `weekend` or a `weekday`.
+    `calendar` keeps only the rows dated on a `weekend` or a `weekday`. `skipping` is a time to leave out.
     """
 
     links: tuple[Link, ...] = ()
@@ -29,6 +29,7 @@ class Term:
     tests: tuple[Test, ...] = ()
     loose: frozenset[str] = frozenset()
     calendar: str = ""
+    skipping: When | None = None
 
     def of_kind(self, *kinds: str) -> list[Link]:
         return [link for link in self.links if link.kind in kinds]
@@ -64,7 +65,9 @@ class Test:
 
 @dataclass(frozen=True)
 class Apply:
-    """`function` is abs, percent, points, bps, days, prior, monthly, annualized, round, scale or currency."""
+    """`function` is abs, negate, percent, points, bps, days, prior, monthly, annualized, adverse, favorable,
+    round, scale or currency.
+    """
 
     function: str
     of: Expression

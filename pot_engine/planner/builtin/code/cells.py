@@ -77,6 +77,9 @@ class Cells:
                 if link.kind == "section" and cube.total_of(link.members) in rows
                 else rows
             )
+            if not rows and link.kind == "row" and self._stands_apart(place, link):
+                self.program.note(f"'{link.text}' has a row of its own, so it is not in this figure.")
+                continue
             if len(rows) != 1 or link.kind not in ("row", "section"):
                 raise Unclear(
                     f"'{link.text}' is not one of the rows that make up '{code.label}', "
@@ -85,6 +88,16 @@ class Cells:
             op = "-" if cube.footing.weight(place.rows[0], rows[0]) > 0 else "+"
             code = infix(op, code, self.row_value(place, rows[0]))
         return code
+
+    def _stands_apart(self, place: Place, link: Link) -> bool:
+        """Whether the sheet adds up a row beside the place's rows, so that it cannot be inside them."""
+        footing = place.cube.footing
+        return not link.members.intersection(place.rows) and all(
+            row not in footing.parts
+            and (parent := footing.parent(row)) is not None
+            and place.cube.is_plain_total(parent)
+            for row in (*place.rows, *link.members)
+        )
 
     def row_value(self, place: Place, row: int) -> Code:
         def cell(column: int) -> Code:

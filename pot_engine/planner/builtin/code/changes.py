@@ -12,6 +12,7 @@ from pot_engine.planner.builtin.code import selection
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, call, infix, literal, size_of
 from pot_engine.planner.builtin.code.selection import Clock
+from pot_engine.planner.builtin.grammar.headings import numbered_columns
 from pot_engine.planner.builtin.grammar.phrases import merged
 from pot_engine.planner.builtin.links.definitions import inputs
 from pot_engine.planner.builtin.links.names import Link
@@ -57,6 +58,31 @@ def during(expression: Expression, period: Period, old: When | None = None) -> E
     return map_terms(
         expression, lambda term: replace(term, when=at(period)) if term.when in (None, old) else term
     )
+
+
+def skipped(composer: Composer, term: Term) -> Term:
+    """ "Excluding December" is a list of the other periods."""
+    plain = replace(term, skipping=None)
+    clock = clock_of(composer, plain, term.when)
+    if clock is None or term.skipping is None or any(period.day for period in term.skipping.periods):
+        raise Unclear("That period cannot be left out. Name the periods to keep.")
+    timeline = clock.timeline
+    gaps = [timeline.run(period) for period in timeline.resolve(term.skipping)]
+    grain = min(end - start + 1 for start, end in gaps)
+    periods = timeline.resolve(term.when or When("all"), grain)
+    kept = tuple(period for period in periods if timeline.run(period) not in gaps)
+    if (
+        not kept
+        or len(periods) - len(kept) != len(gaps)
+        or (not term.when and grain < 12 < grain * len(periods))
+    ):
+        raise Ambiguous(f"The table covers {timeline.covered()}. Name the periods to keep.")
+    is_sum = (grain < 12 or "total" in term.loose) and not term.of_kind("metric")
+    if is_sum and clock.place != "dates":
+        place = composer.places.place(plain, Scope())
+        row = place.rows[0] if place.rows else None
+        is_sum = selection.nature(place.cube, row, list(place.groups[0]), plain) == "flow"
+    return replace(plain, when=When("list", kept), loose=term.loose | {"sum"} if is_sum else term.loose)
 
 
 def change(composer: Composer, node: Change, scope: Scope) -> Code:
@@ -113,6 +139,8 @@ def change(composer: Composer, node: Change, scope: Scope) -> Code:
 def _between_columns(composer: Composer, node: Change, scope: Scope) -> Code:
     """A table without periods may still have a before and an after."""
     cube = composer.places.cube_of(next(terms(node.of), Term())) if composer.names.cubes else None
+    if cube and not node.when and (code := _between_steps(composer, node, numbered_columns(cube), scope)):
+        return code
     for pair in (
         _BEFORE_AND_AFTER if cube and not node.when and node.mode != "cagr" and node.grain in (0, 12) else ()
     ):
@@ -131,6 +159,28 @@ def _between_columns(composer: Composer, node: Change, scope: Scope) -> Code:
             )
             return composer.code(Apply("negate", gap) if node.direction < 0 else gap, scope)
     raise Unclear("A change needs two periods, and the table has none. Compare two columns with 'A vs B'.")
+
+
+def _between_steps(
+    composer: Composer, node: Change, steps: dict[int, tuple[str, int]], scope: Scope
+) -> Code | None:
+    """A change across numbered columns, as from "Year 1" to "Year 5"."""
+    band = next((link for term in terms(node.of) for link in term.of_kind("band")), None)
+    if band is None or not band.members <= steps.keys() or node.grain:
+        return None
+    first, last = min(band.members), max(band.members)
+    old, new = (
+        map_terms(node.of, partial(merged, second=Term((replace(band, members=frozenset([index])),))))
+        for index in (first, last)
+    )
+    if node.mode != "cagr":
+        gap = Arithmetic("over" if node.mode == "relative" else "above" if node.direction else "-", new, old)
+        return composer.code(Apply("negate", gap) if node.direction < 0 else gap, scope)
+    if steps[first][0] != "year":
+        return None
+    start, end = composer.code(old, scope), composer.code(new, scope)
+    label = f"compound annual growth from {start.label} to {end.label}"
+    return replace(call("cagr", start, end, str(steps[last][1] - steps[first][1]), label=label), unit=PERCENT)
 
 
 def _endpoints(composer: Composer, timeline: Timeline, node: Change) -> tuple[Period, Period]:

@@ -6,7 +6,16 @@ import re
 from dataclasses import replace
 from decimal import Decimal
 
-from pot_engine.planner.builtin.code import appraisal, changes, metrics, reductions, series, shares, whatif
+from pot_engine.planner.builtin.code import (
+    appraisal,
+    changes,
+    metrics,
+    reductions,
+    series,
+    shares,
+    variances,
+    whatif,
+)
 from pot_engine.planner.builtin.code.cells import Cells
 from pot_engine.planner.builtin.code.columns import is_intensive
 from pot_engine.planner.builtin.code.places import Places, Scope
@@ -31,6 +40,7 @@ from pot_engine.planner.builtin.query import (
     Term,
     Test,
     WhatIf,
+    map_terms,
     terms,
 )
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, WhichColumn
@@ -47,6 +57,11 @@ class Composer:
         self.adjusted: set[object] = set()
 
     def answer(self, query: Expression) -> Code:
+        found = list(terms(query))
+        if any(term.skipping for term in found):
+            if len(found) > 1:
+                raise Unclear("A period can be left out of one figure only. Name the periods to keep.")
+            query = map_terms(query, lambda term: changes.skipped(self, term))
         return self.code(series.spread(self, query), Scope())
 
     def code(self, expression: Expression, scope: Scope) -> Code:
@@ -124,9 +139,13 @@ class Composer:
         both_bracketed = left.is_bracketed_cost and (
             right.is_bracketed_cost or (isinstance(node.right, Number) and (right.sample or 0) > 0)
         )
+        has_number = isinstance(node.left, Number) or isinstance(node.right, Number)
         if both_bracketed and op not in ("+", "-"):
             self.program.note("The sheet shows costs as negative, so their sizes are compared.")
             left, right = size_of(left), size_of(right) if right.is_bracketed_cost else right
+        elif op not in ("+", "-") and left.is_bracketed_cost != right.is_bracketed_cost and not has_number:
+            self.program.note("The sheet shows a cost as negative, so its size is compared.")
+            left, right = (size_of(code) if code.is_bracketed_cost else code for code in (left, right))
         elif op == "-" and right.is_bracketed_cost and not left.is_cost:
             self.program.note(f"'{right.label}' is shown as negative, so its size is subtracted.")
             right = size_of(right)
@@ -185,6 +204,8 @@ class Composer:
     def _apply(self, node: Apply, scope: Scope) -> Code:
         if node.function in ("prior", "days", "monthly", "annualized"):
             return changes.timed(self, node, scope)
+        if node.function in ("adverse", "favorable"):
+            return variances.judged(self, node, scope)
         if isinstance(node.of, Series) and node.function != "truth":
             return self.code(replace(node.of, of=replace(node, of=node.of.of)), scope)
         if isinstance(node.of, Listing):

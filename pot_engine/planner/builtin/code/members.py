@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -10,7 +11,8 @@ from pot_engine.planner.builtin.code import columns
 from pot_engine.planner.builtin.code.changes import clock_of, during, when_of
 from pot_engine.planner.builtin.code.places import Place, Scope
 from pot_engine.planner.builtin.code.program import Code
-from pot_engine.planner.builtin.code.selection import Clock
+from pot_engine.planner.builtin.code.selection import Clock, Step
+from pot_engine.planner.builtin.grammar.headings import numbered_columns
 from pot_engine.planner.builtin.links.definitions import inputs
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import (
@@ -25,7 +27,7 @@ from pot_engine.planner.builtin.query import (
 )
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, quoted
 from pot_engine.planner.builtin.tables.cube import Cube
-from pot_engine.planner.builtin.tables.timeline import When
+from pot_engine.planner.builtin.tables.timeline import GRAINS, When
 from pot_engine.runtime.data import Period
 
 if TYPE_CHECKING:
@@ -62,6 +64,10 @@ def members(composer: Composer, series: Series, scope: Scope) -> Fixed | Loop:
         return _named(composer, series, of, scope)
     when = when_of(of)
     clock = clock_of(composer, of, when)
+    if clock is None and axis.link is None and (numbered := _numbered(composer, series)):
+        return _columns(
+            composer, replace(series, of=map_terms(of, numbered)), numbered(next(terms(of))), scope
+        )
     is_dated = axis.grain == 0 and clock is not None and clock.place == "dates" and isinstance(of, Term)
     if axis.grain is not None and not (is_dated and (when is None or when.kind != "list")):
         return _periods(composer, series, axis.grain, scope)
@@ -105,6 +111,19 @@ def members(composer: Composer, series: Series, scope: Scope) -> Fixed | Loop:
     if place is None:
         return _columns(composer, series, first, scope)
     return _rows(composer, series, place, None, scope)
+
+
+def _numbered(composer: Composer, series: Series) -> Callable[[Term], Term] | None:
+    """Where a row runs across "Year 1", "Year 2" and so on, what confines a term to those columns."""
+    first = next(terms(series.of), None)
+    if first is None or not first.of_kind("row") or first.of_kind("column") or isinstance(series.of, Change):
+        return None
+    cube = composer.places.cube_of(first)
+    steps = numbered_columns(cube)
+    if not steps or any(series.axis.grain not in (None, 0, GRAINS.get(noun)) for noun, _ in steps.values()):
+        return None
+    band = Link("band", "each column", cube.position, frozenset(steps))
+    return lambda term: term if term.of_kind("band") else replace(term, links=(*term.links, band))
 
 
 def _has_steps(periods: list[Period], clock: Clock) -> bool:
@@ -309,7 +328,7 @@ def _groups(composer: Composer, series: Series, place: Place, call: str, noun: s
     place = _shared(
         composer, series, composer.places.place(place.term, scope) if scope.grouped else place, scope
     )
-    view = composer.views.view(place, scope)
+    view = composer.views.view(_on_one_side(composer, series, place), scope)
     rows, name = (f"sub{scope.rows}", "subname") if scope.rows else ("rows", "name")
     inner = replace(scope, rows=rows, table=place.cube.position, done=scope.done | set(place.steps))
     _, value, tests = _entry(composer, "", series.of, list(series.having), inner)
@@ -360,3 +379,18 @@ def _row_key(cube: Cube, place: Place, field: int | None) -> tuple[str, str]:
 
 def _in_row(term: Term, old: list[Link], new: Link) -> Term:
     return replace(term, links=(*term.dropping(*old).links, new)) if old[0] in term.links else term
+
+
+def _on_one_side(composer: Composer, series: Series, place: Place) -> Place:
+    """A breakdown of money out leaves out the groups that only ever had money in."""
+    cube, term = place.cube, series.of
+    sides = columns.two_sides(cube, cube.measures)
+    if not sides or not isinstance(term, Term) or series.having or term.of_kind("metric"):
+        return place
+    if not term.of_kind("column") and not columns.direction(cube, term):
+        return place
+    column = composer.places.column(place, place.groups[0])
+    if column not in sides:
+        return place
+    step = Step(f".filter(lambda row: row.get({cube.columns[column].name!r}, 0) != 0)", "there is any")
+    return replace(place, steps=(*place.steps, step))

@@ -64,12 +64,14 @@ class Places:
         return self.cubes[next(named, min(self.cubes))]
 
     def place(self, term: Term, scope: Scope) -> Place:
+        if term.skipping:
+            raise Unclear("A period cannot be left out here. Name the periods to keep.")
         cube = self.cube_of(term)
         term = selection.with_scenario(cube, term, scope.grouped, self.program)
         columns, named = choice.candidates(cube, term), selection.named_rows(term)
         rows = sorted(named) if named is not None and term.of_kind("row") else []
         are_years = all(re.fullmatch(r"year \d+", cube.columns[index].name, re.I) for index in columns)
-        adds_columns = term.of_kind("band") or (are_years and columns and "total" in term.loose)
+        adds_columns = term.of_kind("band") or (are_years and columns and term.loose & {"total", "sum"})
         groups = [(index,) for index in columns] if adds_columns else [tuple(columns)]
         kept = replace(term, without=()) if rows else term
         steps = [*selection.value_steps(cube, kept), *(self.test_step(test, cube) for test in term.tests)]

@@ -25,7 +25,7 @@ from pot_engine.planner.builtin.query import (
     Series,
     Term,
 )
-from pot_engine.planner.builtin.refusals import Unclear
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 from pot_engine.runtime.unit import BARE
 
 if TYPE_CHECKING:
@@ -60,6 +60,8 @@ def reduced(composer: Composer, node: Reduce, scope: Scope) -> Code:
         return _tested(composer, function, found, series)
     if isinstance(found, Fixed) and len(found.entries) < 2:
         raise Unclear(f"'{typical(found).label}' is a single figure. Name several periods or rows.")
+    if function == "mean" and isinstance(found, Fixed) and found.entries[0][0].lower() == "year 0":
+        raise Ambiguous("The average could be with or without Year 0. Name the years, as in 'years 1 to 5'.")
     is_item = found.noun == "component" or (
         isinstance(found, Loop) and found.place and found.place.cube.itemised and found.place.steps
     )

@@ -66,6 +66,8 @@ def clocks(cube: Cube, term: Term) -> list[Clock]:
         timeline.names_years = len(cube.time.period_fields) > 1
         found.append(Clock("field", timeline, cube.time.period_fields[-1]))
     dates = [link.column for link in term.of_kind("field") if link.column in cube.dates]
+    # In "invoices with a due date before June", "invoices" are the rows, and not the invoice date.
+    dates.sort(key=lambda column: cube.has_class(cube.columns[column or 0].name, "document"))
     for column in dates[:1] or cube.dates[:1]:
         if column is not None and column not in cube.time.period_fields and cube.distinct(column):
             found.insert(0 if dates else len(found), Clock("dates", cube.time.date_timeline(column), column))
@@ -204,6 +206,8 @@ def date_steps(cube: Cube, clock: Clock, when: When, program: Program) -> list[S
     is_title_day = day.day and any(
         (p.year, p.month, p.day) == (day.year, day.month, day.day) for p in cube.time.title_periods
     )
+    if when.kind == "all" and when.count and when.grain and len(timeline.points(when.grain)) != when.count:
+        raise Ambiguous(f"The table covers {timeline.covered()}. Say which part of that you mean.")
     if when.kind == "all" or (is_title_day and timeline.days(day)[1] not in cube.distinct(clock.column)):
         return []
     periods = (
@@ -219,7 +223,8 @@ def date_steps(cube: Cube, clock: Clock, when: When, program: Program) -> list[S
         op, edge = ends[when.kind]
         return [Step(f".where({name!r}, {op!r}, {literal(edge)})", f"{name} {op} {edge}")]
     if when.kind == "list" and sum((end - start).days + 1 for start, end in days) != (last - first).days + 1:
-        raise Unclear("Those periods do not follow one another. Ask for each separately.")
+        inside = " or ".join(f"{literal(start)} <= row[{name!r}] <= {literal(end)}" for start, end in days)
+        return [Step(f".filter(lambda row: {inside})", f"{name} in {', '.join(map(timeline.name, periods))}")]
     if when.kind == "span":
         program.note("Both ends of the period are included.")
     return [

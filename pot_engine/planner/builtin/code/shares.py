@@ -97,7 +97,8 @@ def count(composer: Composer, node: Count, scope: Scope) -> Code:
         )
     view = composer.views.view(place, scope)
     where = f" where {view.label}" if view.label else ""
-    if fields and fields[0] is not None and not cube.is_key(fields[0]) and not nouns & {"line", "row"}:
+    said_rows = (nouns & {"line", "row"}).difference(*(cube.words(cube.columns[i or 0].name) for i in fields))
+    if fields and fields[0] is not None and not cube.is_key(fields[0]) and not said_rows:
         name = cube.columns[fields[0]].name
         code = Code(f"{view.text}.count_distinct({name!r})", f"the number of different {name} values{where}")
     else:
@@ -108,7 +109,11 @@ def count(composer: Composer, node: Count, scope: Scope) -> Code:
 def share(composer: Composer, node: Share, scope: Scope) -> Code:
     part = node.part
     if node.whole is not None:
-        is_count = isinstance(part, Term) and isinstance(node.whole, Term) and _counts_rows(composer, part)
+        is_count = (
+            isinstance(part, Term)
+            and isinstance(node.whole, Term)
+            and (_counts_rows(composer, part) or "by_count" in node.whole.loose)
+        )
         ratio = (
             Arithmetic("/", Count(part), Count(node.whole)) if is_count else Arithmetic("/", part, node.whole)
         )
@@ -127,6 +132,8 @@ def share(composer: Composer, node: Share, scope: Scope) -> Code:
 
 def _counts_rows(composer: Composer, term: Term) -> bool:
     """ "What % of invoices are paid" could be by number or by value; "of customers" is by number."""
+    if "by_count" in term.loose:
+        return True
     if term.of_kind("column", "metric", "band", "row") and not term.tests:
         return False
     cube = composer.places.cube_of(term)

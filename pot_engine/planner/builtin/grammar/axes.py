@@ -144,6 +144,8 @@ def _noun(sentence: Sentence, at: int, names: Names) -> str:
     start = sentence.skip(at + 1, "number")
     for item in sentence.items[start : sentence.skip(start, "word")]:
         token = item.tokens[0]
+        if token.stem == "line" and item is not sentence.items[start]:
+            return ""  # "product line"
         if token.stem in names.vocabulary.of_class("document"):
             is_last = item is sentence.items[sentence.skip(start, "word") - 1]
             counts = (

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pot_engine.planner.builtin.grammar.axes import Ranking, Use, read_axes, read_ranking
 from pot_engine.planner.builtin.grammar.comparisons import (
@@ -66,6 +66,8 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
     read_prepositions(sentence, names)
     is_fast = any(item.text.lower() in ("fastest", "slowest", "faster", "slower") for item in sentence.items)
     join_comparatives(sentence)
+    if not sentence.has("percent", "share", "share_of"):  # "top vendor by count"
+        sentence.items = [replace(i, role="count") if i.role == "by_count" else i for i in sentence.items]
     axes = read_axes(sentence, names)
     ranking = read_ranking(sentence, names)
     last = len(sentence.items) - 1
@@ -116,7 +118,8 @@ def _read_weight(sentence: Sentence, names: Names) -> Expression | None:
     weighted = sentence.find("weighted")
     if weighted is None:
         return None
-    by = weighted if "by" in sentence.items[weighted].text else sentence.find("by", start=weighted)
+    said = (at for at, item in enumerate(sentence.items) if item.role == "weighted" and "by" in item.text)
+    by = next(said, sentence.find("by", start=weighted))
     if by is not None:
         return Phrases(names).expression(sentence.cut(by + 1, sentence.skip(by + 1, "word")))
     start = weighted

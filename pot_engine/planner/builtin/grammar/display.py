@@ -21,9 +21,11 @@ class Display:
     style: str = ""
     places: int | None = None
     in_ones: bool = False
+    unsigned: bool = False
 
     def apply(self, expression: Expression) -> Expression:
         steps: list[tuple[str, int | str, object]] = [
+            ("abs", 0, self.unsigned),
             ("currency", self.currency, self.currency),
             (self.style, 0, self.style),
             ("scale", self.scale, self.scale or self.in_ones),
@@ -36,12 +38,13 @@ class Display:
 
 def read_display(sentence: Sentence) -> Display:
     places, in_ones = _rounding(sentence)
+    unsigned = bool(sentence.take("magnitude"))
     scales, currencies = _units(sentence, "scale"), _units(sentence, "currency")
     styles = {item.role for item in sentence.take("points", "bps")}
     if len(scales) > 1 or len(currencies - {"$"}) > 1 or len(styles) > 1:
         raise Unclear("The question asks for two units at once. Name one.")
     scale = SCALE_WORDS[scales.pop()] if scales else 0
-    return Display(scale, max(currencies, default=""), max(styles, default=""), places, in_ones)
+    return Display(scale, max(currencies, default=""), max(styles, default=""), places, in_ones, unsigned)
 
 
 def _units(sentence: Sentence, role: str) -> set[str]:

@@ -11,7 +11,7 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
-from pot_engine.planner.builtin.grammar.sentence import Sentence
+from pot_engine.planner.builtin.grammar.sentence import Sentence, stem_of
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Ambiguous, quoted
@@ -137,7 +137,7 @@ def read_instalment(items: list[Item], names: Names) -> list[Item]:
 def read_return(items: list[Item], names: Names) -> list[Item]:
     """In a table of series indexed to 100, a "total return" is growth, by default since the base."""
     vocabulary = names.vocabulary.of_class("return")
-    said = [item for item in items if item.role in ("word", "sum") and item.tokens[0].stem in vocabulary]
+    said = [item for item in items if item.role in ("word", "sum") and stem_of(item) in vocabulary]
     if not any(item.tokens[0].stem in ("return", "roi") for item in said):
         return items
     for cube in names.cubes.values():

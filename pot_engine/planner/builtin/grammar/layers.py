@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
+from decimal import Decimal
 
 from pot_engine.planner.builtin.grammar.axes import Ranking
 from pot_engine.planner.builtin.grammar.cues import Average, Cues
 from pot_engine.planner.builtin.grammar.measure import MEASURE
-from pot_engine.planner.builtin.lexicon.tokens import ZERO
+from pot_engine.planner.builtin.lexicon.tokens import ZERO, Amount
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.query import (
@@ -29,6 +31,8 @@ from pot_engine.planner.builtin.query import (
 )
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 
+_YEARLY = re.compile(r"\b(?:p\.?a\b|per (?:annum|year)|annual|yearly)", re.I)
+
 
 class Layers:
     """`axes` and `counts` are the cues that no layer has used yet."""
@@ -39,6 +43,7 @@ class Layers:
 
     def around(self, measure: Expression, tests: tuple[Test, ...]) -> Expression:
         cues = self.cues
+        measure = self._prorated(measure)
         if cues.asks_when and not (cues.ranking or tests):
             return self._date_of(measure)
         if any(limit.counts for limit in cues.limits):
@@ -65,6 +70,26 @@ class Layers:
         for breakdown in filter(None, (self.axes.get("per"), self.axes.get("by"))):
             answer = Series(answer, breakdown)
         return answer
+
+    def _prorated(self, measure: Expression) -> Expression:
+        """From a column of yearly amounts, "monthly rent" is a twelfth and "one quarter's rent" a fourth."""
+        if not isinstance(measure, Term) or not any(
+            _YEARLY.search(link.text) and not self.names.cubes[link.table or 0].time.column_periods
+            for link in measure.of_kind("column")
+        ):
+            return measure
+        when, per = measure.when, self.axes.get("per")
+        if when and when.kind == "all" and when.count and when.grain:
+            months, measure = when.count * when.grain, replace(measure, when=None)
+        elif per and per.grain:
+            months = per.grain
+            del self.axes["per"]
+        else:
+            return measure
+        if months == 12:
+            return measure
+        scaled = Arithmetic("*", measure, Number(Amount(Decimal(months)))) if months > 1 else measure
+        return Arithmetic("/", scaled, Number(Amount(Decimal(12))))
 
     def _main_axis(
         self, measure: Expression, tests: tuple[Test, ...]
@@ -110,6 +135,9 @@ class Layers:
 
     def _is_document(self, link: Link) -> bool:
         vocabulary = self.names.vocabulary
+        is_statement = all(cube.itemised for cube in self.names.cubes.values())
+        if link.text.lower().endswith(" line") or (link.text.lower() == "line" and is_statement):
+            return False  # a product line has a name, and so has a line of a statement
         return bool(set(vocabulary.stems(link.text)) & vocabulary.of_class("document"))
 
     def _filtered(self, measure: Expression, tests: tuple[Test, ...]) -> Expression:

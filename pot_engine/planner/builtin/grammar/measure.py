@@ -33,7 +33,7 @@ from pot_engine.planner.builtin.refusals import Unclear
 
 # Stands for the question's own measure in a test, until that measure is complete.
 MEASURE = Term(loose=frozenset(["measure"]))
-_MOVES = ("rise", "fall", "grow", "improve", "overspend", "underspend")
+_MOVES = ("rise", "fall", "grow", "improve", "overspend", "underspend", "adverse", "favorable")
 
 
 def read_measure(

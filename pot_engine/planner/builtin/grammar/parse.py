@@ -6,8 +6,10 @@ count, and at the core the measure itself. Any item left over at the core is a r
 
 from __future__ import annotations
 
+from pot_engine.planner.builtin.grammar.asides import read_asides
 from pot_engine.planner.builtin.grammar.cues import read_cues
 from pot_engine.planner.builtin.grammar.display import read_display
+from pot_engine.planner.builtin.grammar.headings import read_column_phrases
 from pot_engine.planner.builtin.grammar.idioms import (
     read_bands,
     read_code_range,
@@ -16,7 +18,7 @@ from pot_engine.planner.builtin.grammar.idioms import (
 )
 from pot_engine.planner.builtin.grammar.layers import Layers
 from pot_engine.planner.builtin.grammar.measure import read_measure
-from pot_engine.planner.builtin.grammar.sentence import Sentence
+from pot_engine.planner.builtin.grammar.sentence import Sentence, stem_of
 from pot_engine.planner.builtin.grammar.suppositions import read_adjustments
 from pot_engine.planner.builtin.grammar.times import read_times
 from pot_engine.planner.builtin.links.linking import find_matches
@@ -34,7 +36,8 @@ _OPERATIONS = ("minus", "plus", "divide", "times", "share_of")
 def parse(items: list[Item], names: Names) -> Expression:
     years = {period.year for cube in names.cubes.values() for period in cube.time.column_periods.values()}
     sentence = Sentence(read_times(items, years))
-    for read_idiom in (read_bands, read_code_range, read_instalment, read_return):
+    read_asides(sentence, names)
+    for read_idiom in (read_column_phrases, read_bands, read_code_range, read_instalment, read_return):
         sentence.items = read_idiom(sentence.items, names)
     if opinions := sentence.take("opinion"):
         raise Ambiguous(
@@ -71,7 +74,8 @@ def _drop_defined_name(sentence: Sentence, names: Names) -> None:
     name = (
         words if words <= names.vocabulary.of_class("derived") else max(known, key=len, default=frozenset())
     )
-    if name and not any(item.role in _OPERATIONS for item in head):
+    is_repeated = sum(stem_of(item) in name for item in head) > len(name)  # "loss on loss-making jobs"
+    if name and not is_repeated and not any(item.role in _OPERATIONS for item in head):
         kept = [item for item in head if item.role != "word" or item.tokens[0].stem not in name]
         end = sentence.find("close", start=at) if sentence.role(at) == "open" else None
         body = sentence.items[at + 1 : end]

@@ -94,6 +94,11 @@ class Phrases:
         return added(Listing(tuple(products)))
 
     def _listing(self, items: Sequence[Item]) -> Expression:
+        for at in range(len(items) - 1):
+            if items[at].role == "not" and (when := items[at + 1].when) and when.kind in ("at", "list"):
+                rest = self._listing([*items[:at], *items[at + 2 :]])
+                if isinstance(rest, Term) and not rest.skipping and not has_content(items[at + 2 :]):
+                    return replace(rest, skipping=when)
         items, without = self._exclusions(items)
         members: list[Term] = []
         for chunk in filter(has_content, split(items, *_JOINTS)):
@@ -173,7 +178,7 @@ class Phrases:
                 term = replace(term, links=(*term.links, item.link))
             elif item.when and term.when in (None, item.when):
                 term = replace(term, when=item.when)
-            elif item.role in ("all", "sum"):
+            elif item.role in ("all", "sum", "by_count"):
                 term = replace(term, loose=term.loose | {item.role})
             elif item.role in ("weekend", "weekday"):
                 term = replace(term, calendar=item.role)
@@ -207,6 +212,7 @@ def merged(first: Term, second: Term) -> Term:
         first.tests + second.tests,
         first.loose | second.loose,
         first.calendar or second.calendar,
+        first.skipping or second.skipping,
     )
 
 

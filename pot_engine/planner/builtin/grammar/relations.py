@@ -15,7 +15,7 @@ from pot_engine.planner.builtin.grammar.phrases import (
     merged,
     share_context,
 )
-from pot_engine.planner.builtin.grammar.sentence import Sentence, has_content, has_words, split
+from pot_engine.planner.builtin.grammar.sentence import Sentence, has_content, has_words, split, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
@@ -31,11 +31,11 @@ from pot_engine.planner.builtin.query import (
     map_terms,
     terms,
 )
-from pot_engine.planner.builtin.refusals import Unclear
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 from pot_engine.planner.builtin.tables.timeline import When
 
 CHANGING = ("change", "rise", "fall", "growth", "grow", "cagr", "yoy", "qoq", "mom", "improve")
-GAPS = ("variance", "overspend", "underspend")
+GAPS = ("variance", "overspend", "underspend", "adverse", "favorable")
 _STEP = {"yoy": 12, "qoq": 3, "mom": 1}
 
 
@@ -108,6 +108,14 @@ class Relations:
         roles = {item.role for item in sentence.take(*GAPS)}
         relative = self._takes_percent(sentence)
         sentence.take("difference")
+        if verdicts := roles & {"adverse", "favorable"}:
+            if len(verdicts) > 1:
+                raise Unclear("Ask whether it is adverse, or whether it is favourable, and not both.")
+            kept = [item for item in sentence.items if stem_of(item) not in ("variance", "var")]
+            gap = Relations(self.names, self.apart, self.as_amount, relative)._variance(
+                Sentence([Item("overspend", ()), *kept])
+            )
+            return Apply(verdicts.pop(), gap)
         if sentence.has("minus"):
             return self.gap(*self._pair(sentence.items), relative)
         parts = [part for part in split(sentence.items, "versus", "to", "and", "from") if has_content(part)]
@@ -243,7 +251,20 @@ class Relations:
         if is_between and has_content(after):
             after = [item for item in after if item.role != "versus"]
             return self._divided(phrases.expression(before), phrases.expression(after))
-        return self._leading_share([*before, *after])
+        share = self._leading_share([*before, *after])
+        if (
+            sentence.role(at) == "percent"
+            and after
+            and stem_of(after[0]).endswith(("ed", "complete", "paid"))
+        ):
+            self._require_whole(share, after[0])
+        return share
+
+    def _require_whole(self, share: Expression, state: Item) -> None:
+        """ "% billed" of one job is a share of that job, and not of all that was billed."""
+        for term in terms(share) if isinstance(share, Share) and share.whole is None else ():
+            if term.of_kind("column") and term.of_kind("row", "value"):
+                raise Ambiguous(f"It is not clear what '% {state.text}' is a share of. Write 'A as % of B'.")
 
     def _leading_share(self, items: list[Item]) -> Expression:
         """ "What % of WHOLE is PART", "share of PART in WHOLE", or just "PART share"."""

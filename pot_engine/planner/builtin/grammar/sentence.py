@@ -44,6 +44,10 @@ class Sentence:
         return at
 
 
+def stem_of(item: Item) -> str:
+    return item.tokens[0].stem if item.tokens else ""
+
+
 def has_content(items: Sequence[Item]) -> bool:
     return any(item.role in ("word", "link", "when", "number", "all") for item in items)
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from pot_engine.planner.builtin.grammar.bounds import count_days, join_bounds
+from pot_engine.planner.builtin.grammar.sentence import WEAK
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.tables.timeline import GRAINS, When, WhenKind, at
 from pot_engine.runtime.data import Period
@@ -12,6 +14,8 @@ from pot_engine.table.periods import join_periods
 
 _SPANNING = frozenset(("to", "minus", "until"))
 _LISTING = frozenset(("and", "comma", "or", "versus", "from", "over", "than"))
+_MOVING = frozenset(("change", "rise", "fall", "growth", "grow", "improve"))
+_PLAIN = WEAK | {"word", "number", "all", "over", "last", "first", "currency", "scale", "magnitude", *GRAINS}
 _OPEN: dict[str, WhenKind] = {
     "before": "before",
     "after": "after",
@@ -30,7 +34,8 @@ def read_times(items: list[Item], years: set[int | None]) -> list[Item]:
 
     `years` are the table's own, which a question may shorten to two digits.
     """
-    items = _gather_fragments(_relative([_short_year(items, i, years) for i in range(len(items))]))
+    items = [_month_and_year(_short_year(items, i, years), years) for i in range(len(items))]
+    items = _gather_fragments(_relative(_without_frame(count_days(items))))
     read: list[Item] = []
     position = 0
     while position < len(items):
@@ -60,7 +65,30 @@ def read_times(items: list[Item], years: set[int | None]) -> list[Item]:
         if "versus" in joints:
             read.append(Item("difference", tokens[:0]))
         position = end
-    return _drop_restatements(read)
+    return join_bounds(_drop_restatements(read))
+
+
+def _month_and_year(item: Item, years: set[int | None]) -> Item:
+    """Against columns of periods, "Sep 25" is September 2025."""
+    period = _period(item) if item.role == "date" else Period()
+    if (
+        period.day
+        and not period.year
+        and 2000 + period.day in years
+        and period.day < 28
+        and item.text[0].isalpha()
+    ):
+        return replace(item, when=at(replace(period, year=2000 + period.day, day=None)))
+    return item
+
+
+def _without_frame(items: list[Item]) -> list[Item]:
+    """In "full-year margin from FY24 to FY25", the years say it all."""
+    periods = {i: _period(item) for i, item in enumerate(items) if item.role == "date"}
+    frames = [i for i, p in periods.items() if replace(p, fiscal=False) == Period(months=12)]
+    others = [p for i, p in periods.items() if i not in frames]
+    are_years = len(others) > 1 and all(Period(p.year, fiscal=p.fiscal) == p for p in others)
+    return [item for i, item in enumerate(items) if i not in frames] if are_years else items
 
 
 def _short_year(items: list[Item], place: int, years: set[int | None]) -> Item:
@@ -227,6 +255,12 @@ def _relative(items: list[Item]) -> list[Item]:
         taken += word in ("last", "latest", "first", "previous", "all")
         tokens = tuple(token for each in (*read[len(read) - taken :], item) for token in each.tokens)
         del read[len(read) - taken :]
+        lead, roles = read[-1].text.lower() if read else "", {each.role for each in items}
+        if when.is_vague and lead in ("on", "over", "since") and roles & _MOVING:
+            when = replace(when, kind="previous")  # "up on last year"
+        is_whole = word == "all" or "how_much" in roles
+        if lead in ("over", "across") and is_whole and not when.is_single and roles <= _PLAIN:
+            read.insert(0, Item("sum", ()))  # "how much did we spend over the three years"
         while read and read[-1].role in ("over", "in", "between"):
             read.pop()
         read.append(Item("when", tokens, when=when))

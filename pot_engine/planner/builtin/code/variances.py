@@ -1,0 +1,46 @@
+"""An adverse or favourable variance: its sign depends on whether the figure is a cost or an income."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from pot_engine.planner.builtin.code.places import Scope
+from pot_engine.planner.builtin.code.program import Code
+from pot_engine.planner.builtin.code.selection import named_rows
+from pot_engine.planner.builtin.query import Apply, terms
+from pot_engine.planner.builtin.refusals import Ambiguous
+from pot_engine.planner.builtin.tables.cube import Cube
+
+if TYPE_CHECKING:
+    from pot_engine.planner.builtin.code.compose import Composer
+
+
+def judged(composer: Composer, node: Apply, scope: Scope) -> Code:
+    """`node.of` is how far the actual exceeds the plan. The result is positive if it is as the node says."""
+    term = next(terms(node.of))
+    cube = composer.places.cube_of(term)
+    kinds = {_is_cost(cube, row) for row in named_rows(term) or cube.body}
+    if term.of_kind("metric") or kinds not in ({True}, {False}):
+        raise Ambiguous(
+            "It is not clear whether more is better here. Name the costs or the income, "
+            "or ask how far they are over budget."
+        )
+    gap = replace(composer.code(node.of, scope), is_cost=False)
+    composer.program.note(f"The variance is positive where it is {node.function}.")
+    return gap if kinds.pop() == (node.function == "adverse") else composer.shown(gap, "negate")
+
+
+def _is_cost(cube: Cube, row: int) -> bool | None:
+    """By the row's own name, else that of a total above it, else the title's. None if nothing says."""
+    at: int | None = row
+    while at is not None and cube.itemised:
+        if cube.is_cost(at, cube.measures[0]):
+            return True
+        parent = cube.footing.parent(at)
+        is_part = parent is not None and cube.is_plain_total(parent)
+        if not is_part and cube.has_class(cube.table.full_label(at), "income"):
+            return False
+        at = parent if is_part else None
+    title = " ".join(cube.titles)
+    return True if cube.has_class(title, "cost") and not cube.has_class(title, "income") else None

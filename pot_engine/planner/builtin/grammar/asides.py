@@ -1,0 +1,112 @@
+"""Remarks that restate a convention or steer the answer's form, and little words that mean two things.
+
+"(actual minus budget)", "positive means it rose" and "give the SKU code" ask for what the planner does anyway.
+Each is dropped only where that is so. Any other remark stays, and the question is refused for it.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, stem_of
+from pot_engine.planner.builtin.links.linking import find_matches
+from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.links.tagging import Item
+
+_ASKING = ("what", "how_much", "count", "which", "who", "is", "does", "what_time")
+_RESTATED = (("actual", "budget"), ("actual", "plan"), ("actual", "forecast"), ("later", "earlier"))
+
+
+def read_asides(sentence: Sentence, names: Names) -> None:
+    _settle_little_words(sentence)
+    _drop_sign_convention(sentence, names)
+    _drop_restated_order(sentence)
+    _drop_answer_form(sentence)
+    _drop_any_value(sentence, names)
+
+
+def _settle_little_words(sentence: Sentence) -> None:
+    items = sentence.items
+    for at, item in enumerate(items):
+        before, after, text = sentence.role(at - 1), sentence.role(at + 1), item.text.lower()
+        amount = items[at + 1].amount if after == "number" else None
+        if text == "#" and at == 0 and after in ("word", "of"):
+            items[at] = replace(item, role="count")
+        elif text == "no" and after == "word" and before in ("with", "is"):  # "claims with no receipt"
+            items[at] = replace(item, role="not")
+        elif item.role == "top" and amount and not amount.is_count and not amount.percent:
+            items[at] = replace(item, role="above")  # "did sales top $1m"
+        elif text in ("-", "=") and after in _ASKING:  # "travel - how much over budget"
+            items[at] = replace(item, role="comma")
+        elif text == "wise" and before in ("word", "month", "quarter", "year"):  # "region wise sales"
+            items[at - 1 : at + 1] = [replace(item, role="by"), items[at - 1]]
+        elif item.role == "positive" and before in ("comma", "open") and after in ("", "close", "percent"):
+            items[at] = replace(item, role="magnitude")
+
+
+def _drop_sign_convention(sentence: Sentence, names: Names) -> None:
+    """ "Positive means it rose", "show a loss as negative"."""
+    for role, word_class in (("positive", "upward"), ("negative", "downward")):
+        at = sentence.find(role)
+        if at is None or not has_words(sentence.items[:at]):
+            continue
+        words = names.vocabulary.of_class(word_class)
+        after = sentence.skip(at + 1, "equal", "if", "in", "is", "define", "average")
+        after += after < len(sentence.items) and stem_of(sentence.items[after]) in ("mean", "indicate")
+        is_gap = sentence.has(*CHANGING, *GAPS, "versus", "difference") or sentence.role(at - 2) == "open"
+        if at + 1 < after < len(sentence.items) and stem_of(sentence.items[after]) in words:
+            start, end = at, after + 1
+        elif stem_of(sentence.items[at - 1]) in words and is_gap and sentence.role(0) not in ("is", "does"):
+            start, end = at - 1, at + 1
+        else:
+            continue
+        asks_fall = any(item.role == "fall" for item in sentence.items[:start])
+        if sentence.role(end) in ("", "close", "comma") and not asks_fall:
+            sentence.cut(start, end)
+
+
+def _drop_restated_order(sentence: Sentence) -> None:
+    """A gap is already the actual less the plan, and a net flow what came in less what went out."""
+    for at in range(2, len(sentence.items) - 1):
+        if sentence.role(at) != "minus" or sentence.role(at - 2) not in ("open", "comma", "define"):
+            continue
+        rest = Sentence([*sentence.items[: at - 1], *sentence.items[at + 2 :]])
+        said = {stem_of(item) for item in rest.items}
+        pair = stem_of(sentence.items[at - 1]), stem_of(sentence.items[at + 1])
+        is_gap = pair in _RESTATED and rest.has("versus", "change") and {pair[1], "change"} & said
+        if sentence.role(at + 2) in ("", "close", "comma") and (
+            is_gap or (pair == ("in", "out") and "net" in said)
+        ):
+            sentence.items = rest.items
+            return
+        if pair in _RESTATED and sentence.role(at + 2) in ("", "close", "comma") and "variance" in said:
+            # The sheet's own column of variances may have the other sign.
+            sentence.items = [
+                replace(i, role="variance") if stem_of(i) == "variance" else i for i in rest.items
+            ]
+            return
+
+
+def _drop_answer_form(sentence: Sentence) -> None:
+    """ "Which SKU ...? Give the SKU code" names again what "which" asked for."""
+    at, items = sentence.find("which"), sentence.items
+    if at is None or len(items) < at + 5 or stem_of(items[-1]) not in ("code", "id", "name", "number"):
+        return
+    asked = {stem_of(item) for item in items[at + 1 : sentence.skip(at + 1, "word")]}
+    if stem_of(items[-2]) in asked and sentence.role(len(items) - 3) not in WEAK - {"comma", "open"}:
+        del items[-2:]
+    elif stem_of(items[-1]) == "name" and items[-1].role == "word":
+        del items[-1]
+
+
+def _drop_any_value(sentence: Sentence, names: Names) -> None:
+    """ "Total claims, any status" lifts a filter that was never there."""
+    at = sentence.find("any")
+    if not at or sentence.role(0) in ("is", "does", "with") or not has_words(sentence.items[:at]):
+        return
+    end = sentence.skip(at + 1, "word")
+    words = frozenset(map(stem_of, sentence.items[at + 1 : end]))
+    is_field = any(m.link.kind == "field" and m.words == words for m in find_matches(names, words))
+    if is_field and sentence.role(end) in ("", "close", "comma") and not sentence.has("most", "least"):
+        sentence.items[at:end] = [Item("comma", ())]

@@ -1,0 +1,138 @@
+"""Phrases that pick or scale a column: "ex VAT", "years 1 to 5", "budget left", "for the quarter"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date
+
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, stem_of
+from pot_engine.planner.builtin.links.names import Link, Names
+from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.refusals import Ambiguous
+from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.planner.builtin.tables.timeline import GRAINS
+
+_NUMBERED = re.compile(r"(year|yr|y|month|week|wk|w|period|quarter)\.?\s*(\d{1,2})(?:\s*\(.*\))?", re.I)
+_NOUNS = {"yr": "year", "y": "year", "wk": "week", "w": "week"}
+
+
+def read_column_phrases(items: list[Item], names: Names) -> list[Item]:
+    sentence = Sentence(items)
+    for cube in names.cubes.values() if len(names.cubes) == 1 else ():
+        for read in (_numbered_range, _sales_tax, _budget_use, _whole_period):
+            read(sentence, cube)
+    return sentence.items
+
+
+def numbered_columns(cube: Cube) -> dict[int, tuple[str, int]]:
+    """The columns headed "Year 1" or "Week 3", each with its noun and its number."""
+    found = {i: m for i in cube.measures if (m := _NUMBERED.fullmatch(cube.columns[i].name.strip()))}
+    steps = {i: (_NOUNS.get(m[1].lower(), m[1].lower()), int(m[2])) for i, m in found.items()}
+    return steps if len(steps) > 2 and not cube.time.column_periods else {}
+
+
+def _columns(cube: Cube, columns: Iterable[int], is_band: bool = False) -> Item:
+    members = sorted(columns)
+    text = " to ".join(dict.fromkeys(cube.columns[i].name for i in (members[0], members[-1])))
+    return Item(
+        "link", (), link=Link("band" if is_band else "column", text, cube.position, frozenset(members))
+    )
+
+
+def _numbered_range(sentence: Sentence, cube: Cube) -> None:
+    """ "Years 1 to 5" and "from week 2 to week 6" are the columns with those numbers."""
+    steps, items = numbered_columns(cube), sentence.items
+    nouns = {noun for noun, _ in steps.values()}
+    for at in range(len(items) - 3) if len(nouns) == 1 else ():
+        start = at - (sentence.role(at - 1) in ("from", "between", "over"))
+        last = at + 3 + (stem_of(items[at + 3]) in nouns)
+        joins = items[at + 2].role in ("to", "until") or items[at + 2].text == "-"
+        joins = joins or (items[at + 2].role == "and" and items[start].role == "between")
+        if stem_of(items[at]) not in nouns or not joins or last == len(items):
+            continue
+        low, high = stem_of(items[at + 1]), stem_of(items[last])
+        if low.isdigit() and high.isdigit() and int(low) < int(high):
+            inside = [i for i, (_, number) in steps.items() if int(low) <= number <= int(high)]
+            if len(inside) != int(high) - int(low) + 1:
+                raise Ambiguous(
+                    f"The table does not have each {min(nouns)} from {low} to {high}. Name those it has."
+                )
+            items[start : last + 1] = [_columns(cube, inside, is_band=True)]
+            return
+
+
+def _sales_tax(sentence: Sentence, cube: Cube) -> None:
+    """Beside a column of VAT, "ex VAT" is the net column and "including VAT" the gross one."""
+    taxes, items = cube.vocabulary.of_class("sales_tax"), sentence.items
+    words = {i: cube.words(cube.columns[i].name) for i in cube.measures}
+    for at in range(len(items) - 1):
+        is_gross = items[at].role == "including" or stem_of(items[at]) == "inc"
+        tax = stem_of(items[at + 1])
+        if tax not in taxes or not (is_gross or items[at].role in ("not", "before", "net_of")):
+            continue
+        own = [i for i in words if tax in words[i]]
+        wanted = {"gross", "total"} if is_gross else {"net", "subtotal"}
+        found = [i for i in words if words[i] & wanted]
+        if len(own) == len(found) == 1 and own != found and not cube.itemised:
+            items[at : at + 2] = [_columns(cube, found)]
+            sentence.items = [item for item in items if stem_of(item) not in ("bill", "billed", "invoiced")]
+            return
+
+
+def _budget_use(sentence: Sentence, cube: Cube) -> None:
+    """What is left of a budget, or the share used: the whole budget against the actuals to date."""
+    of_class, said = cube.vocabulary.of_class, {stem_of(item) for item in sentence.items}
+    is_left, is_used = bool(said & of_class("unused")), bool(said & of_class("used"))
+    is_share = sentence.has("percent", "share")
+    if "budget" not in said or is_left == is_used or is_used != is_share:
+        return
+    budgets, actuals = (
+        [
+            i
+            for i in cube.measures
+            if cube.is_named(cube.columns[i].name, name) and not cube.columns[i].unit.style
+        ]
+        for name in ("budget", "actual")
+    )
+    periods = cube.time.column_periods
+    whens = [item.when for item in sentence.items if item.when]
+    if len(budgets) > 1 or len(actuals) > 1:
+        if any(
+            not w.periods or any(p.month or p.quarter or p.half or p.year for p in w.periods) for w in whens
+        ):
+            return
+        if not ("annual" in said or sentence.has("yearly") or any(not w.periods[0].to_date for w in whens)):
+            return
+        actuals = [i for i in actuals if i in periods and periods[i].to_date]
+        budgets = [i for i in budgets if re.search(r"full.year|annual|\bFY", cube.columns[i].name, re.I)]
+    elif whens:
+        return
+    idle = of_class("unused") | of_class("used") | {"budget", "annual"}
+    if (
+        len(budgets) != 1
+        or len(actuals) != 1
+        or any(cube.words(c.name) & idle - {"budget", "annual"} for c in cube.columns)
+    ):
+        return
+    allowed = (*WEAK, "word", "when", "percent", "share", "yearly", "rise", "all")
+    if any(item.role not in allowed for item in sentence.items):
+        return
+    subject = [item for item in sentence.items if item.role == "word" and stem_of(item) not in idle]
+    budget, actual = ([*subject, _columns(cube, found)] for found in (budgets, actuals))
+    sentence.items = (
+        [Item("percent", ()), *actual, Item("divide", ()), *budget]
+        if is_share
+        else [*budget, Item("above", ()), *actual]
+    )
+
+
+def _whole_period(sentence: Sentence, cube: Cube) -> None:
+    """ "For the quarter" narrows nothing in a ledger that covers one quarter."""
+    for at, item in enumerate(sentence.items):
+        if item.role in ("quarter", "month") and sentence.role(at - 1) == "in" and cube.dates:
+            days = [day for day in cube.distinct(cube.dates[0]) if isinstance(day, date)]
+            months = {day.year * 12 + day.month for day in days}
+            if months and max(months) - min(months) + 1 == GRAINS[item.role]:
+                sentence.items[at] = replace(item, role="period")
