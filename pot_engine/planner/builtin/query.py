@@ -168,8 +168,11 @@ class Adjustment:
 
 @dataclass(frozen=True)
 class WhatIf:
+    """With a `direction`, the answer is how far `of` rises (1) or falls (-1), and not where it ends up."""
+
     of: Expression
     adjustments: tuple[Adjustment, ...]
+    direction: int = 0
 
 
 Expression = (

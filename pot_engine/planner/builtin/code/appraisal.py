@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from pot_engine.planner.builtin.code import selection
 from pot_engine.planner.builtin.code.places import Place, Scope
 from pot_engine.planner.builtin.code.program import Code
+from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import Appraisal, Term
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 from pot_engine.planner.builtin.tables.cube import Cube
@@ -33,6 +34,8 @@ def appraise(composer: Composer, node: Appraisal, scope: Scope) -> Code:
     term, program = node.of, composer.program
     if not isinstance(term, Term) or term.when or term.of_kind("metric") or not composer.names.cubes:
         raise Unclear("Name one row or column of cash flows, as in 'NPV of Project A at 10%'.")
+    if any(not adjustment.amount.percent for adjustment in scope.adjustments):
+        raise Unclear("A what-if on cash flows moves a row by a percentage, as in 'NPV if savings fall 10%'.")
     cube = composer.places.cube_of(term)
     term = term.dropping(*term.of_kind("figure"))
     across = _steps(
@@ -106,6 +109,11 @@ def _along_row(composer: Composer, term: Term, cube: Cube, columns: list[int], s
         if re.match(r"(net|free) cash ?flows?", cube.table.labels[row], re.I)
     ]
     rows = rows or (net if not place.steps else []) or (list(cube.body) if len(cube.body) == 1 else [])
+    if len(rows) == 1 and scope.adjustments:
+        net_row = Link("row", cube.row_name(rows[0]), cube.position, frozenset(rows))
+        years = (Link("column", cube.columns[i].name, cube.position, frozenset([i])) for i in columns)
+        flows = [composer.code(Term((net_row, year)), scope).text for year in years]
+        return Code(f"[{', '.join(flows)}]", f"{net_row.text} as supposed", unit)
     if len(rows) == 1:
         row = composer.program.keep(
             Code(f"{cube.variable}.row({cube.row_key(rows[0])!r})", cube.row_name(rows[0]))

@@ -13,6 +13,7 @@ from pot_engine.planner.builtin.code.views import Views
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import Term
 from pot_engine.planner.builtin.refusals import Unclear, either, quoted
+from pot_engine.planner.builtin.tables.cube import is_running_balance
 
 
 class Cells:
@@ -25,6 +26,13 @@ class Cells:
         place = self.places.place(term, scope)
         if (field := self._asked_field(place)) is not None:
             return self.views.field(place, field, scope)
+        balances = (
+            [index for index in place.cube.measures if is_running_balance(place.cube, index)]
+            if any("balance" in link.text.lower() for link in term.of_kind("value"))
+            else []
+        )
+        if balances and not term.of_kind("column") and not scope.row:  # the row called "Opening balance"
+            return self.views.field(place, balances[0], scope)
         in_loop = scope.table == place.cube.position and not place.rows
         if scope.row and in_loop and set(place.steps) <= scope.done:
             self._require_side(place)
@@ -178,6 +186,7 @@ class Cells:
             for link in term.of_kind("field")
             if link.column not in fixed and link.column is not None
         ]
+        free = list(dict.fromkeys(free))
         if "when" in term.loose:
             dates = [column for column in free if column in cube.dates] or cube.dates
             if len(dates) != 1:

@@ -12,6 +12,7 @@ from pot_engine.planner.builtin.code.changes import clock_of, during, when_of
 from pot_engine.planner.builtin.code.places import Place, Scope
 from pot_engine.planner.builtin.code.program import Code
 from pot_engine.planner.builtin.code.selection import Clock, Step
+from pot_engine.planner.builtin.code.variances import cost_rows
 from pot_engine.planner.builtin.grammar.headings import numbered_columns
 from pot_engine.planner.builtin.links.definitions import inputs
 from pot_engine.planner.builtin.links.names import Link
@@ -177,6 +178,11 @@ def _periods(composer: Composer, series: Series, grain: int, scope: Scope) -> Fi
     clock = clock_of(composer, series.of, when)
     if clock is None:
         raise Unclear("The table has no dates or periods to break that down by.")
+    first = next(terms(series.of))
+    if clock.place == "dates" and any(
+        composer.places.cube_of(first).is_key(link.column or 0) for link in first.of_kind("value")
+    ):
+        raise Unclear("That is one row, so it has no figures by period. Ask for its amount.")
     timeline = clock.timeline
     periods = timeline.resolve(when or When("all"), grain)
     if len(periods) == 1 and not grain:
@@ -339,6 +345,12 @@ def _rows(composer: Composer, series: Series, place: Place, field: int | None, s
     cube = place.cube
     if scope.row:
         raise Unclear("The question runs through the rows twice. Ask for one thing at a time.")
+    if costs := cost_rows(cube, place.term):
+        labels = [cube.table.labels[row] for row in costs]
+        if sum(cube.table.labels[row] in labels for row in cube.body) > len(costs):
+            raise Ambiguous("A cost and an income share a name. Name the section that you mean.")
+        step = Step(f".filter(lambda row: row.label in {labels!r})", "the row is a cost")
+        place = replace(place, steps=(*place.steps, step))
     takes_all = cube.itemised and not (place.steps or series.having or isinstance(_bare(series.of), Change))
     if takes_all and not cube.is_uniform(cube.body):
         raise Ambiguous(

@@ -68,6 +68,7 @@ class Places:
             raise Unclear("A period cannot be left out here. Name the periods to keep.")
         cube = self.cube_of(term)
         term = selection.with_scenario(cube, term, scope.grouped, self.program)
+        term = selection.without_paid(cube, term, scope.grouped, self.program)
         columns, named = choice.candidates(cube, term), selection.named_rows(term)
         rows = sorted(named) if named is not None and term.of_kind("row") else []
         are_years = all(re.fullmatch(r"year \d+", cube.columns[index].name, re.I) for index in columns)

@@ -289,3 +289,15 @@ def with_scenario(cube: Cube, term: Term, grouped: frozenset[int], program: Prog
             link = Link("value", actual[0], cube.position, column=column, values=(actual[0],))
             return replace(term, links=(*term.links, link))
     return term
+
+
+def without_paid(cube: Cube, term: Term, grouped: frozenset[int], program: Program) -> Term:
+    """What is owed leaves out the rows that are marked as paid."""
+    said = {link.column for link in (*term.of_kind("value"), *term.without)} | grouped
+    for column in cube.fields if term.loose & cube.vocabulary.of_class("owing") else ():
+        paid = [value for value in cube.distinct(column)[:8] if str(value).lower() in ("paid", "settled")]
+        if paid and column not in said:
+            program.note(f"Rows marked '{paid[0]}' are not owed, so they are left out.")
+            link = Link("value", str(paid[0]), cube.position, column=column, values=tuple(paid))
+            return replace(term, without=(*term.without, link))
+    return term

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 from pot_engine.planner.builtin.code import columns, selection
 from pot_engine.planner.builtin.code.places import Scope
-from pot_engine.planner.builtin.code.program import Code, infix
+from pot_engine.planner.builtin.code.program import Code, infix, size_of
 from pot_engine.planner.builtin.links.definitions import inputs
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import Arithmetic, Count, Expression, Reduce, Share, Term, terms
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, quoted
+from pot_engine.planner.builtin.tables.cube import Cube
 
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
@@ -33,6 +34,7 @@ def count(composer: Composer, node: Count, scope: Scope) -> Code:
             raise Unclear("It is not clear what to count. Ask for the breakdown instead.")
         is_document = not cube.itemised and all(
             cube.words(link.text) <= cube.vocabulary.of_class("document")
+            or cube.words(link.text) - {"value", "amount"} == _row_noun(cube)
             for link in term.of_kind("column", "metric")
         )
         if not side and not is_document:
@@ -71,7 +73,11 @@ def count(composer: Composer, node: Count, scope: Scope) -> Code:
     fields = [column for column in fields if not cube.is_key(column or 0)] or fields[:1]
     vocabulary = cube.vocabulary
     nouns = term.loose | frozenset[str]().union(*(cube.words(link.text) for link in term.links))
-    is_record = nouns & (vocabulary.of_class("record") | vocabulary.of_class("document"))
+    is_record = nouns & (
+        vocabulary.of_class("record")
+        | vocabulary.of_class("document")
+        | _row_noun(cube) - {"sku", "item", "product", "part"}
+    )
     if is_quantity and not fields and not is_record and not term.tests:
         name = cube.columns[is_quantity[0]].name
         raise Ambiguous(
@@ -106,6 +112,13 @@ def count(composer: Composer, node: Count, scope: Scope) -> Code:
     return replace(code, is_local=view.is_local)
 
 
+def _row_noun(cube: Cube) -> frozenset[str]:
+    """What each row is one of, by the column that numbers them: "PO" for "PO #"."""
+    codes = cube.vocabulary.of_class("code_column")
+    names = (cube.words(cube.columns[index].name) for index in cube.fields[:1] if cube.is_key(index))
+    return next((words - codes for words in names if words & codes and words - codes), frozenset("?"))
+
+
 def share(composer: Composer, node: Share, scope: Scope) -> Code:
     part = node.part
     if node.whole is not None:
@@ -123,11 +136,26 @@ def share(composer: Composer, node: Share, scope: Scope) -> Code:
     top = composer.program.keep(composer.code(part, scope))
     if top.unit.style:
         return top
+    if isinstance(part, Term) and (plan := _plan_of(composer, part)):
+        composer.program.note("The variance has the sheet's own sign, and is a percentage of the budget.")
+        return composer.shown(infix("/", top, size_of(composer.code(plan, scope))), "percent")
     whole = _whole(composer, part, scope)
     bottom = composer.program.keep(composer.code(whole, scope.outside()))
     if bottom.text == top.text:
         raise Unclear(f"It is not clear what '{top.label}' is a share of. Write 'A as % of B'.")
     return composer.shown(infix("/", top, bottom), "percent")
+
+
+def _plan_of(composer: Composer, term: Term) -> Term | None:
+    """If a term is in a column of variances, the same term in the budget."""
+    cube = composer.places.cube_of(term)
+    named = [link for link in term.of_kind("column") if cube.words(link.text) & {"variance", "var"}]
+    budgets = frozenset(i for i in cube.measures if cube.is_named(cube.columns[i].name, "budget"))
+    if not named or not budgets:
+        return None
+    return replace(
+        term, links=(*term.dropping(*named).links, Link("column", "Budget", cube.position, budgets))
+    )
 
 
 def _counts_rows(composer: Composer, term: Term) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code
 from pot_engine.planner.builtin.code.selection import named_rows
-from pot_engine.planner.builtin.query import Apply, terms
+from pot_engine.planner.builtin.query import Apply, Term, terms
 from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.cube import Cube
 
@@ -20,7 +20,9 @@ def judged(composer: Composer, node: Apply, scope: Scope) -> Code:
     """`node.of` is how far the actual exceeds the plan. The result is positive if it is as the node says."""
     term = next(terms(node.of))
     cube = composer.places.cube_of(term)
-    kinds = {_is_cost(cube, row) for row in named_rows(term) or cube.body}
+    kinds = {
+        _is_cost(cube, row) for row in named_rows(term) or (scope.row and cost_rows(cube, term)) or cube.body
+    }
     if term.of_kind("metric") or kinds not in ({True}, {False}):
         raise Ambiguous(
             "It is not clear whether more is better here. Name the costs or the income, "
@@ -29,6 +31,14 @@ def judged(composer: Composer, node: Apply, scope: Scope) -> Code:
     gap = replace(composer.code(node.of, scope), is_cost=False)
     composer.program.note(f"The variance is positive where it is {node.function}.")
     return gap if kinds.pop() == (node.function == "adverse") else composer.shown(gap, "negate")
+
+
+def cost_rows(cube: Cube, term: Term) -> list[int]:
+    """The rows that "which costs" runs through, in a statement that holds income too. Else none."""
+    if not cube.itemised or named_rows(term) or not term.loose & {"cost", "expense", "expenditure"}:
+        return []
+    rows = [row for row in cube.body if _is_cost(cube, row)]
+    return rows if len(rows) < len(cube.body) else []
 
 
 def _is_cost(cube: Cube, row: int) -> bool | None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, infix, size_of
 from pot_engine.planner.builtin.grammar.phrases import NARROWING, borrow, merged
-from pot_engine.planner.builtin.query import Adjustment, Term, WhatIf, map_terms, terms
+from pot_engine.planner.builtin.query import Adjustment, Appraisal, Term, WhatIf, map_terms, terms
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
     measure = Term(targets[0].links, when)
 
     def completed(term: Term) -> Term:
-        is_empty = not term.links and not term.loose
+        is_empty = not term.links and not term.loose and not isinstance(node.of, Appraisal)
         return merged(term, measure) if is_empty else replace(term, when=when)
 
     code = composer.code(map_terms(node.of, completed), replace(scope, adjustments=node.adjustments))
@@ -33,6 +33,11 @@ def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
             raise Ambiguous(
                 f"The table does not show how '{name}' feeds into that figure. Spell out the calculation."
             )
+    if node.direction:
+        now = composer.code(map_terms(node.of, completed), scope)
+        if now.is_bracketed_cost:
+            code, now = size_of(code), size_of(now)
+        code = infix("-", code, now) if node.direction > 0 else infix("-", now, code)
     composer.program.note("Every other figure, tax included, is held as it stands.")
     return code
 

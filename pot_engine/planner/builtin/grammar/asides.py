@@ -1,6 +1,6 @@
 """Remarks that restate a convention or steer the answer's form, and little words that mean two things.
 
-"(actual minus budget)", "positive means it rose" and "give the SKU code" ask for what the planner does anyway.
+"(actual minus budget)", "positive means it rose" and "give the SKU code" ask for what is done anyway.
 Each is dropped only where that is so. Any other remark stays, and the question is refused for it.
 """
 
@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from pot_engine.planner.builtin.grammar.headings import priced_units
 from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
@@ -24,6 +25,8 @@ def read_asides(sentence: Sentence, names: Names) -> None:
     _drop_restated_order(sentence)
     _drop_answer_form(sentence)
     _drop_any_value(sentence, names)
+    _settle_variance(sentence)
+    _drop_rate_unit(sentence, names)
 
 
 def _settle_little_words(sentence: Sentence) -> None:
@@ -110,3 +113,33 @@ def _drop_any_value(sentence: Sentence, names: Names) -> None:
     is_field = any(m.link.kind == "field" and m.words == words for m in find_matches(names, words))
     if is_field and sentence.role(end) in ("", "close", "comma") and not sentence.has("most", "least"):
         sentence.items[at:end] = [Item("comma", ())]
+
+
+def _settle_variance(sentence: Sentence) -> None:
+    """The worst variance is the most adverse, and a variance "as % of budget" is the usual percentage."""
+    items = sentence.items
+    at = next((at for at, item in enumerate(items) if stem_of(item) in ("variance", "var")), None)
+    if at is None:
+        return
+    for place, item in enumerate(items[:at]):
+        if verdict := {"best": "favorable", "worst": "adverse"}.get(item.text.lower()):
+            items[place], items[at] = Item("most", ()), replace(items[at], role=verdict)
+    share = sentence.find("share_of", start=at)
+    if share is not None:
+        whole = [item for item in items[share + 1 :] if item.role not in WEAK]
+        is_same_time = all(item.when in [each.when for each in items[:share]] for item in whole if item.when)
+        if is_same_time and [stem_of(item) for item in whole if not item.when] == ["budget"]:
+            items[share:] = [replace(items[share], role="percent")]
+
+
+def _drop_rate_unit(sentence: Sentence, names: Names) -> None:
+    """In "above $200 / hour" the unit is the column's own, and nothing is divided."""
+    for at, item in enumerate(sentence.items[:-2]):
+        is_money = item.amount is not None and item.amount.currency
+        if (
+            is_money
+            and sentence.role(at + 1) in ("divide", "per")
+            and stem_of(sentence.items[at + 2]) in priced_units(names)
+        ):
+            sentence.cut(at + 1, at + 3)
+            return

@@ -15,14 +15,16 @@ from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.planner.builtin.tables.timeline import GRAINS
 
 _NUMBERED = re.compile(r"(year|yr|y|month|week|wk|w|period|quarter)\.?\s*(\d{1,2})(?:\s*\(.*\))?", re.I)
+_FULL_YEAR = re.compile(r"full.year|annual|\bFY", re.I)
 _NOUNS = {"yr": "year", "y": "year", "wk": "week", "w": "week"}
 
 
 def read_column_phrases(items: list[Item], names: Names) -> list[Item]:
     sentence = Sentence(items)
     for cube in names.cubes.values() if len(names.cubes) == 1 else ():
-        for read in (_numbered_range, _sales_tax, _budget_use, _whole_period):
+        for read in (_numbered_range, _sales_tax, _budget_use, _whole_period, _for_the_year):
             read(sentence, cube)
+    _priced_quantities(sentence, priced_units(names))
     return sentence.items
 
 
@@ -106,7 +108,7 @@ def _budget_use(sentence: Sentence, cube: Cube) -> None:
         if not ("annual" in said or sentence.has("yearly") or any(not w.periods[0].to_date for w in whens)):
             return
         actuals = [i for i in actuals if i in periods and periods[i].to_date]
-        budgets = [i for i in budgets if re.search(r"full.year|annual|\bFY", cube.columns[i].name, re.I)]
+        budgets = [i for i in budgets if _FULL_YEAR.search(cube.columns[i].name)]
     elif whens:
         return
     idle = of_class("unused") | of_class("used") | {"budget", "annual"}
@@ -136,3 +138,50 @@ def _whole_period(sentence: Sentence, cube: Cube) -> None:
             months = {day.year * 12 + day.month for day in days}
             if months and max(months) - min(months) + 1 == GRAINS[item.role]:
                 sentence.items[at] = replace(item, role="period")
+
+
+def _for_the_year(sentence: Sentence, cube: Cube) -> None:
+    """Beside a month's figures and the year to date, "for the year" is not the month."""
+    at = sentence.find("year")
+    if not at or sentence.role(at - 1) != "in" or sentence.has("when"):
+        return
+    if any(period.to_date for period in cube.time.column_periods.values()):
+        full = [i for i in cube.measures if _FULL_YEAR.search(cube.columns[i].name)]
+        if not full or "budget" not in map(stem_of, sentence.items):
+            raise Ambiguous("The table does not cover the whole year. Write 'year to date' if you mean that.")
+        sentence.items[at] = _columns(cube, full)
+
+
+def priced_units(names: Names) -> set[str]:
+    """What a rate card prices: the "hour" of "USD per hour"."""
+    texts = (
+        text
+        for cube in names.cubes.values()
+        if cube.itemised and not cube.time.column_periods
+        for text in (*cube.titles, *(str(cube.columns[index].unit) for index in cube.measures))
+    )
+    return {noun for text in texts for noun in re.findall(r"\bper ([a-z]+)", text.lower())} - {
+        "annum",
+        "year",
+    }
+
+
+def _priced_quantities(sentence: Sentence, units: set[str]) -> None:
+    """ "12 hours of a consultant" is 12 times the rate."""
+    items = sentence.items
+    for at in range(len(items) - 2, -1, -1) if units else ():
+        amount, end = items[at].amount, sentence.skip(at + 1, "word", "day")
+        noun = next((i for i in range(at + 1, end) if stem_of(items[i]) in units), None)
+        is_quantity = (
+            items[at].role == "number"
+            and amount
+            and not (amount.currency or amount.percent or amount.ordinal)
+        )
+        if (
+            is_quantity
+            and noun
+            and sentence.role(at - 1) in ("", "plus", *WEAK)
+            and not sentence.has("which", "count")
+        ):
+            rest = [item for item in items[noun + 1 :] if stem_of(item) != "bill"]
+            items[at + 1 :] = [Item("times", ()), *items[at + 1 : noun], *rest]

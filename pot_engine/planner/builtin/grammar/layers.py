@@ -31,7 +31,7 @@ from pot_engine.planner.builtin.query import (
 )
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 
-_YEARLY = re.compile(r"\b(?:p\.?a\b|per (?:annum|year)|annual|yearly)", re.I)
+_YEARLY = re.compile(r"\b(?:p\.?a\b|per (?:annum|year)|for the year|annual|yearly)", re.I)
 
 
 class Layers:
@@ -73,10 +73,7 @@ class Layers:
 
     def _prorated(self, measure: Expression) -> Expression:
         """From a column of yearly amounts, "monthly rent" is a twelfth and "one quarter's rent" a fourth."""
-        if not isinstance(measure, Term) or not any(
-            _YEARLY.search(link.text) and not self.names.cubes[link.table or 0].time.column_periods
-            for link in measure.of_kind("column")
-        ):
+        if not isinstance(measure, Term) or not any(map(self._is_yearly, measure.of_kind("column"))):
             return measure
         when, per = measure.when, self.axes.get("per")
         if when and when.kind == "all" and when.count and when.grain:
@@ -90,6 +87,13 @@ class Layers:
             return measure
         scaled = Arithmetic("*", measure, Number(Amount(Decimal(months)))) if months > 1 else measure
         return Arithmetic("/", scaled, Number(Amount(Decimal(12))))
+
+    def _is_yearly(self, column: Link) -> bool:
+        cube = self.names.cubes[column.table or 0]
+        titles = [
+            title for title in cube.titles if cube.words(title) & cube.words(column.text) & {"salary", "rent"}
+        ]
+        return not cube.time.column_periods and any(map(_YEARLY.search, (column.text, *titles)))
 
     def _main_axis(
         self, measure: Expression, tests: tuple[Test, ...]

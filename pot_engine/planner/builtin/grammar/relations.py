@@ -56,6 +56,10 @@ class Relations:
             left, right = self._pair(sentence.items, "versus", "to", "from", "over")
             if sentence.has("versus") and self._is_plan(left) and not self._is_plan(right):
                 left, right = right, left  # "budget vs actual" is still actual less budget
+            if sentence.has("versus") and not relative and not self._is_plan(right):
+                return share_context(
+                    Arithmetic("above", left, right), self.names
+                )  # by size, if one is a cost
             return self.gap(left, right, relative)
         if sentence.has("ratio"):
             as_percent = sentence.take("percent")

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from decimal import Decimal
 
 from pot_engine.planner.builtin.grammar.phrases import Phrases
-from pot_engine.planner.builtin.grammar.sentence import Sentence, has_words, split
+from pot_engine.planner.builtin.grammar.sentence import Sentence, has_words, split, stem_of
+from pot_engine.planner.builtin.lexicon.tokens import Amount
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.query import Adjustment, Term
 from pot_engine.planner.builtin.refusals import Unclear
-from pot_engine.planner.builtin.tables.timeline import When
+from pot_engine.planner.builtin.tables.timeline import GRAINS, When
 
 _SIGNS = {"rise": 1, "grow": 1, "growth": 1, "higher": 1, "plus": 1, "fall": -1, "lower": -1, "minus": -1}
 _IDLE = ("number", "by", "all", "equal", "every", "each", "unchanged", *_SIGNS)
 
 
 def read_adjustments(sentence: Sentence, names: Names) -> tuple[Adjustment, ...]:
-    if sentence.has("npv"):  # its only supposition is the rate
+    _plainer(sentence)
+    if sentence.has("npv") and not sentence.has(*_SIGNS):  # its only supposition is the rate
         sentence.take("if")
     start = sentence.find("if")
     for at in range(len(sentence.items) - 1) if start is not None else ():
@@ -29,7 +32,22 @@ def read_adjustments(sentence: Sentence, names: Names) -> tuple[Adjustment, ...]
     end = sentence.find("what", "how_much", start=start + 1)
     clause = sentence.cut(start, end)[1:]
     parts = [part for part in split(clause, "and", "comma") if part]
-    if end is None and not has_words(sentence.items) and len(parts) > 1 and not _settles(parts[-1]):
+    for part in [part for part in parts if sentence.has("npv") and "discount" in map(stem_of, part)]:
+        parts.remove(part)
+        sentence.items += part
+    parts = [
+        part
+        for part in parts
+        if not ("else" in map(stem_of, part) or part[-1].text.startswith("else"))
+        or any(i.amount for i in part)
+    ]
+    if (
+        end is None
+        and not sentence.has("npv", "irr")
+        and not has_words(sentence.items)
+        and len(parts) > 1
+        and not _settles(parts[-1])
+    ):
         sentence.items += parts.pop()
     adjustments: list[Adjustment] = []
     waiting: list[list[Item]] = []
@@ -41,6 +59,41 @@ def read_adjustments(sentence: Sentence, names: Names) -> tuple[Adjustment, ...]
     if waiting or not adjustments:
         raise Unclear("Say what changes and by how much, as in 'operating income if revenue rises 5%'.")
     return tuple(adjustments)
+
+
+def read_effect(sentence: Sentence) -> int:
+    """Take out the "fall" of "by how much would profit fall if", and give its direction."""
+    at = sentence.find("change", "rise", "fall", "higher", "lower")
+    if at is None or not sentence.has("how_much", "what") or sentence.has("percent", "than", "versus", "yoy"):
+        return 0
+    if not sentence.has("how_much") and not any(stem_of(item) == "change" for item in sentence.items):
+        return 0
+    return _SIGNS.get(sentence.cut(at, at + 1)[0].role, 1)
+
+
+def _plainer(sentence: Sentence) -> None:
+    """ "With rent up 5%" supposes as "if" does. In a what-if, "no rent" is all of it less."""
+    for at, item in enumerate(sentence.items) if not sentence.has("if", "which", "count", "who") else ():
+        end = sentence.skip(at + 1, "word")
+        move = sentence.items[end : sentence.skip(end, "number", "by", *_SIGNS)]
+        is_move = {"number"} < {i.role for i in move} and move[0].role not in ("plus", "minus", "growth")
+        if item.text.lower() == "with" and end > at + 1 and is_move and any(i.role in _SIGNS for i in move):
+            sentence.items[at] = replace(item, role="if")
+            break
+    if sentence.has("if"):
+        sentence.items = [*sentence.take("magnitude"), *sentence.items]
+    start = sentence.find("if")
+    for at in range(len(sentence.items) - 2, start, -1) if start is not None else ():
+        item = sentence.items[at]
+        if item.role in ("every", "each") and sentence.role(at + 1) in GRAINS:
+            sentence.cut(at, at + 2)
+        elif item.text.lower() == "cost" and sentence.role(at - 1) == "with":  # "if fuel had cost 5% more"
+            sentence.cut(at, at + 1)
+        elif item.text.lower() == "no" and sentence.role(at + 1) == "word":
+            sentence.items[at : at + 1] = [
+                Item("fall", ()),
+                Item("number", (), Amount(Decimal(1), percent=True)),
+            ]
 
 
 def _settles(part: list[Item]) -> bool:

@@ -1,0 +1,134 @@
+"""Definitions that the asker states: "net debt (loans less cash)", "Prime cost is A plus B. What was it?"
+
+The asker's own arithmetic stands in for the name, even where the vocabulary has a formula for it.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, stem_of
+from pot_engine.planner.builtin.links.linking import find_matches
+from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.links.tagging import Item
+
+_OPERATIONS = ("minus", "plus", "divide", "times", "share_of")
+_ASKING = ("what", "how_much", "count", "which")
+_IN_A_NAME = ("word", "in", "of", "ratio", "average", "percent", "per", "when")
+_OPEN, _CLOSE = Item("open", ()), Item("close", ())
+
+
+def read_definition(sentence: Sentence, names: Names) -> None:
+    if not _substitute(sentence, names):
+        _drop_defined_name(sentence, names)
+
+
+def _substitute(sentence: Sentence, names: Names) -> bool:
+    """Put a definition that opens the question in the place of its name, or of "it"."""
+    marker, operation = sentence.find("is", "equal", "define"), sentence.find(*_OPERATIONS, "over")
+    if not marker or operation is None or operation < marker:
+        return False
+    asks = sentence.find(*_ASKING, start=operation)
+    head, body = sentence.items[:marker], sentence.items[marker + 1 : asks]
+    if asks is None and (sentence.role(marker) != "equal" or sentence.role(0) in ("is", "does")):
+        return False
+    if not has_words(head) or any(item.role not in _IN_A_NAME for item in head) or _narrows(head, names):
+        return False
+    name = {stem_of(item) for item in head if item.role in ("word", "ratio")}
+    tail = Sentence(sentence.items[asks:] if asks else ())
+    if any(
+        item.role
+        not in (*WEAK, *_OPERATIONS, "word", "link", "over", "when", "number", "and", "all", "percent")
+        for item in body
+    ):
+        return False
+    start = next((at for at, item in enumerate(tail.items) if stem_of(item) in name), None)
+    whole = tail.find("share_of", "divide")
+    if start is None or (whole is not None and whole < start):
+        if has_words(tail.items[:whole]):
+            return False
+        start = end = tail.skip(0, *WEAK)
+    else:
+        end = next(
+            (at for at in range(start, len(tail.items)) if stem_of(tail.items[at]) not in name),
+            len(tail.items),
+        )
+    figure = [_OPEN, *_grouped(body), _CLOSE]
+    if end < len(tail.items) and stem_of(tail.items[end]) == "margin":
+        revenue = Item("word", tuple(names.vocabulary.tokens("revenue")))
+        figure, end = [*figure, Item("share_of", ()), revenue], end + 1
+    tail.items[start:end] = [*figure, *(item for item in head if item.role in ("when", "percent"))]
+    sentence.items = tail.items
+    return True
+
+
+def _narrows(head: list[Item], names: Names) -> bool:
+    """Whether a name also says which rows it is about, or holds what may be the name of a place."""
+    words = [item for item in head if item.role == "word"]
+    matches = find_matches(names, frozenset(map(stem_of, words)))
+    return any(item.text.istitle() for item in words[1:]) or any(
+        match.link.kind == "value"
+        or (match.link.kind in ("row", "column") and match.is_whole and not _is_concept(match.words, names))
+        for match in matches
+    )
+
+
+def _is_concept(words: frozenset[str], names: Names) -> bool:
+    vocabulary = names.vocabulary
+    is_scenario = words & {"actual", *vocabulary.of_class("target")}
+    return bool(vocabulary.synonyms(words) or words <= vocabulary.of_class("income")) and not is_scenario
+
+
+def _grouped(body: list[Item]) -> list[Item]:
+    """A ratio that is written "A plus B over C" divides the sum: money and a ratio cannot be added."""
+    pairs = zip(body, [*body[1:], _CLOSE], strict=False)
+    body = [
+        replace(i, role="divide") if i.role == "over" and then.role != "number" else i for i, then in pairs
+    ]
+    roles = [item.role for item in body]
+    if roles.count("divide") != 1 or {"open", "number", "times"} & set(roles):
+        return body
+    at = roles.index("divide")
+    sides = [
+        [_OPEN, *side, _CLOSE] if any(i.role in _OPERATIONS for i in side) else side
+        for side in (body[:at], body[at + 1 :])
+    ]
+    return [*sides[0], body[at], *sides[1]]
+
+
+def _coined(head: list[Item], names: Names) -> frozenset[str]:
+    """A word or two that mean nothing here, and so are only the asker's name for the arithmetic."""
+    words = [item for item in head if item.role == "word"]
+    unknown = [item for item in words if not find_matches(names, frozenset([stem_of(item)]))]
+    is_qualifier = any(stem_of(item) in names.vocabulary.of_class("derived") for item in words)
+    is_coined = len(unknown) <= 2 and not is_qualifier and unknown == words[: len(unknown)]
+    is_plain = not any(item.text.istitle() for item in unknown)
+    return frozenset(map(stem_of, unknown)) if is_coined and is_plain else frozenset()
+
+
+def _drop_defined_name(sentence: Sentence, names: Names) -> None:
+    """In "net debt (borrowings less cash)" the asker's own definition stands in for the metric."""
+    at = sentence.find("open", "define", "comma", "equal", "number")
+    if not at:
+        return
+    if sentence.role(at) == "number":  # "reserve at 2% of A and 5% of B"
+        defines, at = sentence.role(at + 1) == "of", at - 1
+    else:
+        roles = {item.role for item in sentence.items[at:]}
+        defines = bool(roles.intersection(_OPERATIONS)) or roles >= {"number", "of"}
+    if not defines:
+        return
+    head = sentence.items[:at]
+    words = frozenset(token.stem for item in head if item.role == "word" for token in item.tokens)
+    known = [m.words for m in find_matches(names, words) if m.link.kind == "metric"]
+    name = (
+        words if words <= names.vocabulary.of_class("derived") else max(known, key=len, default=frozenset())
+    )
+    if not name and sentence.role(at) == "open" and sentence.has("divide") and (name := _coined(head, names)):
+        head = [item for item in head if item.role != "average"]  # "average ticket (sales / orders)"
+    is_repeated = sum(stem_of(item) in name for item in head) > len(name)  # "loss on loss-making jobs"
+    if name and not is_repeated and not any(item.role in _OPERATIONS for item in head):
+        kept = [item for item in head if item.role != "word" or item.tokens[0].stem not in name]
+        end = sentence.find("close", start=at) if sentence.role(at) == "open" else None
+        body = _grouped(sentence.items[at + 1 : end])
+        sentence.items = [*kept, *body, *(sentence.items[end + 1 :] if end else ())]
