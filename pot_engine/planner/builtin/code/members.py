@@ -207,7 +207,9 @@ def _periods(composer: Composer, series: Series, grain: int, scope: Scope) -> Fi
 
 def _columns(composer: Composer, series: Series, first: Term, scope: Scope) -> Fixed:
     """One row across columns that are not periods, such as regions."""
-    place = composer.places.place(first, scope)
+    place = composer.places.place(
+        replace(first, loose=first.loose | {"each"}) if first.of_kind("band") else first, scope
+    )
     cube = place.cube
     if (place.period and len(place.groups) == 1 and len(place.groups[0]) == 1) or len(cube.measures) == 1:
         raise Unclear(

@@ -10,6 +10,7 @@ from pot_engine.planner.builtin.code import columns as choice
 from pot_engine.planner.builtin.code import selection
 from pot_engine.planner.builtin.code.program import Program
 from pot_engine.planner.builtin.code.selection import Clock, Step
+from pot_engine.planner.builtin.grammar.headings import numbered_columns
 from pot_engine.planner.builtin.query import Adjustment, Term, Test
 from pot_engine.planner.builtin.refusals import Unclear, either
 from pot_engine.planner.builtin.tables.cube import Cube
@@ -74,6 +75,10 @@ class Places:
         are_years = all(re.fullmatch(r"year \d+", cube.columns[index].name, re.I) for index in columns)
         adds_columns = term.of_kind("band") or (are_years and columns and term.loose & {"total", "sum"})
         groups = [(index,) for index in columns] if adds_columns else [tuple(columns)]
+        if term.of_kind("band") and len(rows) == 1 and len(groups) > 1 and "each" not in term.loose:
+            kind = selection.nature(cube, rows[0], columns, term)
+            if kind != "flow" and all(index in numbered_columns(cube) for index in columns):
+                raise Unclear(f"'{cube.row_name(rows[0])}' is not added up over time. Name one column.")
         kept = replace(term, without=()) if rows else term
         steps = [*selection.value_steps(cube, kept), *(self.test_step(test, cube) for test in term.tests)]
         place = Place(cube, term, tuple(rows), tuple(steps), tuple(groups))

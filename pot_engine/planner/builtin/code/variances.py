@@ -23,7 +23,10 @@ def judged(composer: Composer, node: Apply, scope: Scope) -> Code:
     kinds = {
         _is_cost(cube, row) for row in named_rows(term) or (scope.row and cost_rows(cube, term)) or cube.body
     }
-    if term.of_kind("metric") or kinds not in ({True}, {False}):
+    for link in term.of_kind("metric"):
+        is_cost, is_income = (cube.has_class(link.text, name) for name in ("cost", "income"))
+        kinds = {is_cost if is_cost != is_income else None}
+    if kinds not in ({True}, {False}):
         raise Ambiguous(
             "It is not clear whether more is better here. Name the costs or the income, "
             "or ask how far they are over budget."

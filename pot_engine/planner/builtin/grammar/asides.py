@@ -10,12 +10,13 @@ from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.headings import priced_units
 from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, stem_of
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, not_understood, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
 
 _ASKING = ("what", "how_much", "count", "which", "who", "is", "does", "what_time")
+_VERDICTS = {"beat": "favorable", "miss": "adverse", "missed": "adverse"}
 _RESTATED = (("actual", "budget"), ("actual", "plan"), ("actual", "forecast"), ("later", "earlier"))
 
 
@@ -42,6 +43,24 @@ def _settle_little_words(sentence: Sentence) -> None:
             items[at] = replace(item, role="above")  # "did sales top $1m"
         elif text in ("-", "=") and after in _ASKING:  # "travel - how much over budget"
             items[at] = replace(item, role="comma")
+        elif (
+            item.role == "or"
+            and before == "in"
+            and after == "word"
+            and stem_of(items[at + 1]) in ("below", "above")
+        ):
+            raise not_understood(item)  # in "at or below", "below" is no word of a name
+        elif (
+            stem_of(item) in ("cover", "covered")
+            and sentence.has("ratio")
+            and has_words(items[:at])
+            and after == "word"
+        ):
+            items[at] = replace(item, role="divide")  # "how many times does profit cover interest"
+        elif (
+            text in _VERDICTS and after == "word" and stem_of(items[at + 1]) in ("budget", "plan", "forecast")
+        ):
+            items[at] = replace(item, role=_VERDICTS[text])
         elif text == "wise" and before in ("word", "month", "quarter", "year"):  # "region wise sales"
             items[at - 1 : at + 1] = [replace(item, role="by"), items[at - 1]]
         elif item.role == "positive" and before in ("comma", "open") and after in ("", "close", "percent"):
@@ -57,6 +76,10 @@ def _drop_sign_convention(sentence: Sentence, names: Names) -> None:
         words = names.vocabulary.of_class(word_class)
         after = sentence.skip(at + 1, "equal", "if", "in", "is", "define", "average")
         after += after < len(sentence.items) and stem_of(sentence.items[after]) in ("mean", "indicate")
+        if at + 1 < after and sentence.role(after) in ("favorable", "adverse"):  # "positive = favourable"
+            other = "adverse" if sentence.role(after) == "favorable" else "favorable"
+            sentence.items[at : after + 1] = [Item(sentence.role(after) if role == "positive" else other, ())]
+            continue
         is_gap = sentence.has(*CHANGING, *GAPS, "versus", "difference") or sentence.role(at - 2) == "open"
         if at + 1 < after < len(sentence.items) and stem_of(sentence.items[after]) in words:
             start, end = at, after + 1
@@ -76,6 +99,19 @@ def _drop_restated_order(sentence: Sentence) -> None:
             continue
         rest = Sentence([*sentence.items[: at - 1], *sentence.items[at + 2 :]])
         said = {stem_of(item) for item in rest.items}
+        new, old = sentence.items[at - 1].when, sentence.items[at + 1].when
+        spans = [item.when.periods for item in rest.items if item.when and len(item.when.periods) == 2]
+        if (
+            new
+            and old
+            and spans
+            and set(spans[0]) == {*new.periods, *old.periods}
+            and not rest.has("fall")
+            and rest.has(*CHANGING, "difference")
+            and (new.periods[0].year or 0) > (old.periods[0].year or 0)
+        ):
+            sentence.items = rest.items
+            return
         pair = stem_of(sentence.items[at - 1]), stem_of(sentence.items[at + 1])
         is_gap = pair in _RESTATED and rest.has("versus", "change") and {pair[1], "change"} & said
         if sentence.role(at + 2) in ("", "close", "comma") and (

@@ -30,6 +30,7 @@ class Ranking:
     """`direction` is 1 for largest first and 0 for "worst". `count` is 0 for all, and `place` 2 for "second".
 
     `noun` is "singular" or "plural" where a noun for a document follows, as in "largest invoice".
+    `is_spread` asks for the gap between the largest and the smallest.
     """
 
     direction: int
@@ -38,6 +39,7 @@ class Ranking:
     is_list: bool = False
     noun: str = ""
     is_best: bool = False
+    is_spread: bool = False
 
 
 def read_axes(sentence: Sentence, names: Names) -> dict[Use, Axis]:
@@ -117,6 +119,14 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
     if at is None:
         return None
     roles = {item.role for item in sentence.items if item.role in _RANKING}
+    if (
+        "most" in roles
+        and roles & {"least", "worst"}
+        and sentence.has("difference")
+        and not sentence.has("percent", "number")
+    ):
+        sentence.take(*_RANKING, "difference", "and", "between")
+        return Ranking(1, is_spread=True)
     if roles >= {"most", "least"}:
         raise Unclear("Ask for the largest and the smallest one at a time.")
     direction = -1 if roles & {"least", "bottom"} else 0 if "worst" in roles else 1

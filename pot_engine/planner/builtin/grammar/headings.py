@@ -22,7 +22,7 @@ _NOUNS = {"yr": "year", "y": "year", "wk": "week", "w": "week"}
 def read_column_phrases(items: list[Item], names: Names) -> list[Item]:
     sentence = Sentence(items)
     for cube in names.cubes.values() if len(names.cubes) == 1 else ():
-        for read in (_numbered_range, _sales_tax, _budget_use, _whole_period, _for_the_year):
+        for read in (_numbered_range, _opening_steps, _sales_tax, _budget_use, _whole_period, _for_the_year):
             read(sentence, cube)
     _priced_quantities(sentence, priced_units(names))
     return sentence.items
@@ -63,6 +63,40 @@ def _numbered_range(sentence: Sentence, cube: Cube) -> None:
                 )
             items[start : last + 1] = [_columns(cube, inside, is_band=True)]
             return
+
+
+def _opening_steps(sentence: Sentence, cube: Cube) -> None:
+    """ "The first three years", "cumulative to year 3", and "growth in year 2", which is since year 1."""
+    steps, items = numbered_columns(cube), sentence.items
+    for at, item in enumerate(items) if len({noun for noun, _ in steps.values()}) == 1 else ():
+        noun, when = next(iter(steps.values()))[0], item.when
+        text = stem_of(items[at + 1]) if stem_of(item) == noun and at + 1 < len(items) else ""
+        if when and when.kind == "first" and when.count > 1 and when.grain == GRAINS.get(noun):
+            low, high, start, end = 1, when.count, at, at + 1
+        elif not text.isdigit() or sum(stem_of(each) == noun for each in items) > 1:
+            continue
+        elif sentence.role(at - 1) in ("to", "until") or "cumulative" in map(stem_of, items):
+            low, high, start, end = (
+                0,
+                int(text),
+                at - (sentence.role(at - 1) in ("to", "until", "by")),
+                at + 2,
+            )
+        elif (
+            sentence.has("change", "growth", "grow", "rise", "fall")
+            and sentence.role(at - 1) == "in"
+            and not sentence.has("if", "number")
+        ):
+            low, high, start, end = int(text) - 1, int(text), at, at + 2
+        else:
+            continue
+        inside = {i: number for i, (_, number) in steps.items() if low <= number <= high}
+        is_running = any(
+            "cumulative" in label.lower() for label in cube.table.labels
+        ) and "cumulative" in map(stem_of, items)
+        if high in inside.values() and len(inside) > 1 and not is_running:
+            items[start:end] = [_columns(cube, inside, is_band=True)]
+        return
 
 
 def _sales_tax(sentence: Sentence, cube: Cube) -> None:

@@ -131,7 +131,9 @@ class Layers:
         axis = self.axes.pop("per", Axis())
         if isinstance(measure, Change) and not average.is_outer:
             return replace(measure, of=mean(measure.of))
-        if isinstance(measure, Arithmetic) and (average.of_each or not average.is_outer):
+        if isinstance(measure, Arithmetic) and (
+            average.of_each or not average.is_outer or _differ_in_rows(measure)
+        ):
             return replace(measure, left=mean(measure.left), right=mean(measure.right))
         if average.of_each:
             raise Unclear("The question asks for two averages. Ask for one at a time.")
@@ -258,6 +260,8 @@ class Layers:
                 Reduce("sum", Series(measure.part, axis or Axis(), tests), ranking.count * direction)
             )
         series = Series(measure, axis or Axis(), tests, by_row=ranking.noun == "singular")
+        if ranking.is_spread:
+            return Arithmetic("-", Reduce("max", series), Reduce("min", series))
         if ranking.is_list and ranking.count and any(term.loose & {"sum"} for term in terms(measure)):
             return Reduce("sum", series, ranking.count * direction)
         if ranking.is_list:
@@ -269,6 +273,15 @@ class Layers:
 def _dropping(test: Test, link: Link) -> Test:
     left, right = (map_terms(side, lambda term: term.dropping(link)) for side in (test.left, test.right))
     return Test(test.op, left, right)
+
+
+def _differ_in_rows(measure: Arithmetic) -> bool:
+    """Whether the sides are different rows of a ledger, as in "average pay in Leeds vs York"."""
+    sides = [
+        {link for term in terms(side) for link in term.of_kind("value", "contains")}
+        for side in (measure.left, measure.right)
+    ]
+    return measure.op != "+" and all(sides) and sides[0] != sides[1]
 
 
 def _counted(measure: Expression) -> Expression:

@@ -140,6 +140,9 @@ class Phrases:
         for clause in clauses:
             start = next((i for i, item in enumerate(clause) if item.role not in WEAK), len(clause))
             found = len(without)
+            if stale := self._not_since(clause):
+                kept += stale
+                continue
             while start < len(clause):
                 end = next(
                     (i for i in range(start, len(clause)) if clause[i].role not in ("word", "of")),
@@ -167,6 +170,19 @@ class Phrases:
                 )
             kept += clause[start:]
         return kept, tuple(without)
+
+    def _not_since(self, clause: list[Item]) -> list[Item]:
+        """ "Not sold since June" is a last sale before June, where a column holds the last date."""
+        when = clause[-1].when if clause else None
+        if not when or when.kind not in ("since", "after"):
+            return []
+        links = self._term(clause[:-1]).links
+        if len(links) != 1 or links[0].kind != "field" or "last" not in links[0].text.lower():
+            return []
+        return [
+            *clause[:-1],
+            replace(clause[-1], when=replace(when, kind="before" if when.kind == "since" else "until")),
+        ]
 
     def _term(self, items: Sequence[Item]) -> Term:
         term = Term()

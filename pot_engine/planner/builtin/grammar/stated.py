@@ -5,8 +5,6 @@ The asker's own arithmetic stands in for the name, even where the vocabulary has
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Names
@@ -82,9 +80,7 @@ def _is_concept(words: frozenset[str], names: Names) -> bool:
 def _grouped(body: list[Item]) -> list[Item]:
     """A ratio that is written "A plus B over C" divides the sum: money and a ratio cannot be added."""
     pairs = zip(body, [*body[1:], _CLOSE], strict=False)
-    body = [
-        replace(i, role="divide") if i.role == "over" and then.role != "number" else i for i, then in pairs
-    ]
+    body = [Item("divide", ()) if i.role == "over" and then.role != "number" else i for i, then in pairs]
     roles = [item.role for item in body]
     if roles.count("divide") != 1 or {"open", "number", "times"} & set(roles):
         return body

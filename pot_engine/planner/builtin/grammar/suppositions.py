@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from pot_engine.planner.builtin.grammar.phrases import Phrases
-from pot_engine.planner.builtin.grammar.sentence import Sentence, has_words, split, stem_of
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, split, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import Amount
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
@@ -35,12 +35,7 @@ def read_adjustments(sentence: Sentence, names: Names) -> tuple[Adjustment, ...]
     for part in [part for part in parts if sentence.has("npv") and "discount" in map(stem_of, part)]:
         parts.remove(part)
         sentence.items += part
-    parts = [
-        part
-        for part in parts
-        if not ("else" in map(stem_of, part) or part[-1].text.startswith("else"))
-        or any(i.amount for i in part)
-    ]
+    parts = [part for part in parts if not _holds_the_rest(part)]
     if (
         end is None
         and not sentence.has("npv", "irr")
@@ -94,6 +89,13 @@ def _plainer(sentence: Sentence) -> None:
                 Item("fall", ()),
                 Item("number", (), Amount(Decimal(1), percent=True)),
             ]
+
+
+def _holds_the_rest(part: list[Item]) -> bool:
+    """ "All else equal" is what a what-if assumes anyway."""
+    rest = [item for item in part if item.role not in (*WEAK, "all", "unchanged", "equal")]
+    says_else = any(token.word == "else" for item in part for token in item.tokens)
+    return says_else and all(stem_of(item) in ("else", "holding", "keeping", "held") for item in rest)
 
 
 def _settles(part: list[Item]) -> bool:

@@ -45,9 +45,11 @@ def read_times(items: list[Item], years: set[int | None]) -> list[Item]:
             continue
         periods, joints, end = _run_of_periods(items, position)
         lead: list[str] = []
+        adds = False
         while read and read[-1].role in _LEADING and not _is_axis(read):
             if read[-1].role == "over" and any(item.when for item in read):
                 break  # "2024 sales over 2023 sales" divides
+            adds = adds or read[-1].text.lower() == "across"
             lead.append(read.pop().role)
         kind = _kind(len(periods), joints, lead)
         if (
@@ -62,6 +64,8 @@ def read_times(items: list[Item], years: set[int | None]) -> list[Item]:
         if kind == "at" and lead[-1:] == ["from"]:
             read.append(Item("from", tokens[:0]))
         read.append(Item("when", tokens, when=When(kind, _share_fields(periods))))
+        if adds and len(periods) > 1 and {item.role for item in items} <= _PLAIN | {"date", "and"}:
+            read.append(Item("sum", ()))  # "revenue across 2023 and 2024"
         if "versus" in joints:
             read.append(Item("difference", tokens[:0]))
         position = end
