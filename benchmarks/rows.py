@@ -89,7 +89,7 @@ def pandas(bench: Bench) -> list[Line]:
 
 
 def calamine(bench: Bench) -> list[Line]:
-    ours, theirs = compare([bench.ask(ROWS), bench.pandas("calamine")], 5)
+    ours, theirs = compare([bench.ask(ROWS), bench.pandas("calamine")], 3)
     return [
         Line(
             "Filtered sum, 100,000 × 10 ledger", ours.seconds, "pandas with calamine", theirs.seconds, "s", 2
@@ -119,7 +119,7 @@ def start(_: Bench) -> list[Line]:
 
 
 def million(bench: Bench) -> list[Line]:
-    large, small = compare([bench.ask(10 * ROWS), bench.ask(ROWS)], 3)
+    large, small = compare([bench.ask(10 * ROWS), bench.ask(ROWS)], 2)
     return [
         Line("Filtered sum, 1,000,000 rows", large.seconds, "100,000 rows", small.seconds, "s", 12),
         Line("Its peak memory", large.megabytes, "a fixed limit", 2000, "MB", 1),

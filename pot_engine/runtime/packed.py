@@ -50,14 +50,17 @@ def decode_value(data: str | bool | None) -> Value:
 
 
 def pack(column: Column) -> str:
-    values = column.values
-    # Objects are told apart by identity, because 1, 1.00 and True are equal yet read differently.
-    # A file's reader gives one object for a value that repeats.
-    objects = dict(zip(map(id, values), values, strict=True))
-    if len(objects) <= min(_MOST_CODES, len(values) // _ROWS_A_CODE):
-        numbers = {key: number for number, key in enumerate(objects)}
-        codes = struct.pack(_layout(len(values), len(objects)), *map(numbers.__getitem__, map(id, values)))
-        return json.dumps({"listed": list(map(encode_value, objects.values())), "codes": codes.hex()})
+    values, types = column.values, set(map(type, column.values))
+    if datetime in types:
+        values = [value.date() if isinstance(value, datetime) else value for value in values]
+    # 1, 1.00 and True are equal yet read differently, so a column with numbers goes by identity.
+    # A file's reader gives one object for a number that repeats.
+    keys: Sequence[object] = list(map(id, values)) if Decimal in types else values
+    listed = dict(zip(keys, values, strict=True))
+    if len(listed) <= min(_MOST_CODES, len(values) // _ROWS_A_CODE):
+        numbers = {key: number for number, key in enumerate(listed)}
+        codes = struct.pack(_layout(len(values), len(listed)), *map(numbers.__getitem__, keys))
+        return json.dumps({"listed": list(map(encode_value, listed.values())), "codes": codes.hex()})
     usual = _KINDS[column.kind][0]
     texts = [
         text if type(value) is usual and _SEPARATOR not in (text := str(value)) else "" for value in values
