@@ -149,6 +149,8 @@ def _period(parts: Sequence[str], dates: Mapping[str, object]) -> Period | None:
     text = " ".join(
         day.isoformat() if isinstance(day := dates.get(part), date) else clean_label(part) for part in parts
     )
+    if any(part.lstrip().startswith("%") for part in parts[1:]):
+        text = text.replace(" %", " (%")  # "2019" over "%" is a year, and no percentage
     found = [mention.period for mention in find_periods(text)]
     joined = found[0] if found else None
     for period in found[1:]:

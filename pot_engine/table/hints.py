@@ -90,14 +90,14 @@ def one_currency(currencies: Iterable[str]) -> str:
     return ranked[0] if ranked and all(same_dimension(ranked[0], name) for name in ranked) else ""
 
 
-def _scale(text: str) -> tuple[int, str]:
-    """A power of ten. Lakhs and crores have no place among the scales, so they are unit words."""
+def _scale(text: str) -> int:
+    """A power of ten."""
     word = text.lower().strip(". ")
     if word.startswith(("la", "cr")):
-        return 0, "lakh" if word[0] == "l" else "crore"
+        return 5 if word[0] == "l" else 7
     if "000" in word:
-        return word.count("0"), ""
-    return SCALE_WORDS.get(word) or (3 if word[0] == "t" else 6), ""
+        return word.count("0")
+    return SCALE_WORDS.get(word) or (3 if word[0] == "t" else 6)
 
 
 @lru_cache(maxsize=2048)
@@ -113,16 +113,16 @@ def caption_hint(text: str) -> Hint:
     scales = {_scale(word) for _, word in pairs} | {
         _scale(m[m.lastindex or 0]) for m in _SCALE.finditer(rest)
     }
-    scale, word = next(iter(scales)) if len(scales) == 1 else (None, "")
+    scale = next(iter(scales)) if len(scales) == 1 else None
     currency = one_currency(map(_currency, [name for name, _ in pairs] + _CURRENCY.findall(rest)))
     share_scale: int | None
     if shares:
-        share_scale = _scale(shares[1])[0]
+        share_scale = _scale(shares[1])
     elif exception:
         share_scale = 0 if re.search(r"(?<!per[ -])\bshares?\b", exception[0], re.I) else scale
     else:
         share_scale = 0 if pairs and scale else scale
-    return Hint(currency, scale, word=word, share_scale=share_scale)
+    return Hint(currency, scale, share_scale=share_scale)
 
 
 def prose_hint(text: str) -> Hint:
@@ -140,10 +140,10 @@ def prose_hint(text: str) -> Hint:
 def merge_hints(hints: Iterable[Hint]) -> Hint:
     """What several captions agree on."""
     given = list(hints)
-    scales = {(hint.scale, hint.word) for hint in given if hint.scale is not None}
-    scale, word = next(iter(scales)) if len(scales) == 1 else (None, "")
+    scales = {hint.scale for hint in given if hint.scale is not None}
+    scale = next(iter(scales)) if len(scales) == 1 else None
     share_scale = next((hint.share_scale for hint in given if hint.share_scale is not None), None)
-    return Hint(one_currency(hint.currency for hint in given), scale, word=word, share_scale=share_scale)
+    return Hint(one_currency(hint.currency for hint in given), scale, share_scale=share_scale)
 
 
 @lru_cache(maxsize=2048)

@@ -13,7 +13,7 @@ from decimal import Decimal
 from itertools import islice
 
 from pot_engine.runtime.data import Figure, Note
-from pot_engine.runtime.unit import Unit
+from pot_engine.runtime.unit import SCALES, Unit
 from pot_engine.table.formats import read_format
 from pot_engine.table.hints import NO_HINT, Hint, label_hint, one_currency
 from pot_engine.table.numbers import CURRENCY, parse_number, shift, show_number
@@ -67,6 +67,8 @@ def _own_figure(region: Region, row: int, cell: Cell, label: str, table: Hint) -
     currency = (one_currency((stated, table.currency)) or stated) if is_money else ""
     scale = table.scale if is_money and named.nature != "price" and not shown.hint.shown_scale else 0
     scale = next(s for s in (shown.hint.scale, named.scale, scale, 0) if s is not None)
+    if scale not in SCALES:  # lakhs and crores
+        value, scale = Decimal(f"{value.scaleb(scale):f}"), 0
     return Figure(value, Unit.of(currency, scale, named.word, named.per), cell.text, own)
 
 

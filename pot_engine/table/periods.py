@@ -122,7 +122,7 @@ _PIECES: tuple[tuple[str, Callable[[re.Match[str]], Period | None]], ...] = (
     (rf"({_YEAR})/(0[1-9]|1[0-2])", lambda m: Period(int(m[1]), month=int(m[2]))),
     (rf"(0?[1-9]|1[0-2])[-/.]({_YEAR})", lambda m: Period(int(m[2]), month=int(m[1]))),
     (
-        rf"(?:fye?[\s\-]?['’]?|f(?=[12]\d)|(?:fiscal|financial)\s+(?:years?\s+)?)({_ANY_YEAR}){_SCENARIO}",
+        rf"(?:(?:fye?|ye)[\s\-]?['’]?|f(?=[12]\d)|(?:fiscal|financial)\s+(?:years?\s+)?)({_ANY_YEAR}){_SCENARIO}",
         lambda m: Period(full_year(m[1]), fiscal=True),
     ),
     (rf"(?:cy\s?|calendar\s+(?:year\s+)?)({_ANY_YEAR}){_SCENARIO}", lambda m: Period(full_year(m[1]))),

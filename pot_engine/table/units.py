@@ -15,8 +15,9 @@ from functools import lru_cache
 from itertools import compress, repeat
 
 from pot_engine.runtime.data import Column
-from pot_engine.runtime.unit import BARE, Unit
-from pot_engine.table.hints import NO_HINT, Hint, one_currency
+from pot_engine.runtime.unit import BARE, SCALES, Unit
+from pot_engine.table.hints import NO_HINT, Hint, is_caption, label_hint, one_currency
+from pot_engine.table.periods import find_periods
 from pot_engine.table.vocabulary import has
 
 _NOT_MONEY = ("count", "ratio", "shares")
@@ -99,6 +100,34 @@ def _follows_others(column: Column) -> bool:
     return is_named or column.period is not None or column.is_total or not column.parts
 
 
+def _stands_apart(column: Column, header: Hint, columns: Sequence[Column]) -> bool:
+    """Whether a column is under a heading of its own, as "Visits" is beside "Revenue ($000)"."""
+    if len(column.parts) < 2 or header.nature == "money" or header.scale is not None:
+        return False
+    own = column.parts[0]
+    if find_periods(own) or any(has(kind, own) for kind in ("scenario", "comparison", "total")):
+        return False
+    headings = {other.parts[0] for other in columns if len(other.parts) > 1}
+    return any(label_hint(text).scale and not is_caption(text) for text in headings)
+
+
+def in_ones(column: Column) -> Column:
+    """Lakhs and crores are no scale that an answer can have, so their figures are multiplied out."""
+    if all(unit.scale in SCALES for unit in (column.unit, *column.units.values())):
+        return column
+
+    def plain(unit: Unit) -> Unit:
+        return unit if unit.scale in SCALES else unit.with_scale(0)
+
+    values, texts = list(column.values), dict(column.texts)
+    for row, value in enumerate(values):
+        if isinstance(value, Decimal) and (scale := column.unit_at(row).scale) not in SCALES:
+            texts.setdefault(row, f"{value:f}")
+            values[row] = Decimal(f"{value.scaleb(scale):f}")
+    units = {row: plain(unit) for row, unit in column.units.items()}
+    return replace(column, values=values, texts=texts, unit=plain(column.unit), units=units)
+
+
 def _shared(headers: Sequence[Hint], shown: Sequence[set[Hint]]) -> Hint:
     """The currency and scale on which some columns agree, of those that state any."""
     money = [hint for hint in headers if hint.nature in ("", "money") and not hint.style]
@@ -118,7 +147,7 @@ def apply_units(columns: Sequence[Column], evidence: Evidence) -> list[Column]:
     result = []
     for column, header, cells, own in zip(columns, evidence.headers, evidence.cells, shown, strict=True):
         symbol = Hint(one_currency(hint.currency for hint in own))
-        follows = _follows_others(column)
+        follows = _follows_others(column) and not _stands_apart(column, header, columns)
         is_money = follows or header.nature in ("money", "price")
         borrowed = shared.currency if follows else symbol_everywhere if is_money else ""
         wider = table._replace(currency=_currency(table, symbol) or borrowed)

@@ -22,7 +22,10 @@ SCALE_WORDS = {
     **dict.fromkeys(("m", "mn", "mm", "million", "millions"), 6),
     **dict.fromkeys(("b", "bn", "billion", "billions"), 9),
 }
-_CURRENCY_WORDS = {"dollar": "$", "euro": "EUR", "pound": "GBP", "sterling": "GBP", "yen": "JPY"}
+_CURRENCY_WORDS = {
+    **{"dollar": "$", "euro": "EUR", "pound": "GBP", "sterling": "GBP", "yen": "JPY", "franc": "CHF"},
+    **{"rupee": "INR", "rs": "INR", "zloty": "PLN", "dirham": "AED", "yuan": "CNY", "naira": "NGN"},
+}
 # Codes that are also English words count only in capitals.
 _WORDLIKE_CODES = frozenset(("try", "pen", "mad", "cop", "rub", "ron", "ars", "sar"))
 _COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
@@ -34,7 +37,8 @@ _TOKEN = re.compile(
         (?:(?P<ordinal>st|nd|rd|th)\b
           |\s?(?P<percent>%|percent\b|per\s?cent\b|pct\b)
           |\s?(?P<bps>bps?\b|basis\s+points?\b)
-          |(?P<scale>(?:[kmb]|\s?(?:mn|mm|bn|thousands?|millions?|billions?)|\s[km])\b))?
+          |(?P<scale>(?:[kmb]|\s?(?:mn|mm|bn|thousands?|millions?|billions?)|\s[km])\b)
+          |\s?(?P<indian>lakhs?|lacs?|crores?|cr)\b)?
     |(?P<mark>{_SYMBOL}|[<>!=]=|<>|[-+*/×÷^%#&<>=≥≤()\[\],;:→])
     |(?P<word>(?:(?:non|pre)[-\s](?=[a-z]))?[^\W\d_]+(?:&[^\W\d_]\b)?)""",
     re.I | re.X,
@@ -132,6 +136,8 @@ def _token(match: re.Match[str]) -> Token:
     if match["digits"]:
         digits = match["digits"].replace(",", "")
         value = Decimal(digits).scaleb(-2 if match["percent"] else -4 if match["bps"] else 0)
+        if match["indian"]:
+            value *= 10**5 if match["indian"][0] in "lL" else 10**7
         scale = SCALE_WORDS.get((match["scale"] or "").strip().lower(), 0)
         percent = bool(match["percent"] or match["bps"])
         amount = Amount(value, scale, (match["symbol"] or "").upper(), percent, bool(match["ordinal"]))
@@ -164,4 +170,4 @@ def is_slip(typed: str, meant: str) -> bool:
 
 def root(word: str) -> str:
     """What a verb's forms share, so that "posted" finds "Posting date"."""
-    return re.sub(r"(.)\1$", r"\1", re.sub(r"(?<=\w{3})(?:ing|ed|e|ment|ion|ity)$", "", word))
+    return re.sub(r"(.)\1$", r"\1", re.sub(r"(?<=\w{3})(?:ing|ed|e|ment|ion|ity)$|(?<=\w{6})al$", "", word))

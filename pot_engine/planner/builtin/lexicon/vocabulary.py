@@ -1,6 +1,6 @@
 """The planner's words, read from TOML: operators, word classes, abbreviations, synonyms and metrics.
 
-The two files beside this one come first, then the user's own, which add to them. A user's metric or
+The files beside this one come first, then the user's own, which add to them. A user's metric or
 abbreviation replaces a built-in one of the same name.
 """
 
@@ -15,12 +15,12 @@ from typing import Any
 
 from pot_engine.errors import PotError
 from pot_engine.planner.builtin.lexicon.formulas import Formula, parse_formula
-from pot_engine.planner.builtin.lexicon.tokens import Token, tokenize
+from pot_engine.planner.builtin.lexicon.tokens import Token, root, stem, tokenize
 
 VERSION = 1
 Phrase = tuple[str, ...]
-_BUILT_IN = [Path(__file__).with_name(name) for name in ("grammar.toml", "words.toml", "finance.toml")]
-_SECTIONS = ("version", "operators", "classes", "abbreviations", "synonyms", "metrics")
+_BUILT_IN = [Path(__file__).with_name(f"{name}.toml") for name in ("grammar", "words", "wording", "finance")]
+_SECTIONS = ("version", "operators", "classes", "abbreviations", "stand_ins", "synonyms", "metrics")
 # The little words that join the parts of a name, and count for nothing in it.
 GLUE = frozenset(
     ("and", "&", "or", "of", "in", "for", "at", "on", "to", "from", "by", "the", "a", "an", "as", "with")
@@ -39,6 +39,8 @@ class Vocabulary:
     def __init__(self, files: Sequence[Path] = ()) -> None:
         self.operators: dict[Phrase, str] = {}
         self.metrics: dict[str, Metric] = {}
+        self.asides: set[Phrase] = set()
+        self.stand_ins: dict[str, list[str]] = {}
         self._abbreviations: dict[Phrase, list[Token]] = {}
         self._classes: dict[str, dict[Phrase, None]] = {}
         self._synonyms: dict[frozenset[str], list[Phrase]] = {}
@@ -68,7 +70,13 @@ class Vocabulary:
             if name == "filler":
                 self.operators.update((self._words(text), "filler") for text in texts)
             group = self._classes.setdefault(name, {})
+            if name == "aside":  # matched as typed, and no typo is ever mended to one
+                self.asides.update(map(self._words, texts))
+                continue
             group.update((tuple(token.stem for token in self.tokens(text)), None) for text in texts)
+        for word, others in _table(path, document, "stand_ins").items():
+            meant = [tokenize(text)[0].stem for text in _texts(path, word, others)]
+            self.stand_ins.setdefault(root(stem(word.lower())), []).extend(meant)
         groups = document.get("synonyms", [])
         for group in groups if isinstance(groups, list) else [groups]:
             texts = _texts(path, "synonyms", group)

@@ -16,6 +16,7 @@ from pot_engine.planner.builtin.lexicon.tokens import Token
 from pot_engine.planner.builtin.lexicon.vocabulary import GLUE, Phrase, name_stem
 from pot_engine.planner.builtin.links.names import UNHEADED, Link, Name, Names
 from pot_engine.planner.builtin.refusals import Unclear, either, quoted
+from pot_engine.planner.builtin.tables.cube import Cube
 
 # What each way of covering words costs. Where all else is equal, the earlier kind is meant.
 _KIND_COST = {
@@ -88,7 +89,18 @@ def link_words(
     for link in best[0].links:
         if link.kind == "value" and len(link.values) > 1:
             raise either(phrase, map(str, link.values))
-    return best[0]
+    return _with_one_date(names, best[0])
+
+
+def _with_one_date(names: Names, cover: Cover) -> Cover:
+    """In "invoices due in May", the first word names the rows, and not the column "Invoice date"."""
+    dated = [m for m in cover.matches if m.link.kind == "field" and m.link.column in _cube(names, m).dates]
+    idle = [m for m in dated if len(dated) > 1 and m.words <= names.vocabulary.of_class("document")]
+    return replace(cover, matches=tuple(match for match in cover.matches if match not in idle[:1]))
+
+
+def _cube(names: Names, match: Match) -> Cube:
+    return names.cubes[match.link.table or 0]
 
 
 def typed(tokens: Sequence[Token]) -> str:
@@ -175,7 +187,7 @@ def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozens
     marked = missing & vocabulary.of_class("marked")
     is_concept = bool(vocabulary.synonyms(core))
     if kind == "column":
-        if name.is_synonym:
+        if name.is_synonym or (missing & vocabulary.of_class("opening") and len(core) > 1):
             return False
         return bool(hit - {"total", "percent"}) and not (
             is_concept
@@ -281,7 +293,7 @@ class _Search:
         shortened = any(not m.is_whole and m.link.kind in ("row", "column") for m in cover.matches)
         names_figure = any(link.kind in ("row", "metric", "section") for link in cover.links)
         in_title = any("net" in context for context in self.names.context.values())
-        if "net" in loose and (shortened or names_figure) and not in_title:
+        if "net" in loose and (shortened or names_figure or "debt" in loose) and not in_title:
             return
         # The title's "profit" cannot turn part of "Operating expenses" into "operating profit".
         synonyms = self.names.vocabulary.synonyms

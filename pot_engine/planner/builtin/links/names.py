@@ -27,6 +27,8 @@ LinkKind = Literal[
 _MOST_VALUES = 300
 # Marks a section that has no heading: it is the rows that a total adds up, under that total's name.
 UNHEADED = "unheaded"
+# In a title, these say what the table is not about, or explain a detail.
+_SMALL_PRINT = re.compile(r"\((?:[^\s()]+\s+){3,}[^()]*\)|\b(?:excl|except)\w*\b[^;)]*", re.I)
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,8 @@ class Names:
         for cube in cubes:
             for link, text in (*_rows(cube), *_columns(cube), *_values(cube, question), *_figures(cube)):
                 self._add(link, text)
-        self.table_words = frozenset(self.by_stem).union(*self.context.values())
+        self.label_words = frozenset(self.by_stem)
+        self.table_words = self.label_words.union(*self.context.values())
         for word in vocabulary.of_class("kind"):
             self.by_stem[word].append(Name(Link("kind", word), frozenset([word]), frozenset([word]), (word,)))
         for key, metric in vocabulary.metrics.items():
@@ -121,6 +124,8 @@ class Names:
         self._index(Name(link, stems, frozenset(needed), order))
         if link.kind == "value" and (code := re.fullmatch(r"[^\W\d]{1,5}-?(\d{3,})", text)):
             self._index(Name(link, frozenset([code[1]]), frozenset([code[1]]), (code[1],), True))
+        if link.kind == "value" and ("employee",) in self.vocabulary.synonyms(needed):
+            return  # a department called People is not the employees
         for other in self._reworded(needed):
             self._index(Name(link, frozenset(other) | (stems - set(needed)), frozenset(other), other, True))
 
@@ -155,10 +160,12 @@ def _unasked(cube: Cube) -> Names:
 
 def _context(cube: Cube) -> frozenset[str]:
     """The words that describe the whole table, and so narrow nothing."""
-    texts = list(cube.titles)
+    texts = [_SMALL_PRINT.sub(" ", text) for text in cube.titles if text not in cube.footnotes]
     if cube.grand_total is not None:
         texts.append(cube.table.labels[cube.grand_total])
     words = {stem for text in texts for stem in cube.words(text)}
+    if not cube.itemised or len(cube.table.totals) < 2:  # a list of one thing, under any of its names
+        words |= {word for text in texts for word in _other_names(cube, text)}
     if THEREAFTER in (*cube.time.column_periods.values(), *cube.time.row_periods.values()):
         words |= cube.vocabulary.of_class("schedule")
     # Prose that came with the question describes the table too, but a figure that it names is another figure.
@@ -173,7 +180,18 @@ def _context(cube: Cube) -> frozenset[str]:
     }
     if any(cube.words(cube.columns[index].name) & scenarios for index in cube.measures):
         words -= scenarios
+    words -= cube.vocabulary.of_class("judging")
     return frozenset(word for word in words if not word.startswith("@"))
+
+
+def _other_names(cube: Cube, title: str) -> Iterator[str]:
+    """Under "Aged debtors", a question may say "receivables"."""
+    stems = cube.vocabulary.stems(title)
+    for start in range(len(stems)):
+        for end in range(start + 1, min(start + 3, len(stems)) + 1):
+            for name in cube.vocabulary.synonyms(stems[start:end]):
+                if len(name) == 1 or name[0] == "account":
+                    yield from name
 
 
 def _rows(cube: Cube) -> Iterator[tuple[Link, str]]:
@@ -222,6 +240,11 @@ def _implied_names(cube: Cube) -> Iterator[tuple[int, str]]:
         if is_running_balance(cube, index) and not cube.has_class(name, "opening"):
             yield index, "closing balance"
     fields = [cube.columns[index].name for index in cube.fields]
+    yield from _taxed_names(cube, names)
+    if any(cube.has_class(column.name, "lending") for column in cube.columns):
+        rates = [i for i, name in names.items() if "rate" in cube.words(name) and cube.columns[i].unit.style]
+        if len(rates) == 1 and not cube.is_named(names[rates[0]], "interest rate"):
+            yield rates[0], "interest rate"
     is_sales = any(cube.has_class(f, "selling") for f in fields) and not any(
         cube.is_named(f, "vendor") for f in fields
     )
@@ -233,6 +256,21 @@ def _implied_names(cube: Cube) -> Iterator[tuple[int, str]]:
         ]
         if len(amounts) == 1:
             yield amounts[0], "revenue"
+
+
+def _taxed_names(cube: Cube, names: dict[int, str]) -> Iterator[tuple[int, str]]:
+    """Beside a column of VAT, the net amount is "ex VAT" and the gross amount is "including VAT"."""
+    words = {i: cube.words(name.split("(")[0]) - {"amount", "value"} for i, name in names.items()}
+    taxes = [
+        min(own) for own in words.values() if len(own) == 1 and own <= cube.vocabulary.of_class("sales_tax")
+    ]
+    net = [i for i, own in words.items() if own in ({"net"}, {"subtotal"}, {"taxable"})]
+    gross = [i for i, own in words.items() if own in ({"gross"}, {"total"})]
+    if len(taxes) == len(net) == len(gross) == 1:
+        yield from (
+            (net[0], f"{word} {taxes[0]}") for word in ("excluding", "ex", "before", "without", "net of")
+        )
+        yield from ((gross[0], f"{word} {taxes[0]}") for word in ("including", "inclusive of"))
 
 
 def _values(cube: Cube, question: Sequence[Token]) -> Iterator[tuple[Link, str]]:
@@ -278,6 +316,8 @@ def _mentioned(texts: list[str], lowered: list[str], blob: str, question: Sequen
 def _figures(cube: Cube) -> Iterator[tuple[Link, str]]:
     for index, note in enumerate(cube.table.notes):
         if len(note.figures) == 1 and not note.gives_units:
-            text = note.text.replace(note.figures[0].text, " ").strip(" :|=")
+            before, _, after = (part.strip(" :;|=") for part in note.text.rpartition(note.figures[0].text))
+            is_labelled = before and after and note.figures[0].cell  # Stamp duty | 7.5% | of price
+            text = before if is_labelled else f"{before} {after}".strip()
             if 0 < len(cube.words(text)) <= 6:
                 yield Link("figure", text, cube.position, frozenset([index])), text

@@ -16,18 +16,14 @@ from pot_engine.planner.builtin.lexicon.tokens import (
     Amount,
     Token,
     currency_of,
-    is_slip,
-    root,
-    tokenize,
-    word_token,
 )
 from pot_engine.planner.builtin.lexicon.vocabulary import Vocabulary, name_stem
 from pot_engine.planner.builtin.links.names import Link, Name, Names
+from pot_engine.planner.builtin.links.repair import repair as repair
 from pot_engine.planner.builtin.tables.timeline import When
 
 _LONGEST_OPERATOR = 6
 _MOST_DOUBTS = 5
-_MONTHS = ("january", "february", "march", "april", "august", "september", "october", "november", "december")
 # Alone, these are operators first, even in a table that has a row or column of that name.
 _OPERATORS_FIRST = frozenset(
     """change growth percent average sum difference count year quarter month period day in of is with and by
@@ -61,48 +57,6 @@ class _Doubt:
     start: int
     end: int
     likelier: Literal["name", "operator"]
-
-
-def repair(tokens: Sequence[Token], names: Names) -> tuple[list[Token], list[str]]:
-    """Mend each unknown word that is one slip from exactly one known word, and say so."""
-    vocabulary = names.vocabulary
-    mended, notes = [], []
-    for token in tokens:
-        is_listed = {token.word, token.stem} & vocabulary.words and root(token.stem) not in _date_verbs(names)
-        known = is_listed or token.stem in names.table_words
-        if token.kind != "word" or known or currency_of(token) or token.word in SCALE_WORDS:
-            mended.append(token)
-            continue
-        meant = (
-            {word for word in names.table_words if root(word) == root(token.stem) or token.word == f"{word}s"}
-            or {word for word in names.table_words if is_slip(token.stem, word) or is_slip(token.word, word)}
-            or {word for word in _MONTHS if len(token.word) > 4 and is_slip(token.word, word)}
-            or {word for word in vocabulary.words if len(token.word) > 4 and is_slip(token.word, word)}
-            or {word for word in vocabulary.words if len(token.stem) > 4 and is_slip(token.stem, word)}
-        )
-        if len({word_token(word, "").stem for word in meant}) == 1:
-            word = min(meant, key=len)
-            notes.append(f"Read '{token.text}' as '{word}'.")
-            token = (
-                replace(word_token(word, token.text), stem=word)
-                if word in names.table_words
-                else replace(tokenize(word)[0], text=token.text)
-            )
-        mended.append(token)
-    return mended, notes
-
-
-def _date_verbs(names: Names) -> set[str]:
-    """What the columns of dates record, so that "matures" finds "Maturity"."""
-    columns = (cube.words(cube.columns[i].name) for cube in names.cubes.values() for i in cube.dates)
-    return {root(word) for words in columns for word in words} - {
-        "dat",
-        "month",
-        "year",
-        "period",
-        "end",
-        "day",
-    }
 
 
 def readings(tokens: Sequence[Token], names: Names) -> Iterator[list[Item]]:

@@ -22,6 +22,7 @@ from pot_engine.runtime.data import Table, Unchanging, Value, fold
 
 _TITLE_WORDS = 30
 _MOST_ITEMS = 2000
+_SENTENCE_END = re.compile(r"(?<=[.:])\s+|\n")
 
 
 class Cube(Unchanging):
@@ -118,12 +119,19 @@ class Cube(Unchanging):
         table = self.table
         texts = [table.name, table.sheet]
         for note in table.notes:
-            sentences = re.split(r"(?<=[.:])\s+|\n", note.text)
+            sentences = _SENTENCE_END.split(note.text)
             is_title = len(note.text.split()) <= _TITLE_WORDS and not re.match(r"\(?[*\d]\)?\s", note.text)
             texts += sentences if is_title else [s for s in sentences if re.search(r"follow|table|below", s)]
         if table.label_column is not None and self.itemised:
             texts += [self.columns[table.label_column].name, *self.columns[table.label_column].parts]
         return [text for text in texts if text]
+
+    @cached_property
+    def footnotes(self) -> frozenset[str]:
+        """The sentences below the table. They speak of some rows, and not of all."""
+        rows = ((note, re.search(r"\d+$", note.cell)) for note in self.table.notes if note.cell)
+        below = (note.text for note, row in rows if row and int(row[0]) > self.table.sheet_rows[-1])
+        return frozenset(sentence for text in below for sentence in _SENTENCE_END.split(text))
 
     def row_key(self, row: int) -> str:
         """The text by which a program names `row`, and no other."""

@@ -52,9 +52,11 @@ class Dating:
 
     def timeline(self, labels: Mapping[Period, str], sparse: bool = False) -> Timeline:
         years = {period.year for period in self.title_periods if period.year}
-        return Timeline(
+        timeline = Timeline(
             labels, years.pop() if len(years) == 1 else None, self.fiscal_start, sparse, self.year_ends
         )
+        timeline.title_months = {period.month for period in self.title_periods if period.month}
+        return timeline
 
     def date_timeline(self, column: int) -> Timeline:
         months = sorted({(v.year, v.month) for v in self.cube.distinct(column) if isinstance(v, date)})

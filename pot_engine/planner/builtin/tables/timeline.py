@@ -76,6 +76,7 @@ class Timeline:
     ) -> None:
         self._year_ends = year_ends
         self.names_years = False
+        self.title_months: set[int] = set()
         self.labels, self.fiscal_start, self.sparse = labels, fiscal_start, sparse
         self._full = self._with_years(year)
         self._runs = {period: self._run(full) for period, full in self._full.items()}
@@ -169,7 +170,7 @@ class Timeline:
         """`asked` as one of the table's own periods, or else with its year filled in."""
         if asked in self.labels:
             return asked
-        if same := self._named(asked):
+        if same := self._named(asked) or self._read_otherwise(asked):
             return same
         if (
             asked.day
@@ -187,6 +188,16 @@ class Timeline:
         raise Unclear(
             f"The table has no figures for {describe(asked)}: it covers {self.covered()}. Name one of those."
         )
+
+    def _read_otherwise(self, asked: Period) -> Period | None:
+        """ "Sep 25" as a month of 2025, or the report's own month as its bare "MTD" or "YTD" column."""
+        if asked.day and not asked.year and 2000 + asked.day in self.years and asked.day < 28:
+            return self._named(Period(2000 + asked.day, month=asked.month))
+        months = {period.month for period in self.labels if period.month} or self.title_months
+        if months != {asked.month} or asked.day or asked.year not in (None, *self.years):
+            return None
+        length = asked.months if asked.to_date else asked.months or 1
+        return next((p for p in self.labels if p.to_date and not p.month and p.months == length), None)
 
     def _to_date(self, asked: Period) -> Period:
         stated = [p for p in self.labels if p.months and p.month and asked.year in (None, p.year)]
@@ -210,6 +221,10 @@ class Timeline:
             and (period.to_date or not asked.to_date)
         ]
         fits = [period for period in fits if period.to_date == asked.to_date] or fits
+        if asked.to_date:  # YTD beside MTD
+            fits = [period for period in fits if period.months == asked.months or period.month]
+        elif asked.months == 12 or fields == ["year"]:
+            fits = [period for period in fits if not period.to_date or (fields and not period.months)]
         if fields == ["year"] and not asked.months and not asked.to_date:
             years = [self._full[period].year for period in self.labels]
             alone = 1 < len(years) == len(set(years)) and all(

@@ -1,0 +1,166 @@
+"""A question's words to the table's own, before any of them is given a role.
+
+A word that the table uses is never touched. Any other may be another form of a table's word, its initials, a
+stand-in for it or a typo, and each such reading is noted. Words that only wrap the question are then dropped.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from pot_engine.planner.builtin.lexicon.tokens import (
+    SCALE_WORDS,
+    Token,
+    currency_of,
+    is_slip,
+    root,
+    stem,
+    tokenize,
+)
+from pot_engine.planner.builtin.lexicon.vocabulary import GLUE, Phrase
+from pot_engine.planner.builtin.links.names import Name, Names
+
+_MONTHS = ("january", "february", "march", "april", "august", "september", "october", "november", "december")
+_LONGEST_PHRASE = 5
+
+
+def repair(tokens: Sequence[Token], names: Names) -> tuple[list[Token], list[str]]:
+    """The question in words that the table or the vocabulary knows, and a note for each that was changed."""
+    tokens = _joined(tokens, names)
+    fixed = _in_phrases(tokens, names)
+    idle = _asides(tokens, fixed, names)
+    mended, notes = [], []
+    for at, token in enumerate(tokens):
+        meant = "" if at in fixed else _meant(token, at in idle, names)
+        meant = meant or _people(tokens, at, names)
+        if meant:
+            notes.append(f"Read '{token.text}' as '{meant}'.")
+            first, *rest = tokenize(meant)
+            first = replace(first, stem=meant) if meant in names.table_words else first
+            mended += [replace(first, text=token.text), *(replace(each, text="") for each in rest)]
+        elif at not in idle:
+            mended.append(_in_own_dollars(token, names))
+    return mended or list(tokens), notes
+
+
+def _joined(tokens: Sequence[Token], names: Names) -> list[Token]:
+    """ "Sub contractors" is one word where the table has it so."""
+    joined: list[Token] = []
+    for token in tokens:
+        last = joined[-1] if joined else None
+        if last and last.kind == token.kind == "word" and not {last.word, token.word} & GLUE:
+            word = last.word + token.word
+            if stem(word) in names.label_words and not {last.stem, token.stem} <= names.label_words:
+                joined[-1] = Token("word", f"{last.text} {token.text}", word, stem(word))
+                continue
+        joined.append(token)
+    return joined
+
+
+def _runs(tokens: Sequence[Token]) -> Iterator[tuple[range, Phrase]]:
+    words = tuple(token.word for token in tokens)
+    for start in range(len(words)):
+        for end in range(start + 1, min(start + _LONGEST_PHRASE, len(words)) + 1):
+            yield range(start, end), words[start:end]
+
+
+def _in_phrases(tokens: Sequence[Token], names: Names) -> set[int]:
+    """The places of words that are part of an operator's phrase, or of a longer name said in full."""
+    operators, stems = names.vocabulary.operators, {token.stem for token in tokens} | {"percent"}
+    places = {at for run, words in _runs(tokens) if len(run) > 1 and words in operators for at in run}
+    return places | {
+        at
+        for at, token in enumerate(tokens)
+        if any(len(name.stems) > 1 and name.stems <= stems for name in names.by_stem.get(token.stem, ()))
+    }
+
+
+def _asides(tokens: Sequence[Token], fixed: set[int], names: Names) -> set[int]:
+    """The places of words that only wrap the question."""
+    vocabulary, places = names.vocabulary, set[int]()
+    for run, words in _runs(tokens):
+        if words not in vocabulary.asides or words in vocabulary.operators:
+            continue
+        own = [at for at in run if tokens[at].word not in GLUE]
+        stems = {tokens[at].stem for at in own}
+        is_named = any(stems <= name.stems for name in _labels(names, min(stems)))
+        if not is_named and not fixed.intersection(own):
+            places.update(run)
+    return places
+
+
+def _labels(names: Names, word: str) -> Iterator[Name]:
+    return (name for name in names.by_stem.get(word, ()) if name.link.table is not None)
+
+
+def _meant(token: Token, is_aside: bool, names: Names) -> str:
+    """The one other word or name that `token` stands for, if any."""
+    vocabulary, own = names.vocabulary, names.label_words
+    if token.kind != "word" or token.stem in own or currency_of(token) or token.word in SCALE_WORDS:
+        return ""
+    base = root(token.stem)
+    dated = _date_words(names)
+    if verbs := {word for word in dated if root(word) == base or word in vocabulary.stand_ins.get(base, ())}:
+        return _only(verbs) if token.word.endswith(("ed", "ing", "ght")) or not is_aside else ""
+    if is_aside or token.stem in names.table_words or (token.word,) in vocabulary.operators:
+        return ""
+    stand_ins = own.intersection(vocabulary.stand_ins.get(base, ()))
+    whole = {word for word in stand_ins if any(name.needed == {word} for name in _labels(names, word))}
+    stand_ins = frozenset(whole) or stand_ins
+    if {token.word, token.stem} & vocabulary.words:
+        return _only(stand_ins)
+    is_long = len(token.word) > 4
+    return _only(
+        {word for word in names.table_words if root(word) == base or token.word == f"{word}s"}
+        or stand_ins
+        or _spelled_out(token, names)
+        or {word for word in names.table_words if is_slip(token.stem, word) or is_slip(token.word, word)}
+        or {word for word in _MONTHS if is_long and is_slip(token.word, word)}
+        or {word for word in vocabulary.words if is_long and is_slip(token.word, word)}
+        or {word for word in vocabulary.words if len(token.stem) > 4 and is_slip(token.stem, word)}
+    )
+
+
+def _people(tokens: Sequence[Token], at: int, names: Names) -> str:
+    """In "how many people", the word is not the department of that name."""
+    is_counted = (
+        at and tokens[at - 1].word in ("many", "most", "fewest", "of") and tokens[at].text == "people"
+    )
+    is_team = any(token.stem in ("team", "department") for token in tokens[at + 1 : at + 2])
+    is_value = any(name.link.kind == "value" for name in _labels(names, "people"))
+    return "employees" if is_counted and is_value and not is_team else ""
+
+
+def _only(words: set[str] | frozenset[str]) -> str:
+    return min(words, key=len) if len(set(map(stem, words))) == 1 else ""
+
+
+def _date_words(names: Names) -> set[str]:
+    """What the columns of dates record, so that "matures" finds "Maturity"."""
+    columns = (cube.words(cube.columns[i].name) for cube in names.cubes.values() for i in cube.dates)
+    return {word for words in columns for word in words} - {"date", "month", "year", "period", "end", "day"}
+
+
+def _spelled_out(token: Token, names: Names) -> set[str]:
+    """The names of which `token` is the initials, as "TLB" is, or two words run together."""
+    letters = token.text.removesuffix("s")
+    are_initials = len(letters) > 1 and (letters.isupper() or not set(letters) & set("aeiouy"))
+    found = set()
+    for name in (name for word in names.label_words for name in _labels(names, word) if not name.is_synonym):
+        words = [word for word in name.order if word in name.needed and word.isalpha()]
+        if are_initials and "".join(word[0] for word in words) == letters.lower():
+            found.add(" ".join(word.upper() if len(word) == 1 else word for word in words))
+        found.update(f"{a} {b}" for a, b in pairwise(name.order) if a + b == token.stem)
+    return found
+
+
+def _in_own_dollars(token: Token, names: Names) -> Token:
+    """Beside a table in A$, "$10m" is in A$."""
+    if not token.amount or token.amount.currency != "$":
+        return token
+    used = {column.unit.currency for cube in names.cubes.values() for column in cube.columns} - {""}
+    if len(used) == 1 and (currency := used.pop()).endswith("$"):
+        return replace(token, amount=replace(token.amount, currency=currency))
+    return token
