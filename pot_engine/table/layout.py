@@ -177,6 +177,11 @@ def _is_assumption(cells: Row) -> bool:
     return is_pair(cells) and cells[1].column == cells[0].column + 1 and not is_summary
 
 
+def _is_input(cells: Row) -> bool:
+    """Under a wide table, "EBITDA | 900" is an input too: a row of the table would be as wide."""
+    return len(cells) == 2 and cells[1].column == cells[0].column + 1 and has("derived", cells[0].text)
+
+
 def _body_bottom(region: Region, first: int, width: int) -> int:
     """The last row of the body: before trailing lines of text, and assumptions set apart below it."""
     rows = list(islice(region.filled_rows(region.area.bottom, first, -1), _FOOT_ROWS))
@@ -187,7 +192,7 @@ def _body_bottom(region: Region, first: int, width: int) -> int:
         is_line = len(cells) == 1 and cells[0].kind == "text"
         is_marked = len(cells) == 2 and cells[1].kind == "text" and len(text) <= 7 and is_footnote(text)
         if not (is_line or is_marked):
-            if width <= 2 or not _is_assumption(cells):
+            if width <= 2 or not (_is_assumption(cells) or (width > 4 and _is_input(cells))):
                 break
             has_values = True
         is_prose = is_marked or (is_line and (is_footnote(text) or len(text.split()) > 5))

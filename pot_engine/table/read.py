@@ -24,7 +24,7 @@ from pot_engine.table.tidy import join_signs, join_steps
 from pot_engine.table.titles import Line, lines_above, read_surroundings
 from pot_engine.table.total_columns import find_total_columns
 from pot_engine.table.totals import find_totals
-from pot_engine.table.units import Evidence, apply_units, in_ones
+from pot_engine.table.units import IN_ONES, Evidence, apply_units, in_ones
 from pot_engine.workbook.grid import Area, Grid, has_values
 from pot_engine.workbook.reference import format_area
 
@@ -112,7 +112,7 @@ def _measure(
     figures = apply_units(figures, evidence)
     measured = {column.sheet_column: in_ones(column) for column in figures}
     if any(measured[column.sheet_column] is not column for column in figures):
-        remarks = [*remarks, "The sheet is in lakhs or crores. Its figures are multiplied out to ones."]
+        remarks = [*remarks, IN_ONES]
     return tuple(measured.get(column.sheet_column, column) for column in columns), remarks
 
 

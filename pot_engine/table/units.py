@@ -20,6 +20,7 @@ from pot_engine.table.hints import NO_HINT, Hint, is_caption, label_hint, one_cu
 from pot_engine.table.periods import find_periods
 from pot_engine.table.vocabulary import has
 
+IN_ONES = "The sheet is in lakhs or crores. Its figures are multiplied out to ones."
 _NOT_MONEY = ("count", "ratio", "shares")
 
 

@@ -178,6 +178,10 @@ def _match(names: Names, name: Name, words: frozenset[str]) -> Match | None:
 def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozenset[str]) -> bool:
     vocabulary, kind = names.vocabulary, name.link.kind
     core = hit - vocabulary.of_class("optional")
+    if kind == "field" and name.is_synonym and core:  # "staff" for "Employee ID"
+        return missing <= {"id", "no", "number", "#", "code"}
+    if kind == "row" and "term" in missing and _has_current_part(names, core):
+        return False
     if (name.is_synonym and kind != "column") or kind in ("metric", "figure"):
         return False
     if "percent" in missing:
@@ -217,6 +221,12 @@ def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozens
         if is_concept or len(core) < 2
         else marked - after | marked & {"per", "before", "margin", "current"}
     )
+
+
+def _has_current_part(names: Names, words: frozenset[str]) -> bool:
+    """Whether a row holds the current part of what `words` name, so that the long-term part is not all."""
+    rivals = (name for word in words for name in names.by_stem.get(word, ()) if name.link.kind == "row")
+    return any(words | {"current"} <= name.stems for name in rivals)
 
 
 def _merge(names: Names, group: list[Match]) -> Match:

@@ -16,7 +16,8 @@ from typing import Literal
 
 from pot_engine.planner.builtin.lexicon.tokens import Token
 from pot_engine.planner.builtin.lexicon.vocabulary import Phrase, Vocabulary, name_stem
-from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
+from pot_engine.planner.builtin.links.implied import column_names, spending_names, taxed_names
+from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.planner.builtin.tables.timeline import THEREAFTER
 from pot_engine.runtime.data import Value
 
@@ -74,6 +75,9 @@ class Names:
         for cube in cubes:
             for link, text in (*_rows(cube), *_columns(cube), *_values(cube, question), *_figures(cube)):
                 self._add(link, text)
+            for link, text in _other_wordings(cube):
+                order, stems = tuple(t.stem for t in vocabulary.tokens(text)), cube.words(text)
+                self._index(Name(link, stems, stems - {"total"}, order, True))
         self.label_words = frozenset(self.by_stem)
         self.table_words = self.label_words.union(*self.context.values())
         for word in vocabulary.of_class("kind"):
@@ -224,7 +228,7 @@ def _columns(cube: Cube) -> Iterator[tuple[Link, str]]:
         words = {word for word in cube.words(part) if not word.startswith("@")}
         if words - {"total", "grand"} or any(index not in cube.time.column_periods for index in members):
             yield Link("column", part, cube.position, frozenset(members)), part
-    for index, name in _implied_names(cube):
+    for index, name in column_names(cube):
         yield Link("column", cube.columns[index].name, cube.position, frozenset([index])), name
     label = cube.table.label_column
     for index in cube.fields if label is None or not cube.itemised else [label, *cube.fields]:
@@ -233,44 +237,12 @@ def _columns(cube: Cube) -> Iterator[tuple[Link, str]]:
             yield Link("field", name, cube.position, column=index), name
 
 
-def _implied_names(cube: Cube) -> Iterator[tuple[int, str]]:
-    """A running balance is the closing balance, and the amount on a list of orders is revenue."""
-    names = {index: cube.columns[index].name for index in cube.measures}
-    for index, name in names.items():
-        if is_running_balance(cube, index) and not cube.has_class(name, "opening"):
-            yield index, "closing balance"
-    fields = [cube.columns[index].name for index in cube.fields]
-    yield from _taxed_names(cube, names)
-    if any(cube.has_class(column.name, "lending") for column in cube.columns):
-        rates = [i for i, name in names.items() if "rate" in cube.words(name) and cube.columns[i].unit.style]
-        if len(rates) == 1 and not cube.is_named(names[rates[0]], "interest rate"):
-            yield rates[0], "interest rate"
-    is_sales = any(cube.has_class(f, "selling") for f in fields) and not any(
-        cube.is_named(f, "vendor") for f in fields
-    )
-    if is_sales and not cube.itemised and not any(cube.is_named(name, "revenue") for name in names.values()):
-        amounts = [
-            i
-            for i, name in names.items()
-            if cube.words(name.split("(")[0]) <= {"amount", "total", "net", "line", "value"}
-        ]
-        if len(amounts) == 1:
-            yield amounts[0], "revenue"
-
-
-def _taxed_names(cube: Cube, names: dict[int, str]) -> Iterator[tuple[int, str]]:
-    """Beside a column of VAT, the net amount is "ex VAT" and the gross amount is "including VAT"."""
-    words = {i: cube.words(name.split("(")[0]) - {"amount", "value"} for i, name in names.items()}
-    taxes = [
-        min(own) for own in words.values() if len(own) == 1 and own <= cube.vocabulary.of_class("sales_tax")
-    ]
-    net = [i for i, own in words.items() if own in ({"net"}, {"subtotal"}, {"taxable"})]
-    gross = [i for i, own in words.items() if own in ({"gross"}, {"total"})]
-    if len(taxes) == len(net) == len(gross) == 1:
-        yield from (
-            (net[0], f"{word} {taxes[0]}") for word in ("excluding", "ex", "before", "without", "net of")
-        )
-        yield from ((gross[0], f"{word} {taxes[0]}") for word in ("including", "inclusive of"))
+def _other_wordings(cube: Cube) -> Iterator[tuple[Link, str]]:
+    """Names that count only when they are said in full."""
+    for index, text in taxed_names(cube):
+        yield Link("column", cube.columns[index].name, cube.position, frozenset([index])), text
+    for row, text in spending_names(cube):
+        yield Link("row", cube.table.labels[row], cube.position, frozenset([row])), text
 
 
 def _values(cube: Cube, question: Sequence[Token]) -> Iterator[tuple[Link, str]]:
@@ -320,4 +292,5 @@ def _figures(cube: Cube) -> Iterator[tuple[Link, str]]:
             is_labelled = before and after and note.figures[0].cell  # Stamp duty | 7.5% | of price
             text = before if is_labelled else f"{before} {after}".strip()
             if 0 < len(cube.words(text)) <= 6:
-                yield Link("figure", text, cube.position, frozenset([index])), text
+                name = f"{text} (rate)" if note.figures[0].unit.style else text
+                yield Link("figure", text, cube.position, frozenset([index])), name

@@ -21,13 +21,18 @@ from pot_engine.planner.builtin.lexicon.tokens import (
 )
 from pot_engine.planner.builtin.lexicon.vocabulary import GLUE, Phrase
 from pot_engine.planner.builtin.links.names import Name, Names
+from pot_engine.planner.builtin.refusals import Ambiguous
+from pot_engine.planner.builtin.tables.timeline import GRAINS
+from pot_engine.table.units import IN_ONES
 
 _MONTHS = ("january", "february", "march", "april", "august", "september", "october", "november", "december")
 _LONGEST_PHRASE = 5
+_DETERMINERS = ("the", "this", "our", "my", "total", "whole", "entire")
 
 
 def repair(tokens: Sequence[Token], names: Names) -> tuple[list[Token], list[str]]:
     """The question in words that the table or the vocabulary knows, and a note for each that was changed."""
+    _require_scale(tokens, names)
     tokens = _joined(tokens, names)
     fixed = _in_phrases(tokens, names)
     idle = _asides(tokens, fixed, names)
@@ -43,6 +48,17 @@ def repair(tokens: Sequence[Token], names: Names) -> tuple[list[Token], list[str
         elif at not in idle:
             mended.append(_in_own_dollars(token, names))
     return mended or list(tokens), notes
+
+
+def _require_scale(tokens: Sequence[Token], names: Names) -> None:
+    """A table in lakhs is read in ones, so "above 500" could be either."""
+    if not any(IN_ONES in cube.table.remarks for cube in names.cubes.values()):
+        return
+    for token, following in zip(tokens, [*tokens[1:], None], strict=True):
+        amount = token.amount if token.kind == "number" and token.text[-1:].isdigit() else None
+        is_count = following and (following.stem in GRAINS or following.stem in ("day", "decimal", "time"))
+        if amount and 12 < amount.value < 10**5 and not amount.percent and not is_count:
+            raise Ambiguous(f"'{token.text}' could be rupees, lakhs or crores. Write '{token.text} lakh'.")
 
 
 def _joined(tokens: Sequence[Token], names: Names) -> list[Token]:
@@ -81,7 +97,15 @@ def _asides(tokens: Sequence[Token], fixed: set[int], names: Names) -> set[int]:
     """The places of words that only wrap the question."""
     vocabulary, places = names.vocabulary, set[int]()
     for run, words in _runs(tokens):
-        if words not in vocabulary.asides or words in vocabulary.operators:
+        before, after = _stem_at(tokens, run.start - 1), _stem_at(tokens, run.stop)
+        is_whole = len(run) == 1 and tokens[run.start].stem in vocabulary.of_class("whole_table")
+        if not (is_whole or words in vocabulary.asides) or words in vocabulary.operators:
+            continue
+        # In "our display costs" the word narrows the one after it.
+        narrows = len(run) == 1 and after in names.table_words and after not in ("total", "balance", *GLUE)
+        if (narrows and before in _DETERMINERS) or (
+            is_whole and before not in _DETERMINERS and after != "total"
+        ):
             continue
         own = [at for at in run if tokens[at].word not in GLUE]
         stems = {tokens[at].stem for at in own}
@@ -125,12 +149,15 @@ def _meant(token: Token, is_aside: bool, names: Names) -> str:
 
 def _people(tokens: Sequence[Token], at: int, names: Names) -> str:
     """In "how many people", the word is not the department of that name."""
-    is_counted = (
-        at and tokens[at - 1].word in ("many", "most", "fewest", "of") and tokens[at].text == "people"
-    )
-    is_team = any(token.stem in ("team", "department") for token in tokens[at + 1 : at + 2])
+    if not at or tokens[at].text != "people" or _stem_at(tokens, at + 1) in ("team", "department"):
+        return ""
+    meant = {"many": "employees", "of": "employees", "most": "headcount", "fewest": "headcount"}
     is_value = any(name.link.kind == "value" for name in _labels(names, "people"))
-    return "employees" if is_counted and is_value and not is_team else ""
+    return meant.get(tokens[at - 1].word, "") if is_value else ""
+
+
+def _stem_at(tokens: Sequence[Token], at: int) -> str:
+    return tokens[at].stem if 0 <= at < len(tokens) else ""
 
 
 def _only(words: set[str] | frozenset[str]) -> str:
@@ -144,14 +171,21 @@ def _date_words(names: Names) -> set[str]:
 
 
 def _spelled_out(token: Token, names: Names) -> set[str]:
-    """The names of which `token` is the initials, as "TLB" is, or two words run together."""
+    """The names of which `token` is the initials ("TLB"), the opposite ("unbilled") or two words in one."""
     letters = token.text.removesuffix("s")
     are_initials = len(letters) > 1 and (letters.isupper() or not set(letters) & set("aeiouy"))
     found = set()
     for name in (name for word in names.label_words for name in _labels(names, word) if not name.is_synonym):
         words = [word for word in name.order if word in name.needed and word.isalpha()]
-        if are_initials and "".join(word[0] for word in words) == letters.lower():
+        initials = ("".join(word[0] for word in each) for each in (words, filter(str.isalpha, name.order)))
+        if are_initials and len(words) > 1 and letters.lower() in initials:
             found.add(" ".join(word.upper() if len(word) == 1 else word for word in words))
+        if (
+            name.link.kind == "value"
+            and len(words) == 1
+            and token.stem in (f"un{words[0]}", f"non{words[0]}")
+        ):
+            found.add(f"not {words[0]}")
         found.update(f"{a} {b}" for a, b in pairwise(name.order) if a + b == token.stem)
     return found
 

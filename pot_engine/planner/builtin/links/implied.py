@@ -1,0 +1,64 @@
+"""The names that a row or column has by its place in the table, though its label does not say them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
+
+_AREAS = frozenset(("sqft", "sqm"))
+_SPENDING = frozenset(("cost", "expense", "expenditure", "spend", "spending"))
+
+
+def column_names(cube: Cube) -> Iterator[tuple[int, str]]:
+    """A running balance is the closing balance, and the amount on a list of orders is revenue."""
+    names = {index: cube.columns[index].name for index in cube.measures}
+    for index, name in names.items():
+        if is_running_balance(cube, index) and not cube.has_class(name, "opening"):
+            yield index, "closing balance"
+        if (
+            _AREAS.intersection(dict(cube.columns[index].unit.dimensions))
+            and not cube.columns[index].unit.currency
+        ):
+            yield from ((index, word) for word in ("area", "size") if word not in cube.words(name))
+        if cube.words(name.split("(")[0]) - {"total", "amount", "balance"} == {"due"}:
+            yield index, "outstanding"
+    fields = [cube.columns[index].name for index in cube.fields]
+    if any(cube.has_class(column.name, "lending") for column in cube.columns):
+        rates = [i for i, name in names.items() if "rate" in cube.words(name) and cube.columns[i].unit.style]
+        if len(rates) == 1 and not cube.is_named(names[rates[0]], "interest rate"):
+            yield rates[0], "interest rate"
+    is_sales = any(cube.has_class(f, "selling") for f in fields) and not any(
+        cube.is_named(f, "vendor") for f in fields
+    )
+    if is_sales and not cube.itemised and not any(cube.is_named(name, "revenue") for name in names.values()):
+        amounts = [
+            i
+            for i, name in names.items()
+            if cube.words(name.split("(")[0]) <= {"amount", "total", "net", "line", "value"}
+        ]
+        if len(amounts) == 1:
+            yield amounts[0], "revenue"
+
+
+def taxed_names(cube: Cube) -> Iterator[tuple[int, str]]:
+    """Beside a column of VAT, the net amount is "ex VAT" and the gross amount is "including VAT"."""
+    words = {i: cube.words(cube.columns[i].name.split("(")[0]) - {"amount", "value"} for i in cube.measures}
+    sales_taxes = cube.vocabulary.of_class("sales_tax")
+    taxes = [min(own) for own in words.values() if len(own) == 1 and own <= sales_taxes]
+    net = [i for i, own in words.items() if own in ({"net"}, {"subtotal"}, {"taxable"})]
+    gross = [i for i, own in words.items() if own in ({"gross"}, {"total"})]
+    if len(taxes) == len(net) == len(gross) == 1:
+        for word in ("excluding", "ex", "before", "without", "net of"):
+            yield net[0], f"{word} {taxes[0]}"
+        for word in ("including", "inclusive of"):
+            yield gross[0], f"{word} {taxes[0]}"
+
+
+def spending_names(cube: Cube) -> Iterator[tuple[int, str]]:
+    """A statement's one row of "Total expenses" is also its total costs and its total spend."""
+    labels = {row: cube.words(cube.table.labels[row]) for row in cube.table.totals} if cube.itemised else {}
+    totals = [row for row, words in labels.items() if words & _SPENDING]
+    if len(totals) == 1 and len(own := labels[totals[0]] - {"total"}) == 1:
+        is_whole = not any(cube.is_titled(label, "cost of revenue") for label in cube.table.labels)
+        yield from ((totals[0], f"total {word}") for word in sorted(_SPENDING - own) if is_whole)
