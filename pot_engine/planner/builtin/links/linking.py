@@ -95,7 +95,8 @@ def link_words(
 def _with_one_date(names: Names, cover: Cover) -> Cover:
     """In "invoices due in May", the first word names the rows, and not the column "Invoice date"."""
     dated = [m for m in cover.matches if m.link.kind == "field" and m.link.column in _cube(names, m).dates]
-    idle = [m for m in dated if len(dated) > 1 and m.words <= names.vocabulary.of_class("document")]
+    nouns = names.vocabulary.of_class("document") | {"date"}
+    idle = [match for match in dated if len(dated) > 1 and match.words <= nouns]
     return replace(cover, matches=tuple(match for match in cover.matches if match not in idle[:1]))
 
 
@@ -164,7 +165,8 @@ def _match(names: Names, name: Name, words: frozenset[str]) -> Match | None:
         if kind == "value" and names.cubes[name.link.table or 0].is_free_text(name.link.column or 0):
             cost += 20
         if kind == "field" and names.cubes[name.link.table or 0].is_key(name.link.column or 0):
-            cost -= 20  # "claim" is the Claim ID, not the Claim type
+            is_date = name.link.column in names.cubes[name.link.table or 0].dates
+            cost -= 10 if is_date else 20  # "claim" is the Claim ID, not the Claim type or date
     elif kind == "row":
         extra = {word for word in name.stems - words if not word.startswith("@")}
         cost += 2 * bool(extra - {"total"}) + 2 * (("total" in words) != ("total" in name.stems))

@@ -184,7 +184,7 @@ def _context(cube: Cube) -> frozenset[str]:
     }
     if any(cube.words(cube.columns[index].name) & scenarios for index in cube.measures):
         words -= scenarios
-    words -= cube.vocabulary.of_class("judging")
+    words -= cube.vocabulary.of_class("judging") | {"inc"}  # which is short for other words too
     return frozenset(word for word in words if not word.startswith("@"))
 
 
