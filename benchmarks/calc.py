@@ -69,7 +69,7 @@ def measure(calc: Office, server: ModelServer, size: int, rounds: int) -> dict[s
     return dict(zip(works, map(list, zip(*seconds, strict=True)), strict=True))
 
 
-def main(size: int = 500, rounds: int = 5) -> None:
+def main(size: int = 500, rounds: int = 3) -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
         closing(ModelServer()) as server,

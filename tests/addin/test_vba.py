@@ -114,6 +114,21 @@ def test_an_array_formula_of_older_excel_is_padded_with_blanks(excel):
     assert (first[0], first[4], second) == (45, "", ("",) * 5)
 
 
+def test_an_answer_that_spills_into_the_title_rows_is_no_title(excel):
+    excel.range("A10").vba_set("Formula2", '=IF({1,1;1,1},"EUR millions","POT_ASK(")')
+    for address, value in {
+        "A16": "Item",
+        "B16": "2024",
+        "A17": "Desks",
+        "B17": 12,
+        "A18": "Cars",
+        "B18": 3,
+    }.items():
+        excel.sheet.set_value(address, value)
+    assert excel.pot_ask("A16:B18", "desks in 2024")[0][:2] == (12, "12")
+    assert read_excerpt(excel.messages[-1][-1][0]).skipped()[-1] == Area(10, 1, 11, 2)
+
+
 def test_ask_enters_a_formula_beside_the_table(excel):
     excel.sheet.set_value("F2", "mine")
     assert excel.click("ask", "A3:C6", ['sales in "2024"']) == []

@@ -58,9 +58,12 @@ Private Function Filled(ByVal cell As Range) As Range
     Set Filled = cell
     If cell.HasArray Then Set Filled = cell.CurrentArray
     Set late = cell
-    If HasDynamicArrays(cell) Then
-        If late.HasSpill Then Set Filled = late.SpillParent.SpillingToRange
-    End If
+    If IsSpilled(cell) Then Set Filled = late.SpillParent.SpillingToRange
+End Function
+
+' As Object, because older Excel would not compile a member that it lacks.
+Public Function IsSpilled(ByVal cell As Object) As Boolean
+    If HasDynamicArrays(cell) Then IsSpilled = cell.HasSpill
 End Function
 
 Public Function HasDynamicArrays(ByVal cell As Object) As Boolean

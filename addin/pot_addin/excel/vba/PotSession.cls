@@ -23,7 +23,7 @@ Public Function Answer(question As Variant, layout As Variant, ByVal ranges As C
         Set book = caller.Worksheet.Parent
         home = caller.Worksheet.Name
         address = caller.Address
-        isFixed = caller.Cells(1, 1).HasArray
+        isFixed = caller.Cells(1, 1).HasArray And Not reader.IsSpilled(caller.Cells(1, 1))
     End If
     For Each item In ranges
         If IsOneArea(item) Then excerpts.Add reader.Excerpt(item) Else excerpts.Add Empty
