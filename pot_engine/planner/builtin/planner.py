@@ -22,7 +22,7 @@ from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.code.compose import Composer
 from pot_engine.planner.builtin.code.program import Code, Program
 from pot_engine.planner.builtin.grammar.parse import parse
-from pot_engine.planner.builtin.lexicon.tokens import Token
+from pot_engine.planner.builtin.lexicon.tokens import Token, tokenize
 from pot_engine.planner.builtin.lexicon.vocabulary import Vocabulary
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item, readings, repair, tag
@@ -43,7 +43,8 @@ class BuiltinPlanner:
         self._vocabulary = Vocabulary(vocabulary_files)
 
     def plan(self, question: str, tables: Sequence[Table]) -> Plan | Refusal:
-        tokens = self._vocabulary.tokens(question[: _MOST_TOKENS * 20])
+        # Not `Vocabulary.tokens`, whose cache would grow with every question.
+        tokens = self._vocabulary.spell_out(tokenize(question[: _MOST_TOKENS * 20]))
         if not 0 < len(tokens) <= _MOST_TOKENS or len(question) > _MOST_TOKENS * 20:
             return Refusal("Ask one short question, such as 'total revenue in 2024'.")
         cubes = [

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from pot_engine.planner.builtin.lexicon.tokens import Token
@@ -249,40 +250,45 @@ def _values(cube: Cube, question: Sequence[Token]) -> Iterator[tuple[Link, str]]
     for index in cube.fields:
         if index in cube.dates or index in cube.time.period_fields:
             continue
-        values, lowered, blob = cube.once(_spellings, index)
-        yes = (
-            [values[text] for text in values if text.lower() in ("yes", "y", "true")]
-            if len(values) <= 2
-            else []
-        )
-        if yes:  # "claims with a receipt"
+        spellings = cube.once(_Spellings, index)
+        values = spellings.values
+        few = values.items() if len(values) <= 2 else ()
+        if yes := [value for text, value in few if text.lower() in ("yes", "y", "true")]:
+            # "claims with a receipt"
             yield (
                 Link("value", str(yes[0]), cube.position, column=index, values=(yes[0],)),
                 cube.columns[index].name,
             )
-        for text in (
-            values if len(values) <= _MOST_VALUES else _mentioned(list(values), lowered, blob, question)
-        ):
+        for text in values if len(values) <= _MOST_VALUES else spellings.mentioned(question):
             yield Link("value", text, cube.position, column=index, values=(values[text],)), text
 
 
-def _spellings(cube: Cube, index: int) -> tuple[dict[str, Value], list[str], str]:
-    """A field's values by their text, those texts in lower case, and the same as one string to search."""
-    values: dict[str, Value] = {str(v): v for v in cube.distinct(index) if isinstance(v, str | Decimal)}
-    lowered = [text.lower() for text in values]
-    return values, lowered, "\n".join(lowered)
+class _Spellings:
+    """A field's values by their text, ready to be searched."""
 
+    def __init__(self, cube: Cube, index: int) -> None:
+        self.values = {str(v): v for v in cube.distinct(index) if isinstance(v, str | Decimal)}
+        self._texts = list(self.values)
+        self._lowered = [text.lower() for text in self._texts]
+        self._holding = lru_cache(maxsize=16)(self._search)
 
-def _mentioned(texts: list[str], lowered: list[str], blob: str, question: Sequence[Token]) -> Iterator[str]:
-    """Among many values, the shortest few that hold each word of the question, and any that it quotes."""
-    asked = " ".join(token.text.lower() for token in question if token.text)
-    words = {token.text.lower() for token in question if len(token.text) > 2}
-    found: set[int] = set()
-    for word in (word for word in words if word in blob):
-        holding = [i for i, text in enumerate(lowered) if word in text]
-        found.update(i for i in holding if lowered[i] in asked)
-        found.update(sorted(holding, key=lambda i: len(texts[i]))[:40])
-    return (texts[i] for i in sorted(found))
+    @cached_property
+    def _blob(self) -> str:
+        return "\n".join(self._lowered)
+
+    def _search(self, word: str) -> list[int]:
+        """The values that hold `word`, shortest first."""
+        holding = [i for i, text in enumerate(self._lowered) if word in text] if word in self._blob else []
+        return sorted(holding, key=lambda i: len(self._texts[i]))
+
+    def mentioned(self, question: Sequence[Token]) -> Iterator[str]:
+        """The shortest few values that hold each word of the question, and any that it quotes."""
+        asked = " ".join(token.text.lower() for token in question if token.text)
+        found: set[int] = set()
+        for word in {token.text.lower() for token in question if len(token.text) > 2}:
+            holding = self._holding(word)
+            found.update(holding[:40], (i for i in holding if self._lowered[i] in asked))
+        return (self._texts[i] for i in sorted(found))
 
 
 def _figures(cube: Cube) -> Iterator[tuple[Link, str]]:
