@@ -67,9 +67,9 @@ class Selection:
         whole = [self.first.range(run) for run in self.first.runs]
         if self.function == "count":
             return infix("+", *(call("ROWS", part) for part in whole))
-        if self.function in FUNCTIONS and not self.first.typed:
+        if self.function in FUNCTIONS and not self.first.survey.typed:
             return call(FUNCTIONS[self.function], *whole)
-        if self.function in ("sum", "mean") and self.first.adds_up:
+        if self.function in ("sum", "mean") and self.first.survey.adds_up:
             total = call("SUM", *whole)
             return total if self.function == "sum" else infix("/", total, call("COUNTA", *whole))
         return None
@@ -85,9 +85,9 @@ class Selection:
         ]
         if self.function == "count":
             return infix("+", *(call("COUNTIFS", *pairs) for _, pairs in cases))
-        if self.function not in ("sum", "mean") or not self.first.adds_up:
+        if self.function not in ("sum", "mean") or not self.first.survey.adds_up:
             return None
-        if self.function == "mean" and len(cases) == 1 and not self.first.typed:
+        if self.function == "mean" and len(cases) == 1 and not self.first.survey.typed:
             return call("AVERAGEIFS", cases[0][0], *cases[0][1])
         total = infix("+", *(call("SUMIFS", values, *pairs) for values, pairs in cases))
         if self.function == "sum":
@@ -141,7 +141,7 @@ class Selection:
 
     def _keys(self, run: Run) -> Expr:
         """The first column, with the rows that do not count pushed to the losing end."""
-        if not self.conditions and not self.first.typed and self.function != "median":
+        if not self.conditions and not self.first.survey.typed and self.function != "median":
             return self.first.range(run)
         penalty = infix("*", infix("-", _ONE, *self._mask(run, filled=True)), _FAR)
         return infix("-" if self.function.endswith("max") else "+", self.first.numbers(run), penalty)
@@ -182,11 +182,15 @@ class Selection:
         strip = self.strips[-1]
         # Not every engine will search a single cell.
         found = strip.range(run) if run[0] == run[1] else call("INDEX", strip.range(run), position)
-        if strip.spellings and not strip.is_spelt_out and strip.column.kind == "text":
+        if strip.survey.spellings and not strip.survey.is_spelt_out and strip.column.kind == "text":
             raise NoFormula("a column shows other text than it holds")
-        if not strip.typed:
+        if not strip.survey.typed:
             return found
-        return call("N", found) if strip.adds_up else strip.conversion.applied(found, is_array=False)
+        return (
+            call("N", found)
+            if strip.survey.adds_up
+            else strip.survey.conversion.applied(found, is_array=False)
+        )
 
     def _median(self, run: Run) -> Expr:
         half = infix("/", call("SUMPRODUCT", *self._mask(run, filled=True)), literal(2))
@@ -197,9 +201,9 @@ class Selection:
     def _distinct(self, run: Run) -> Expr | None:
         """Each row counts for one over the number of rows like it."""
         options = [condition.criteria() for condition in self.conditions]
-        spellings = tuple(Operand(literal(""), text) for text in self.first.spellings)
+        spellings = tuple(Operand(literal(""), text) for text in self.first.survey.spellings)
         Condition(self.first, "in", spellings).criteria()  # Each value must be safe as a criterion.
-        if len(self.first.rows) > _MOST_DISTINCT_ROWS or any(len(option) > 1 for option in options):
+        if len(self.first.survey.rows) > _MOST_DISTINCT_ROWS or any(len(option) > 1 for option in options):
             return None
         values, (mask,) = self.first.range(run), self._mask(run, filled=True)
         alike = call("COUNTIFS", values, values, *self._pairs(run, tuple(option[0] for option in options)))
@@ -227,4 +231,4 @@ class Selection:
                 found = call("CHOOSE", call("MATCH", best, keys, literal(0)), *columns[1])
             case _:
                 found = call(FUNCTIONS[self.function], *ranges(places, columns[0]))
-        return found.tied(HARD_WIRED) if self.conditions or len(rows) < len(self.first.rows) else found
+        return found.tied(HARD_WIRED) if self.conditions or len(rows) < len(self.first.survey.rows) else found

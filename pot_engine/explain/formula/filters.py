@@ -42,7 +42,7 @@ class Condition:
 
     def criteria(self) -> list[list[Expr]]:
         """Alternatives that exclude each other, each a list of criteria that must all hold."""
-        if self.strip.typed or not all(map(self._is_criterion, self.operands)):
+        if self.strip.survey.typed or not all(map(self._is_criterion, self.operands)):
             raise NoFormula("a filter cannot be written as a criterion")
         if self.op == "in":
             return [self._equal(operand) for operand in self.operands]
@@ -70,9 +70,11 @@ class Condition:
     def _is_criterion(self, operand: Operand) -> bool:
         if isinstance(operand.value, str):
             has_order = self.op[0] in "<>"
-            is_tidy = all(text == " ".join(text.split()) for text in {*self.strip.spellings, operand.value})
-            is_tidy = is_tidy and self.strip.is_spelt_out
-            is_text = self.strip.types <= {str, type(None)} or not self.op.endswith("contains")
+            is_tidy = all(
+                text == " ".join(text.split()) for text in {*self.strip.survey.spellings, operand.value}
+            )
+            is_tidy = is_tidy and self.strip.survey.is_spelt_out
+            is_text = self.strip.survey.types <= {str, type(None)} or not self.op.endswith("contains")
             return is_tidy and is_text and not has_order and not _NOT_LITERAL.fullmatch(operand.value)
         return not (isinstance(operand.value, date) and self.op == "not in")
 
@@ -94,7 +96,7 @@ class Condition:
             return infix(sign, self._text(run), self._wanted(operand))
         values = self.strip.numbers(run)
         test = infix(sign, call("INT", values) if _is_day(operand.value) else values, operand.expr)
-        if self.strip.typed:
+        if self.strip.survey.typed:
             return test
         # A blank compares as 0.
         if sign == "<>":
@@ -104,10 +106,12 @@ class Condition:
     def _text(self, run: Run) -> Expr:
         """The column with its spacing evened out, as `fold` does it."""
         self.strip.require_no_errors()
-        if not self.strip.is_spelt_out:
+        if not self.strip.survey.is_spelt_out:
             raise NoFormula("a column shows other text than it holds")
         text = self.strip.range(run)
-        odd = {mark for spelling in self.strip.spellings for mark in spelling if mark.isspace()} - {" "}
+        odd = {mark for spelling in self.strip.survey.spellings for mark in spelling if mark.isspace()} - {
+            " "
+        }
         if len(odd) > _MOST_ODD_SPACES:
             raise NoFormula("a column holds many kinds of space")
         for mark in sorted(odd):

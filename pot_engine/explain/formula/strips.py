@@ -16,17 +16,11 @@ from pot_engine.runtime.rows import from_runs
 
 
 @dataclass(frozen=True)
-class Strip:
-    """One column of a table over `runs`, each of which is unbroken in the sheet."""
+class Survey:
+    """What a column holds over some runs of rows. Each fact is found when it is first needed."""
 
-    places: Places
-    table: int
-    index: int
+    column: Column
     runs: Sequence[Run]
-
-    @property
-    def column(self) -> Column:
-        return self.places.tables[self.table].columns[self.index]
 
     @cached_property
     def rows(self) -> Sequence[int]:
@@ -75,24 +69,46 @@ class Strip:
     def conversion(self) -> Conversion:
         return conversion(self.column, self.rows)
 
+
+@dataclass(frozen=True)
+class Strip:
+    """One column of a table over `runs`, each of which is unbroken in the sheet."""
+
+    places: Places
+    table: int
+    index: int
+    runs: Sequence[Run]
+
+    @property
+    def column(self) -> Column:
+        return self.places.tables[self.table].columns[self.index]
+
+    @cached_property
+    def survey(self) -> Survey:
+        """That of a whole column stays with it, for the next question."""
+        rows = sum(last - first + 1 for first, last in self.runs)
+        table = self.places.tables[self.table]
+        is_whole = rows == len(table) - len(table.totals)
+        return self.column.once(Survey, tuple(self.runs)) if is_whole else Survey(self.column, self.runs)
+
     def range(self, run: Run) -> Expr:
         return reference(self.places, self.places.strip(self.table, self.index, run))
 
     def numbers(self, run: Run) -> Expr:
         """An array of the values that is safe in arithmetic. Blanks are 0 in it."""
         self.require_no_errors()
-        if self.typed:
-            return self.conversion.applied(self.range(run), is_array=True)
-        if str in self.types:
+        if self.survey.typed:
+            return self.survey.conversion.applied(self.range(run), is_array=True)
+        if str in self.survey.types:
             raise NoFormula("a column mixes text and numbers")
         return self.range(run)
 
     def addends(self, run: Run) -> Expr:
         """The values for SUMPRODUCT, which takes text as 0."""
         self.require_no_errors()
-        return self.range(run) if self.adds_up else self.numbers(run)
+        return self.range(run) if self.survey.adds_up else self.numbers(run)
 
     def require_no_errors(self) -> None:
         """In an array, an error spoils the result even from a row that the filters leave out."""
-        if Fault in self.types:
+        if Fault in self.survey.types:
             raise NoFormula("a column holds an error")

@@ -62,7 +62,7 @@ class Writer:
             if self._has_groups and node.aggregate.filters:
                 self._of_a_group.add(index)
             selection = self._selection(node.aggregate)
-            has_time = isinstance(node.value, date) and datetime in selection.strips[-1].types
+            has_time = isinstance(node.value, date) and datetime in selection.strips[-1].survey.types
             return call("INT", selection.formula()) if has_time else selection.formula()
         if node.op in ("const", "plain", "cell", "label", "figure"):
             return self._leaf(node)
