@@ -49,16 +49,25 @@ def appraise(composer: Composer, node: Appraisal, scope: Scope) -> Code:
     else:
         flows, dates, first = _down_column(composer, term, cube, scope)
     flows = program.keep(flows, "cash flows")
-    label = f"the {node.function.upper() if node.function != 'payback' else 'payback'} of {flows.label}"
+    label = f"the {node.function if 'payback' in node.function else node.function.upper()} of {flows.label}"
     if node.function == "irr":
         text = f"xirr({flows.text}, {dates})" if dates else f"irr({flows.text})"
         return replace(flows, text=text, label=label, unit=PERCENT, sample=None)
-    if node.function == "payback":
+    if "payback" in node.function:
         if dates or first:
             raise Unclear("Payback needs yearly cash flows that start with the outlay in year 0.")
         if _PAYBACK not in program.lines:
             program.lines.append(_PAYBACK)
-        program.note("Payback is not discounted, and each year's cash comes in evenly.")
+        if node.function == "payback":
+            program.note("Payback is not discounted, and each year's cash comes in evenly.")
+        else:
+            rate = program.amount(node.rate) if node.rate else _discount_rate(composer, cube)
+            text = f"[{flows.text}[year] / (1 + {rate.text}) ** year for year in range(len({flows.text}))]"
+            flows, label = (
+                program.keep(replace(flows, text=text), "discounted flows"),
+                f"{label} at {rate.label}",
+            )
+            program.note("Each year's discounted cash comes in evenly.")
         return replace(
             flows, text=f"payback({flows.text})", label=label, unit=Unit.of(word="year"), sample=None
         )

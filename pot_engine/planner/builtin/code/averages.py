@@ -31,6 +31,8 @@ def weighted(composer: Composer, node: Reduce, weight: Expression, scope: Scope)
         raise Unclear(
             "A weighted average takes one column and one weight, as in 'average rate weighted by balance'."
         )
+    if not value.of_kind("column", "metric"):
+        raise Unclear("Name the column to average, as in 'average rate weighted by balance'.")
     links = (*value.dropping(*value.of_kind("column", "metric")).links, *weight.links)
     weight = replace(value, links=links, loose=weight.loose)
     if not weight.of_kind("metric"):

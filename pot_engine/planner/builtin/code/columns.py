@@ -107,6 +107,7 @@ def is_intensive(cube: Cube, column: int) -> bool:
     """Whether a column holds rates or prices, which mean nothing when added up."""
     data = cube.columns[column]
     words = cube.words(data.name) - cube.shared_column_words
+    words -= {"margin"} if data.unit.currency and "unit" not in words else set()  # in money, a margin adds up
     return bool(data.unit.style or words & cube.vocabulary.of_class("intensive") or words >= {"unit", "cost"})
 
 

@@ -150,7 +150,9 @@ class Program:
         if unit.style and amount.value:
             raise Ambiguous(f"{like.label if like else ''} is a percentage. Write {shown}% if you mean that.")
         currency, scale = amount.currency or (unit.currency if amount.value else ""), amount.scale
-        if unit.currency and same_dimension(currency, unit.currency):
+        if unit.currency and (
+            same_dimension(currency, unit.currency) or currency == unit.currency[-1] == "$"
+        ):
             currency = unit.currency
         size = abs(like.sample).scaleb(unit.scale) if like and like.sample else None
         if unit.scale and not scale and size and amount.value and amount.value**2 * 10**unit.scale < size**2:

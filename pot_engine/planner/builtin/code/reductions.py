@@ -53,7 +53,7 @@ def reduced(composer: Composer, node: Reduce, scope: Scope) -> Code:
     series = replace(
         series,
         ranks=function in ("max", "min"),
-        prefers_rows=function in (*_CHOOSING, "names", "count", "any", "all"),
+        prefers_rows=series.prefers_rows or function in (*_CHOOSING, "names", "count", "any", "all"),
     )
     found = members(composer, series, scope)
     if function in ("names", "count", "any", "all"):

@@ -7,13 +7,16 @@ Each is dropped only where that is so. Any other remark stays, and the question 
 from __future__ import annotations
 
 from dataclasses import replace
+from decimal import Decimal
 
 from pot_engine.planner.builtin.grammar.headings import priced_units
 from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, not_understood, stem_of
+from pot_engine.planner.builtin.lexicon.tokens import Amount
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.tables.timeline import GRAINS
 
 _ASKING = ("what", "how_much", "count", "which", "who", "is", "does", "what_time")
 _VERDICTS = {"beat": "favorable", "miss": "adverse", "missed": "adverse"}
@@ -26,6 +29,8 @@ def read_asides(sentence: Sentence, names: Names) -> None:
     _drop_restated_order(sentence)
     _drop_answer_form(sentence)
     _drop_any_value(sentence, names)
+    _drop_purpose(sentence, names)
+    _drop_levy(sentence, names)
     _settle_variance(sentence)
     _drop_rate_unit(sentence, names)
 
@@ -61,6 +66,22 @@ def _settle_little_words(sentence: Sentence) -> None:
             text in _VERDICTS and after == "word" and stem_of(items[at + 1]) in ("budget", "plan", "forecast")
         ):
             items[at] = replace(item, role=_VERDICTS[text])
+        elif text == "half" and after == "of" and before in (*WEAK, "", "above", "below", "over", "at_least"):
+            items[at] = Item("number", item.tokens, Amount(Decimal("0.50"), percent=True))
+        elif (
+            text == "date"
+            and after == "of"
+            and sentence.role(at + 2) in ("most", "least")
+            and before in (*WEAK, "")
+        ):
+            items[at] = replace(item, role="what_time")  # "date of the largest claim"
+        elif (
+            item.role in GRAINS
+            and after == "with"
+            and sentence.role(at + 2) in ("most", "least")
+            and before in ("", "is")
+        ):
+            items[at : at + 2] = [Item("which", ()), item]  # "the month with the most sales"
         elif text == "wise" and before in ("word", "month", "quarter", "year"):  # "region wise sales"
             items[at - 1 : at + 1] = [replace(item, role="by"), items[at - 1]]
         elif item.role == "positive" and before in ("comma", "open") and after in ("", "close", "percent"):
@@ -149,6 +170,36 @@ def _drop_any_value(sentence: Sentence, names: Names) -> None:
     is_field = any(m.link.kind == "field" and m.words == words for m in find_matches(names, words))
     if is_field and sentence.role(end) in ("", "close", "comma") and not sentence.has("most", "least"):
         sentence.items[at:end] = [Item("comma", ())]
+
+
+def _drop_purpose(sentence: Sentence, names: Names) -> None:
+    """ "For the board pack, what was ..." says why, in a clause apart that names nothing in the table."""
+    for at, item in enumerate(sentence.items):
+        end = sentence.skip(at + 1, "word")
+        words = frozenset(map(stem_of, sentence.items[at + 1 : end]))
+        is_apart = (
+            sentence.role(end) == "comma"
+            if at == 0
+            else sentence.role(at - 1) == "comma" and not sentence.role(end)
+        )
+        is_purpose = item.text.lower() == "for" and words and words <= names.vocabulary.of_class("purpose")
+        if (
+            is_apart
+            and is_purpose
+            and not any(match.link.table is not None for match in find_matches(names, words))
+        ):
+            sentence.cut(at, end + 1)
+            return
+
+
+def _drop_levy(sentence: Sentence, names: Names) -> None:
+    """ "What is a 2% discount on open invoices" is 2% of them."""
+    at = sentence.skip(0, *WEAK)
+    if sentence.role(at) != "number" or sentence.role(at + 2) != "in":
+        return
+    amount, noun = sentence.items[at].amount, stem_of(sentence.items[at + 1])
+    if amount and amount.percent and noun in names.vocabulary.of_class("levy") - names.table_words:
+        sentence.items[at + 1 : at + 3] = [Item("of", ())]
 
 
 def _settle_variance(sentence: Sentence) -> None:

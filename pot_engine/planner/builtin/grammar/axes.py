@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -9,7 +10,7 @@ from pot_engine.planner.builtin.grammar.sentence import Sentence
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.query import Axis
-from pot_engine.planner.builtin.refusals import Unclear, either
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, either
 from pot_engine.planner.builtin.tables.timeline import GRAINS
 
 Use = Literal["by", "per", "which", "count"]
@@ -30,7 +31,7 @@ class Ranking:
     """`direction` is 1 for largest first and 0 for "worst". `count` is 0 for all, and `place` 2 for "second".
 
     `noun` is "singular" or "plural" where a noun for a document follows, as in "largest invoice".
-    `is_spread` asks for the gap between the largest and the smallest.
+    `is_spread` asks for the gap between the largest and the smallest. `word` is the superlative as typed.
     """
 
     direction: int
@@ -40,6 +41,8 @@ class Ranking:
     noun: str = ""
     is_best: bool = False
     is_spread: bool = False
+    word: str = ""
+    after_share: bool = False
 
 
 def read_axes(sentence: Sentence, names: Names) -> dict[Use, Axis]:
@@ -131,7 +134,24 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
         raise Unclear("Ask for the largest and the smallest one at a time.")
     direction = -1 if roles & {"least", "bottom"} else 0 if "worst" in roles else 1
     is_best = any(item.text.lower() == "best" for item in sentence.items)
-    ranking = Ranking(direction, noun=_noun(sentence, at, names), is_best=is_best)
+    ranking = Ranking(
+        direction, noun=_noun(sentence, at, names), is_best=is_best, word=sentence.items[at].text.lower()
+    )
+    ranking = replace(ranking, after_share=any(i.role in ("share", "percent") for i in sentence.items[:at]))
+    is_loss = any(item.text.lower() in ("loss", "losses") for item in sentence.items[at + 1 : at + 3])
+    if is_loss and any(
+        m.link.kind == "row" and re.search(r"profit|income", m.link.text, re.I)
+        for m in find_matches(names, frozenset(["loss"]))
+    ):
+        raise Ambiguous("A loss is a profit below zero here. Ask for the lowest profit.")
+    if (
+        at > 1
+        and sentence.items[(of := sentence.find("of") or 1) - 1].text.lower() == "total"
+        and of < at
+        and sentence.role(of) == "of"
+        and sentence.skip(of + 1, "number") == at
+    ):
+        sentence.items[of - 1] = replace(sentence.items[of - 1], role="sum")  # "total of the 5 largest"
     for place in (at + 1, at - 1):
         amount = sentence.items[place].amount if sentence.role(place) == "number" else None
         if amount and amount.is_count and 0 < amount.value < 1000:

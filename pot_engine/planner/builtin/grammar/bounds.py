@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+import calendar
 from dataclasses import replace
 from datetime import date, timedelta
 
 from pot_engine.planner.builtin.grammar.sentence import Sentence
 from pot_engine.planner.builtin.links.tagging import Item
-from pot_engine.planner.builtin.tables.timeline import When, at
+from pot_engine.planner.builtin.tables.timeline import GRAINS, When, at
 from pot_engine.runtime.data import Period
 
 _MOST_DAYS = 10_000
 
 
-def count_days(items: list[Item]) -> list[Item]:
+def count_days(items: list[Item], today: Period | None) -> list[Item]:
     """A number of days from a stated day becomes the date that it comes to."""
-    sentence = Sentence(items)
+    sentence = Sentence(_from_today(items, day) if (day := _day(today)) else items)
+    items = sentence.items
     for place in range(1, len(items) - 3):
         number, unit, way, anchor = items[place : place + 4]
         day = _day(anchor.tokens[0].period) if anchor.role == "date" else None
@@ -38,6 +40,69 @@ def count_days(items: list[Item]) -> list[Item]:
         sentence.items[place - 1 : place + 4] = [Item(role, way.tokens), *dates]
         break
     return sentence.items
+
+
+def _from_today(items: list[Item], today: date) -> list[Item]:
+    """ "The next 30 days" and "the last 90 days" are counted from the day in the table's title."""
+    for place in range(len(items) - 2) if not any(item.role == "date" for item in items) else ():
+        way, number, unit = items[place : place + 3]
+        amount, is_ahead = number.amount, way.text.lower() == "next"
+        if not (amount and amount.is_count and 0 < amount.value < 1000 and number.role == "number"):
+            continue
+        count = int(amount.value)
+        if unit.role == "day" and (is_ahead or way.role == "last"):
+            ends = (
+                (_moved(today, 1), _moved(today, count))
+                if is_ahead
+                else (_moved(today, 1 - count), _moved(today, 0))
+            )
+        elif unit.role in ("month", "year") and is_ahead:
+            year, month = divmod(today.year * 12 + today.month - 1 + count * GRAINS[unit.role], 12)
+            last = calendar.monthrange(year, month + 1)[1]
+            day = last if (today + timedelta(1)).day == 1 else min(today.day, last)
+            ends = _moved(today, 1), Period(year, month=month + 1, day=day)
+        else:
+            continue
+        start = place - (place > 0 and items[place - 1].text.lower() in ("within", "over"))
+        tokens = tuple(token for item in items[place : place + 3] for token in item.tokens)
+        return [*items[:start], Item("when", tokens, when=When("span", ends)), *items[place + 3 :]]
+    return items
+
+
+def stretches(items: list[Item]) -> list[Item]:
+    """ "The June quarter", "from May onwards", and each side of "Jan-Mar vs Oct-Dec"."""
+    sentence = Sentence(items)
+    for place in reversed(range(len(items) - 1)):
+        if items[place].role != "date":
+            continue
+        period, following = period_of(items[place]), items[place + 1].text.lower()
+        if following == "quarter" and _is_month(period):
+            sentence.items[place : place + 2] = [replace(items[place], when=at(replace(period, months=3)))]
+        elif following in ("onwards", "onward"):
+            start = place - (sentence.role(place - 1) in ("from", "since"))
+            sentence.items[start : place + 2] = [Item("since", ()), items[place]]
+    items = sentence.items
+    places = [place for place, item in enumerate(items) if item.role == "date"]
+    if len(places) != 4 or not sentence.has("versus"):
+        return items
+    pairs = [(a, b, period_of(items[a]), period_of(items[b])) for a, b in (places[2:], places[:2])]
+    if all(
+        b == a + 2 and items[a + 1].role in ("to", "minus") and _is_month(first) and _is_month(last)
+        for a, b, first, last in pairs
+    ):
+        for a, b, first, last in pairs:
+            months = ((last.month or 0) - (first.month or 0)) % 12 + 1
+            if not first.year or (last.year or 0) - first.year == ((last.month or 0) < months):
+                items[a : b + 1] = [replace(items[b], when=at(replace(last, months=months)))]
+    return items
+
+
+def period_of(item: Item) -> Period:
+    return item.when.periods[0] if item.when else item.tokens[0].period or Period()
+
+
+def _is_month(period: Period) -> bool:
+    return bool(period.month) and not (period.day or period.months or period.quarter or period.to_date)
 
 
 def join_bounds(items: list[Item]) -> list[Item]:

@@ -52,6 +52,14 @@ def _link_bands(sentence: Sentence, cube: Cube, bands: dict[int, tuple[int, floa
             sentence.role(at) == "word" and sentence.items[at].tokens[0].stem in _AGE_WORDS
         )
 
+    whole = sentence.find("share_of")
+    if (
+        whole
+        and stem_of(sentence.items[-1]) == "overdue"
+        and min(low for low, _ in bands.values()) > 0
+        and all(stem_of(i) in ("total", "all") for i in sentence.items[whole + 1 : -1])
+    ):
+        sentence.items[whole + 1 :] = [_item(cube, list(bands))]  # "as % of overdue"
     edges = {edge for low, high in bands.values() for edge in (low, low - 1, high)}
     for at, item in enumerate(sentence.items):
         if item.role != "number" or not item.amount or not item.amount.is_count:

@@ -31,6 +31,7 @@ from pot_engine.planner.builtin.query import (
 )
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 
+_PRICED = ("cheapest", "dearest", "most expensive", "least expensive", "priciest", "costliest")
 _YEARLY = re.compile(r"\b(?:p\.?a\b|per (?:annum|year)|for the year|annual|yearly)", re.I)
 
 
@@ -51,7 +52,7 @@ class Layers:
         axis, measure, tests = self._main_axis(measure, tests)
         if tests and not self._tests_members(axis):
             measure, tests = self._filtered(measure, tests), ()
-            is_aggregate = cues.average or cues.sums or "by" in self.axes
+            is_aggregate = cues.average or cues.sums or isinstance(measure, Arithmetic) or "by" in self.axes
             axis = None if is_aggregate and not (cues.ranking or cues.asks_which) else axis
         elif (
             tests
@@ -102,7 +103,13 @@ class Layers:
         cues = self.cues
         axis = Axis(grain=0) if cues.asks_when else self.axes.get("which") or self.axes.get("count")
         if axis is None and (cues.ranking or tests or cues.asks_which or cues.quantifier):
-            axis, measure = self._free_axis(measure)
+            axis, rest = self._free_axis(measure)
+            is_of_rows = isinstance(measure, Share) and axis and axis.link and self._is_document(axis.link)
+            if is_of_rows and not (
+                cues.ranking or cues.asks_which or cues.as_rate or cues.quantifier or cues.counts
+            ):
+                return None, measure, tests  # "what % of invoices are over 500"
+            measure = rest
             if axis and (link := axis.link):
                 tests = tuple(test if test.left is MEASURE else _dropping(test, link) for test in tests)
         asks_one = cues.sums or cues.counts or cues.average or cues.is_yes_no or cues.ranking or self.axes
@@ -129,6 +136,9 @@ class Layers:
             return Reduce(average.function, Series(inner, axis), weight=average.weight)
 
         axis = self.axes.pop("per", Axis())
+        measure = (
+            self._with_rate(measure) if isinstance(measure, Term) and not _has_measure(measure) else measure
+        )
         if isinstance(measure, Change) and not average.is_outer:
             return replace(measure, of=mean(measure.of))
         if isinstance(measure, Arithmetic) and (
@@ -138,6 +148,22 @@ class Layers:
         if average.of_each:
             raise Unclear("The question asks for two averages. Ask for one at a time.")
         return mean(measure)
+
+    def _with_rate(self, term: Term) -> Term:
+        """In "average rate on fixed loans", "rate" is the column of rates as well as the Rate type."""
+        for link in term.of_kind("field"):
+            cube = self.names.cubes[link.table or 0]
+            said = cube.words(link.text) & {"rate"}
+            rates = [
+                i
+                for i in cube.measures
+                if cube.columns[i].unit.style and said & cube.words(cube.columns[i].name)
+            ]
+            if rates:
+                return replace(
+                    term, links=(*term.links, Link("column", "rate", link.table, frozenset(rates)))
+                )
+        return term
 
     def _is_document(self, link: Link) -> bool:
         vocabulary = self.names.vocabulary
@@ -151,7 +177,17 @@ class Layers:
             own = tuple(replace(test, left=term) if test.left is MEASURE else test for test in tests)
             return replace(term, tests=term.tests + own)
 
-        if isinstance(measure, Change | Arithmetic) and any(test.left is MEASURE for test in tests):
+        is_scaled = (
+            isinstance(measure, Arithmetic)
+            and measure.op == "*"
+            and isinstance(measure.left, Number)
+            and isinstance(measure.right, Term)
+        )
+        if (
+            isinstance(measure, Change | Arithmetic)
+            and not is_scaled
+            and any(test.left is MEASURE for test in tests)
+        ):
             raise Unclear("It is not clear what the comparison applies to. Start with 'which' or 'how many'.")
         if isinstance(measure, Share):
             return replace(measure, part=map_terms(measure.part, narrowed))
@@ -211,6 +247,14 @@ class Layers:
         if not tests:
             if self.cues.quantifier == "any":
                 return Test(">", Count(measure), Number(ZERO))
+            values = (
+                measure.of_kind("value") if isinstance(measure, Term) and not _has_measure(measure) else []
+            )
+            keys = [link for link in values if self.names.cubes[link.table or 0].is_key(link.column or 0)]
+            if len(keys) == 1 and isinstance(measure, Term) and (len(values) > 1 or measure.without):
+                return Test(
+                    ">", Count(replace(measure, loose=frozenset(["row"]))), Number(ZERO)
+                )  # "is INV-7 paid"
             return Apply("truth", measure)
         every = any("all" in term.loose for term in terms(measure)) or "by" in self.axes
         if self.cues.quantifier or (every and (axis or "by" in self.axes)):
@@ -255,11 +299,25 @@ class Layers:
         if axis is None:
             axis = self.axes.pop("per", None) or (self.axes.pop("by", None) if ranking.is_list else None)
         direction = self._direction(measure, ranking)
+        if (
+            isinstance(measure, Share)
+            and measure.whole is None
+            and ranking.after_share
+            and ranking.count == 1
+        ):
+            wants_name = self.cues.asks_which or self.cues.asks_when  # "share of the biggest customer"
         if isinstance(measure, Share) and measure.whole is None and ranking.count > 1:
             return Share(
                 Reduce("sum", Series(measure.part, axis or Axis(), tests), ranking.count * direction)
             )
         series = Series(measure, axis or Axis(), tests, by_row=ranking.noun == "singular")
+        if ranking.word in ("biggest", "largest", "smallest") and isinstance(measure, Term):
+            series = replace(
+                series, prefers_rows=bool(measure.of_kind("row"))
+            )  # "biggest overhead" is a line
+        has_rates = any(c.columns[i].unit.style for c in self.names.cubes.values() for i in c.measures)
+        if ranking.word in _PRICED and has_rates and not _has_measure(measure):
+            raise Ambiguous(f"'{ranking.word}' could be by amount or by rate. Name the column to rank by.")
         if ranking.is_spread:
             return Arithmetic("-", Reduce("max", series), Reduce("min", series))
         if ranking.is_list and ranking.count and any(term.loose & {"sum"} for term in terms(measure)):

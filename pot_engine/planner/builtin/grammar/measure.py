@@ -12,7 +12,7 @@ from pot_engine.planner.builtin.grammar.comparisons import (
 from pot_engine.planner.builtin.grammar.cues import Cues
 from pot_engine.planner.builtin.grammar.phrases import added, borrow, share_context
 from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS, Relations
-from pot_engine.planner.builtin.grammar.sentence import Sentence, has_words
+from pot_engine.planner.builtin.grammar.sentence import Sentence, has_words, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import ZERO
 from pot_engine.planner.builtin.links.definitions import expand
 from pot_engine.planner.builtin.links.names import Names
@@ -24,6 +24,8 @@ from pot_engine.planner.builtin.query import (
     Expression,
     Listing,
     Number,
+    Reduce,
+    Series,
     Term,
     Test,
     map_terms,
@@ -41,6 +43,8 @@ def read_measure(
 ) -> tuple[Expression, tuple[Test, ...]]:
     relations = Relations(names, cues.apart, as_amount or cues.absolute, cues.as_rate)
     appraisal = _take_appraisal(sentence, names)
+    if sentence.take("excess"):
+        return _excess(sentence, relations, cues), ()
     annualized = sentence.take("annualized")
     rivalry = read_rivalry(sentence, divides=not cues.tests_truth and not _is_over_target(sentence, names))
     moves = sentence.has(*_MOVES)
@@ -73,6 +77,29 @@ def read_measure(
     if not tests and cues.counts_members and isinstance(measure, Term) and measure.of_kind("column", "band"):
         tests.append(Test("!=", MEASURE, Number(ZERO)))  # "how many people worked overtime"
     return measure, tuple(tests)
+
+
+def _excess(sentence: Sentence, relations: Relations, cues: Cues) -> Expression:
+    """The part of each row that lies above a limit, added up. Rows under the limit offset nothing."""
+    rivalry = read_rivalry(sentence, divides=False)
+    if rivalry and not cues.limits:
+        rival = relations.plain([item for item in rivalry.rival if item.role != "sum"])
+        test = share_context(Test(rivalry.op, relations.plain(sentence.items), rival), relations.names)
+    else:
+        measure = relations.plain(sentence.items)
+        tests = [_limit_test(limit, measure, relations) for limit in cues.limits]
+        test = tests[0] if len(tests) == 1 and not rivalry else measure
+        test = replace(test, left=measure) if isinstance(test, Test) and test.left is MEASURE else test
+    if (
+        not isinstance(test, Test)
+        or test.op[0] != ">"
+        or cues.ranking
+        or cues.average
+        or cues.counts
+        or cues.asks_which
+    ):
+        raise Unclear("Say what is in excess of what, as in 'total excess of claims over 300'.")
+    return Reduce("sum", Series(Arithmetic("above", test.left, test.right), having=(test,)))
 
 
 def _has_rate_limit(cues: Cues) -> bool:
@@ -138,8 +165,12 @@ def _take_appraisal(sentence: Sentence, names: Names) -> Appraisal | None:
     functions = {item.role for item in sentence.items if item.role in ("npv", "irr", "payback")}
     if len(functions) != 1:
         return None
+    is_discounted = functions == {"payback"} and any(stem_of(item) == "discounted" for item in sentence.items)
     sentence.take(*functions)
-    rates = [i for i in sentence.items if i.amount and i.amount.percent and functions == {"npv"}][:1]
+    functions = {"discounted payback"} if is_discounted else functions
+    rates = [
+        i for i in sentence.items if i.amount and i.amount.percent and (functions == {"npv"} or is_discounted)
+    ][:1]
     idle = names.vocabulary.of_class("appraisal")
     sentence.items = [
         item

@@ -33,7 +33,8 @@ from pot_engine.planner.builtin.refusals import Ambiguous
 
 def parse(items: list[Item], names: Names) -> Expression:
     years = {period.year for cube in names.cubes.values() for period in cube.time.column_periods.values()}
-    sentence = Sentence(read_times(items, years))
+    days = {p for cube in names.cubes.values() if cube.dates for p in cube.time.title_periods if p.day}
+    sentence = Sentence(read_times(items, years, days.pop() if len(days) == 1 else None))
     read_asides(sentence, names)
     for read_idiom in (read_column_phrases, read_bands, read_code_range, read_instalment, read_return):
         sentence.items = read_idiom(sentence.items, names)

@@ -248,14 +248,22 @@ class Relations:
             ratio = phrases.expression(items)
             if isinstance(ratio, Arithmetic) and ratio.op == "/":
                 return self._divided(ratio.left, ratio.right)
+        is_vague = {stem_of(i) for i in before if i.role in ("word", "link")} <= {
+            "value",
+            "amount",
+        }  # "value share of A"
         is_between = sentence.role(at) == "share_of" or (
-            has_words(before) and sentence.role(at + 1) in ("of", "to", "in", "when")
+            not is_vague and sentence.role(at + 1) in ("of", "to", "in", "when")
         )
         is_between = is_between or all(any(item.when for item in side) for side in (before, after))
         if is_between and has_content(after):
             after = [item for item in after if item.role != "versus"]
             return self._divided(phrases.expression(before), phrases.expression(after))
-        share = self._leading_share([*before, *after])
+        share = self._leading_share(
+            [*after, *before]
+            if is_vague and has_words(before) and sentence.role(at) == "share"
+            else [*before, *after]
+        )
         if (
             sentence.role(at) == "percent"
             and after
@@ -296,7 +304,7 @@ class Relations:
         plans = [link for link in donor.links if is_scenario(link, self.names, ("budget", "forecast"))]
         # In "Sales as % of budget" the plan is the whole; in "Sales as % of total budget" it is the measure.
         plans = [] if donor.loose & {"total", "all"} or donor.of_kind("row", "section") else plans
-        if isinstance(whole, Term) and not whole.of_kind(*NARROWING, "figure") and not whole.without:
+        if isinstance(whole, Term) and not whole.of_kind(*NARROWING, "figure", "band") and not whole.without:
             own, other = lender.of_kind("column", "metric", "band"), whole.of_kind("column", "metric")
             if (
                 (not other or not own or own == other)

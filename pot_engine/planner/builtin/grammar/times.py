@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from pot_engine.planner.builtin.grammar.bounds import count_days, join_bounds
+from pot_engine.planner.builtin.grammar.bounds import count_days, join_bounds, period_of, stretches
 from pot_engine.planner.builtin.grammar.sentence import WEAK
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.tables.timeline import GRAINS, When, WhenKind, at
@@ -29,13 +29,13 @@ _LEADING = frozenset(
 )
 
 
-def read_times(items: list[Item], years: set[int | None]) -> list[Item]:
+def read_times(items: list[Item], years: set[int | None], today: Period | None) -> list[Item]:
     """Each run of periods, with the little words that lead up to it, becomes one item.
 
-    `years` are the table's own, which a question may shorten to two digits.
+    `years` are the table's own, which a question may shorten to two digits. `today` is the day in its title.
     """
     items = [_month_and_year(_short_year(items, i, years), years) for i in range(len(items))]
-    items = _gather_fragments(_relative(_without_frame(count_days(items))))
+    items = _gather_fragments(_relative(_without_frame(stretches(count_days(items, today)))))
     read: list[Item] = []
     position = 0
     while position < len(items):
@@ -74,7 +74,7 @@ def read_times(items: list[Item], years: set[int | None]) -> list[Item]:
 
 def _month_and_year(item: Item, years: set[int | None]) -> Item:
     """Against columns of periods, "Sep 25" is September 2025."""
-    period = _period(item) if item.role == "date" else Period()
+    period = period_of(item) if item.role == "date" else Period()
     if (
         period.day
         and not period.year
@@ -88,7 +88,7 @@ def _month_and_year(item: Item, years: set[int | None]) -> Item:
 
 def _without_frame(items: list[Item]) -> list[Item]:
     """In "full-year margin from FY24 to FY25", the years say it all."""
-    periods = {i: _period(item) for i, item in enumerate(items) if item.role == "date"}
+    periods = {i: period_of(item) for i, item in enumerate(items) if item.role == "date"}
     frames = [i for i, p in periods.items() if replace(p, fiscal=False) == Period(months=12)]
     others = [p for i, p in periods.items() if i not in frames]
     are_years = len(others) > 1 and all(Period(p.year, fiscal=p.fiscal) == p for p in others)
@@ -152,7 +152,7 @@ def _is_axis(read: list[Item]) -> bool:
 
 
 def _run_of_periods(items: list[Item], start: int) -> tuple[list[Period], set[str], int]:
-    periods, joints, end = [_period(items[start])], set[str](), start + 1
+    periods, joints, end = [period_of(items[start])], set[str](), start + 1
     while True:
         ahead = end
         while ahead < len(items) and items[ahead].role in _SPANNING | _LISTING | {"in", "year", "period"}:
@@ -166,14 +166,9 @@ def _run_of_periods(items: list[Item], start: int) -> tuple[list[Period], set[st
             return periods, joints, end
         if any(item.text in ("minus", "less") for item in items[end:ahead]) or "than" in roles:
             return periods, joints, end
-        periods.append(_period(items[ahead]))
+        periods.append(period_of(items[ahead]))
         joints |= roles
         end = ahead + 1
-
-
-def _period(item: Item) -> Period:
-    assert item.when is not None or item.tokens[0].period is not None
-    return item.when.periods[0] if item.when else item.tokens[0].period or Period()
 
 
 def _kind(count: int, joints: set[str], lead: list[str]) -> WhenKind:
@@ -205,21 +200,21 @@ def _gather_fragments(items: list[Item]) -> list[Item]:
     places = [i for i, item in enumerate(items) if item.role == "date"]
     if len(places) < 2:
         return items
-    periods = [_period(items[i]) for i in places]
+    periods = [period_of(items[i]) for i in places]
     frames = [i for i, p in zip(places, periods, strict=True) if not (p.half or p.quarter or p.month)]
     if len(frames) != 1:
         return items
-    frame = _period(items[frames[0]])
+    frame = period_of(items[frames[0]])
     first, last = places[0], places[-1]
     apart = {"versus", "share_of", "divide", "minus", "percent", "share", "and", "than", "between"}
     beside = items[first : places[1]] if frames[0] == first else items[places[-2] : last]
     others = [i for i in places if i != frames[0]]
     is_apart = (frame.year or len(places) == 2) and any(item.role in apart for item in beside)
-    if is_apart or (frame.year and any(_period(items[i]).year for i in others)):
+    if is_apart or (frame.year and any(period_of(items[i]).year for i in others)):
         return items
     gathered = list(items)
     for i in others:
-        joined = join_periods(_period(items[i]), frame if frame.year or frame.months != 12 else Period())
+        joined = join_periods(period_of(items[i]), frame if frame.year or frame.months != 12 else Period())
         if joined is None or (frame.months == 12 and not frame.year and not joined.day):
             return items
         gathered[i] = replace(items[i], when=at(joined))
