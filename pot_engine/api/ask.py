@@ -43,6 +43,7 @@ class _IdleDesk:
     def borrow(self, settings: Settings | None) -> Iterator[Desk]:
         settings = checked_settings(settings)
         desk = self._swap(None, settings) or Desk(settings)
+        desk.engine.begin_run()
         try:
             yield desk
         finally:

@@ -55,7 +55,7 @@ def ask(
     from pot_engine.api.desk import Desk
     from pot_engine.api.sources import Selection
 
-    file, question = _split(words or [], has_program=program is not None)
+    file, question = file_and_question(words or [], has_program=program is not None)
     if as_json and show_program:
         raise PotError("--json and --show-program both print to standard output. Choose one.")
     source = None if program is None else _read_program(program)
@@ -88,8 +88,8 @@ def ask(
     raise typer.Exit(FOR_STATUS[answer.status])
 
 
-def _split(words: list[str], *, has_program: bool) -> tuple[Path | None, str]:
-    """The file and the question. A program of the user's own needs no question."""
+def file_and_question(words: list[str], *, has_program: bool) -> tuple[Path | None, str]:
+    """A program of the user's own needs no question."""
     if len(words) > 2:
         raise PotError('Put the question in quotes, as in: pot ask sales.xlsx "total sales in 2024"')
     names_file = len(words) == 2 or (bool(words) and words[0].lower().endswith(_SPREADSHEETS))

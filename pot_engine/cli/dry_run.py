@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 import typer
 
-from pot_engine.cli.ask import _split
+from pot_engine.cli.ask import file_and_question
 from pot_engine.cli.options import with_settings
 from pot_engine.errors import PotError
 from pot_engine.settings import Settings
@@ -52,7 +52,7 @@ def ask(
     from pot_engine.api.rehearsal import Rehearsal
     from pot_engine.api.sources import Selection
 
-    file, question = _split(words or [], has_program=program is not None)
+    file, question = file_and_question(words or [], has_program=program is not None)
     job = Job(None, question, file, Selection(sheet, tuple(ranges or ())), None if program is None else "")
     with Rehearsal(settings) as rehearsal:
         preview = rehearsal.preview(job)

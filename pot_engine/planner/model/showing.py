@@ -88,7 +88,9 @@ def _outline(table: Table, question: str, budget: int) -> list[str]:
 
 def _column(table: Table, index: int) -> str:
     column = table.columns[index]
-    facts = ["row labels" if index == table.label_column and column.kind == "text" else column.kind]
+    facts: list[str] = [
+        "row labels" if index == table.label_column and column.kind == "text" else column.kind
+    ]
     facts += [str(column.unit)] if column.unit != BARE else []
     facts += ["a total of other columns"] if column.is_total else []
     return f"{quote(column.name)}: {', '.join(facts)}"
