@@ -40,6 +40,7 @@ _COLUMNS = {
     "reading": 24,
     "detail": 90,
 }
+_TEXT_FILES = (".csv", ".tsv", ".txt")
 _VALUE = list(_COLUMNS).index("value")
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -54,6 +55,8 @@ def read_questions(path: Path) -> tuple[Question, ...]:
     lines = [cells for _, cells in sorted(rows.items())]
     headers = {text.lower().removesuffix("s"): column for column, text in lines[0].items()} if lines else {}
     if "question" in headers:
+        if path.suffix.lower() in _TEXT_FILES:
+            _require_whole(path, rows, set(headers.values()))
         fields = [
             [cells.get(headers.get(name, 0), "") for name in ("question", "sheet", "range")]
             for cells in lines[1:]
@@ -71,6 +74,16 @@ def read_questions(path: Path) -> tuple[Question, ...]:
     if not questions:
         raise PotError(f"{path.name} holds no question. Put one on each row.")
     return tuple(questions)
+
+
+def _require_whole(path: Path, rows: dict[int, dict[int, str]], headed: set[int]) -> None:
+    """Cut at its comma, "amounts over 1,000" would be answered as "amounts over 1"."""
+    for row, cells in sorted(rows.items()):
+        if not cells.keys() <= headed:
+            raise PotError(
+                f"Row {row} of {path.name} has more fields than its header. "
+                "Put a question that has a comma or another separator in quotes."
+            )
 
 
 def ask_each(questions: Sequence[Question], desk: Desk, task: Task) -> FileResult:

@@ -128,3 +128,10 @@ def test_a_home_that_cannot_be_written_warns_once_and_still_answers(folder, tmp_
     results = pot_engine.run(folder, in_place=True, settings=Settings(home=tmp_path / "file" / "home"))
     assert [each.answer.value for each in results] == [1250, 7, None]
     assert ["not being recorded" in each.message for each in caplog.records] == [True]
+
+
+def test_a_question_cut_at_its_comma_is_refused(folder, tmp_path):
+    questions = tmp_path / "questions.csv"
+    questions.write_text("question\ntotal amount\ntotal amount over 1,000\n")
+    with pytest.raises(PotError, match=r"Row 3 of questions\.csv has more fields"):
+        pot_engine.run(folder, questions=questions, out=tmp_path / "summary.csv")
