@@ -51,7 +51,9 @@ class Desk:
             return unanswered("declined", question, inputs.reason)
         inputs = replace(inputs, sheet=home) if home else inputs
         if program is not None:
-            return self.engine.run_program(program, question, inputs)
+            # It may be a stranger's, whose trace shows true cells and a false step.
+            solution = self.engine.run_program(program, question, inputs)
+            return self.auditor.verified(solution, None) if inputs.tables else solution
         if source is None and selection.notes:
             question = "\n".join([*selection.notes, question])
         return self.engine.answer(question, inputs)

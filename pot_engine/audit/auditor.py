@@ -9,13 +9,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Self
 
-from pot_engine.audit.checks import Checker, check_inputs
+from pot_engine.audit.checks import Checker
 from pot_engine.audit.record import Record, for_journal, make_record
 from pot_engine.audit.shape import absent, choices_of, difference, shape_of
 from pot_engine.explain.answer import Check
 from pot_engine.planner import Plan
 from pot_engine.runtime.graph import PROGRAM_VERSION
 from pot_engine.solve.engine import Engine
+from pot_engine.solve.forgery import INPUTS, check_inputs
 from pot_engine.solve.solution import Inputs, Solution, unanswered
 from pot_engine.solve.trial import try_program
 from pot_engine.store.journal import Journal
@@ -78,10 +79,10 @@ class Auditor:
         if graph is None:
             return solution
         precision = self.engine.settings.precision
-        checks = [
-            check_inputs(graph, inputs.tables, precision=precision),
-            self._checker.arithmetic(graph, inputs.tables, answer, precision=precision),
-        ]
+        checks = []
+        if not any(check.name == INPUTS for check in answer.checks):
+            checks.append(check_inputs(graph, inputs.tables, precision=precision))
+        checks.append(self._checker.arithmetic(graph, inputs.tables, answer, precision=precision))
         if grid:
             checks.append(
                 self._checker.formula(answer, {each.sheet: grid(each.sheet) for each in inputs.places})

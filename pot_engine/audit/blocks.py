@@ -153,6 +153,8 @@ def write_block(
     number = 1 + max((int(each.name.rpartition("_")[2]) for each in blocks), default=0)
     target = old or Block(f"PoT_Answer_{number}", place[0], None)
     record = make_record(solution, address(*place))
+    if target.tag and replace(record, time=target.tag.record.time) == target.tag.record:
+        record = target.tag.record  # Writing the same answer again leaves the file as it is.
     remove_names(sheets, target)
     rewrite_block(sheets, target, place, solution.answer, Tag(record, layout, "", ranges is None))
     places = [_absolute(each.sheet, each.area) for each in solution.inputs.places]

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from pot_engine.audit.checks import Forged, check_payload
+from pot_engine.audit.checks import check_payload
 from pot_engine.audit.sheets import Sheets
 from pot_engine.explain.answer import as_text
 from pot_engine.solve.inputs import describe
+from pot_engine.solve.reread import Forged
 from pot_engine.solve.solution import Place, Solution
 from pot_engine.workbook.grid import CellError, CellValue, Grid
 from pot_engine.workbook.reference import column_letters, column_number, format_cell, quote_sheet

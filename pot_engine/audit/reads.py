@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pot_engine.audit.checks.inputs import CellRead, cells_read
+from pot_engine.audit.cells_read import cells_read
 from pot_engine.explain.answer import as_text
 from pot_engine.runtime.data import Column, Fault, Table, Value, column_letters
 from pot_engine.runtime.graph import Graph
@@ -92,15 +92,16 @@ def _hash_whole(column: Column) -> str:
 
 
 def _column(
-    sheet: str, letters: str, cells: list[CellRead], tables: Sequence[Table], is_listed: bool
+    sheet: str, letters: str, cells: dict[int, Value], tables: Sequence[Table], is_listed: bool
 ) -> ColumnRead:
-    rows = tuple(int(cell.address[len(letters) :]) for cell in cells)
-    values = tuple(_text(cell.value) for cell in cells)
+    rows, values = tuple(cells), tuple(map(_text, cells.values()))
     name = ""
     labels: dict[int, str] = {}
     for table in tables:
         for column in table.columns if table.sheet == sheet else ():
-            if column_letters(column.sheet_column) == letters and not set(rows).isdisjoint(table.sheet_rows):
+            if column_letters(column.sheet_column) == letters and not cells.keys().isdisjoint(
+                table.sheet_rows
+            ):
                 name = name or column.name
                 if table.shape == "statement":
                     labels |= dict(zip(table.sheet_rows, table.labels, strict=True))
@@ -111,6 +112,8 @@ def _column(
 
 
 def _text(value: Value) -> str:
+    if isinstance(value, str):
+        return value
     return "" if value is None else value.why if isinstance(value, Fault) else as_text(value)
 
 

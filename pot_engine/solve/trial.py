@@ -1,4 +1,4 @@
-"""Try one program: run it, explain its result, and check that it is grounded."""
+"""Try one program: run it, explain its result, and check that it is grounded and its inputs are true."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from pot_engine.planner import Plan
 from pot_engine.runtime.data import Table
 from pot_engine.runtime.graph import Failure, Graph
 from pot_engine.sandbox import Sandbox
+from pot_engine.solve.forgery import check_inputs
 from pot_engine.solve.probe import depends_on_cells
 from pot_engine.solve.solution import Inputs, Solution
 
@@ -39,7 +40,10 @@ def try_program(
     notes = tuple(dict.fromkeys([*plan.notes, *answer.notes, *remarks]))
     answer = replace(answer, question=question, program=plan.program, planner=planner, notes=notes)
     solution = Solution(answer, inputs, outcome, today=today)
-    return solution.checked(_grounding(sandbox, solution, outcome))
+    solution = solution.checked(_grounding(sandbox, solution, outcome))
+    if planner == BUILTIN or not inputs.tables:
+        return solution
+    return solution.checked(check_inputs(outcome, inputs.tables, precision=sandbox.precision))
 
 
 def _reason(failure: Failure) -> str:

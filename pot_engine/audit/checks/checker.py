@@ -8,10 +8,10 @@ from typing import Self
 from pot_engine.audit.checks import formula
 from pot_engine.audit.checks.engine import CHILD, Engine, NotRun
 from pot_engine.audit.checks.payload import check_payload
-from pot_engine.audit.checks.reread import Forged
 from pot_engine.explain.answer import Answer, Check
 from pot_engine.runtime.data import Table
 from pot_engine.runtime.graph import Graph
+from pot_engine.solve.reread import Forged
 from pot_engine.workbook.grid import Grid
 
 ARITHMETIC = "arithmetic"

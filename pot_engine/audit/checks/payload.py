@@ -16,11 +16,11 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from pot_engine.audit.checks.reread import Forged, leaf_value, read_aggregate
 from pot_engine.explain.answer import Answer, answer_rows
 from pot_engine.explain.result import result_items
 from pot_engine.runtime.data import Table
 from pot_engine.runtime.graph import Graph, Node, Scalar
+from pot_engine.solve.reread import Forged, leaf_value, read_aggregate
 
 PAYLOAD_VERSION = 1
 

@@ -3,9 +3,10 @@ from decimal import Decimal
 
 import pytest
 
-from pot_engine.audit.checks import CellRead, cells_read, check_inputs
+from pot_engine.audit.cells_read import cells_read
 from pot_engine.runtime.data import Figure, Note
 from pot_engine.runtime.unit import PERCENT, Unit
+from pot_engine.solve.forgery import check_inputs
 from tests.explain.formula_cases import BOOK, BY_REGION, CASES, DISTINCT, FREIGHT, PNL, cell
 from tests.explain.sheets import statement
 
@@ -74,16 +75,16 @@ def test_an_aggregate_over_a_text_column_is_caught():
 
 def test_a_filter_reads_its_whole_column_and_a_sum_only_the_rows_that_pass():
     read = cells_read(BOOK.run(f"result = {FREIGHT}.sum('Amount')"), [BOOK.table])
-    assert {key: [cell.address for cell in cells] for key, cells in read.items()} == {
-        ("Data", "C"): ["C2", "C3", "C4", "C5", "C6", "C7"],
-        ("Data", "F"): ["F2", "F4", "F6"],
+    assert {key: list(cells) for key, cells in read.items()} == {
+        ("Data", "C"): [2, 3, 4, 5, 6, 7],
+        ("Data", "F"): [2, 4, 6],
     }
 
 
 def test_figures_and_unit_titles_are_inputs():
     read = cells_read(TAXED.run(f"result = {cell('Rent')} * table.figure(1)"), [TAXED.table])
-    assert list(read.values()) == [
-        [CellRead("Data", "A20", "(USD in thousands)")],
-        [CellRead("Data", "B21", Decimal("0.21"))],
-        [CellRead("Data", "C7", 39_000)],
-    ]
+    assert read == {
+        ("Data", "A"): {20: "(USD in thousands)"},
+        ("Data", "B"): {21: Decimal("0.21")},
+        ("Data", "C"): {7: 39_000},
+    }

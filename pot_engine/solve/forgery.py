@@ -1,108 +1,44 @@
-"""The inputs check: a pinned program may be a stranger's and can say anything of what it read.
+"""The inputs check: a program may be a stranger's or a misled model's, and can say anything.
 
 So the host reads each cell, label and figure again, and finds each aggregate's rows for itself.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 from decimal import Decimal, localcontext
 from functools import cached_property
-from typing import NamedTuple
 
-from pot_engine.audit.checks.reread import Forged, Reading, cell_value, leaf_value, read_aggregate, same_kind
 from pot_engine.explain.answer import Check, as_text
 from pot_engine.explain.wording import aggregate_label
-from pot_engine.runtime.data import Table, Value, column_letters
+from pot_engine.runtime.data import Table
 from pot_engine.runtime.dates import period_of
 from pot_engine.runtime.graph import Aggregate, Graph, Node, Scalar
-from pot_engine.runtime.recorder import Stop
-from pot_engine.runtime.rows import aggregated_rows, from_runs, name_cell, reduce_values
+from pot_engine.runtime.rows import name_cell, reduce_values
 from pot_engine.runtime.unit import BARE, Unit, combine, is_currency
 from pot_engine.runtime.view import BLANK_GROUP
+from pot_engine.solve.reread import Forged, Reading, cell_value, leaf_value, read_aggregate, same_kind
 
-NAME = "inputs"
+INPUTS = "inputs"
 _TOLERATED_DIGITS = 15
-
-
-class CellRead(NamedTuple):
-    sheet: str
-    address: str
-    value: Value
 
 
 def check_inputs(graph: Graph, tables: Sequence[Table], *, precision: int = 50) -> Check:
     """Whether every value and unit that the graph took from the tables is really there."""
     inputs = [node for node in graph.nodes if node.op in ("cell", "label", "figure", "aggregate")]
     if not inputs:
-        return Check(NAME, "not run", "The answer reads no cells.")
-    auditor = _Auditor(graph, tables, precision)
+        return Check(INPUTS, "not run", "The answer reads no cells.")
+    verifier = _Verifier(graph, tables, precision)
     try:
         for node in inputs:
-            auditor.verify(node)
+            verifier.verify(node)
     except Forged as error:
-        return Check(NAME, "failed", str(error))
-    return Check(NAME, "passed", "Each value and unit that the run read is in the sheet.")
+        return Check(INPUTS, "failed", str(error))
+    return Check(INPUTS, "passed", "Each value and unit that the run read is in the sheet.")
 
 
-def cells_read(graph: Graph, tables: Sequence[Table]) -> dict[tuple[str, str], list[CellRead]]:
-    """The cells that an answer rests on, top to bottom under each (sheet, column letters).
-
-    A filter reads its column in every row that it tests. Notes and unit titles count too.
-    """
-    rows: dict[tuple[int, int], set[int]] = defaultdict(set)
-    tested = set()
-    found: set[CellRead] = set()
-    for node in graph.nodes:
-        if aggregate := node.aggregate:
-            tested |= {(aggregate.table, test.column, aggregate.scope) for test in aggregate.filters}
-            passed = _passing(aggregate, graph, tables)
-            for column in aggregate.columns or (() if aggregate.filters else (0,)):
-                rows[aggregate.table, column].update(passed)
-        elif node.ref and node.op == "figure":
-            table = tables[node.ref[0]]
-            note = table.notes[node.ref[1]]
-            figure = note.figures[node.ref[2]]
-            value = figure.value if figure.cell else note.text
-            found.add(CellRead(note.sheet or table.sheet, figure.cell or note.cell, value))
-        elif node.ref:
-            rows[node.ref[0], node.ref[2]].add(node.ref[1])
-    for number, column, scope in tested:
-        rows[number, column].update(from_runs(scope))
-    for table in (tables[number] for number in {number for number, _ in rows}):
-        found |= {CellRead(n.sheet or table.sheet, n.cell, n.text) for n in table.notes if n.gives_units}
-    return _by_column(found, rows, tables)
-
-
-def _passing(aggregate: Aggregate, graph: Graph, tables: Sequence[Table]) -> list[int]:
-    try:
-        return aggregated_rows(tables[aggregate.table], aggregate, graph.nodes)
-    except Stop:  # Only a forged graph gets here, and `check_inputs` says so.
-        return list(from_runs(aggregate.scope))
-
-
-def _by_column(
-    notes: set[CellRead], rows: dict[tuple[int, int], set[int]], tables: Sequence[Table]
-) -> dict[tuple[str, str], list[CellRead]]:
-    columns: dict[tuple[str, str], dict[int, CellRead]] = defaultdict(dict)
-    for read in sorted((read for read in notes if read.address), key=str):
-        letters = read.address.rstrip("0123456789")
-        columns[read.sheet, letters][int(read.address[len(letters) :])] = read
-    for (number, index), among in rows.items():
-        table, column = tables[number], tables[number].columns[index]
-        letters = column_letters(column.sheet_column)
-        for row in among:
-            line = table.sheet_rows[row]
-            columns[table.sheet, letters][line] = CellRead(
-                table.sheet, f"{letters}{line}", column.values[row]
-            )
-    order = sorted(columns, key=lambda key: (key[0], len(key[1]), key[1]))
-    return {key: [read for _, read in sorted(columns[key].items())] for key in order}
-
-
-class _Auditor:
+class _Verifier:
     def __init__(self, graph: Graph, tables: Sequence[Table], precision: int) -> None:
         self._nodes, self._tables, self._precision = graph.nodes, tables, precision
 

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
+from types import NoneType
 from typing import Any
 
-from pot_engine.runtime.data import Fault, Table, Value
+from pot_engine.runtime.data import Column, Fault, Table, Value
 from pot_engine.runtime.graph import Aggregate, Node, Scalar
 from pot_engine.runtime.recorder import Stop
-from pot_engine.runtime.rows import aggregated_rows, comparable, filled, name_cell
+from pot_engine.runtime.rows import aggregated_rows, comparable, filled, name_cell, to_runs
 
 
 class Forged(Exception):
@@ -53,9 +56,38 @@ def leaf_value(node: Node, tables: Sequence[Table]) -> Scalar:
 def read_aggregate(aggregate: Aggregate, nodes: Sequence[Node], tables: Sequence[Table]) -> Reading:
     table = tables[aggregate.table]
     try:
-        return _reading(table, aggregate, aggregated_rows(table, aggregate, nodes))
+        return _reading(table, aggregate, rows_of(aggregate, nodes, table))
     except Stop as stop:
         raise Forged(stop.message) from None
+
+
+def rows_of(aggregate: Aggregate, nodes: Sequence[Node], table: Table) -> list[int]:
+    """The rows that pass. An index narrows them first, or a thousand groups would each scan the table."""
+    first = aggregate.filters[0] if aggregate.filters else None
+    if first and first.op == "in" and (index := table.columns[first.column].once(_rows_by_text)):
+        wanted = {str(comparable(nodes[operand].value)) for operand in first.operands}
+        starts = [start for start, _ in aggregate.scope]
+        rows = sorted(
+            row
+            for text in wanted
+            for row in index.get(text, ())
+            if (run := bisect_right(starts, row)) and row <= aggregate.scope[run - 1][1]
+        )
+        aggregate = replace(aggregate, scope=to_runs(rows))
+    return aggregated_rows(table, aggregate, nodes)
+
+
+def _rows_by_text(column: Column) -> dict[str, list[int]]:
+    """Empty unless the column holds only text, because other values match in more ways than one."""
+    if not set(map(type, column.values)) <= {str, NoneType}:
+        return {}
+    as_typed, index = defaultdict(list), defaultdict[str, list[int]](list)
+    for row, value in enumerate(column.values):
+        as_typed[value].append(row)
+    for value, rows in as_typed.items():
+        if value is not None:
+            index[comparable(value)] += rows
+    return index
 
 
 def _reading(table: Table, aggregate: Aggregate, rows: list[int]) -> Reading:
