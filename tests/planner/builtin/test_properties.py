@@ -5,7 +5,8 @@ from decimal import Decimal
 
 import pytest
 
-from pot_engine.planner import Plan, Refusal
+from pot_engine.planner import Refusal
+from pot_engine.planner.builtin.lexicon.tokens import tokenize
 from tests.planner.builtin.cases import FOLDER, PLANNER, Declined, agrees, answer, read, tables_of
 
 LEDGERS = {"claims": 0, "signed_ledger": 0, "inventory": 1, "debt": 1, "long_form": 0, "fixed_assets": 1}
@@ -57,39 +58,38 @@ def test_restating_in_thousands_leaves_the_answers():
     assert changed("annual", [["Summary financials (USD thousands)"], *restated]) == []
 
 
-def removals(name):
-    """Each question with a table that lacks one row or column that its program names."""
-    rows, full = read(name)[0], tables_of(read(name)[0])
+def without(rows, label):
+    """The table less the row or column of this name."""
     header = next(row for row in rows if len(row) > 2)
-    smaller = {
-        row[0]: tables_of([other for other in rows if other is not row]) for row in rows if len(row) > 2
-    }
-    smaller |= {header[i]: tables_of([row[:i] + row[i + 1 :] for row in rows]) for i in range(1, len(header))}
-    for question, expected in answered(name):
-        program = PLANNER.plan(question, full).program
-        for label, tables in smaller.items():
-            if label and label != header[0] and repr(label) in program:
-                yield question, expected, label, tables
+    kept = [row for row in rows if len(row) <= 2 or row[0] != label]
+    return tables_of([[cell for i, cell in enumerate(row) if header[i] != label] for row in kept])
 
 
-def test_removing_a_needed_row_or_period_never_gives_another_figure():
-    """The planner may still answer rightly, from a formula. A question about "all" or "the latest"
-    moves on.
+def removals(name):
+    """Each question with a table that lacks one row or period that it needs.
+
+    A total, such as gross profit or YTD, is not needed while its parts remain. A question that names no
+    period is about those that the table has, so it needs only the periods between the first and the last.
     """
-    wrong, tried = [], 0
-    for name in ("annual", "monthly_pnl", "budget"):
-        for question, expected, label, tables in removals(name):
-            plan = PLANNER.plan(question, tables)
-            follows_table = isinstance(plan, Plan) and any(
-                words in " ".join(plan.notes) + plan.program
-                for words in ("latest", "for each", "{", "mean(", "median(", "max(", "sum([")
-            )
-            got = answer(question, tables)
-            tried += not follows_table
-            if not (follows_table or isinstance(got, Declined) or agrees(got, expected)):
-                wrong.append((question, label, got))
-    assert tried > 200
-    assert len(wrong) <= 0.02 * tried, wrong
+    rows, (table,) = read(name)[0], tables_of(read(name)[0])
+    lines = [label for row, label in enumerate(table.labels) if row not in table.totals]
+    columns = [column.name for column in table.columns[1:] if column.name != "YTD"]
+    smaller = {label: without(rows, label) for label in (*lines, *columns)}
+    for question, _ in answered(name):
+        program = PLANNER.plan(question, [table]).program
+        names_period = any(token.kind == "period" for token in tokenize(question))
+        spare = (columns[0], columns[-1]) if table.columns[1].period and not names_period else ()
+        for label, tables in smaller.items():
+            if repr(label) in program and label not in spare:
+                yield question, label, tables
+
+
+def test_removing_a_needed_row_or_period_gives_a_refusal():
+    tried = [each for name in ("annual", "monthly_pnl", "budget") for each in removals(name)]
+    answers = [(question, label, answer(question, tables)) for question, label, tables in tried]
+    let_through = [each for each in answers if not isinstance(each[2], Declined)]
+    assert len(tried) > 300
+    assert len(let_through) <= 0.02 * len(tried), let_through
 
 
 def test_an_unknown_qualifier_is_refused():

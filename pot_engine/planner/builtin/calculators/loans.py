@@ -22,7 +22,7 @@ _BALANCE = frozenset(("outstanding", "balance", "remaining", "left", "owed", "ow
 _LOAN = frozenset(("loan", "mortgage", "borrow", "borrowed", "repayment", "instalment", "emi", "service"))
 _ROLES = (
     *("number", "if", "over", "year", "month", "per", "each", "after", "first", "sum", "all", "and", "equal"),
-    *("positive", "absolute", *_FREQUENCIES),
+    *("positive", "absolute", "magnitude", *_FREQUENCIES),
 )
 _WHAT_TO_ASK = "Ask for the payment, the total interest, or the balance after a number of payments."
 

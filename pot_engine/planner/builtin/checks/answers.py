@@ -32,6 +32,16 @@ def _amount(seen: Evidence) -> Iterator[str]:
         yield _instead(seen, "one figure", "Ask for the 'sum of' it, or for a breakdown with 'by'.")
 
 
+def _summed(seen: Evidence) -> Iterator[str]:
+    is_sum = seen.says(r"^(what (is|was) )?(the )?(total|sum) of (the |our )?(top \w+|\w+ <superlative>)")
+    if is_sum and seen.result.kind == "list":
+        yield _instead(seen, "one figure", "Ask for the 'sum of the top 5'.")
+    if seen.result.kind == "text" and seen.says(
+        "^(what (is|was) )?(the )?(share|<percent>) of the <superlative>"
+    ):
+        yield _instead(seen, "a percentage", "Ask which is the largest, then for its share by name.")
+
+
 def _name(seen: Evidence) -> Iterator[str]:
     if seen.result.kind != "number" or not seen.shows("largest|smallest|total"):
         return
@@ -54,4 +64,4 @@ def _percentage(seen: Evidence) -> Iterator[str]:
         yield _instead(seen, "a percentage", "Write 'A as a % of B'.")
 
 
-CHECKS = (_count, _amount, _name, _yes_or_no, _percentage)
+CHECKS = (_count, _amount, _summed, _name, _yes_or_no, _percentage)

@@ -69,6 +69,10 @@ class Evidence:
         constants = (node.value for node in self.nodes if isinstance(node, ast.Constant))
         return frozenset(value for value in constants if isinstance(value, str))
 
+    def words_read(self, cube: Cube) -> frozenset[str]:
+        """The words of everything that the program quotes."""
+        return frozenset[str]().union(*map(cube.words, self.texts))
+
     def quotes(self, pattern: str) -> str:
         return find(pattern, "\n".join(sorted(self.texts)))
 

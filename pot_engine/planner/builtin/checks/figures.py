@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 
@@ -128,8 +129,33 @@ def _ranked_rows(seen: Evidence) -> Iterator[str]:
         ):
             yield f"'{word}' would take in the revenue rows too. Name the section that you mean."
         is_total = len(rows) == 1 and cube.is_plain_total(rows[0]) and not seen.says("total|<time>")
-        if is_total and seen.says("(largest|biggest|smallest) (asset|liability|expense|cost)"):
+        if is_total and seen.says("(largest|biggest|smallest) <member>|<superlative> (overhead|source)"):
             yield f"Only '{table.labels[rows[0]]}' would be ranked. Name the section to rank."
 
 
-CHECKS = (_people, _one_column, _share_of_itself, _signs, _variance, _ranked_rows)
+def _itself(seen: Evidence) -> Iterator[str]:
+    """A column that is weighted by itself, or divided into itself the wrong way up."""
+    label = seen.result.label
+    if seen.says("weighted") and re.search(r"sum of (.+) × \1(?: for each| where| ÷)", label):
+        yield "The figure would be weighted by itself. Name both columns, as in 'average rate weighted by balance'."
+    if seen.says("share|proportion|^what <percent>") and re.fullmatch(
+        r"(total [^÷]+) ÷ \1 where [^÷]+", label
+    ):
+        yield "It is not clear which is the part and which the whole. Write 'A as a % of B'."
+    for cube in seen.cubes if seen.operators == [ast.Div] else ():
+        used = seen.used(cube, cube.measures)
+        divisor = seen.says("(?<=per )[a-z]+")
+        is_column = len(used) == 1 and divisor and cube.words(divisor) & cube.words(used[0].name)
+        if is_column and len(seen.used(cube, cube.fields)) == 0 and not find("per", " ".join(seen.texts)):
+            yield f"'{used[0].name}' would be divided by itself. Name both columns, as in 'A / B'."
+
+
+def _one_way(seen: Evidence) -> Iterator[str]:
+    """Money in alone was asked for, and money out would be taken off it."""
+    ways = {"inflow", "outflow"} & seen.stems
+    is_netted = re.fullmatch(r"total Money in\b[^−]* − total Money out\b[^−]*", seen.result.label, re.I)
+    if len(ways) == 1 and is_netted and not seen.says("net|less|minus|-|vs|versus|than|out|difference"):
+        yield "The payments would be taken off the receipts. Name one column alone, or ask for the 'net' figure."
+
+
+CHECKS = (_people, _one_column, _share_of_itself, _signs, _variance, _ranked_rows, _itself, _one_way)

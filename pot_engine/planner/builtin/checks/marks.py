@@ -62,7 +62,7 @@ def _named_column(seen: Evidence) -> Iterator[str]:
     """A heading of several words, typed in full, that the program never reads."""
     typed = f" {' '.join(token.stem for token in seen.tokens)} "
     for cube in seen.ledgers:
-        read = frozenset[str]().union(*map(cube.words, seen.texts))
+        read = seen.words_read(cube)
         for column in seen.unused(cube, range(len(cube.columns))):
             tokens = cube.vocabulary.tokens(column.name.split("(")[0])
             heading = " ".join(token.stem for token in tokens)
@@ -122,4 +122,71 @@ def _currency(seen: Evidence) -> Iterator[str]:
         )
 
 
-CHECKS = (_negation, _operation, _amounts, _named_column, _named_metric, _aside, _settlement, _currency)
+def _modifier(seen: Evidence) -> Iterator[str]:
+    if seen.says("discounted payback") and not seen.shows(r"discount\w*"):
+        yield dropped(seen, "discounted", "Ask for the 'simple payback', or name a model with --model.")
+    is_one_cell = (
+        seen.plan.program.count(".cell(") == 1 and not seen.operators and seen.result.kind == "number"
+    )
+    if (
+        is_one_cell
+        and seen.says("cumulative")
+        and seen.quotes(r"^year [1-9]\d?$")
+        and not seen.shows(r"cum\w*")
+    ):
+        yield dropped(seen, "cumulative", "Ask for the sum from the first period to that one.")
+    if seen.says("cheapest") and seen.quotes("outstanding|balance") and not seen.quotes("<price>"):
+        yield dropped(seen, "cheapest", "Name the column, as in 'lowest rate'.")
+    is_signed = seen.quotes("profit|income|earnings") and not seen.operators and not seen.shows("abs")
+    if is_signed and seen.says("(biggest|largest|highest) loss") and find("largest", seen.result.label):
+        yield dropped(seen, "loss", "A loss is a negative profit: ask for the 'lowest' profit.")
+
+
+def _named_input(seen: Evidence) -> Iterator[str]:
+    """An input beside the table, such as "VAT: 20%", that the question names and the program never reads."""
+    if seen.says("<negation>|ex|before|net of|pre ?tax") or any(
+        t.amount and t.amount.percent for t in seen.tokens
+    ):
+        return
+    for cube in seen.cubes:
+        inputs = [
+            note.text.split(":")[0]
+            for note in cube.table.notes
+            if len(note.figures) == 1 and note.figures[0].cell and note.figures[0].unit.style
+        ]
+        for label in inputs:
+            own = cube.words(label) - cube.words(seen.result.label) - seen.words_read(cube)
+            own -= {word for column in cube.columns for word in cube.words(column.name)}
+            is_named = 2 * len(own & seen.stems) >= len(cube.words(label)) > 0
+            if is_named and ".figure(" not in seen.plan.program:
+                yield dropped(seen, label, "Spell out the calculation, as in 'price plus 20%'.")
+
+
+def _named_row(seen: Evidence) -> Iterator[str]:
+    """ "Gross profit on services" is not the whole gross profit."""
+    typed = f" {' '.join(token.stem for token in seen.tokens)} "
+    for cube in seen.statements:
+        rows = [label for label in cube.table.labels if label in seen.texts]
+        if len(rows) != 1 or seen.result.kind != "number":
+            continue
+        read = seen.words_read(cube) | cube.words(seen.result.label)
+        for label in cube.table.labels:
+            words = cube.vocabulary.stems(label)
+            is_typed = any(f" {link} {' '.join(words)} " in typed for link in ("on", "for"))
+            if is_typed and words and not set(words) & read and not cube.vocabulary.synonyms(words):
+                yield dropped(seen, label, "Spell out the calculation, as in 'A less B'.")
+
+
+CHECKS = (
+    _negation,
+    _operation,
+    _amounts,
+    _named_column,
+    _named_metric,
+    _aside,
+    _settlement,
+    _currency,
+    _modifier,
+    _named_input,
+    _named_row,
+)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import calendar
 from collections.abc import Iterator
+from itertools import pairwise
 
 from pot_engine.planner.builtin.checks.evidence import Evidence, find
 from pot_engine.planner.builtin.checks.marks import dropped
@@ -28,7 +30,7 @@ def _length(seen: Evidence) -> Iterator[str]:
 def _which_date(seen: Evidence) -> Iterator[str]:
     for cube in seen.ledgers:
         used = seen.used(cube, cube.dates)
-        read = frozenset[str]().union(*map(cube.words, seen.texts))
+        read = seen.words_read(cube)
         plain = cube.vocabulary.of_class("document") | {"date"}
         for other in seen.unused(cube, cube.dates) if used else ():
             if (cube.words(other.name) - plain - read) & seen.stems:
@@ -75,4 +77,17 @@ def _period(seen: Evidence) -> Iterator[str]:
             yield f"The table has whole years, not months. Leave out '{month}' for the year's figure."
 
 
-CHECKS = (_length, _which_date, _milestone, _period)
+def _gap(seen: Evidence) -> Iterator[str]:
+    """A run of months with one missing gives no true total, average or ranking."""
+    if any(token.kind == "period" for token in seen.tokens) or seen.says("latest|(last|this|current) month"):
+        return
+    for cube in seen.cubes:
+        dated = [cube.columns[index].period for index in cube.measures]
+        months = sorted({12 * (p.year or 0) + p.month - 1 for p in dated if p and p.month and not p.to_date})
+        steps = [later - earlier for earlier, later in pairwise(months)]
+        if steps.count(1) >= 3 and sorted(steps)[-2:] == [1, 2]:
+            missing = calendar.month_name[(months[steps.index(2)] + 1) % 12 + 1]
+            yield f"The table has no column for {missing}. Add it, or name the months that you mean."
+
+
+CHECKS = (_length, _which_date, _milestone, _period, _gap)
