@@ -29,6 +29,17 @@ SHEETS = {
         Rent|10|12|2
         Travel|9|4|-5
         Power|5|6|1""",
+    "trading": """Trading (USD)
+        |Jan 2025|Feb 2025|Mar 2025|Apr 2025|Jun 2025
+        Rentals|5|6|7|8|9
+        Gross profit|2|-1|3|4|4""",
+    "tariff": """Courier tariff (GBP)
+        Zone|Small|Large
+        City|4|7
+        Rural|6|9
+        Islands|8|12
+
+        Fuel levy|5%""",
 }
 
 
@@ -65,6 +76,11 @@ SHEETS = {
             "shown as negative",
         ),
         ("plan", "biggest adverse variance", "max variance", "Adverse variances are negative"),
+        ("trading", "gross profit on rentals in March", "gross profit in March", "'Rentals' would"),
+        ("trading", "biggest loss from Jan to Apr", "max gross profit from Jan to Apr", "'loss' would"),
+        ("trading", "total rentals", "rentals in June", "no column for May"),
+        ("tariff", "large to Rural with fuel levy", "Rural large", "'Fuel levy' would"),
+        ("staff", "total of the 2 largest salaries", "2 largest salaries", "one figure"),
     ],
 )
 def test_a_misreading_is_refused(monkeypatch, sheet, asked, read_as, reason):

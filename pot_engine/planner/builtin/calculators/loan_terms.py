@@ -72,7 +72,7 @@ class LoanTerms:
             count
             for text in self.texts
             for word, count in _FREQUENCIES.items()
-            if re.fullmatch(rf"(?:{word})(?:ly)?(?: in \w+)?", text, re.I)
+            if re.fullmatch(rf"(?:{word})(?:ly)?(?:\W+(?:in|level|equal)\b.*| ?[,;(].*)?", text, re.I)
             or re.search(
                 rf"(?:{word}) (?:(?:re)?payment|instal)|(?:paid|payable|frequency:) (?:{word})", text, re.I
             )

@@ -137,7 +137,7 @@ def _itself(seen: Evidence) -> Iterator[str]:
     """A column that is weighted by itself, or divided into itself the wrong way up."""
     label = seen.result.label
     if seen.says("weighted") and re.search(r"sum of (.+) × \1(?: for each| where| ÷)", label):
-        yield "The figure would be weighted by itself. Name both columns, as in 'average rate weighted by balance'."
+        yield "The figure would be weighted by itself. Name both columns in full."
     if seen.says("share|proportion|^what <percent>") and re.fullmatch(
         r"(total [^÷]+) ÷ \1 where [^÷]+", label
     ):
@@ -152,10 +152,13 @@ def _itself(seen: Evidence) -> Iterator[str]:
 
 def _one_way(seen: Evidence) -> Iterator[str]:
     """Money in alone was asked for, and money out would be taken off it."""
-    ways = {"inflow", "outflow"} & seen.stems
     is_netted = re.fullmatch(r"total Money in\b[^−]* − total Money out\b[^−]*", seen.result.label, re.I)
-    if len(ways) == 1 and is_netted and not seen.says("net|less|minus|-|vs|versus|than|out|difference"):
-        yield "The payments would be taken off the receipts. Name one column alone, or ask for the 'net' figure."
+    if (
+        seen.says("inflow|money in")
+        and is_netted
+        and not seen.says("net|less|minus|-|vs|versus|than|out|outflow|difference")
+    ):
+        yield "The payments would be taken off the receipts. Ask for one column, or for the 'net'."
 
 
 CHECKS = (_people, _one_column, _share_of_itself, _signs, _variance, _ranked_rows, _itself, _one_way)

@@ -125,16 +125,6 @@ def _currency(seen: Evidence) -> Iterator[str]:
 def _modifier(seen: Evidence) -> Iterator[str]:
     if seen.says("discounted payback") and not seen.shows(r"discount\w*"):
         yield dropped(seen, "discounted", "Ask for the 'simple payback', or name a model with --model.")
-    is_one_cell = (
-        seen.plan.program.count(".cell(") == 1 and not seen.operators and seen.result.kind == "number"
-    )
-    if (
-        is_one_cell
-        and seen.says("cumulative")
-        and seen.quotes(r"^year [1-9]\d?$")
-        and not seen.shows(r"cum\w*")
-    ):
-        yield dropped(seen, "cumulative", "Ask for the sum from the first period to that one.")
     if seen.says("cheapest") and seen.quotes("outstanding|balance") and not seen.quotes("<price>"):
         yield dropped(seen, "cheapest", "Name the column, as in 'lowest rate'.")
     is_signed = seen.quotes("profit|income|earnings") and not seen.operators and not seen.shows("abs")
@@ -144,21 +134,20 @@ def _modifier(seen: Evidence) -> Iterator[str]:
 
 def _named_input(seen: Evidence) -> Iterator[str]:
     """An input beside the table, such as "VAT: 20%", that the question names and the program never reads."""
-    if seen.says("<negation>|ex|before|net of|pre ?tax") or any(
-        t.amount and t.amount.percent for t in seen.tokens
-    ):
+    has_own_rate = any(token.amount and token.amount.percent for token in seen.tokens)
+    if has_own_rate or seen.says("<negation>|ex|before|net of") or ".figure(" in seen.plan.program:
         return
     for cube in seen.cubes:
-        inputs = [
-            note.text.split(":")[0]
-            for note in cube.table.notes
-            if len(note.figures) == 1 and note.figures[0].cell and note.figures[0].unit.style
-        ]
-        for label in inputs:
-            own = cube.words(label) - cube.words(seen.result.label) - seen.words_read(cube)
-            own -= {word for column in cube.columns for word in cube.words(column.name)}
-            is_named = 2 * len(own & seen.stems) >= len(cube.words(label)) > 0
-            if is_named and ".figure(" not in seen.plan.program:
+        for note in cube.table.notes:
+            if len(note.figures) != 1 or not (note.figures[0].cell and note.figures[0].unit.style):
+                continue
+            label = note.text.split(note.figures[0].text)[0].strip(": ")
+            named = cube.words(label) & seen.stems
+            headings = cube.words(" ".join([seen.result.label, *(column.name for column in cube.columns)]))
+            unread = [
+                word for word in named - headings - seen.words_read(cube) if not find("<generic>", word)
+            ]
+            if unread and 2 * len(named) >= len(cube.words(label)):
                 yield dropped(seen, label, "Spell out the calculation, as in 'price plus 20%'.")
 
 
