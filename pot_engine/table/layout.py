@@ -179,7 +179,8 @@ def _is_assumption(cells: Row) -> bool:
 
 def _is_input(cells: Row) -> bool:
     """Under a wide table, "EBITDA | 900" is an input too: a row of the table would be as wide."""
-    return len(cells) == 2 and cells[1].column == cells[0].column + 1 and has("derived", cells[0].text)
+    is_summary = has("total", cells[0].text) or is_a("statistic", cells[0].text)
+    return len(cells) == 2 and is_pair(cells) and cells[1].column == cells[0].column + 1 and not is_summary
 
 
 def _body_bottom(region: Region, first: int, width: int) -> int:

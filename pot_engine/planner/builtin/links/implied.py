@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
 
+_INITIALS = re.compile(r"\(([A-Z]{2,5})\)|\b([A-Z]{2,5}) ?[=:]")
+_RESULTS = frozenset(("profit", "ebitda", "ebit", "margin", "contribution", "earning"))
 _AREAS = frozenset(("sqft", "sqm"))
 _SPENDING = frozenset(("cost", "expense", "expenditure", "spend", "spending"))
 
@@ -23,11 +26,14 @@ def column_names(cube: Cube) -> Iterator[tuple[int, str]]:
             yield from ((index, word) for word in ("area", "size") if word not in cube.words(name))
         if cube.words(name.split("(")[0]) - {"total", "amount", "balance"} == {"due"}:
             yield index, "outstanding"
-    fields = [cube.columns[index].name for index in cube.fields]
+        for concept, side in (("outflows", "debit"), ("inflows", "credit")):
+            if cube.is_titled(name, concept) and not cube.itemised:
+                yield index, side
     if any(cube.has_class(column.name, "lending") for column in cube.columns):
         rates = [i for i, name in names.items() if "rate" in cube.words(name) and cube.columns[i].unit.style]
         if len(rates) == 1 and not cube.is_named(names[rates[0]], "interest rate"):
             yield rates[0], "interest rate"
+    fields = [cube.columns[index].name for index in cube.fields]
     is_sales = any(cube.has_class(f, "selling") for f in fields) and not any(
         cube.is_named(f, "vendor") for f in fields
     )
@@ -55,7 +61,33 @@ def taxed_names(cube: Cube) -> Iterator[tuple[int, str]]:
             yield gross[0], f"{word} {taxes[0]}"
 
 
-def spending_names(cube: Cube) -> Iterator[tuple[int, str]]:
+def defined_names(cube: Cube) -> Iterator[tuple[frozenset[int], str]]:
+    """The long name of columns headed "NRR", where a title or note spells it out."""
+    for note in cube.table.notes:
+        for match in _INITIALS.finditer(note.text):
+            short = match[1] or match[2]
+            words = re.findall(
+                r"[^\W\d]+", note.text[: match.start()] if match[1] else note.text[match.end() :]
+            )
+            long = words[-len(short) :] if match[1] else words[: len(short)]
+            members = frozenset(i for i in cube.measures if short in cube.columns[i].name.split())
+            if members and "".join(word[0] for word in long).upper() == short:
+                yield members, " ".join(long)
+
+
+def row_names(cube: Cube) -> Iterator[tuple[int, str]]:
+    """A statement's only profit, if it is the last line, is "profit"."""
+    labels = cube.table.labels if cube.itemised else ()
+    profits = [row for row, label in enumerate(labels) if cube.words(label) & _RESULTS]
+    if profits == [len(labels) - 1] and cube.words(labels[-1]) in (
+        {"operating", "profit"},
+        {"net", "profit"},
+    ):
+        yield profits[0], "profit"
+    yield from _spending_names(cube)
+
+
+def _spending_names(cube: Cube) -> Iterator[tuple[int, str]]:
     """A statement's one row of "Total expenses" is also its total costs and its total spend."""
     labels = {row: cube.words(cube.table.labels[row]) for row in cube.table.totals} if cube.itemised else {}
     totals = [row for row, words in labels.items() if words & _SPENDING]

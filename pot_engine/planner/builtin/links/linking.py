@@ -77,6 +77,8 @@ def link_words(
         for m in find_matches(names, frozenset(words), order)
         if m.is_whole or not strict or m.link.kind in ("column", "section")
     ]
+    rows = {match.words for match in matches if match.link.kind == "row" and match.is_whole}
+    matches = [match for match in matches if match.link.kind != "kind" or match.words not in rows]
     words.pop("total", None)
     search = _Search(names, words, matches, tuple(given), strict)
     search.extend(Cover())
@@ -264,6 +266,12 @@ class _Search:
         whole = (m for m in matches if m.is_whole and m.link.kind in ("row", "column", "value"))
         self.named = {word for match in whole if not self._is_total(match) for word in match.words}
 
+    def _is_figure(self, field: Match) -> bool:
+        """In "rate on fixed debt", the word leads, so it is the column of rates and not "Rate type"."""
+        leads = next(iter(self.words), "") in field.words
+        rivals = (match for match in self.matches if match.link.kind == "column")
+        return leads and not field.is_whole and any(match.words == field.words for match in rivals)
+
     def _is_total(self, match: Match) -> bool:
         link = match.link
         return link.kind == "row" and link.members == {self.names.cubes[link.table or 0].grand_total}
@@ -324,7 +332,7 @@ class _Search:
             ):
                 return
         # "Sales department" is one thing, a value and its field, although it takes two names.
-        fields = {link.column for link in cover.links if link.kind == "field"}
+        fields = {m.link.column for m in cover.matches if m.link.kind == "field" and not self._is_figure(m)}
         owned = {link.column for link in cover.links if link.kind in ("value", "contains")}
         owned |= {
             self.names.cubes[link.table or 0].table.label_column for link in cover.links if link.kind == "row"

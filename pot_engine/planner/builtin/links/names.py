@@ -17,8 +17,13 @@ from typing import Literal
 
 from pot_engine.planner.builtin.lexicon.tokens import Token
 from pot_engine.planner.builtin.lexicon.vocabulary import Phrase, Vocabulary, name_stem
-from pot_engine.planner.builtin.links.implied import column_names, spending_names, taxed_names
-from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.planner.builtin.links.implied import (
+    column_names,
+    defined_names,
+    row_names,
+    taxed_names,
+)
+from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
 from pot_engine.planner.builtin.tables.timeline import THEREAFTER
 from pot_engine.runtime.data import Value
 
@@ -229,6 +234,8 @@ def _columns(cube: Cube) -> Iterator[tuple[Link, str]]:
         words = {word for word in cube.words(part) if not word.startswith("@")}
         if words - {"total", "grand"} or any(index not in cube.time.column_periods for index in members):
             yield Link("column", part, cube.position, frozenset(members)), part
+    for members, name in defined_names(cube):
+        yield Link("column", name, cube.position, members), name
     for index, name in column_names(cube):
         yield Link("column", cube.columns[index].name, cube.position, frozenset([index])), name
     label = cube.table.label_column
@@ -242,7 +249,10 @@ def _other_wordings(cube: Cube) -> Iterator[tuple[Link, str]]:
     """Names that count only when they are said in full."""
     for index, text in taxed_names(cube):
         yield Link("column", cube.columns[index].name, cube.position, frozenset([index])), text
-    for row, text in spending_names(cube):
+    for index in (index for index in cube.measures if is_running_balance(cube, index)):
+        link = Link("column", cube.columns[index].name, cube.position, frozenset([index]))
+        yield from ((link, text) for text in ("bank balance", "closing bank balance", "cash balance"))
+    for row, text in row_names(cube):
         yield Link("row", cube.table.labels[row], cube.position, frozenset([row])), text
 
 

@@ -131,6 +131,8 @@ def _meant(token: Token, is_aside: bool, names: Names) -> str:
     if is_aside or token.stem in names.table_words or (token.word,) in vocabulary.operators:
         return ""
     stand_ins = own.intersection(vocabulary.stand_ins.get(base, ()))
+    clipped = (token.stem[:end] for end in range(3, len(token.stem)) if token.stem[:end] in own)
+    stand_ins |= {word for word in clipped if token.stem in vocabulary.stand_ins.get(root(word), ())}
     whole = {word for word in stand_ins if any(name.needed == {word} for name in _labels(names, word))}
     stand_ins = frozenset(whole) or stand_ins
     if {token.word, token.stem} & vocabulary.words:

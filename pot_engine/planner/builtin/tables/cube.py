@@ -128,10 +128,11 @@ class Cube(Unchanging):
 
     @cached_property
     def footnotes(self) -> frozenset[str]:
-        """The sentences below the table. They speak of some rows, and not of all."""
+        """The sentences below the table, and the labelled inputs. They do not speak of every row."""
         rows = ((note, re.search(r"\d+$", note.cell)) for note in self.table.notes if note.cell)
         below = (note.text for note, row in rows if row and int(row[0]) > self.table.sheet_rows[-1])
-        return frozenset(sentence for text in below for sentence in _SENTENCE_END.split(text))
+        inputs = (note.text for note in self.table.notes if any(figure.cell for figure in note.figures))
+        return frozenset(sentence for text in (*below, *inputs) for sentence in _SENTENCE_END.split(text))
 
     def row_key(self, row: int) -> str:
         """The text by which a program names `row`, and no other."""
