@@ -34,12 +34,12 @@ SHEETS = {
         Rentals|5|6|7|8|9
         Gross profit|2|-1|3|4|4""",
     "tariff": """Courier tariff (GBP)
+        Fuel levy|5%
+
         Zone|Small|Large
         City|4|7
         Rural|6|9
-        Islands|8|12
-
-        Fuel levy|5%""",
+        Islands|8|12""",
 }
 
 
@@ -81,6 +81,9 @@ SHEETS = {
         ("trading", "total rentals", "rentals in June", "no column for May"),
         ("tariff", "large to Rural with fuel levy", "Rural large", "'Fuel levy' would"),
         ("staff", "total of the 2 largest salaries", "2 largest salaries", "one figure"),
+        ("bills", "which bill is due first", "earliest due date", "asks for a name"),
+        ("bills", "who sent the largest USD bill", "which bill no has the largest USD amount", "a Vendor"),
+        ("plan", "rent variance", "rent actual minus budget", "opposite sign"),
     ],
 )
 def test_a_misreading_is_refused(monkeypatch, sheet, asked, read_as, reason):

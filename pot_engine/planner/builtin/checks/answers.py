@@ -64,4 +64,20 @@ def _percentage(seen: Evidence) -> Iterator[str]:
         yield _instead(seen, "a percentage", "Write 'A as a % of B'.")
 
 
-CHECKS = (_count, _amount, _summed, _name, _yes_or_no, _percentage)
+def _which(seen: Evidence) -> Iterator[str]:
+    """The right kind of answer, but of the wrong thing."""
+    is_date = seen.result.kind == "date" or find("^the (first|last)", seen.result.label)
+    if is_date and seen.says("^which (?!date|day|month|year|is|was)[a-z]+") and not seen.says("date|when"):
+        yield _instead(seen, "a name", "Start with 'when' for the date.")
+    for cube in seen.ledgers:
+        parties = [column.name for column in seen.unused(cube, cube.fields) if find("^<party>$", column.name)]
+        is_other = seen.result.kind == "text" and not seen.quotes("<party>|name|rep|owner|manager|account")
+        if seen.says("^who") and parties and is_other and find("^the .* with the", seen.result.label):
+            yield _instead(seen, f"a {parties[0]}", f"Start with 'which {parties[0].lower()}'.")
+        counted = cube.words(seen.says("(?<=the most )[a-z]+s$|(?<=the fewest )[a-z]+s$"))
+        is_field = any(cube.words(cube.columns[index].name) == counted for index in cube.fields)
+        if counted and is_field and seen.used(cube, cube.measures) and not find("number", seen.result.label):
+            yield _instead(seen, "a count", "Ask for the 'number of' them in each group.")
+
+
+CHECKS = (_count, _amount, _summed, _name, _yes_or_no, _percentage, _which)

@@ -129,7 +129,9 @@ def _ranked_rows(seen: Evidence) -> Iterator[str]:
         ):
             yield f"'{word}' would take in the revenue rows too. Name the section that you mean."
         is_total = len(rows) == 1 and cube.is_plain_total(rows[0]) and not seen.says("total|<time>")
-        if is_total and seen.says("(largest|biggest|smallest) <member>|<superlative> (overhead|source)"):
+        if is_total and seen.says(
+            "(largest|biggest|smallest) (\\w+ )?<member>|<superlative> (overhead|source)"
+        ):
             yield f"Only '{table.labels[rows[0]]}' would be ranked. Name the section to rank."
 
 
@@ -161,4 +163,32 @@ def _one_way(seen: Evidence) -> Iterator[str]:
         yield "The payments would be taken off the receipts. Ask for one column, or for the 'net'."
 
 
-CHECKS = (_people, _one_column, _share_of_itself, _signs, _variance, _ranked_rows, _itself, _one_way)
+def _own_variance(seen: Evidence) -> Iterator[str]:
+    """A bare "variance" must not have the opposite sign to the one that the sheet shows."""
+    if seen.operators != [ast.Sub] or not seen.says("var|variance") or seen.says("<convention>"):
+        return
+    for cube in seen.statements if seen.result.kind == "number" else ():
+        figures = [(row, cube.columns[column].values[row]) for row, column in _cells(seen, cube).values()]
+        match figures:
+            case [(row, Decimal() as actual), (same, Decimal() as budget)] if (
+                row == same and actual != budget
+            ):
+                for column in seen.unused(cube, cube.measures):
+                    if find("var|variance", column.name) and column.values[row] == budget - actual:
+                        yield (
+                            f"The sheet's '{column.name}' has the opposite sign to actual less budget. "
+                            "Name that column, or ask for 'actual minus budget'."
+                        )
+
+
+CHECKS = (
+    _people,
+    _one_column,
+    _share_of_itself,
+    _signs,
+    _variance,
+    _ranked_rows,
+    _itself,
+    _one_way,
+    _own_variance,
+)

@@ -139,7 +139,7 @@ def _named_input(seen: Evidence) -> Iterator[str]:
         return
     for cube in seen.cubes:
         for note in cube.table.notes:
-            if len(note.figures) != 1 or not (note.figures[0].cell and note.figures[0].unit.style):
+            if len(note.figures) != 1 or not note.figures[0].unit.style:
                 continue
             label = note.text.split(note.figures[0].text)[0].strip(": ")
             named = cube.words(label) & seen.stems

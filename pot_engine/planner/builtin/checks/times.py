@@ -90,4 +90,17 @@ def _gap(seen: Evidence) -> Iterator[str]:
             yield f"The table has no column for {missing}. Add it, or name the months that you mean."
 
 
-CHECKS = (_length, _which_date, _milestone, _period, _gap)
+def _budget_left(seen: Evidence) -> Iterator[str]:
+    if (
+        not seen.says("budget")
+        or not seen.says("remaining|left")
+        or seen.says("<month>|month|mtd|ytd|to date")
+    ):
+        return
+    for cube in seen.statements if not seen.quotes("full year|annual|fy") else ():
+        for column in seen.unused(cube, cube.measures):
+            if find("full year|annual|fy", column.name) and find("budget", column.name):
+                yield f"Say which budget you mean, as in '{column.name} minus year to date actual'."
+
+
+CHECKS = (_length, _which_date, _milestone, _period, _gap, _budget_left)
