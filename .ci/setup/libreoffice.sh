@@ -1,2 +1,0 @@
-# LibreOffice opens and recalculates the workbooks that the tests write.
-apt_install libreoffice-calc
