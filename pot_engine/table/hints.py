@@ -12,6 +12,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from pot_engine.runtime.unit import CURRENCY_SYMBOLS, ISO_CURRENCIES, same_dimension
+from pot_engine.table.lookalikes import without_asides, without_lookalikes
 from pot_engine.table.numbers import CURRENCY, SCALE_WORDS
 from pot_engine.table.vocabulary import clean_label, has, is_a, measures
 
@@ -55,18 +56,21 @@ _MONEY = rf"(?:(?i:{'|'.join(map(re.escape, _NAMES))})|{CURRENCY})"
 _LONG_SCALE = r"(?i:thousands?|millions?|billions?|lakhs?|lacs|crores?)"
 _ZEROS = r"['’‘`]?000(?:['’,]000)?(?:['’]?s)?"
 _SHORT_SCALE = r"(?i:mio\.?|mill?\.?|mln|tsd\.?|mm|mn|bn|cr|[kmb])"
+# The currencies that are written after a scale's letter, as in TEUR. "MARS" and "Mrs" are not.
+_PREFIXED = r"(?:[$€£]|(?i:eur|usd|gbp|chf|sek|nok|dkk|pln|czk|huf)|Euro|CAD|JPY|CNY|RMB|INR|ISK|NZD|ZAR)"
 _EDGE, _END = r"(?<![^\W\d_])", r"(?![^\W_])"
 # A currency that stands before a figure, as in "$2 million", belongs to that figure alone.
 _CURRENCY = re.compile(rf"{_EDGE}(?<!\d)(?<!\d )({_MONEY})(?![^\W\d_])(?!\s?(?!000)[.(]?\d(?!\d{{3}}\b))")
 _SCALED_MONEY = re.compile(
     rf"{_EDGE}(?:({_MONEY})[\s'’,]*(?i:in\s+)?({_LONG_SCALE}|{_ZEROS}|{_SHORT_SCALE})"
-    rf"|(?<![\d.,])(?<!\d )([kKTM]|m(?=[A-Z€]{{3}})|(?i:mio|tsd)\.? )({_MONEY})){_END}(?!&)"
+    rf"|(?<![\d.,])(?<!\d )([kKTM]|m(?=[A-Z€]{{3}})|(?i:mio|tsd)\.? )({_PREFIXED})){_END}"
+    r"(?!&|(?<=\W[kmbKMB])(?:-\w|/[a-zA-Z]\b|\.[a-zA-Z]))"  # USD M&A, £ b/f, $ M-o-M
 )
 _SCALE_FORMS = (
     rf"(?:\bin\s*|\(\s*|^\s*)({_LONG_SCALE}|{_ZEROS})",  # in thousands, (000s)
     rf"(?<!\d )\b({_LONG_SCALE})(?=\s+of\s+{_MONEY})",  # millions of euros
     rf"(?<![\d.,'’])({_ZEROS})(?=\s*(?:\)|$))(?<!\d \d{{3}})",  # Units '000
-    r"(?<!length )(?<!width )(?<!height )(?<!depth )(?<!distance )\((k|mm?)(?=\))",  # Drawn (m)
+    r"\((k|mm?)(?=\))",  # Drawn (m)
     r"(?<![\d.])(?<!\d )\b(mn|bn|mio)",
 )
 _SCALE = re.compile(rf"(?i:{'|'.join(_SCALE_FORMS)}){_END}")
@@ -74,6 +78,11 @@ _SHARE_SCALE = re.compile(
     rf"\bshares?(?: data| amounts| counts?)?,?(?: which)?(?: are)?(?: \w+ed)? in ({_LONG_SCALE})", re.I
 )
 _PERCENT = re.compile(r"(?<![\d.])(?<!\d )%|\b(?:per ?cent(?:age)?s?|pct)\b")
+# After a period or a plan, "(p)" is provisional.
+_MINOR = re.compile(
+    r"(?<!\d )\b(?:(cent)(?:s\b|(?=\)))|pence\b)(?! each)"
+    r"|(?:price|share|[ed]ps|dividend|nav|cost|rate)\b.*\(p\)|^\(p\)"
+)
 _PER = re.compile(r"(?:\bper\s+|(?<=[\w$€£])\s?/\s?)(\w+)")
 _UNIT_FILLER = re.compile(
     r"\b(?:all|amounts?|figures|values|in|of|are|stated|expressed|shown|and|unaudited|audited)\b|[\W_]", re.I
@@ -103,6 +112,7 @@ def _scale(text: str) -> int:
 @lru_cache(maxsize=2048)
 def caption_hint(text: str) -> Hint:
     """The currency and scale that a title, note or header states. Two scales cancel each other."""
+    text = without_lookalikes(text)
     shares = _SHARE_SCALE.search(text)
     if shares and re.search(r"(?:\band|\bper)\s+$", text[: shares.start()], re.I):
         shares = None  # "dollars and shares in millions" is one scale for both
@@ -127,6 +137,7 @@ def caption_hint(text: str) -> Hint:
 
 def prose_hint(text: str) -> Hint:
     """The same for running text, where a currency counts only if it is said to be the table's."""
+    text = without_asides(text)
     if len(text) <= 100:
         return caption_hint(text)
     phrases = re.findall(
@@ -170,7 +181,9 @@ def _measure(text: str) -> str:
 def _style(text: str) -> str:
     if re.search(r"(?<!\d)(?<!\d )\b(?:bps|basis points)\b", text):
         return "bps"
-    if re.search(r"\(pp\)|\bppts?\b|\bpp$|(?:percentage|%) ?(?:points|pts)", text):
+    if re.search(r"\bppts?\b|(?:percentage|%) ?(?:points|pts)", text):
+        return "points"
+    if re.search(r"\(pp\)|\bpp$", text) and not is_a("per_person", text):
         return "points"
     return "percent" if _PERCENT.search(re.sub(r"\bexcept\b.*|percentage.of.completion", "", text)) else ""
 
@@ -243,7 +256,7 @@ def label_hint(label: str) -> Hint:
     ):
         return Hint(scale=hint.scale, nature="shares")
     nature, per = _rate(text)
-    if minor := re.search(r"(?<!\d )\b(cent|penny|pence)s?\b(?! each)|\(p\)", text):
+    if minor := _MINOR.search(text):
         return Hint(scale=0, word="cent" if minor[1] == "cent" else "p", per=per, nature="count")
     if nature:
         return hint._replace(nature=nature, per=per)

@@ -29,6 +29,7 @@ _FIGURE = re.compile(
 )
 _NOT_FIGURES = re.compile(
     r"^\W?\d\d?[.)\]] |\(\d\)|\b(?i:note|page|year|tier|level) \d\d?\b|\d\d?[./]\d\d?[./]\d{2,4}|\d\d?:\d\d"
+    r"|\b\d{3}\([a-z]\)|(?<![$€£])\b(?i:401 ?\(?k|403 ?\(?b|457 ?\(?b)\b"
 )
 _LONGEST_RANGE = 2000
 

@@ -11,7 +11,7 @@ from typing import Any
 # Longer text is prose, and its first words are enough to judge it by.
 _LONGEST = 300
 _MARK = re.compile(
-    r"(?<=\S)(?:\s*(?:\(\s?(?:\d|[a-h])(?:\s?,\s?\w)*\s?\)|\[\w\w?\]|[*†‡¹²³⁴⁵]),?){1,8}+(?=:?$)"
+    r"(?<=\S)(?:(?<!\b4\d\d)|(?!\s?\(b))(?:\s*(?:\(\s?(?:\d|[a-h])(?:\s?,\s?\w)*\s?\)|\[\w\w?\]|[*†‡¹²³⁴⁵]),?){1,8}+(?=:?$)"
 )
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pot_engine.runtime.data import Fault, Period
 from pot_engine.table.dates import read_dates
 from pot_engine.table.formats import read_format
-from pot_engine.table.hints import caption_hint, label_hint
+from pot_engine.table.hints import caption_hint, label_hint, prose_hint
 from pot_engine.table.numbers import decimal_mark, parse_number
 from pot_engine.table.periods import find_periods, parse_period
 
@@ -163,10 +163,69 @@ def test_read_format(code, currency, scale, shown_scale, style):
         ("Deals over 10,000", "", None),
         ("USD M&A pipeline", "USD", None),
         ("EUR and USD balances", "", None),
+        ("Employer 401(k) match", "", None),
+        ("Section 162 (m) pay", "", None),
+        ("FY24 (m)", "", 6),
+        ("Drawn (m)", "", 6),
+        ("Cable laid (m)", "", None),
+        ("Rainfall (mm)", "", None),
+        ("Duluth, MN", "", None),
+        ("Rochester MN branch", "", None),
+        ("USD MN", "USD", 6),
+        ("Revenue (Mn)", "", 6),
+        ("Prepared by Mrs Shah", "", None),
+        ("MARS BAKERY", "", None),
+        ("Thousand Oaks clinic", "", None),
+        ("Stores in Thousand Oaks", "", None),
+        ("In Thousands Except Ratios", "", 3),
+        ("Million EUR", "EUR", 6),
+        ("Balance £ b/f", "£", None),
+        ("£ Cr", "£", None),
+        ("₹ Cr", "₹", 7),
+        ("GBP Mill Lane depot", "GBP", None),
+        ("Cost centre 000", "", None),
+        ("Account 4100-000", "", None),
+        ("Units '000", "", 3),
+        ("Premium per $000 of cover", "$", None),
+        ("Sterling Freight Ltd", "", None),
+        ("Euro Spares stock list", "", None),
+        ("Run by Anna Sterling", "", None),
+        ("Amounts in Sterling", "GBP", None),
+        ("RS Components account", "", None),
+        ("PHP developer rates", "", None),
+        ("Payroll (PHP)", "PHP", None),
+        ("CAD software licences", "", None),
     ],
 )
 def test_caption_hint(text, currency, scale):
     assert caption_hint(text)[:2] == (currency, scale)
+
+
+@pytest.mark.parametrize(
+    ("text", "currency", "scale"),
+    [
+        ("Includes EUR invoices at the closing rate", "", None),
+        ("Converted from GBP", "", None),
+        ("Volumes in thousands; revenue in USD", "USD", None),
+        ("Excluding VAT, in GBP thousands", "GBP", 3),
+    ],
+)
+def test_a_title_gives_only_the_units_of_the_whole_table(text, currency, scale):
+    assert prose_hint(text)[:2] == (currency, scale)
+
+
+@pytest.mark.parametrize(
+    ("label", "style", "word"),
+    [
+        ("Ticket price pp", "", ""),
+        ("Margin change (pp)", "points", ""),
+        ("Penny Lane", "", ""),
+        ("2025 (p)", "", ""),
+        ("Dividend (p)", "", "p"),
+    ],
+)
+def test_points_and_pence_are_told_from_their_lookalikes(label, style, word):
+    assert (label_hint(label).style, label_hint(label).word) == (style, word)
 
 
 PIECES = [

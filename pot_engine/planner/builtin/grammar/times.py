@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.bounds import count_days, join_bounds, period_of, stretches
 from pot_engine.planner.builtin.grammar.sentence import WEAK
+from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.tables.timeline import GRAINS, When, WhenKind, at
 from pot_engine.runtime.data import Period
@@ -27,6 +28,13 @@ _OPEN: dict[str, WhenKind] = {
 _LEADING = frozenset(
     ("in", "of", "over", "from", "between", "comma", "all", "year", "period", "month", "quarter")
 )
+
+
+def read_calendar(items: list[Item], names: Names) -> list[Item]:
+    """The question's times, read against the periods and dates that its tables have."""
+    years = {period.year for cube in names.cubes.values() for period in cube.time.column_periods.values()}
+    days = {p for cube in names.cubes.values() if cube.dates for p in cube.time.title_periods if p.day}
+    return read_times(items, years, days.pop() if len(days) == 1 else None)
 
 
 def read_times(items: list[Item], years: set[int | None], today: Period | None) -> list[Item]:

@@ -32,7 +32,7 @@ _COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine
 _ORDINALS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5}
 _SYMBOL = r"(?:US|NZ|HK|[ACSR])?\$|[£€¥₹]"
 _TOKEN = re.compile(
-    rf"""(?P<code>[^\W\d_]{{1,5}}(?:-?\d{{3,}})(?:-\d+)*(?![\w%]|[.,]\d))
+    rf"""(?P<code>[^\W\d_]{{1,5}}(?:-?\d{{3,}})(?:-\d+)*(?![\w%]|[.,]\d)|(?<![\d.,$£€])(?:401k|403b|457b)\b)
     |(?P<symbol>{_SYMBOL})?\s?(?P<digits>\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)?|(?<![\w.])\.\d+)
         (?:(?P<ordinal>st|nd|rd|th)\b
           |\s?(?P<percent>%|percent\b|per\s?cent\b|pct\b)
@@ -44,6 +44,7 @@ _TOKEN = re.compile(
     re.I | re.X,
 )
 _BREAKS = re.compile(r"(?<=\s)%|(?<=[a-z\d]) in (?=\d{4})", re.I)
+_PENSION_PLAN = re.compile(r"\b(401|403|457) ?\(([kb])\)", re.I)
 _PLAIN = str.maketrans({"–": "-", "—": "-", "−": "-", "’": "'", "‘": "'"})
 
 
@@ -105,6 +106,7 @@ def tokenize(text: str) -> list[Token]:
     text = re.sub(
         r"\b(20\d\d)/(20\d\d)\b", lambda m: f"FY{m[0]}" if int(m[2]) == int(m[1]) + 1 else m[0], text
     ).replace("FYFY", "FY")
+    text = _PENSION_PLAN.sub(r"\1\2", text)
     tokens: list[Token] = []
     position = 0
     # A percent sign that stands apart, or "in" between a day and a year, must not change what a period is.
