@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
+from datetime import date
 from typing import Literal
 
 from pot_engine.planner.builtin.lexicon.tokens import Amount
@@ -149,6 +150,15 @@ class Count:
 
 
 @dataclass(frozen=True)
+class Elapsed:
+    """On each row of `of`, the days from `start` to `end`. Each is a column of dates, or one day."""
+
+    of: Term
+    start: int | date
+    end: int | date
+
+
+@dataclass(frozen=True)
 class Appraisal:
     """The npv, irr or payback of the cash flows that a term selects."""
 
@@ -187,6 +197,7 @@ Expression = (
     | Series
     | Reduce
     | Count
+    | Elapsed
     | Appraisal
     | WhatIf
 )
