@@ -16,6 +16,7 @@ from itertools import pairwise
 
 from pot_engine.planner.builtin.lexicon.tokens import currency_of
 from pot_engine.planner.builtin.lexicon.vocabulary import Vocabulary, name_stem
+from pot_engine.planner.builtin.tables.buckets import Bucket, find_buckets
 from pot_engine.planner.builtin.tables.dating import Dating
 from pot_engine.planner.builtin.tables.footing import Footing
 from pot_engine.runtime.data import Table, Unchanging, Value, fold
@@ -163,6 +164,11 @@ class Cube(Unchanging):
         heading = self.words(" ".join(self.table.sections.get(rows[0], ())[:depth]))
         found = plain or [row for row in own if self.words(self.table.labels[row]) >= heading]
         return found[0] if len(found) == 1 else None
+
+    @cached_property
+    def buckets(self) -> dict[int, Bucket]:
+        """The columns of an ageing report, each with its first and last day."""
+        return find_buckets({i: self.columns[i].name for i in self.measures if not self.columns[i].period})
 
     @cached_property
     def footing(self) -> Footing:
