@@ -159,6 +159,36 @@ class Elapsed:
 
 
 @dataclass(frozen=True)
+class Cell:
+    """In a test on each row, its text or date in `column`. With no column, a blank."""
+
+    column: int | None = None
+
+
+@dataclass(frozen=True)
+class Overall:
+    """One figure for all members of a series, such as the average that each is compared with."""
+
+    figure: Expression
+
+
+@dataclass(frozen=True)
+class Earliest:
+    """The first of the periods that pass a test, or with `is_reversed` the last."""
+
+    of: Reduce
+    is_reversed: bool = False
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """The figure of a series at the member that `key` names."""
+
+    of: Series
+    key: Expression
+
+
+@dataclass(frozen=True)
 class Appraisal:
     """The npv, irr or payback of the cash flows that a term selects."""
 
@@ -198,6 +228,10 @@ Expression = (
     | Reduce
     | Count
     | Elapsed
+    | Cell
+    | Overall
+    | Earliest
+    | Lookup
     | Appraisal
     | WhatIf
 )
