@@ -1,0 +1,227 @@
+"""The input of a formula to the figures of a table, however the table labels them.
+
+A formula's name for a figure is not the asker's, so it is matched more strictly than a question's words: a
+label may add only what leaves it the same figure, as "Group revenue" and "Sales TY" do.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from pot_engine.planner.builtin.lexicon.inputs import Parts, Words, inputs_of
+from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
+from pot_engine.planner.builtin.links.linking import Cover, compatible, link_words
+from pot_engine.planner.builtin.links.names import Link, Name, Names
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.runtime.unit import ISO_CURRENCIES
+
+# The figures to add up, each as the links that place it.
+Found = tuple[tuple[Link, ...], ...]
+_FIGURES = ("row", "column", "figure")
+# A term has one metric at most, so with this among its links, no word is taken for another.
+_NO_METRIC = Link("metric", "")
+_TIMES = frozenset(("year", "annum", "quarter", "month", "week", "day", "share"))
+
+
+def find_input(names: Names, text: str, given: Sequence[Link], is_counted: bool = False) -> Iterator[Found]:
+    """Each way to get the input `text` under the links `given`, the best first."""
+    known = inputs_of(names.vocabulary)
+    said = known.words(text)
+    words = said - {"total"}
+    cover = _cover(names, text, given)
+    is_whole = cover is not None and all(m.is_whole or m.link.kind == "section" for m in cover.matches)
+    links = cover.links if cover else ()
+    if any(link.kind == "kind" or (link.kind == "field" and len(links) == 1 and not is_counted) for link in links):
+        links = ()
+    if words in known.labels and any(_is_rate(names, link) and not _names_rate(words) for link in links):
+        links = ()
+    if parts := _row_parts(names, words, given, links if is_whole else ()):
+        yield parts
+    if is_whole and len(links) == 1 and (links[0].kind in _FIGURES or is_counted):
+        yield (links,)
+    if labelled := _labelled(names, said, words, given):
+        yield ((labelled,),)
+    is_known = words in known.labels or names.vocabulary.synonyms(words)
+    if links and (is_whole or not is_known):
+        yield (links,)
+    for other in known.labels.get(words, ()):
+        if labelled := _labelled(names, other, words, given, with_parts=True):
+            yield ((labelled,),)
+    if words == {"actual"}:
+        yield from (((link,),) for link in _achieved(names, given))
+    if words == {"budget"}:
+        yield from (((link,),) for link in _planned(names, given))
+    for phrase in (said, *known.labels.get(words, ())[:1]):
+        yield from (((link,),) for link in _metrics(names, phrase))
+
+
+def _cover(names: Names, text: str, given: Sequence[Link]) -> Cover | None:
+    tokens = [token for token in names.vocabulary.tokens(text) if name_stem(token)]
+    try:
+        return link_words(names, tokens, (*given, _NO_METRIC), strict=True)
+    except Ambiguous:
+        raise
+    except Unclear:
+        return None
+
+
+def _metrics(names: Names, words: Words) -> list[Link]:
+    others = [words, *map(frozenset, names.vocabulary.synonyms(words))]
+    found = (name for each in others for name in names.by_stem.get(min(each), ()) if name.stems == each)
+    return list(dict.fromkeys(name.link for name in found if name.link.kind == "metric"))
+
+
+def _names_rate(words: Words) -> bool:
+    return bool(words & {"rate", "probability", "yield", "percent"})
+
+
+def _is_rate(names: Names, link: Link) -> bool:
+    """Whether a link holds percentages."""
+    if link.kind not in _FIGURES:
+        return False
+    cube, first = names.cubes[link.table or 0], min(link.members)
+    if link.kind == "figure":
+        return bool(cube.table.notes[first].figures[0].unit.style)
+    if link.kind == "column":
+        return all(cube.columns[index].unit.style for index in link.members)
+    return all(cube.columns[index].unit_at(first).style for index in cube.measures)
+
+
+def _labelled(
+    names: Names, phrase: Words, concept: Words, given: Sequence[Link], with_parts: bool = False
+) -> Link | None:
+    """The figure whose label is `phrase` with the least added. `with_parts` allows a section or a value."""
+    kinds = (*_FIGURES, "section", "value") if with_parts else _FIGURES
+    core = phrase - {"total"}
+    ranked: dict[tuple[int, int], list[Link]] = {}
+    for name in names.by_stem.get(min(core - {"unit"} or core), ()):
+        link = name.link
+        if link.kind not in kinds or not compatible(given, link):
+            continue
+        extra = _extra_words(names, name, core, concept)
+        is_short = "total" in phrase and "total" not in name.stems and link.kind != "section"
+        if extra is None or is_short or (extra and link.kind not in _FIGURES):
+            continue
+        if _is_rate(names, link) == _names_rate(concept) or concept == {"probability"}:
+            ranked.setdefault((kinds.index(link.kind), extra - ("total" in name.stems)), []).append(link)
+    if not ranked:
+        return None
+    first, *others = dict.fromkeys(ranked[min(ranked)])
+    if others and (first.kind not in ("row", "column") or any(o.table != first.table for o in others)):
+        return None
+    return replace(first, members=first.members.union(*(other.members for other in others)))
+
+
+def _extra_words(names: Names, name: Name, phrase: Words, concept: Words) -> int | None:
+    """How many words a label adds to `phrase`, or None if it lacks some or they make it another figure."""
+    known, stems, needed = inputs_of(names.vocabulary), name.stems, name.needed
+    if "per" in phrase:  # a price per case is a price per unit
+        unit = next((b for a, b in pairwise(name.order) if a == "per" and b not in _TIMES), None)
+        stems = stems - {unit} | {"unit"} if unit else stems
+        needed = stems & phrase if unit and phrase == {"fee", "per", "unit"} else needed - {unit}
+    if not phrase <= stems or (stems - phrase) & known.spoiling:
+        return None
+    extra = {w for w in needed - phrase if w.upper() not in ISO_CURRENCIES and not w.isdigit()}
+    allowed = [*known.harmless]
+    allowed += known.in_cost if concept & names.vocabulary.of_class("cost") else ()
+    allowed += known.in_count if concept in known.counts else ()
+    left = extra.difference(*(words for words in allowed if words <= stems))
+    return None if left else len(extra)
+
+
+def _row_parts(names: Names, words: Words, given: Sequence[Link], own: Sequence[Link]) -> Found:
+    """The rows of a balance sheet that add up to a figure, unless `own` is already the whole of it."""
+    rule = inputs_of(names.vocabulary).rows.get(words)
+    for cube in names.cubes.values() if rule else ():
+        rows = cube.once(_fitting_rows, rule, words in ({"cash"}, {"inventory"}))
+        links = [Link("row", cube.row_name(row), cube.position, frozenset([row])) for row in rows]
+        covered = {row for link in own if link.kind in ("row", "section") for row in link.members}
+        is_one_of_many = covered < set(rows) and (len(rows) > 1 or words != {"inventory"})
+        if links and is_one_of_many and all(compatible(given, link) for link in links):
+            return tuple((link,) for link in links)
+    return ()
+
+
+def _fitting_rows(cube: Cube, rule: Parts, is_asset: bool) -> list[int]:
+    table = cube.table
+    labels = [cube.words(label) for label in table.labels] if cube.itemised else []
+    if not any(words & {"asset"} for words in labels) or not any(
+        (words & {"liability", "equity", "creditor"} and "total" in words) or words == {"net", "asset"}
+        for words in labels
+    ):
+        return []
+    rows = []
+    for row, words in enumerate(labels):
+        heading = cube.words(" ".join(table.sections.get(row, ())))
+        is_beside = heading & ({"liability", "creditor", "equity"} if is_asset else {"asset"})
+        is_filled = any(cube.columns[index].values[row] is not None for index in cube.measures)
+        if rule.fits(words) and is_filled and not is_beside:
+            rows.append(row)
+    return [row for row in rows if not any(row != other and cube.footing.weight(other, row) for other in rows)]
+
+
+def column_parts(names: Names, link: Link) -> list[Link]:
+    """The columns of `link`, if they are the parts of one figure, such as regular and overtime hours."""
+    cube = names.cubes[link.table or 0]
+    columns = {index: cube.columns[index] for index in sorted(link.members)}
+    is_alike = len({column.unit for column in columns.values()}) == 1
+    if not is_alike or any(column.is_total or column.period for column in columns.values()):
+        return []
+    for rule in inputs_of(names.vocabulary).columns.values():
+        if all(rule.fits(cube.words(column.name)) for column in columns.values()):
+            return [Link("column", c.name, cube.position, frozenset([i])) for i, c in columns.items()]
+    return []
+
+
+def _plans(names: Names) -> list[Link]:
+    """The rows and columns that hold a budget, a target or a quota."""
+    found = (name.link for word in ("budget", "quota") for name in names.by_stem.get(word, ()))
+    return [link for link in dict.fromkeys(found) if link.kind in ("row", "column") and not _is_rate(names, link)]
+
+
+def _planned(names: Names, given: Sequence[Link]) -> list[Link]:
+    plans = _plans(names)
+    return plans if len(plans) == 1 and compatible(given, plans[0]) else []
+
+
+def _achieved(names: Names, given: Sequence[Link]) -> list[Link]:
+    """Beside a table's one budget, the one figure that is of its kind: "Net sales" for "Budget net sales"."""
+    plans = _plans(names)
+    if len(plans) != 1 or len(plans[0].members) != 1:
+        return []
+    plan, cube = plans[0], names.cubes[plans[0].table or 0]
+    subject = {word for word in cube.words(plan.text) if word.isalpha()} - names.vocabulary.of_class("target")
+    subject -= {"total", "annual", "amount"}
+    found = []
+    for phrase in [frozenset(subject)] if subject else inputs_of(names.vocabulary).achieved:
+        link = _labelled(names, phrase, phrase, ())
+        found += [link] if link and link.kind == plan.kind else []
+    if plan.kind == "column":
+        found = _like_columns(cube, min(plan.members), {i for link in found for i in link.members})
+    return found if len(found) == 1 and compatible(given, found[0]) else []
+
+
+def _like_columns(cube: Cube, plan: int, named: set[int]) -> list[Link]:
+    """Of the columns `named`, or else of those headed only by the plan's period, the ones of its size."""
+    periods = cube.time.column_periods
+
+    def is_same_time(index: int) -> bool:
+        own, other = periods.get(index), periods.get(plan)
+        return own is not None and other is not None and replace(own, fiscal=other.fiscal) == other
+
+    bare = {
+        index
+        for index in cube.measures
+        if is_same_time(index) and not any(word.isalpha() for word in cube.words(cube.columns[index].name))
+    }
+    size = abs(sum(cube.sample(plan)))
+    return [
+        Link("column", cube.columns[index].name, cube.position, frozenset([index]))
+        for index in sorted(named or bare)
+        if cube.columns[index].unit == cube.columns[plan].unit
+        and (is_same_time(index) or plan not in periods or index not in periods)
+        and (len(named) < 2 or size * 2 / 3 < abs(sum(cube.sample(index))) < size * 3 / 2)
+    ]
