@@ -6,16 +6,20 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from pot_engine.planner.builtin.code.columns import holds
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code
-from pot_engine.planner.builtin.links.definitions import definition, expand
+from pot_engine.planner.builtin.grammar.phrases import added
+from pot_engine.planner.builtin.links.definitions import definition, expand, inputs
+from pot_engine.planner.builtin.links.inputs import column_parts, find_input, rate_named
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import (
+    Listing,
     Reduce,
     Series,
     Term,
 )
-from pot_engine.planner.builtin.refusals import NotAdditive, Unclear
+from pot_engine.planner.builtin.refusals import NotAdditive, Unclear, quoted
 
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
@@ -34,11 +38,19 @@ def metric(composer: Composer, term: Term, scope: Scope) -> Code:
     if not code.is_local:
         code = composer.program.keep(code, name)
     composer.program.note(f"{name[0].upper()}{name[1:]} is worked out as {definition(composer.names, term)}.")
+    if name == "debt" and next(find_input(composer.names, "leases", ()), None):
+        composer.program.note("Leases are not counted as debt unless the question includes them.")
     return replace(code, label=f"{name} ({code.label})" if len(code.label) < 120 else name)
 
 
 def unnamed_value(composer: Composer, term: Term, scope: Scope, doubt: Unclear) -> Code:
-    """The "value" of stock or holdings, where the table has only quantities and prices."""
+    """A figure that no one column holds: the sum of its parts, or the "value" of a quantity at a price."""
+    for link in term.of_kind("column"):
+        if len(parts := column_parts(composer.names, link)) > 1:
+            composer.program.note(f"{quoted(part.text for part in parts)} are added up.")
+            rest = term.dropping(link)
+            each = (replace(rest, links=(*rest.links, part)) for part in parts)
+            return composer.code(added(Listing(tuple(each))), scope)
     for key in (
         ("inventory value", "market value")
         if term.loose & {"value", "worth"} and not term.of_kind("column")
@@ -48,3 +60,29 @@ def unnamed_value(composer: Composer, term: Term, scope: Scope, doubt: Unclear) 
         with suppress(Unclear):
             return metric(composer, valued, scope)
     raise doubt
+
+
+def reworked(composer: Composer, term: Term, scope: Scope) -> Term:
+    """A sheet's own margin holds for one row and one period. For several, it is worked out from the totals."""
+    names = composer.names
+    for link in term.of_kind("row", "column") if not term.of_kind("metric") and not scope.row else ():
+        key = rate_named(names, link)
+        if key and _spans_several(composer, term, link, scope):
+            fresh = replace(term, links=(*term.dropping(link).links, Link("metric", key, values=(key,))))
+            with suppress(Unclear):
+                if all(link not in leaf.links for leaf in inputs(names, fresh)):
+                    return fresh
+    return term
+
+
+def _spans_several(composer: Composer, term: Term, link: Link, scope: Scope) -> bool:
+    try:
+        place = composer.places.place(replace(term, loose=term.loose | {"sum"}) if term.when else term, scope)
+    except Unclear:
+        return False
+    cube = place.cube
+    if link.kind == "row" or place.rows:
+        return len(place.groups) > 1 or len(place.rows) > 1
+    narrowing = term.of_kind("value", "contains", "section")
+    rows = [row for row in cube.body if all(holds(cube, row, each) for each in narrowing)]
+    return len(rows) > 1 and not (cube.itemised and composer.places.rows_of(place))

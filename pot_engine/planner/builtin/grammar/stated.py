@@ -5,6 +5,7 @@ The asker's own arithmetic stands in for the name, even where the vocabulary has
 
 from __future__ import annotations
 
+from pot_engine.planner.builtin.grammar.named import settle_metrics
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Names
@@ -19,6 +20,7 @@ _OPEN, _CLOSE = Item("open", ()), Item("close", ())
 def read_definition(sentence: Sentence, names: Names) -> None:
     if not _substitute(sentence, names):
         _drop_defined_name(sentence, names)
+    settle_metrics(sentence, names)
 
 
 def _substitute(sentence: Sentence, names: Names) -> bool:

@@ -36,7 +36,12 @@ class Inputs:
             for key in ("harmless", "harmless_in_cost", "harmless_in_count", "counts", "achieved")
         )
         self.spoiling = Words().union(*self._phrases(data["spoiling"]))
-        self.reworked: tuple[str, ...] = tuple(data["reworked"])
+        self.reworked: dict[Words, str] = {
+            self.words(name) | sign: key
+            for key in data["reworked"]
+            for name in vocabulary.metrics[key].names
+            for sign in (Words(), Words(["percent"]))
+        }
         self.labels = {self.words(name): self._phrases(labels) for name, labels in data["labels"].items()}
         self.rows, self.columns = (
             {self.words(name): self._parts(entry) for name, entry in data[key].items()}

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
-from typing import TYPE_CHECKING
+from functools import reduce
 
 from pot_engine.planner.builtin.lexicon.formulas import Formula
 from pot_engine.planner.builtin.lexicon.tokens import Amount
-from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
-from pot_engine.planner.builtin.links.linking import link_words
-from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.links.inputs import find_input
+from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.query import (
     Apply,
     Arithmetic,
@@ -21,10 +21,10 @@ from pot_engine.planner.builtin.query import (
     Test,
     terms,
 )
-from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.planner.builtin.refusals import Unclear
 
-if TYPE_CHECKING:
-    pass
+# The arithmetic, and the formula as the notes give it.
+_Filled = tuple[Expression, Formula]
 
 
 class _Missing(Unclear):
@@ -33,7 +33,7 @@ class _Missing(Unclear):
 
 def expand(names: Names, term: Term) -> Expression:
     """`term`, with its metric replaced by the first formula whose inputs the table has."""
-    return _expand(names, term, ())[0]
+    return _defined(names, term)[0]
 
 
 def inputs(names: Names, term: Term) -> list[Term]:
@@ -51,58 +51,87 @@ def definition(names: Names, term: Term) -> str:
             inner = show(formula.args[0], is_inner and formula.op in ("abs", "percent"))
             forms = {"days": "{} × days", "prior": "prior {}", "count": "a count of {}"}
             return forms.get(formula.op, "{}").format(inner)
-        text = f" {formula.op} ".join(show(arg, formula.op in "*/") for arg in formula.args)
+        left, right = formula.args
+        text = f"{show(left, formula.op in '*/')} {formula.op} {show(right, formula.op in '*/-')}"
         return f"({text})" if is_inner else text
 
-    return show(_expand(names, term, ())[1])
+    return show(_defined(names, term)[1])
 
 
-def _expand(names: Names, term: Term, within: tuple[str, ...]) -> tuple[Expression, Formula]:
+def _defined(names: Names, term: Term) -> _Filled:
     link = term.of_kind("metric")[0]
-    key, rest = str(link.values[0]), term.dropping(link)
-    missing: list[str] = []
-    for formula in names.vocabulary.metrics[key].formulas if key not in within else ():
-        try:
-            return _fill(names, formula, rest, (*within, key)), formula
-        except _Missing as lack:
-            missing.append(str(lack))
-    if within:
-        raise _Missing(link.text)
+    rest = term.dropping(link)
+    try:
+        return _expand(names, link, rest, ())
+    except _Missing as lack:
+        missing = str(lack)
+    # In "yield on purchase price" and "quota attainment", the other name is one of the formula's own inputs.
+    for named in rest.of_kind("row", "column", "figure"):
+        with suppress(_Missing):
+            return _expand(names, link, rest.dropping(named), (), named)
     names.failed_metrics.add(link)
     under = f" for {', '.join(other.text for other in rest.links)}" if rest.links else ""
+    source = "" if missing in link.text else f", and no '{missing}'{under} to work it out from"
     raise Unclear(
-        f"The table has no '{link.text}', and no '{missing[0]}'{under} to work it out from. "
-        "Select a range that has it, or spell out the calculation."
+        f"The table has no '{link.text}'{source or under}. Select a range that has it, or spell out the calculation."
     )
 
 
-def _fill(names: Names, formula: Formula, rest: Term, within: tuple[str, ...]) -> Expression:
+def _expand(
+    names: Names, link: Link, rest: Term, within: tuple[str, ...], using: Link | None = None
+) -> _Filled:
+    """By the first formula that the table can fill. With `using`, it must be one that reads that figure."""
+    key = str(link.values[0])
+    missing: list[str] = []
+    for formula in names.vocabulary.metrics[key].formulas if key not in within else ():
+        try:
+            filled = _fill(names, formula, rest, (*within, key))
+        except _Missing as lack:
+            missing.append(str(lack))
+        else:
+            if using is None or _reads(filled[0], using):
+                return filled
+    raise _Missing(missing[0] if missing else link.text)
+
+
+def _reads(expression: Expression, named: Link) -> bool:
+    links = (link for term in terms(expression) for link in term.of_kind(named.kind))
+    return any(link.table == named.table and link.members <= named.members for link in links)
+
+
+def _fill(names: Names, formula: Formula, rest: Term, within: tuple[str, ...]) -> _Filled:
     if formula.op == "number":
-        return Number(Amount(Decimal(formula.text)))
+        return Number(Amount(Decimal(formula.text))), formula
     if formula.op == "name":
         return _input(names, formula.text, rest, within)
-    first, *others = (_fill(names, argument, rest, within) for argument in formula.args)
+    if formula.op == "count" and (counted := formula.args[0].text):
+        rows = rest if counted == "rows" else _input(names, counted, rest, within, is_counted=True)[0]
+        if not isinstance(rows, Term) or rows.of_kind("metric", "row", "column", "figure"):
+            raise _Missing(counted)
+        return Count(replace(rows, loose=rows.loose | {"row"}) if counted == "rows" else rows), formula
+    filled = [_fill(names, argument, rest, within) for argument in formula.args]
+    shown = replace(formula, args=tuple(each for _, each in filled))
+    first, *others = (expression for expression, _ in filled)
     if others:
-        return (
-            Test(formula.op, first, others[0])
-            if formula.is_test
-            else Arithmetic(formula.op, first, others[0])
-        )
-    return Count(first) if formula.op == "count" else Apply(formula.op, first)
+        return (Test if formula.is_test else Arithmetic)(formula.op, first, others[0]), shown
+    return Count(first) if formula.op == "count" else Apply(formula.op, first), shown
 
 
-def _input(names: Names, text: str, rest: Term, within: tuple[str, ...]) -> Term:
-    tokens = [token for token in names.vocabulary.tokens(text) if name_stem(token)]
-    every = {"all"} & {tokens[0].word}
-    try:
-        cover = link_words(names, tokens[len(every) :], rest.links, strict=True)
-    except Ambiguous:
-        raise
-    except Unclear:
-        raise _Missing(text) from None
-    term = replace(rest, links=rest.links + cover.links, loose=rest.loose - {"total", "all"} | every)
-    if any(link.kind == "kind" for link in cover.links) or (len(cover.links) > 1 and term.of_kind("metric")):
-        raise _Missing(text)
-    if term.of_kind("metric"):
-        _expand(names, term, within)
-    return term
+def _input(names: Names, text: str, rest: Term, within: tuple[str, ...], is_counted: bool = False) -> _Filled:
+    name = text.removeprefix("all ")
+    loose = rest.loose - {"total", "all"} | ({"all"} if name != text else set())
+    for found in find_input(names, name, rest.links, is_counted):
+        parts = [replace(rest, links=rest.links + links, loose=loose) for links in found]
+        try:
+            for link in parts[0].of_kind("metric"):
+                _expand(names, link, rest, within)
+        except _Missing:
+            continue
+        if len(parts) == 1:
+            return parts[0], Formula("name", text=f"'{found[0][0].text}'" if name == within[-1] else name)
+        labels = [Formula("name", text=f"'{links[0].text}'") for links in found]
+        total: Expression = parts[0]
+        for part in parts[1:]:
+            total = Arithmetic("+", total, part)
+        return total, reduce(lambda left, right: Formula("+", (left, right)), labels)
+    raise _Missing(name)

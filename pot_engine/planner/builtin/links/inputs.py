@@ -34,7 +34,9 @@ def find_input(names: Names, text: str, given: Sequence[Link], is_counted: bool 
     cover = _cover(names, text, given)
     is_whole = cover is not None and all(m.is_whole or m.link.kind == "section" for m in cover.matches)
     links = cover.links if cover else ()
-    if any(link.kind == "kind" or (link.kind == "field" and len(links) == 1 and not is_counted) for link in links):
+    if any(
+        link.kind == "kind" or (link.kind == "field" and len(links) == 1 and not is_counted) for link in links
+    ):
         links = ()
     if words in known.labels and any(_is_rate(names, link) and not _names_rate(words) for link in links):
         links = ()
@@ -160,7 +162,9 @@ def _fitting_rows(cube: Cube, rule: Parts, is_asset: bool) -> list[int]:
         is_filled = any(cube.columns[index].values[row] is not None for index in cube.measures)
         if rule.fits(words) and is_filled and not is_beside:
             rows.append(row)
-    return [row for row in rows if not any(row != other and cube.footing.weight(other, row) for other in rows)]
+    return [
+        row for row in rows if not any(row != other and cube.footing.weight(other, row) for other in rows)
+    ]
 
 
 def column_parts(names: Names, link: Link) -> list[Link]:
@@ -176,10 +180,20 @@ def column_parts(names: Names, link: Link) -> list[Link]:
     return []
 
 
+def rate_named(names: Names, link: Link) -> str:
+    """The metric that a row or column is called after, if it is a ratio of two flows."""
+    known = inputs_of(names.vocabulary)
+    key = known.reworked.get(known.words(link.text.split("(")[0]), "")
+    is_percent = key and names.vocabulary.metrics[key].formulas[0].op == "percent"
+    return key if not is_percent or _is_rate(names, link) else ""
+
+
 def _plans(names: Names) -> list[Link]:
     """The rows and columns that hold a budget, a target or a quota."""
     found = (name.link for word in ("budget", "quota") for name in names.by_stem.get(word, ()))
-    return [link for link in dict.fromkeys(found) if link.kind in ("row", "column") and not _is_rate(names, link)]
+    return [
+        link for link in dict.fromkeys(found) if link.kind in ("row", "column") and not _is_rate(names, link)
+    ]
 
 
 def _planned(names: Names, given: Sequence[Link]) -> list[Link]:
