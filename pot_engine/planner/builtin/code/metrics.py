@@ -63,7 +63,7 @@ def unnamed_value(composer: Composer, term: Term, scope: Scope, doubt: Unclear) 
 
 
 def reworked(composer: Composer, term: Term, scope: Scope) -> Term:
-    """A sheet's own margin holds for one row and one period. For several, it is worked out from the totals."""
+    """A sheet's own margin holds for one row and period. For several, it is worked out from the totals."""
     names = composer.names
     for link in term.of_kind("row", "column") if not term.of_kind("metric") and not scope.row else ():
         key = rate_named(names, link)

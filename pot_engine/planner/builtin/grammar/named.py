@@ -51,19 +51,19 @@ def _is_reversed(name: Name, said: list[str]) -> bool:
 
 def _has_stray_percent(name: Name, sentence: Sentence, names: Names) -> bool:
     """ "EBITDA % change" is the growth of EBITDA, though "EBITDA %" is its margin."""
+    at = next((at for at, item in enumerate(sentence.items) if "percent" in map(name_stem, item.tokens)), 0)
+    if name.order[0] == "%":  # "% of drawn debt" is not "% drawn"
+        return name.order[1] != "of" and [stem_of(item) for item in sentence.items[at + 1 : at + 2]] == ["of"]
     own = name.stems - {"percent"}
     metric = names.vocabulary.metrics[str(name.link.values[0])]
     if name.order[-1] != "%" or any(frozenset(names.vocabulary.stems(text)) == own for text in metric.names):
         return False
     if any(other.link.table is not None and name.stems <= other.stems for other in names.by_stem["percent"]):
         return False
-    at = next(at for at, item in enumerate(sentence.items) if "percent" in map(name_stem, item.tokens))
     if any(item.role in ("points", "bps") for item in sentence.items):
         return False
-    is_limit = sentence.role(at + 2) == "number"
-    return sentence.role(at + 1) in _TAKING_PERCENT or (
-        sentence.role(at + 1) in _TAKING_PERCENT_TOO and not is_limit
-    )
+    after = "of" if "of" in map(stem_of, sentence.items[at + 1 : at + 2]) else sentence.role(at + 1)
+    return after in _TAKING_PERCENT or (after in _TAKING_PERCENT_TOO and sentence.role(at + 2) != "number")
 
 
 def _try_out(link: Link, names: Names) -> None:

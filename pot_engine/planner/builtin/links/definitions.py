@@ -25,6 +25,7 @@ from pot_engine.planner.builtin.refusals import Unclear
 
 # The arithmetic, and the formula as the notes give it.
 _Filled = tuple[Expression, Formula]
+_OWED = ("debt", "leases", "short term debt", "long term debt")
 
 
 class _Missing(Unclear):
@@ -73,7 +74,8 @@ def _defined(names: Names, term: Term) -> _Filled:
     under = f" for {', '.join(other.text for other in rest.links)}" if rest.links else ""
     source = "" if missing in link.text else f", and no '{missing}'{under} to work it out from"
     raise Unclear(
-        f"The table has no '{link.text}'{source or under}. Select a range that has it, or spell out the calculation."
+        f"The table has no '{link.text}'{source or under}. "
+        "Select a range that has it, or spell out the calculation."
     )
 
 
@@ -120,18 +122,28 @@ def _fill(names: Names, formula: Formula, rest: Term, within: tuple[str, ...]) -
 def _input(names: Names, text: str, rest: Term, within: tuple[str, ...], is_counted: bool = False) -> _Filled:
     name = text.removeprefix("all ")
     loose = rest.loose - {"total", "all"} | ({"all"} if name != text else set())
-    for found in find_input(names, name, rest.links, is_counted):
+    for found in find_input(names, name, rest.links, is_counted, is_asked=name == within[-1]):
         parts = [replace(rest, links=rest.links + links, loose=loose) for links in found]
         try:
             for link in parts[0].of_kind("metric"):
                 _expand(names, link, rest, within)
         except _Missing:
             continue
-        if len(parts) == 1:
-            return parts[0], Formula("name", text=f"'{found[0][0].text}'" if name == within[-1] else name)
-        labels = [Formula("name", text=f"'{links[0].text}'") for links in found]
-        total: Expression = parts[0]
-        for part in parts[1:]:
+        total, *others = (_by_size(names, part) if name in _OWED else part for part in parts)
+        for part in others:
             total = Arithmetic("+", total, part)
+        if not others and name != within[-1]:
+            return total, Formula("name", text=name)
+        labels = [Formula("name", text=f"'{links[0].text}'") for links in found]
         return total, reduce(lambda left, right: Formula("+", (left, right)), labels)
     raise _Missing(name)
+
+
+def _by_size(names: Names, owed: Term) -> Expression:
+    """A balance sheet may show what is owed as negative."""
+    for link in owed.of_kind("row"):
+        cube = names.cubes[link.table or 0]
+        cells = (cube.columns[index].values[row] for index in cube.measures for row in link.members)
+        if any(isinstance(cell, Decimal) and cell < 0 for cell in cells):
+            return Apply("abs", owed)
+    return owed

@@ -14,7 +14,7 @@ from pot_engine.planner.builtin.lexicon.inputs import Parts, Words, inputs_of
 from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
 from pot_engine.planner.builtin.links.linking import Cover, compatible, link_words
 from pot_engine.planner.builtin.links.names import Link, Name, Names
-from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.planner.builtin.refusals import Unclear
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.unit import ISO_CURRENCIES
 
@@ -26,8 +26,13 @@ _NO_METRIC = Link("metric", "")
 _TIMES = frozenset(("year", "annum", "quarter", "month", "week", "day", "share"))
 
 
-def find_input(names: Names, text: str, given: Sequence[Link], is_counted: bool = False) -> Iterator[Found]:
-    """Each way to get the input `text` under the links `given`, the best first."""
+def find_input(
+    names: Names, text: str, given: Sequence[Link], is_counted: bool = False, is_asked: bool = False
+) -> Iterator[Found]:
+    """Each way to get the input `text` under the links `given`, the best first.
+
+    An input that `is_asked` for by its own name is found only where the question could not find it.
+    """
     known = inputs_of(names.vocabulary)
     said = known.words(text)
     words = said - {"total"}
@@ -42,6 +47,8 @@ def find_input(names: Names, text: str, given: Sequence[Link], is_counted: bool 
         links = ()
     if parts := _row_parts(names, words, given, links if is_whole else ()):
         yield parts
+    if is_asked and is_whole and links:
+        return
     if is_whole and len(links) == 1 and (links[0].kind in _FIGURES or is_counted):
         yield (links,)
     if labelled := _labelled(names, said, words, given):
@@ -64,8 +71,6 @@ def _cover(names: Names, text: str, given: Sequence[Link]) -> Cover | None:
     tokens = [token for token in names.vocabulary.tokens(text) if name_stem(token)]
     try:
         return link_words(names, tokens, (*given, _NO_METRIC), strict=True)
-    except Ambiguous:
-        raise
     except Unclear:
         return None
 
