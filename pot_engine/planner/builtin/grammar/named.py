@@ -32,7 +32,9 @@ def settle_metrics(sentence: Sentence, names: Names) -> None:
         if name.link.kind == "metric" and name.stems.issubset(said)
     }
     for name in found.values():
-        if _is_reversed(name, said) or _has_stray_percent(name, sentence, names):
+        if ("to" in map(stem_of, sentence.items) and _is_reversed(name, said)) or _has_stray_percent(
+            name, sentence, names
+        ):
             names.failed_metrics.add(name.link)
             raise Unclear(
                 f"It is not clear whether that means '{name.link.text}'. Spell out the calculation."
