@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from pot_engine.planner.builtin.calculators.loan_terms import LoanTerms, find_terms
+from pot_engine.planner.builtin.calculators.wording import says, without, words_of
 from pot_engine.planner.builtin.code.program import Code, Program, call, infix
 from pot_engine.planner.builtin.grammar.display import read_display
 from pot_engine.planner.builtin.grammar.sentence import Sentence, require_known
@@ -20,8 +21,43 @@ _FREQUENCIES = {"monthly": 12, "quarterly": 4, "yearly": 1}
 _PAYMENT = frozenset(("payment", "repayment", "instalment", "installment", "emi"))
 _BALANCE = frozenset(("outstanding", "balance", "remaining", "left", "owed", "owe", "owing"))
 _LOAN = frozenset(("loan", "mortgage", "borrow", "borrowed", "repayment", "instalment", "emi", "service"))
+_PAYING = frozenset(("repaid", "repay", "pay", "paying", "service", "repayable", "payable"))
+_WORDS = _PAYING | {"lender", "week", "weekly", "fortnightly", "fortnight", "due", "component", "element"}
+_EVERY = {
+    "(?:per|each|every) month": 12,
+    "(?:per|each|every) quarter": 4,
+    "weekly|week": 52,
+    "fortnight(?:ly)?": 26,
+}
+_MOVES = {"rise": 1, "higher": 1, "plus": 1, "fall": -1, "lower": -1, "minus": -1}
+_PERCENTAGES = ("rate", "base rate", "margin", "loan to value")
+_COMPOUNDING = re.compile(r"compound(?:ed|ing|s):? ([\w-]+ly)", re.I)
+_RATE = r"interest rate|rate of interest|(?<=at )(?:annual |yearly )?interest|(?<=at N )(?:annual )?interest"
+_OF_A_LOAN = r"pay (?:bank|lender)|total interest"
+# These restate what the calculation does anyway.
+_IDLE = (
+    r"(?:excluding|before|ignoring|without|ex) fee|from (?:day N|start|outset)"
+    r"|(?:with |on |keeping )?same (?:amount|principal|term|rate|loan)"
+    r"(?: and (?:same )?(?:amount|principal|term|rate))?"
+)
 _ROLES = (
-    *("number", "if", "over", "year", "month", "per", "each", "after", "first", "sum", "all", "and", "equal"),
+    *(
+        "every",
+        "quarter",
+        "number",
+        "if",
+        "over",
+        "year",
+        "month",
+        "per",
+        "each",
+        "after",
+        "first",
+        "sum",
+        "all",
+        "and",
+        "equal",
+    ),
     *("positive", "absolute", "magnitude", *_FREQUENCIES),
 )
 _WHAT_TO_ASK = "Ask for the payment, the total interest, or the balance after a number of payments."
@@ -38,23 +74,37 @@ class _Stretch:
 
 
 def plan_loan(items: list[Item], names: Names, program: Program) -> Code | None:
-    """None if this is no question about a loan's payments."""
-    words = {token.stem for item in items for token in item.tokens}
-    text = " ".join(token.stem for item in items for token in item.tokens if token.kind != "number")
-    is_rate = re.search(r"interest rate|rate of interest|at (annual |yearly )?interest", text)
-    asks_interest = len(re.findall(r"\binterest\b", text)) > bool(is_rate)
-    if not (words & (_PAYMENT | _BALANCE | {"repaid", "repay", "pay", "service"}) or asks_interest):
+    """None if this is no question about a loan's payments, or if the sheet states the answer."""
+    items = _without_moves(without(items, _IDLE))
+    words = words_of(items)
+    asks_interest = "interest" in words_of(without(items, _RATE))
+    if not (words & (_PAYMENT | _BALANCE | _PAYING) or asks_interest):
         return None
-    terms = next(filter(None, map(find_terms, names.cubes.values())), None)
-    if (terms is None and names.cubes) or "frequency" in words:
+    loans = [terms for cube in names.cubes.values() if (terms := find_terms(cube, words))]
+    if (len(loans) != 1 and names.cubes) or words & {"frequency", "date"}:
         return None
-    if (terms is None or terms.is_aside) and not words & (_LOAN | _PAYMENT):
+    terms = loans[0] if loans else LoanTerms({})
+    if (not loans or terms.is_aside) and not words & (_LOAN | _PAYMENT) and not says(items, _OF_A_LOAN):
         return None
-    sentence = Sentence(_without_moves(items))
+    sentence = Sentence(item for item in items if not words_of([item]) <= terms.name - _LOAN - _PAYMENT)
     display = read_display(sentence)
-    require_known(sentence.items, names, "loan", _ROLES)
-    loan = _Loan(sentence, terms or LoanTerms({}), program, words)
+    shift = _take_shift(sentence)
+    direction = _take_comparison(sentence)
+    require_known(sentence.items, names, "loan", _ROLES, _WORDS | _own_words(terms, names))
+    given, stretch = _read_numbers(sentence)
+    is_stated = not stretch and ("total interest" if asks_interest else "payment") in terms.inputs
+    is_plain = not (given or shift or (words & {"total", "life", "service"} and not asks_interest))
+    if (terms.has_schedule and not (given or shift)) or (is_stated and is_plain):
+        return None
+    loan = _Loan(sentence, terms, program, given, shift, stretch)
     code = loan.answer(asks_interest)
+    if direction:
+        if not loans or not (given or shift):
+            raise Unclear("Say what changes, as in 'how much more a month at 7%'.")
+        now = _Loan(sentence, terms, program, {}, None, stretch).answer(asks_interest)
+        new, now = program.keep(code, "as supposed"), program.keep(now, "as it stands")
+        moved = infix("-", new, now) if direction > 0 else infix("-", now, new)
+        code = replace(moved, label=f"the {'rise' if direction > 0 else 'fall'} in {code.label}")
     own = loan.principal.unit.currency
     if (
         display.scale
@@ -67,30 +117,83 @@ def plan_loan(items: list[Item], names: Names, program: Program) -> Code | None:
     return call("round", program.keep(code), str(display.places), label=f"{code.label}, rounded")
 
 
+def _own_words(terms: LoanTerms, names: Names) -> frozenset[str]:
+    """What the sheet calls the loan, as in "Equipment loan"."""
+    found = re.findall(r"(\w+) (?:loan|mortgage)", " | ".join(terms.texts), re.I) if not terms.name else []
+    return frozenset(names.vocabulary.stems(" ".join(found))) - {"existing", "old", "other"}
+
+
 def _without_moves(items: list[Item]) -> list[Item]:
     """ "Rises to 7%" sets the rate, whichever way it moves."""
     following = [*(item.role for item in items[1:]), ""]
-    pairs = zip(items, following, strict=True)
+    pairs = zip(items, following, strict=False)
     return [item for item, after in pairs if not (item.role in ("rise", "fall", "change") and after == "to")]
 
 
+def _take_shift(sentence: Sentence) -> Amount | None:
+    """ "Up 50 bps" or "1 point lower". A move "by 1%" could be a point or a hundredth, and is left unread."""
+    for at, item in enumerate(sentence.items):
+        in_points = sentence.role(at + 1) == "points"
+        if not item.amount or not (in_points or re.search(r"bp|basis", item.text, re.I)):
+            continue
+        before, after = at - 1 - (sentence.role(at - 1) == "by"), at + 1 + in_points
+        start, end = (before, after) if sentence.role(before) in _MOVES else (at, after + 1)
+        sign = _MOVES.get(sentence.role(before)) or _MOVES.get(sentence.role(after))
+        if not sign:
+            raise Unclear("Say which way the rate moves, as in 'if the rate rises 50 bps'.")
+        sentence.cut(start, end)
+        sentence.items = without(sentence.items, "margin|spread|base")
+        size = item.amount.value if item.amount.percent else item.amount.value.scaleb(-2)
+        return Amount(sign * size, percent=True)
+    return None
+
+
+def _take_comparison(sentence: Sentence) -> int:
+    """1 for "how much more", -1 for "how much do we save", and 0 if the new figure itself is wanted."""
+    end = sentence.find("if", "number")
+    for at, item in enumerate(sentence.items[:end]):
+        word = item.tokens[0].stem
+        is_extra = word in ("extra", "additional") and says(
+            sentence.items[at + 1 : at + 2], "interest|per|cost"
+        )
+        if item.role in ("higher", "rise", "change") or is_extra:
+            sentence.cut(at, at + 1)
+            return 1
+        if item.role in ("lower", "fall") or word in ("less", "save", "saved", "saving"):
+            sentence.cut(at, at + 1)
+            return -1
+    return 0
+
+
 class _Loan:
-    def __init__(self, sentence: Sentence, terms: LoanTerms, program: Program, words: set[str]) -> None:
-        self.terms, self.program, self.sentence, self.words = terms, program, sentence, words
-        self.given, self.stretch = _read_numbers(sentence)
+    """`given` are the question's own terms, and `shift` is how far it moves the rate."""
+
+    def __init__(
+        self,
+        sentence: Sentence,
+        terms: LoanTerms,
+        program: Program,
+        given: dict[str, Amount],
+        shift: Amount | None,
+        stretch: _Stretch | None,
+    ) -> None:
+        self.terms, self.program, self.sentence = terms, program, sentence
+        self.given, self.stretch, self.words = given, stretch, words_of(sentence.items)
         if terms.oddity:
             raise Ambiguous(
                 f"The loan's terms mention '{terms.oddity}', so its payments may not be level. "
                 "Name a model with --model."
             )
-        self.in_advance = ", 0, 1" if re.search(r"in advance", " ".join(terms.texts), re.I) else ""
-        if self.in_advance and "arrear" in words:
+        self.in_advance = bool(re.search(r"in advance", " ".join(terms.texts), re.I))
+        if self.in_advance and "arrear" in self.words:
             raise Ambiguous("The sheet says that the loan is paid in advance. Leave out 'in arrears'.")
         self.per_year, self.times_a_year = self._per_year()
-        self.principal = self._principal()
-        self.rate = program.keep(infix("/", self._input("rate"), self.per_year), "rate per period")
+        self.principal, self.balloon = self._principal(), self._balloon()
+        self.rate = program.keep(infix("/", self._yearly_rate(shift), self.per_year), "rate per period")
         self.periods = program.keep(self._periods(), "number of payments")
-        text = f"-pmt({self.rate.text}, {self.periods.text}, {self.principal.text}{self.in_advance})"
+        left = f"-{self.balloon.text}" if self.balloon else "0"
+        more = f", {left}, 1" if self.in_advance else f", {left}" if self.balloon else ""
+        text = f"-pmt({self.rate.text}, {self.periods.text}, {self.principal.text}{more})"
         self.payment = program.keep(Code(text, "payment"))
         program.note("Payments are level, and the rate is a nominal yearly rate.")
 
@@ -100,26 +203,70 @@ class _Loan:
         if (found := self.terms.inputs.get(name)) is None:
             raise Unclear(f"The loan needs a {name}.")
         is_odd = not found.unit.style and found.value >= 1
-        if name in ("rate", "loan to value") and (is_odd or re.search(r"month|quarter", found.text, re.I)):
+        is_periodic = re.search(r"month|quarter|period", _COMPOUNDING.sub("", found.text), re.I)
+        is_yearly = re.search(r"annu|\bp\.?a\b|per year", found.text, re.I)
+        if name in _PERCENTAGES and (is_odd or (is_periodic and not is_yearly)):
             raise Ambiguous(f"'{found.text}' must be a yearly rate, formatted as a percentage.")
         return self.program.keep(Code(found.code, name, found.unit), name)
 
+    def _yearly_rate(self, shift: Amount | None) -> Code:
+        compounded = _COMPOUNDING.search(" ".join(self.terms.texts))
+        if (
+            compounded
+            and _FREQUENCIES.get(compounded[1].lower().replace("annually", "yearly")) != self.times_a_year
+        ):
+            raise Ambiguous(
+                f"The rate is {compounded[0]}, which is not how often the loan is paid. "
+                "Name a model with --model."
+            )
+        if "rate" in {*self.given, *self.terms.inputs} or not self.terms.inputs:
+            rate = self._input("rate")
+        else:
+            self.program.note("The rate is the base rate plus the margin.")
+            rate = infix("+", self._input("base rate"), self._input("margin"))
+        return infix("+", rate, self.program.amount(shift)) if shift else rate
+
     def _principal(self) -> Code:
-        if "principal" in {*self.given, *self.terms.inputs} or not self.terms.inputs:
+        inputs = self.terms.inputs
+        if "principal" in {*self.given, *inputs} or not inputs:
             return self._input("principal")
-        self.program.note("The principal is the price times the loan to value.")
-        return self.program.keep(infix("*", self._input("price"), self._input("loan to value")), "principal")
+        price = self._input("price")
+        if "loan to value" in inputs:
+            self.program.note("The principal is the price times the loan to value.")
+            return self.program.keep(infix("*", price, self._input("loan to value")), "principal")
+        self.program.note("The principal is the price less the deposit.")
+        deposit = self._input("deposit")
+        if not deposit.unit.style and inputs["deposit"].value <= 100:
+            raise Ambiguous("The deposit could be an amount or a percentage. Format it as one or the other.")
+        deposit = infix("*", price, deposit) if deposit.unit.style else deposit
+        return self.program.keep(infix("-", price, deposit), "principal")
+
+    def _balloon(self) -> Code | None:
+        if (found := self.terms.inputs.get("balloon")) is None or not found.value:
+            return None
+        if found.unit.style or found.value <= 500:
+            raise Ambiguous("The balloon is not given as an amount. Add a row that has it as one.")
+        self.program.note("The balloon is paid with the last payment, on top of it.")
+        return self._input("balloon")
 
     def _per_year(self) -> tuple[Code, int]:
-        asked = {_FREQUENCIES[item.role] for item in self.sentence.items if item.role in _FREQUENCIES}
-        asked |= (
-            {12} if re.search(r"(per|each) month", " ".join(i.role for i in self.sentence.items)) else set()
+        items = without(
+            self.sentence.items, r"(?<=N )(?:a year|per (?:year|annum)|annual(?:ly)?(?! \w*payment))"
         )
+        asked = {_FREQUENCIES[item.role] for item in items if item.role in _FREQUENCIES}
+        asked |= {count for word, count in _EVERY.items() if says(items, word)}
         own = self.terms.frequencies
         if "service" in self.words or len(asked) > 1:  # "annual debt service", "6% a year, paid monthly"
             asked -= {1}
         if "frequency" in self.terms.inputs and asked <= own:
             return self._input("frequency"), min(own)
+        term = self.terms.inputs.get("term")
+        said = " ".join(
+            [term.text if term else "", *self.given, *_COMPOUNDING.findall(" ".join(self.terms.texts))]
+        )
+        if not own and asked <= {12} and re.search(r"month", said, re.I):
+            self.program.note("The loan is taken to be paid monthly.")
+            own = {12}
         if len(asked | own) != 1 and not (self.sentence.has("if") and len(asked) == 1 and asked != {1}):
             raise Ambiguous(
                 "It is not clear how often the loan is paid. Ask for the 'monthly payment', as its terms say."
@@ -133,8 +280,10 @@ class _Loan:
             term = self.program.amount(self.given["months" if in_months else "years"])
         else:
             term = call("with_unit", self._input("term"), "''")
-            label = f"{self.terms.inputs['term'].text} {self.terms.inputs['term'].unit}".lower()
-            if "payments" in label:
+            found = self.terms.inputs["term"]
+            label = f"{found.text.split(':')[0]} {found.unit}".lower()
+            label = label if re.search(r"payments|month|year|yr", label) else found.text.lower()
+            if "payments" in label.split(":")[0]:
                 return term
             if ("month" in label) == bool(re.search(r"year|\byrs?\b", label)):
                 raise Ambiguous(
@@ -180,19 +329,27 @@ class _Loan:
     def _whole(self, asks_interest: bool) -> Code:
         is_lifelong = bool(self.words & {"life", "lifetime"}) or (asks_interest and "term" in self.words)
         is_total = is_lifelong or self.sentence.has("sum", "all") or "total" in self.words
+        is_once = not self.sentence.has("per", "each", "every", "month", "year", *_FREQUENCIES)
+        is_total = is_total or bool(is_once and says(self.sentence.items, "much interest .*pay"))
         if not is_total and not asks_interest and "service" not in self.words:
-            if not self.words & _PAYMENT and not self.sentence.has("month", *_FREQUENCIES):
+            is_regular = self.sentence.has("month", "quarter", *_FREQUENCIES) or says(
+                self.sentence.items, "|".join(_EVERY)
+            )
+            if not self.words & _PAYMENT and not is_regular:
                 raise Unclear(_WHAT_TO_ASK)
             return Code(self.payment.text, "the level payment on the loan")
         is_periodic = (
-            self.sentence.has("per", "each", *_FREQUENCIES) and not is_lifelong and bool(self.terms.inputs)
+            self.sentence.has("per", "each", "every", *_FREQUENCIES)
+            and not is_lifelong
+            and bool(self.terms.inputs)
         )
         if not is_total or is_periodic or self._may_be_part():
             raise Unclear(_WHAT_TO_ASK)
         total = infix("*", self.payment, self.periods)
+        total = infix("+", total, self.balloon) if self.balloon else total
         if asks_interest:
             return Code(infix("-", total, self.principal).text, "all the payments, less the principal")
-        return Code(total.text, "the payment × the number of payments")
+        return Code(total.text, "all the payments on the loan")
 
     def _may_be_part(self) -> bool:
         """ "Total interest over 2 years" may be for a loan of that term, or for 2 years of the sheet's."""

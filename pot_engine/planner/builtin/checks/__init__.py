@@ -7,11 +7,13 @@ A check never repairs a plan. It yields the reason to refuse it.
 
 from __future__ import annotations
 
-from pot_engine.planner.builtin.checks import answers, figures, marks, times
+from pot_engine.planner.builtin.checks import answers, figures, labels, marks, rows, sums, times
 from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.refusals import Misfit
 
-_CHECKS = (*answers.CHECKS, *marks.CHECKS, *times.CHECKS, *figures.CHECKS)
+_CHECKS = tuple(
+    check for part in (answers, marks, times, figures, labels, rows, sums) for check in part.CHECKS
+)
 
 
 def check_plan(evidence: Evidence) -> None:

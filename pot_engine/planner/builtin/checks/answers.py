@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.lexicon.tokens import currency_of
 
 
 def _instead(seen: Evidence, wanted: str, advice: str) -> str:
@@ -80,4 +82,83 @@ def _which(seen: Evidence) -> Iterator[str]:
             yield _instead(seen, "a count", "Ask for the 'number of' them in each group.")
 
 
-CHECKS = (_count, _amount, _summed, _name, _yes_or_no, _percentage, _which)
+def _date(seen: Evidence) -> Iterator[str]:
+    if not seen.says(r"^(when|(on )?(what|which) (date|day)|(what (is|was) )?(the )?(\w+ )?date (of|for))"):
+        return
+    for cube in seen.ledgers if seen.result.kind in ("text", "number") else ():
+        others = [column.name for column in cube.columns if column.kind != "date" and not column.period]
+        is_other = seen.result.label.removeprefix("total ").startswith(tuple(f"{name} " for name in others))
+        if (
+            cube.dates
+            and is_other
+            and not find("^(total )?(\\w+ )?(date|day|month|period|week|year)", seen.result.label)
+        ):
+            yield _instead(seen, "a date", "Start with 'when', and name the column of dates.")
+
+
+def _who(seen: Evidence) -> Iterator[str]:
+    is_figure = seen.result.kind == "number" and not seen.says("how (much|many)|and")
+    if is_figure and seen.says("^(who|whose|whom)"):
+        yield _instead(seen, "a name", "Name the column, as in 'customer of INV-101'.")
+    subject = seen.says(r"^(the )?\w+ (with|having) (the )?(<superlative>|most|least|best|worst)")
+    if is_figure and subject and find("^the (largest|smallest)", seen.result.label):
+        yield _instead(seen, "a name", "Start with 'which'.")
+    verb = seen.says("(?<=^who )<signing>")
+    if verb and seen.ledgers and not seen.quotes(rf"{verb[:5]}\w*(er|or| by)|by|owner|manager|user"):
+        yield f"The table has no column for who {verb} a row. Name the column that you mean."
+
+
+def _breakdown(seen: Evidence) -> Iterator[str]:
+    noun = seen.says("(?<=by )[a-z]+$|(?<=for each )[a-z]+$")
+    if not noun or seen.result.kind != "number" or seen.says("<superlative>|<one_figure>"):
+        return
+    is_read = any(cube.words(noun) & seen.words_read(cube) for cube in seen.cubes)
+    if (
+        seen.cubes
+        and not is_read
+        and not seen.says(r"\w+(ed|id|en|de|ld) by")
+        and not seen.shows("group|each")
+    ):
+        yield _instead(seen, f"a figure for each {noun}", "Name the column to break it down by.")
+
+
+def _remark(seen: Evidence) -> Iterator[str]:
+    """In "sold in March, units", the last word picks the column."""
+    is_pair = seen.result.kind == "table" and seen.result.label.count(";") == 1
+    if (
+        is_pair
+        and seen.says(r"(in|for) (<month>|q\d|\d{4})( \d+)? , (?!<month>)[a-z]+$")
+        and not seen.says("and|vs|versus|&|, .* ,")
+    ):
+        yield _instead(seen, "one figure", "Start with the column that you want.")
+
+
+def _money(seen: Evidence) -> Iterator[str]:
+    """A rate or a percentage, where an amount of money was asked for."""
+    result = seen.result
+    if result.kind != "number" or seen.operators or seen.shows("convert|growth|cagr|irr|xirr|percent"):
+        return
+    is_wanted = seen.says("(^|(?<=the ))total (interest|cost)$|amount$") and not seen.says("<percent>|rate")
+    if is_wanted and result.unit.style:
+        yield _instead(seen, "an amount", "That is a percentage. Spell out the calculation, as in 'A * B'.")
+    converts = any(a.word == "in" and currency_of(b) for a, b in pairwise(seen.tokens))
+    columns = [column for cube in seen.cubes for column in seen.used(cube, cube.measures)]
+    are_rates = columns and all(find("rate|fx|per 1", c.name) and not c.unit.currency for c in columns)
+    if converts and are_rates and seen.says(r"(at|using) (\w+ ){0,3}(rates?|spot)|^total"):
+        yield _instead(seen, "an amount", "Give the rate, as in 'at 1 EUR = 1.1 USD'.")
+
+
+CHECKS = (
+    _date,
+    _who,
+    _breakdown,
+    _remark,
+    _money,
+    _count,
+    _amount,
+    _summed,
+    _name,
+    _yes_or_no,
+    _percentage,
+    _which,
+)

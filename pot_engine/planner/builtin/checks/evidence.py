@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
@@ -32,6 +32,15 @@ def find(pattern: str, text: str) -> str:
 def _compiled(pattern: str) -> re.Pattern[str]:
     spelled = re.sub(r"<([a-z_]+)>", lambda name: f"(?:{'|'.join(_cues()[name[1]])})", pattern)
     return re.compile(rf"(?<![^\W_])(?:{spelled})(?![^\W_])", re.I)
+
+
+def _equalities(node: ast.AST) -> Iterator[tuple[str, str]]:
+    match node:
+        case ast.Call(ast.Attribute(rows, "where"), arguments):
+            yield from _equalities(rows)
+            match arguments:
+                case [ast.Constant(str(name)), ast.Constant("=="), ast.Constant(str(value))]:
+                    yield name, value
 
 
 @dataclass(frozen=True)
@@ -80,6 +89,16 @@ class Evidence:
     def operators(self) -> list[type[ast.AST]]:
         """Each arithmetic operation in the program."""
         return [type(node.op) for node in self.nodes if isinstance(node, ast.BinOp | ast.UnaryOp)]
+
+    def filters(self, cube: Cube) -> list[list[tuple[int, str]]]:
+        """For each run of `where` calls, the columns that must equal a text, with that text."""
+        columns = {column.name: index for index, column in enumerate(cube.columns)}
+        chains = (
+            [(columns[name], value) for name, value in _equalities(node) if name in columns]
+            for node in self.nodes
+            if isinstance(node, ast.Call)
+        )
+        return [chain for chain in chains if chain]
 
     def used(self, cube: Cube, among: Sequence[int]) -> list[Column]:
         return [cube.columns[index] for index in among if cube.columns[index].name in self.texts]

@@ -154,9 +154,9 @@ def _itself(seen: Evidence) -> Iterator[str]:
 
 def _one_way(seen: Evidence) -> Iterator[str]:
     """Money in alone was asked for, and money out would be taken off it."""
-    is_netted = re.fullmatch(r"total Money in\b[^−]* − total Money out\b[^−]*", seen.result.label, re.I)
+    is_netted = re.fullmatch(r"total \w+ in\b[^−]* − total \w+ out\b[^−]*", seen.result.label, re.I)
     if (
-        seen.says("inflow|money in")
+        seen.says("inflow|money in|total in (for|in|during)|total in$")
         and is_netted
         and not seen.says("net|less|minus|-|vs|versus|than|out|outflow|difference")
     ):

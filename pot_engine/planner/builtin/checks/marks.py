@@ -115,6 +115,8 @@ def _currency(seen: Evidence) -> Iterator[str]:
         code in seen.texts and seen.result.label.startswith("total") and seen.result.kind == "number"
     )
     is_everything = seen.says("all|grand|overall|everything") or seen.plan.program.count(".where(") == 1
+    about = " ".join(note.text for cube in seen.cubes for note in cube.table.notes)
+    is_everything = is_everything or find(rf"(reporting|base|functional|home) currency\W+(is )?{code}", about)
     if is_filtered and is_everything and at and seen.tokens[at - 1].word == "in":
         yield (
             f"The rows are in several currencies. Write '{code} only' for the rows in {code}, "

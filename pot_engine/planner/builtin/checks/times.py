@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import calendar
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -31,9 +32,10 @@ def _which_date(seen: Evidence) -> Iterator[str]:
     for cube in seen.ledgers:
         used = seen.used(cube, cube.dates)
         read = seen.words_read(cube)
+        typed = {word for token in seen.tokens for word in token.text.lower().split()}
         plain = cube.vocabulary.of_class("document") | {"date"}
         for other in seen.unused(cube, cube.dates) if used else ():
-            if (cube.words(other.name) - plain - read) & seen.stems:
+            if (cube.words(other.name) - plain - read) & (seen.stems | typed):
                 names = quoted([used[0].name, other.name], "or")
                 yield f"The date could be {names}. Put the column's name just before the date."
 
@@ -46,8 +48,9 @@ def _milestone(seen: Evidence) -> Iterator[str]:
         is_running = any(find("<running>", column.name) for column in seen.used(cube, cube.measures))
         for column in seen.used(cube, cube.dates):
             is_spread = seen.says("monthly|quarterly|(a|per) <length>")
+            is_day = seen.says("on|as (at|of)") and re.search(r"(\d{4}-\d\d-\d\d) to \1", seen.result.label)
             is_named = cube.words(column.name) & seen.stems
-            if find("<milestone>", column.name) and (is_running or is_spread) and not is_named:
+            if find("<milestone>", column.name) and (is_running or is_spread or is_day) and not is_named:
                 yield (
                     f"The table's dates are '{column.name}', which is not when the amounts arise. "
                     "Name that column if you mean it, or spell out the calculation, as in 'rent / 12'."
@@ -103,4 +106,29 @@ def _budget_left(seen: Evidence) -> Iterator[str]:
                 yield f"Say which budget you mean, as in '{column.name} minus year to date actual'."
 
 
-CHECKS = (_length, _which_date, _milestone, _period, _gap, _budget_left)
+def _kind_of_year(seen: Evidence) -> Iterator[str]:
+    if (
+        seen.says("calendar|cy")
+        and seen.quotes(r"fy ?\d+")
+        and not seen.operators
+        and any(find(r"(ended|ending|end) (\d+ )?(?!dec)<month>", t) for c in seen.cubes for t in c.titles)
+    ):
+        yield dropped(seen, "calendar", "The table's years are fiscal: name the months or quarters.")
+    word = seen.says("ytd|year to date")
+    for cube in seen.cubes if word and not seen.quotes("ytd|to date|cum\\w*") else ():
+        is_timed = cube.dates or cube.time.column_periods or cube.time.period_fields or cube.time.row_periods
+        about = " ".join([*cube.titles, *(note.text for note in cube.table.notes)])
+        if not is_timed and not find("ytd|to.date|months|jan(uary)?", about):
+            yield dropped(seen, word, "The table has no year-to-date figures.")
+
+
+def _one_of_many(seen: Evidence) -> Iterator[str]:
+    """Months cannot be counted or ranked by looking at one."""
+    phrase = seen.says("(how many|which|number of) (months|quarters|years)|which (month|quarter|year)")
+    for cube in seen.statements if phrase and seen.shows("cases|which") else ():
+        used = seen.used(cube, cube.measures)
+        if len(used) == 1 and used[0].period and len(cube.time.column_periods) > 2:
+            yield f"Only '{used[0].name}' would be looked at. Name the first and last periods."
+
+
+CHECKS = (_kind_of_year, _one_of_many, _length, _which_date, _milestone, _period, _gap, _budget_left)

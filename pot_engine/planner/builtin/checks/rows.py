@@ -1,0 +1,146 @@
+"""The rows that the program keeps, against the rows that the question speaks of."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.checks.marks import dropped
+from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
+from pot_engine.runtime.unit import ISO_CURRENCIES
+
+# A longer table is not scanned, so that planning stays quick.
+_MOST_ROWS = 3000
+
+
+def _nothing_left(seen: Evidence) -> Iterator[str]:
+    """No row is a fair answer to filters that were typed. After a guess at one, it shows the guess wrong."""
+    if seen.result.kind != "number":
+        return
+    for cube in (cube for cube in seen.cubes if len(cube.table) <= _MOST_ROWS):
+        for chain in seen.filters(cube):
+            is_guess = any(
+                not cube.words(value) & seen.stems or value in ISO_CURRENCIES or cube.is_key(column)
+                for column, value in chain
+            )
+            rows = (r for r in cube.body if all(cube.columns[c].values[r] == value for c, value in chain))
+            if len(chain) > 1 and is_guess and next(rows, None) is None:
+                wanted = " and ".join(f"{cube.columns[column].name} {value}" for column, value in chain)
+                yield f"No row has {wanted}. Name the rows as the table does."
+
+
+def _loose_filter(seen: Evidence) -> Iterator[str]:
+    for cube in seen.cubes:
+        for column, value in {step for chain in seen.filters(cube) for step in chain}:
+            name = cube.columns[column].name
+            unsaid = [word for word in cube.words(name) - seen.stems if not find("<flag_word>", word)]
+            said = [word for word in cube.words(name) & seen.stems if not find("<flag_word>", word)]
+            if (
+                find("^(yes|y|true)$", value)
+                and said
+                and unsaid
+                and not seen.says("<negation>|with|have|has")
+            ):
+                yield f"Only the rows marked '{name}' would count. Write that in full, or say 'all rows'."
+            is_remark = (
+                find(r"^(column \w|notes?|comments?|basis|remarks?)$", name) and len(cube.columns) <= 4
+            )
+            if is_remark and len(value.split()) > 3:
+                yield f"'{value}' is a remark on a row, not its name. Name the row."
+            if find("^<summary>", value) and seen.shows("(?<=\\.)(mean|median)"):
+                yield f"'{value}' is a summary of other rows. Ask for that row alone, or leave it out."
+
+
+def _leavers(seen: Evidence) -> Iterator[str]:
+    if not seen.says("headcount|heads|(many|of) <people>|current(ly)?|on (the )?payroll"):
+        return
+    if seen.says("all|ever|including|rows|listed|list|total number|<milestone_verb>|<left>"):
+        return
+    for cube in seen.ledgers:
+        signs = [
+            cube.columns[index].name
+            for index in cube.fields
+            if (index in cube.dates and find("<left>", cube.columns[index].name) and cube.distinct(index))
+            or (len(values := cube.distinct(index)) < 8 and any(find("^<left>$", str(v)) for v in values))
+        ]
+        if signs and not seen.texts.intersection(signs) and not seen.quotes("status"):
+            yield f"'{signs[-1]}' shows that some have left. Say 'active', or 'all' to take them in too."
+
+
+def _overdue(seen: Evidence) -> Iterator[str]:
+    """In "average days overdue of overdue invoices", the second "overdue" is a filter."""
+    phrase = seen.says(r"(?<!days )<late> (\w+ )?(invoices|bills|items|accounts|balances|ones|only)")
+    mentions = [text for text in seen.texts if find("<late>", text)]
+    if phrase and mentions and all(find("days", text) for text in mentions) and seen.ledgers:
+        is_filter = any(f"where({text!r}" in seen.plan.program for text in mentions)
+        if not is_filter and seen.shows("mean|median|sumproduct") and not seen.shows("filter"):
+            yield dropped(seen, phrase, f"Write 'where {mentions[0]} is above 0'.")
+
+
+def _unread_value(seen: Evidence) -> Iterator[str]:
+    """A value of a field, typed in full, that the program never mentions."""
+    if seen.result.kind != "number" or seen.says("<negation>|un\\w+|other|rest|net of|including|after"):
+        return
+    for cube in (cube for cube in seen.ledgers if len(cube.table) <= _MOST_ROWS):
+        unread = seen.stems - seen.words_read(cube) - cube.words(seen.result.label) - cube.once(_table_words)
+        for index in cube.fields if unread else ():
+            values = cube.distinct(index)
+            if cube.columns[index].name in seen.texts or not 1 < len(values) < 40:
+                continue
+            for value in (value for value in values if isinstance(value, str) and len(value) > 3):
+                words = cube.words(value)
+                if words and words <= unread and not find("^<everyday>$", value):
+                    yield dropped(seen, value, f"Write 'where {cube.columns[index].name} is {value}'.")
+
+
+def _table_words(cube: Cube) -> frozenset[str]:
+    return cube.words(" ".join([*cube.titles, *(column.name for column in cube.columns)]))
+
+
+def _hidden_total(seen: Evidence) -> Iterator[str]:
+    """A last row that adds up the others, though nothing marks it as a total."""
+    if not seen.shows(r"table\.(sum|mean|median|max|largest|count)"):
+        return
+    for cube in (cube for cube in seen.cubes if 5 < len(cube.body) <= _MOST_ROWS):
+        for column in seen.used(cube, cube.measures):
+            *parts, last = (column.values[row] for row in cube.body)
+            figures = [value for value in parts if isinstance(value, Decimal) and value]
+            if len(figures) > 4 and min(figures) > 0 and last == sum(figures):
+                row = cube.table.sheet_rows[cube.body[-1]]
+                yield f"Row {row} seems to be a total of the rows above. Label it 'Total', or leave it out."
+
+
+def _single(seen: Evidence) -> Iterator[str]:
+    is_grouped = ".group(" in seen.plan.program and "rows.sum(" in seen.plan.program
+    noun = seen.says(r"(?<=single )\w+|(?<=individual )\w+")
+    for cube in seen.ledgers if is_grouped and noun and seen.says("<superlative>") else ():
+        groups = cube.words(" ".join(column.name for column in seen.used(cube, cube.fields)))
+        if not cube.words(noun) & groups and not find("<time>|day|week", noun):
+            yield dropped(seen, "single", "Ask 'which row has the largest …'.")
+
+
+def _wrong_book(seen: Evidence) -> Iterator[str]:
+    """Spending is not in a list of receipts, and debts are not on a bank statement."""
+    for cube in seen.ledgers:
+        about = " ".join([*cube.titles[:5], *(column.name for column in cube.columns)])
+        is_income = find("donations?|receipts|gifts|grants received", " ".join(cube.titles[:5]))
+        word = seen.says("(been|we) (spent|spend)|spending|expenditure")
+        if word and is_income and not find("<cost>|spen[dt]|out|payments?|paid", about):
+            yield f"The table lists money received, and '{word}' asks for money spent. Select that table."
+        word = seen.says("owe[sd]?|owing")
+        is_bank = word and find("(paid|money) (in|out)|withdrawals?", about)
+        if is_bank and seen.filters(cube) and any(is_running_balance(cube, i) for i in cube.measures):
+            yield "A bank account shows what was paid, not what is owed. Select the list of invoices."
+
+
+CHECKS = (
+    _nothing_left,
+    _loose_filter,
+    _leavers,
+    _overdue,
+    _unread_value,
+    _hidden_total,
+    _single,
+    _wrong_book,
+)

@@ -1,0 +1,76 @@
+"""Arithmetic that no question would ask for."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from decimal import Decimal
+
+from pot_engine.planner.builtin.checks.evidence import Evidence, find
+
+
+def _twice(seen: Evidence) -> Iterator[str]:
+    for node in seen.nodes:
+        match node:
+            case ast.BinOp(ast.BinOp(_, ast.Sub(), ast.Name(a)), ast.Sub(), ast.Name(b)) if a == b:
+                yield "One figure would be taken off twice. Ask for the 'net' alone, or name both columns."
+    if seen.says("annualized?|run rate") and "* 12 / 12" in seen.plan.program and seen.quotes("ytd|to date"):
+        yield "The table does not say how many months the year to date has. Write 'A / 8 * 12'."
+
+
+def _hyphen(seen: Evidence) -> Iterator[str]:
+    """ "Weeks 1-4" is a range, and not week 1 less 4."""
+    if not seen.cubes or ast.Sub not in seen.operators:
+        return
+    for first, mark, last in zip(seen.tokens, seen.tokens[1:], seen.tokens[2:], strict=False):
+        is_range = first.kind in ("number", "period") and mark.word == "-" and last.kind == "number"
+        if (
+            is_range
+            and last.amount
+            and last.amount.is_count
+            and f"− {last.amount.value:,f}" in seen.result.label
+        ):
+            yield f"Write '{first.text} to {last.text}' for a range, or 'minus {last.text}' to subtract."
+
+
+def _unlike_share(seen: Evidence) -> Iterator[str]:
+    """A part and its whole are in one unit."""
+    if seen.operators != [ast.Div] or not seen.result.unit.style or not seen.says("share|proportion|of"):
+        return
+    for cube in seen.ledgers:
+        match seen.used(cube, cube.measures):
+            case [a, b] if not (a.unit.style or b.unit.style):
+                is_count = [bool(find("<counted>", c.name)) and not c.unit.currency for c in (a, b)]
+                if (is_count[0] and b.unit.currency) or (is_count[1] and a.unit.currency):
+                    yield f"'{a.name}' and '{b.name}' are in different units. Name both columns in full."
+
+
+def _spent(seen: Evidence) -> Iterator[str]:
+    """Where costs are negative, the one that "costs the most" is the smallest."""
+    if not seen.says("most|<superlative>") or seen.shows("abs") or seen.operators:
+        return
+    for cube in seen.statements if find("largest", seen.result.label) and seen.shows("largest|max") else ():
+        rows = [row for row, label in enumerate(cube.table.labels) if label in seen.texts]
+        columns = seen.used(cube, cube.measures)
+        if len(rows) != 1 or len(columns) < 2 or seen.shows("smallest|min"):
+            continue
+        figures = [v for column in columns if isinstance(v := column.values[rows[0]], Decimal) and v]
+        is_cost = seen.says("<cost>|expensive|spen[dt]") or cube.is_cost(rows[0], cube.measures[0])
+        if figures and max(figures) < 0 and is_cost:
+            yield f"'{cube.table.labels[rows[0]]}' is shown as negative. Ask where it is 'lowest'."
+
+
+def _carried(seen: Evidence) -> Iterator[str]:
+    """A change in every period's flows piles up in a closing balance."""
+    balance = seen.quotes(r"(closing|ending|cumulative) \w+|\w+ (carried forward|at end)")
+    if not balance or not seen.says("if|assuming|suppose") or not seen.operators:
+        return
+    for cube in seen.statements:
+        rows = [label for label in cube.table.labels if label in seen.texts]
+        used = seen.used(cube, cube.measures)
+        is_later = len(used) == 1 and used[0].period and used[0] is not cube.columns[cube.measures[0]]
+        if len(rows) > 1 and is_later and any(token.amount and token.amount.percent for token in seen.tokens):
+            yield f"'{balance}' carries forward the change in each earlier period. Name a model with --model."
+
+
+CHECKS = (_twice, _hyphen, _unlike_share, _spent, _carried)
