@@ -25,7 +25,8 @@ from pot_engine.planner.builtin.grammar.parse import parse
 from pot_engine.planner.builtin.lexicon.tokens import Token, tokenize
 from pot_engine.planner.builtin.lexicon.vocabulary import Vocabulary
 from pot_engine.planner.builtin.links.names import Names
-from pot_engine.planner.builtin.links.tagging import Item, readings, repair, tag
+from pot_engine.planner.builtin.links.tagging import Item, readings, tag
+from pot_engine.planner.builtin.links.wordings import wordings
 from pot_engine.planner.builtin.refusals import Ambiguous, Misfit, Unclear, quoted
 from pot_engine.planner.builtin.suggestions import nearby_questions
 from pot_engine.planner.builtin.tables.cube import Cube
@@ -79,22 +80,25 @@ class BuiltinPlanner:
 
     def _plan(self, tokens: list[Token], cubes: list[Cube]) -> Plan:
         names = Names.of(cubes, self._vocabulary, tokens)
-        tokens, repairs = repair(tokens, names)
-        tokens = self._vocabulary.spell_out(tokens)
         problems: list[Unclear] = []
-        for attempt in _attempts(tokens, names):
-            try:
-                plan = attempt()
-            except Misfit:
-                raise
-            except Unclear as problem:
-                problems.append(problem)
-                if isinstance(problem, Ambiguous):
-                    break
-            else:
-                if plan:
-                    return replace(plan, notes=(*plan.notes, *repairs))
+        for worded, repairs in wordings(tokens, names):
+            for attempt in _attempts(worded, names):
+                try:
+                    plan = attempt()
+                except Misfit:
+                    raise
+                except Unclear as problem:
+                    problems.append(problem)
+                    if isinstance(problem, Ambiguous) and not isinstance(problem, _Uncalculated):
+                        raise problems[0] from None
+                else:
+                    if plan:
+                        return replace(plan, notes=(*plan.notes, *repairs))
         raise problems[0]
+
+
+class _Uncalculated(Ambiguous):
+    """A calculator's reason to refuse. It stands only if the grammar has no answer either."""
 
 
 def _attempts(tokens: list[Token], names: Names) -> Iterator[Callable[[], Plan | None]]:
@@ -115,7 +119,12 @@ def _calculate(
     calculator: Callable[[list[Item], Names, Program], Code | None], items: list[Item], names: Names
 ) -> Plan | None:
     program = Program()
-    code = calculator(items, names, program)
+    try:
+        code = calculator(items, names, program)
+    except Misfit:
+        raise
+    except Ambiguous as problem:
+        raise _Uncalculated(str(problem)) from None
     return program.finish(code) if code else None
 
 

@@ -117,7 +117,7 @@ def _breakdown(seen: Evidence) -> Iterator[str]:
         seen.cubes
         and not is_read
         and not seen.says(r"\w+(ed|id|en|de|ld) by")
-        and not seen.shows("group|each")
+        and not find("each", seen.result.label)
     ):
         yield _instead(seen, f"a figure for each {noun}", "Name the column to break it down by.")
 

@@ -50,7 +50,7 @@ def _split_label(seen: Evidence) -> Iterator[str]:
     for cube in seen.cubes:
         for text in seen.texts:
             for left, right in re.findall(r"(\w+) (?:and|&) (?=(\w+))", text.lower()):
-                if seen.says(f"{left} (to|over|vs|versus|/|less|minus) {right}") and cube.itemised:
+                if seen.says(rf"{left[:5]}\w* (to|over|vs|versus|/|less|minus) {right}") and cube.itemised:
                     yield f"'{text}' is one row. Write '{left} / {right}' for a ratio."
 
 

@@ -20,11 +20,14 @@ def _nothing_left(seen: Evidence) -> Iterator[str]:
         return
     for cube in (cube for cube in seen.cubes if len(cube.table) <= _MOST_ROWS):
         for chain in seen.filters(cube):
-            is_guess = any(
-                not cube.words(value) & seen.stems or value in ISO_CURRENCIES or cube.is_key(column)
+            is_plain = not any(column in cube.time.period_fields for column, _ in chain)
+            is_guess = is_plain and any(
+                not cube.words(value) <= seen.stems or value in ISO_CURRENCIES or cube.is_key(column)
                 for column, value in chain
             )
-            rows = (r for r in cube.body if all(cube.columns[c].values[r] == value for c, value in chain))
+            rows = (
+                r for r in cube.body if all(str(cube.columns[c].values[r]) == value for c, value in chain)
+            )
             if len(chain) > 1 and is_guess and next(rows, None) is None:
                 wanted = " and ".join(f"{cube.columns[column].name} {value}" for column, value in chain)
                 yield f"No row has {wanted}. Name the rows as the table does."

@@ -35,7 +35,12 @@ def _hyphen(seen: Evidence) -> Iterator[str]:
 
 def _unlike_share(seen: Evidence) -> Iterator[str]:
     """A part and its whole are in one unit."""
-    if seen.operators != [ast.Div] or not seen.result.unit.style or not seen.says("share|proportion|of"):
+    if (
+        seen.operators != [ast.Div]
+        or seen.shows("sumproduct")
+        or not seen.result.unit.style
+        or not seen.says("share|proportion|of")
+    ):
         return
     for cube in seen.ledgers:
         match seen.used(cube, cube.measures):
