@@ -77,12 +77,11 @@ def average_balance(composer: Composer, series: Series, scope: Scope) -> Code | 
     clock = clock_of(composer, term, term.when)
     if not term.of_kind("row") or clock is None or clock.place != "columns":
         return None
-    period, place = clock.timeline.settle(term.when.periods[0]), composer.places.place(term, scope)
-    if (
-        period not in clock.timeline.labels
-        or len(place.groups[0]) > 1
-        or clock.timeline.length(clock.timeline.points()[0]) < 12
-    ):
+    period = clock.timeline.settle(term.when.periods[0])
+    if period not in clock.timeline.labels or clock.timeline.length(clock.timeline.points()[0]) < 12:
+        return None
+    place = composer.places.place(term, scope)
+    if len(place.groups[0]) > 1:
         return None
     if selection.nature(place.cube, place.rows[0], list(place.groups[0]), term) != "closing":
         return None

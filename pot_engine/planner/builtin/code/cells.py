@@ -10,6 +10,7 @@ from pot_engine.planner.builtin.code import columns as choice
 from pot_engine.planner.builtin.code.places import Place, Places, Scope
 from pot_engine.planner.builtin.code.program import Code, Program, call, infix, size_of
 from pot_engine.planner.builtin.code.views import Views
+from pot_engine.planner.builtin.grammar.headings import numbered_columns
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import Term
 from pot_engine.planner.builtin.refusals import Unclear, either, quoted
@@ -24,7 +25,7 @@ class Cells:
         for link in term.of_kind("figure"):
             return self._figure(term, link)
         place = self.places.place(term, scope)
-        if (field := self._asked_field(place)) is not None:
+        if (field := self._asked_field(place, scope)) is not None:
             return self.views.field(place, field, scope)
         balances = (
             [index for index in place.cube.measures if is_running_balance(place.cube, index)]
@@ -128,7 +129,7 @@ class Cells:
                 f"{cube.variable}.cell({key!r}, {data.name!r})",
                 label,
                 data.unit_at(row),
-                is_cost=cube.is_cost(row, column),
+                is_cost=cube.is_cost(row, column) or _is_outgoing(place, row),
             )
             code = replace(code, sample=value) if isinstance(value, Decimal) else replace(code, kind="text")
             name = f"{cube.row_name(row)} {cube.time.short_name(column)}"
@@ -145,9 +146,14 @@ class Cells:
         cube, term, parts = place.cube, place.term, []
         for group in place.groups:
             sides = choice.two_sides(cube, group) if not term.of_kind("column") else None
-            is_netted = sides and not choice.direction(cube, term) and not self._asks_balance(place, group)
+            spending = choice.net_spending(cube, term, sides) if sides else None
+            is_netted = (
+                sides
+                and (spending or not choice.direction(cube, term))
+                and not self._asks_balance(place, group)
+            )
             if sides and is_netted and (row is None or all(cube.columns[i].values[row] for i in sides)):
-                sides = choice.natural_order(cube, term, sides)
+                sides = spending or choice.natural_order(cube, term, sides)
                 first, second = map(read, sides)
                 self.program.note(
                     f"The amount is {cube.columns[sides[0]].name} less {cube.columns[sides[1]].name}."
@@ -170,13 +176,14 @@ class Cells:
     def sum(self, parts: list[Code]) -> Code:
         total = parts[0]
         if len(parts) > 3:
-            listed = replace(total, text=f"[{', '.join(part.text for part in parts)}]")
+            sample = next((part.sample for part in parts if part.sample), total.sample)
+            listed = replace(total, text=f"[{', '.join(part.text for part in parts)}]", sample=sample)
             return call("sum", listed, label=f"the sum of {total.label} to {parts[-1].label}")
         for part in parts[1:]:
             total = infix("+", total, part)
         return total
 
-    def _asked_field(self, place: Place) -> int | None:
+    def _asked_field(self, place: Place, scope: Scope) -> int | None:
         """The text or date column that a term asks for, if it asks for no figure."""
         cube, term = place.cube, place.term
         fixed = {link.column for link in term.of_kind("value", "contains")}
@@ -188,7 +195,7 @@ class Cells:
         ]
         free = list(dict.fromkeys(free))
         if "when" in term.loose:
-            dates = [column for column in free if column in cube.dates] or cube.dates
+            dates = [column for column in free if column in cube.dates] or _hinted_dates(place) or cube.dates
             if len(dates) != 1:
                 raise (
                     either("The date", (cube.columns[i].name for i in dates))
@@ -202,7 +209,13 @@ class Cells:
         )
         is_edge = term.when is not None and term.when.kind in ("first", "last") and not term.when.grain
         free = [column for column in free if is_one_row or is_edge or not cube.is_key(column)]
-        free = [column for column in free if column not in cube.dates] or free
+        # In "date of the oldest claim" and "vendor on the last invoice", the noun only stands for the row.
+        if is_edge and len(free) == 2 and free[0] in cube.dates and cube.is_key(free[1]):
+            free = free[:1]
+        undated = [column for column in free if column not in cube.dates]
+        free = [column for column in undated if not cube.is_key(column)] or undated or free
+        if scope.rows and not (undated or is_edge):
+            return None  # "invoiced by department" is an amount, though a column is called Invoice date
         asks_figure = term.loose & {"total", "sum", "amount", "value", "balance"}
         if term.of_kind("column", "band") or asks_figure or not free:
             return None
@@ -213,3 +226,21 @@ class Cells:
                 )
             return free[0]
         return None
+
+
+def _hinted_dates(place: Place) -> list[int]:
+    """In "when is it due", the word may have been taken for "Balance due". It points at "Due date"."""
+    cube, term = place.cube, place.term
+    said = term.loose.union(*(cube.words(link.text) for link in term.of_kind("column")))
+    said -= cube.vocabulary.of_class("document") | cube.vocabulary.of_class("measure")
+    return [column for column in cube.dates if said & cube.words(cube.columns[column].name)]
+
+
+def _is_outgoing(place: Place, row: int) -> bool:
+    """Whether a row that is never positive is a cost: the question says so, or it is in a projection."""
+    cube = place.cube
+    is_projected = bool(numbered_columns(cube)) and row not in cube.table.totals
+    if not (is_projected or choice.direction(cube, place.term) < 0):
+        return False
+    figures = [v for i in cube.measures if isinstance(v := cube.columns[i].values[row], Decimal) and v]
+    return bool(figures) and max(figures) < 0 and not cube.has_class(cube.table.labels[row], "income")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 
@@ -11,6 +12,14 @@ from pot_engine.planner.builtin.refusals import Unclear, WhichColumn, either
 from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
 
 _PLANNED = ("budget", "forecast")
+# These name a length of time or a ratio, unless the column is of money: "Days overdue 31-60", "Term debt".
+_NOT_IN_MONEY = frozenset({"day", "age", "term", "life", "tenure", "tenor"})
+_BUCKET = re.compile(r"\d\s*(?:[-–+]|to\b|days?\b)|(?:[<>]|\b(?:over|under|than))\s*\d", re.I)
+_DAYS_SPENT = re.compile(
+    r"\b(?:taken|worked|used|sick|leave|holiday|vacation|pto|billable|billed|absen\w+|off|lost|booked)\b",
+    re.I,
+)
+_RECURRING = re.compile(r"\bper (?:week|month|quarter|year|annum)\b", re.I)
 
 
 def candidates(cube: Cube, term: Term) -> list[int]:
@@ -106,7 +115,11 @@ def _plain_words(cube: Cube, column: int) -> set[str]:
 def is_intensive(cube: Cube, column: int) -> bool:
     """Whether a column holds rates or prices, which mean nothing when added up."""
     data = cube.columns[column]
-    words = cube.words(data.name) - cube.shared_column_words
+    words = cube.words(_RECURRING.sub("", data.name)) - cube.shared_column_words
+    if data.unit.currency:
+        words -= _NOT_IN_MONEY
+    elif _BUCKET.search(data.name) or _DAYS_SPENT.search(data.name):
+        words -= {"day", "age"}
     words -= {"margin"} if data.unit.currency and "unit" not in words else set()  # in money, a margin adds up
     return bool(data.unit.style or words & cube.vocabulary.of_class("intensive") or words >= {"unit", "cost"})
 
@@ -132,11 +145,71 @@ def natural_order(cube: Cube, term: Term, sides: tuple[int, int]) -> tuple[int, 
             cube.columns[sides[0]].name, "debit"
         )
         return (sides[1], sides[0]) if is_bank else sides
-    rows = [row for row in cube.body if all(holds(cube, row, link) for link in links)]
-    first, second = (
-        sum(abs(v) for row in rows if isinstance(v := cube.columns[i].values[row], Decimal)) for i in sides
-    )
+    first, second = _sizes(cube, term, sides)
     return sides if first >= second else (sides[1], sides[0])
+
+
+def net_spending(cube: Cube, term: Term, sides: tuple[int, int]) -> tuple[int, int] | None:
+    """The side that is spent and the side that refunds it, if the term's spending is their difference."""
+    if direction(cube, term) >= 0:
+        return None
+    if spent := _by_direction(cube, term, sides):
+        return (spent[0], sides[sides[0] == spent[0]]) if "net" in term.loose else None
+    debits, credits = _sizes(cube, term, sides)
+    return sides if debits > 2 * credits else None
+
+
+def _sizes(cube: Cube, term: Term, sides: tuple[int, int]) -> list[Decimal]:
+    rows = matching(cube, term)
+    figures = ([cube.columns[index].values[row] for row in rows] for index in sides)
+    return [sum((abs(v) for v in values if isinstance(v, Decimal)), Decimal(0)) for values in figures]
+
+
+def matching(cube: Cube, term: Term) -> Sequence[int]:
+    """The rows that hold a term's values, whatever their dates and amounts."""
+    rows = cube.body
+    for link in term.of_kind("value", "contains", "section"):
+        rows = [row for row in rows if holds(cube, row, link)]
+    return rows
+
+
+def has_blanks(cube: Cube, column: int) -> bool:
+    return cube.once(_has_blanks, column)
+
+
+def _has_blanks(cube: Cube, column: int) -> bool:
+    values = cube.columns[column].values
+    return any(values[row] is None for row in cube.body)
+
+
+def addends(cube: Cube, total: int) -> list[int]:
+    """The columns just before `total` that add up to it, on every row that holds amounts."""
+    data = cube.columns[total]
+    figures = {
+        row: value
+        for row in cube.body[:40]
+        if isinstance(value := data.values[row], Decimal) and value and not data.unit_at(row).style
+    }
+    before = [index for index in cube.measures if index < total]
+    for parts in (before[-size:] for size in range(2, len(before) + 1) if figures):
+        gaps = (
+            value - sum(v for i in parts if isinstance(v := cube.columns[i].values[row], Decimal))
+            for row, value in figures.items()
+        )
+        if all(abs(gap) <= abs(value) / 500 for gap, value in zip(gaps, figures.values(), strict=True)):
+            return parts
+    return []
+
+
+def undated_twins(cube: Cube) -> dict[int, int]:
+    """Beside "Balance 31 Aug", plain "Balance" is today's. Maps each such column to its dated twin."""
+    dated = cube.time.column_periods
+    if len(set(dated.values())) != 1:
+        return {}
+    names = {words: index for index in dated if (words := own_words(cube, index))}
+    return {
+        i: names[own_words(cube, i)] for i in cube.measures if i not in dated and own_words(cube, i) in names
+    }
 
 
 def holds(cube: Cube, row: int, link: Link) -> bool:
@@ -152,3 +225,7 @@ def quantities(cube: Cube) -> list[int]:
         i for i in cube.measures if any(cube.is_named(cube.columns[i].name, n) for n in ("units", "shares"))
     )
     return [index for index in named if not is_intensive(cube, index)]
+
+
+def link_to(cube: Cube, column: int) -> Link:
+    return Link("column", cube.columns[column].name, cube.position, frozenset([column]))

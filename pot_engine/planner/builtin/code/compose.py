@@ -9,10 +9,12 @@ from decimal import Decimal
 from pot_engine.planner.builtin.code import (
     appraisal,
     changes,
+    counts,
     metrics,
     reductions,
     series,
     shares,
+    sides,
     variances,
     whatif,
 )
@@ -47,6 +49,9 @@ from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, WhichColumn
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.unit import PERCENT, SCALES, Unit, same_dimension
 
+# With one of these the question asks how much went out, and not what the cell holds.
+_SPENDING = frozenset({"spend", "spent", "pay", "paid", "outflow", "repaid", "outlay", "disbursed"})
+
 
 class Composer:
     def __init__(self, names: Names) -> None:
@@ -62,7 +67,12 @@ class Composer:
             if len(found) > 1:
                 raise Unclear("A period can be left out of one figure only. Name the periods to keep.")
             query = map_terms(query, lambda term: changes.skipped(self, term))
-        return self.code(series.spread(self, query), Scope())
+        code = self.code(series.spread(self, query), Scope())
+        is_spent = isinstance(query, Term) and query.loose & _SPENDING and code.kind == "number"
+        if is_spent and code.is_bracketed_cost:
+            self.program.note("The sheet shows this as negative. What was spent is given as positive.")
+            return replace(self.shown(code, "negate"), label=code.label)
+        return code
 
     def code(self, expression: Expression, scope: Scope) -> Code:
         match expression:
@@ -79,7 +89,7 @@ class Composer:
             case Share():
                 return shares.share(self, expression, scope)
             case Count():
-                return shares.count(self, expression, scope)
+                return counts.count(self, expression, scope)
             case Listing():
                 return series.listed(self, Series(expression), scope)
             case Series():
@@ -94,6 +104,8 @@ class Composer:
     def _term(self, term: Term, scope: Scope) -> Code:
         if term.of_kind("metric"):
             return metrics.metric(self, term, scope)
+        if any(link.kind == "column" for link in term.without):
+            return self.code(sides.less_columns(self, term, scope), scope)
         try:
             code = self.cells.value(term, scope)
         except WhichColumn as doubt:
@@ -120,6 +132,7 @@ class Composer:
             )
 
     def _binary(self, node: Arithmetic | Test, scope: Scope) -> Code:
+        node = sides.settled(self, node)
         op = node.op
         if op in ("*", "/", "**"):
             return self._product(op, node.left, node.right, scope)
@@ -278,7 +291,8 @@ class Composer:
             raise Unclear(
                 "It is not clear what the comparison applies to. Start with 'which', 'how many' or 'is'."
             )
-        if isinstance(left, Term) and isinstance(test.right, Number) and not left.of_kind("metric"):
+        is_plain = isinstance(left, Term) and not left.of_kind("metric") and not sides.asks_for_none(test)
+        if is_plain and isinstance(left, Term) and isinstance(test.right, Number):
             place = self.places.place(left, scope)
             cell, limit = self.operands(left, test.right, scope)
             if len(place.groups) == 1 and cell.precedence > 2 and not cell.is_bracketed_cost:

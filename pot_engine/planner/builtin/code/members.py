@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING
 
-from pot_engine.planner.builtin.code import columns
+from pot_engine.planner.builtin.code import blanks, columns, shares
 from pot_engine.planner.builtin.code.changes import clock_of, during, when_of
 from pot_engine.planner.builtin.code.places import Place, Scope
 from pot_engine.planner.builtin.code.program import Code
@@ -37,10 +38,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Fixed:
-    """Members known when planning: each one's name, value and tests."""
+    """Members known when planning: each one's name, value and tests.
+
+    Where each is a day, and the question asks when, `days` has them in the same order.
+    """
 
     entries: tuple[tuple[str, Code, tuple[Code, ...]], ...]
     noun: str
+    days: tuple[date, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,7 @@ class Loop:
 
 
 def members(composer: Composer, series: Series, scope: Scope) -> Fixed | Loop:
+    series = shares.within_groups(composer, series)
     axis, of = series.axis, series.of
     if isinstance(of, Listing) and axis.grain is None:
         return _named(composer, series, of, scope)
@@ -185,6 +191,10 @@ def _periods(composer: Composer, series: Series, grain: int, scope: Scope) -> Fi
         raise Unclear("That is one row, so it has no figures by period. Ask for its amount.")
     timeline = clock.timeline
     periods = timeline.resolve(when or When("all"), grain)
+    if len(periods) == 1 and grain and when and when.kind == "last" and when.grain != grain:
+        # "How many months this year" runs through the year, finished or not.
+        whole = timeline.resolve(when)[0] if when.grain in (3, 6) else Period(to_date=True)
+        periods = timeline.resolve(When("at", (whole,)), grain)
     if len(periods) == 1 and not grain:
         periods = list({timeline.run(tile): tile for tile in timeline.tiles(periods[0])}.values())
     change = _bare(series.of)
@@ -202,7 +212,11 @@ def _periods(composer: Composer, series: Series, grain: int, scope: Scope) -> Fi
         entries.append(
             _entry(composer, timeline.name(period), during(series.of, period, when), list(tests), scope)
         )
-    return Fixed(tuple(entries), "period")
+    days = tuple(
+        date(p.year, p.month, p.day) for p in periods if p.year and p.month and p.day and not p.months
+    )
+    asks_day = series.axis.grain == 0 and series.prefers_rows and len(days) == len(periods)
+    return Fixed(tuple(entries), "period", days if asks_day else ())
 
 
 def _columns(composer: Composer, series: Series, first: Term, scope: Scope) -> Fixed:
@@ -336,9 +350,11 @@ def _groups(composer: Composer, series: Series, place: Place, call: str, noun: s
     place = _shared(
         composer, series, composer.places.place(place.term, scope) if scope.grouped else place, scope
     )
-    view = composer.views.view(_on_one_side(composer, series, place), scope)
     rows, name = (f"sub{scope.rows}", "subname") if scope.rows else ("rows", "name")
     inner = replace(scope, rows=rows, table=place.cube.position, done=scope.done | set(place.steps))
+    field = series.axis.link.column if series.axis.link else None
+    filled = blanks.filled_groups(composer, series, _on_one_side(composer, series, place), field, inner)
+    view = composer.views.view(filled, scope)
     _, value, tests = _entry(composer, "", series.of, list(series.having), inner)
     return Loop(f"for {name}, {rows} in {view.text}.{call}.items()", name, value, tests, noun, view)
 
@@ -360,8 +376,8 @@ def _rows(composer: Composer, series: Series, place: Place, field: int | None, s
         )
     if columns.direction(cube, place.term) and len(cube.measures) == 1:
         place, _ = composer.views.directed(place, cube.measures[0])
-    view = composer.views.view(place, scope)
     inner = replace(scope, row="row", rows="", table=cube.position, done=scope.done | set(place.steps))
+    view = composer.views.view(blanks.filled_rows(composer, series, place, inner), scope)
     _, value, tests = _entry(composer, "", series.of, list(series.having), inner)
     if not value.is_local and not tests:
         raise Unclear(f"'{value.label}' is a single figure. Name several periods or rows.")
@@ -401,7 +417,8 @@ def _on_one_side(composer: Composer, series: Series, place: Place) -> Place:
     sides = columns.two_sides(cube, cube.measures)
     if not sides or not isinstance(term, Term) or series.having or term.of_kind("metric"):
         return place
-    if not term.of_kind("column") and not columns.direction(cube, term):
+    is_netted = not columns.direction(cube, term) or columns.net_spending(cube, term, sides)
+    if not term.of_kind("column") and is_netted:
         return place
     column = composer.places.column(place, place.groups[0])
     if column not in sides:

@@ -80,8 +80,11 @@ class Places:
             if kind != "flow" and all(index in numbered_columns(cube) for index in columns):
                 raise Unclear(f"'{cube.row_name(rows[0])}' is not added up over time. Name one column.")
         kept = replace(term, without=()) if rows else term
+        groups = self._without_idle_ends(cube, rows, groups)
         steps = [*selection.value_steps(cube, kept), *(self.test_step(test, cube) for test in term.tests)]
         place = Place(cube, term, tuple(rows), tuple(steps), tuple(groups))
+        if "overdue" in term.loose:
+            place = replace(place, steps=(*place.steps, *selection.overdue_steps(cube)))
         if term.calendar:
             place = replace(place, steps=(*place.steps, _calendar_step(cube, term)))
         clock = selection.clock_for(cube, term)
@@ -90,6 +93,18 @@ class Places:
                 selection.check_title_period(cube, term.when)
             return place
         return self._in_time(place, clock, scope)
+
+    def _without_idle_ends(
+        self, cube: Cube, rows: list[int], groups: list[tuple[int, ...]]
+    ) -> list[tuple[int, ...]]:
+        """A line of a projection is blank before it starts and after it ends. A gap is a missing figure."""
+        if len(rows) != 1 or len(groups) < 2 or any(i not in numbered_columns(cube) for (i,) in groups):
+            return groups
+        filled = [at for at, (i,) in enumerate(groups) if cube.columns[i].values[rows[0]] is not None]
+        if not filled or (filled[0], filled[-1]) == (0, len(groups) - 1):
+            return groups
+        self.program.note(f"The blank columns at either end of '{cube.row_name(rows[0])}' are left out.")
+        return groups[filled[0] : filled[-1] + 1]
 
     def _in_time(self, place: Place, clock: Clock, scope: Scope) -> Place:
         cube, term = place.cube, place.term
@@ -133,6 +148,7 @@ class Places:
         if clock.place == "columns":
             undated = [index for index in place.groups[0] if index not in cube.time.column_periods]
             is_wanted = len(clock.timeline.labels) > 1 and any(cube.columns[i].is_total for i in undated)
+            is_wanted |= not choice.undated_twins(cube).keys().isdisjoint(undated)
             return is_wanted or any(
                 "total" in cube.words(cube.columns[i].name) and not choice.own_words(cube, i) for i in undated
             )

@@ -17,15 +17,21 @@ from pot_engine.planner.builtin.code.series import (
     condition,
     depends_on_loop,
     describe,
+    keys,
     typical,
 )
+from pot_engine.planner.builtin.lexicon.tokens import ZERO
 from pot_engine.planner.builtin.query import (
     Axis,
+    Number,
     Reduce,
     Series,
     Term,
+    Test,
+    terms,
 )
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.planner.builtin.tables.timeline import THEREAFTER
 from pot_engine.runtime.unit import BARE
 
 if TYPE_CHECKING:
@@ -55,6 +61,7 @@ def reduced(composer: Composer, node: Reduce, scope: Scope) -> Code:
         ranks=function in ("max", "min"),
         prefers_rows=series.prefers_rows or function in (*_CHOOSING, "names", "count", "any", "all"),
     )
+    series = _losses(series) if function == "count" else series
     found = members(composer, series, scope)
     if function in ("names", "count", "any", "all"):
         return _tested(composer, function, found, series)
@@ -83,6 +90,14 @@ def reduced(composer: Composer, node: Reduce, scope: Scope) -> Code:
         found = _by_size(composer, found)
     values = composer.program.keep(as_list(composer, found, series), "figures")
     return call(function, values, label=f"the {_WORDS.get(function, function)} of {values.label}")
+
+
+def _losses(series: Series) -> Series:
+    """ "How many months had an operating loss" counts the negative figures of "Operating income (loss)"."""
+    term = series.of
+    if series.having or not isinstance(term, Term) or "loss" not in term.loose or not term.of_kind("row"):
+        return series
+    return replace(series, having=(Test("<", term, Number(ZERO)),))
 
 
 def _by_size(composer: Composer, found: Fixed | Loop) -> Fixed | Loop:
@@ -203,7 +218,8 @@ def _tested(composer: Composer, function: str, found: Fixed | Loop, series: Seri
         if function == "names" and not found.key:
             raise Unclear("No column tells the rows apart. Ask how many there are, or for their total.")
     else:
-        pairs = ", ".join(f"{name!r}: {condition(tests)}" for name, _, tests in found.entries)
+        keyed = zip(keys(found), found.entries, strict=True)
+        pairs = ", ".join(f"{key}: {condition(tests)}" for key, (_, _, tests) in keyed)
         truths, label = (
             f"[{', '.join(condition(tests) for _, _, tests in found.entries)}]",
             f"{found.noun} has {describe(found)}",
@@ -231,9 +247,7 @@ def _distinct(composer: Composer, series: Series, scope: Scope) -> Code:
     if link is None:
         if not (clock := selection.clock_for(cube, term)) or term.loose - {"total"} or term.of_kind("value"):
             raise Unclear("Say what to test, as in 'which years had revenue above 500'.")
-        raise Unclear(
-            f"The table covers {clock.timeline.covered()}. Say what to test, as in 'which year was highest'."
-        )
+        return _periods_shown(composer, series, clock)
     place = composer.places.place(replace(term, loose=term.loose | {"each"}), scope)
     if link.column is None or (cube.itemised and link.column == cube.table.label_column):
         found = members(composer, series, scope)
@@ -248,10 +262,34 @@ def _distinct(composer: Composer, series: Series, scope: Scope) -> Code:
         )
     is_edge = term.when is not None and term.when.kind in ("first", "last") and not term.when.grain
     if place.rows or is_edge or any(cube.is_key(each.column or 0) for each in term.of_kind("value")):
-        return composer.cells.value(replace(term, links=(*term.links, link), loose=frozenset()), scope)
+        return composer.cells.value(replace(term, links=(link, *term.links), loose=frozenset()), scope)
     view, name = composer.views.view(place, scope), cube.columns[link.column].name
     return Code(
         f"{view.text}.distinct({name!r})",
         f"each {name}" + (f" where {view.label}" if view.label else ""),
         kind="list",
     )
+
+
+def _periods_shown(composer: Composer, series: Series, clock: selection.Clock) -> Code:
+    """ "Which years are in the table"."""
+    term, timeline = next(terms(series.of)), clock.timeline
+    cube = composer.places.cube_of(term)
+    is_whole = not (term.links or term.when or term.without)
+    if is_whole and clock.place == "rows" and list(cube.time.row_periods) == list(cube.body):
+        if all(
+            period == THEREAFTER or series.axis.grain in (0, timeline.length(period))
+            for period in timeline.labels
+        ):
+            return Code(f"[row.label for row in {cube.variable}]", "each period of the table", kind="list")
+    names = [
+        str(period.year) if series.axis.grain == 12 else timeline.name(period)
+        for period in timeline.points(series.axis.grain or 0)
+    ]
+    is_headed = all(any(name in cube.columns[i].name for name in names) for i in cube.measures)
+    if not is_whole or clock.place != "columns" or not is_headed or len(names) < 2:
+        raise Unclear(
+            f"The table covers {timeline.covered()}. Say what to test, as in 'which year was highest'."
+        )
+    text = f"[name for name in {names!r} if any(name in heading for heading in {cube.variable}.columns)]"
+    return Code(text, "each period of the table", kind="list")

@@ -271,6 +271,11 @@ def value_steps(cube: Cube, term: Term) -> list[Step]:
         if link.kind == "section":
             test = f"lambda row: row.section != {link.text!r}"
             steps.append(Step(f".filter({test})", f"not {link.text}"))
+        elif link.kind == "field" and link.column is not None:
+            name = cube.columns[link.column].name
+            steps.append(Step(f".filter(lambda row: row.get({name!r}) is None)", f"{name} is blank"))
+        elif link.kind == "column":
+            raise Unclear(f"'{link.text}' cannot be left out here. Spell out the calculation.")
         else:
             steps.append(value_step(cube, link, negated=True))
     return steps
@@ -301,3 +306,12 @@ def without_paid(cube: Cube, term: Term, grouped: frozenset[int], program: Progr
             link = Link("value", str(paid[0]), cube.position, column=column, values=tuple(paid))
             return replace(term, without=(*term.without, link))
     return term
+
+
+def overdue_steps(cube: Cube) -> list[Step]:
+    """The filter for rows that are overdue, where a column counts their days."""
+    for index in cube.measures:
+        name = cube.columns[index].name
+        if is_intensive(cube, index) and re.search(r"overdue|past due|late|arrears", name, re.I):
+            return [Step(f".where({name!r}, '>', 0)", f"{name} > 0")]
+    return []

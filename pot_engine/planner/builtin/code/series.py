@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from pot_engine.planner.builtin.code.changes import clock_of, when_of
 from pot_engine.planner.builtin.code.members import Fixed, Loop, members
 from pot_engine.planner.builtin.code.places import Scope
-from pot_engine.planner.builtin.code.program import ATOM, Code
+from pot_engine.planner.builtin.code.program import ATOM, Code, literal
 from pot_engine.planner.builtin.query import (
     Apply,
     Arithmetic,
@@ -111,10 +111,15 @@ def as_dict(composer: Composer, found: Fixed | Loop, series: Series) -> Code:
         )
         text = f"{{name: value for name, value, passes in [{rows}] if passes}}"
     else:
-        text = "{" + ", ".join(f"{name!r}: {value.text}" for name, value, _ in found.entries) + "}"
+        pairs = zip(keys(found), found.entries, strict=True)
+        text = "{" + ", ".join(f"{key}: {value.text}" for key, (_, value, _) in pairs) + "}"
     return replace(
         typical(found), text=text, label=describe(found), precedence=ATOM, is_local=depends_on_loop(found)
     )
+
+
+def keys(found: Fixed) -> list[str]:
+    return [literal(key) for key in found.days or [name for name, _, _ in found.entries]]
 
 
 def clauses(found: Loop) -> str:

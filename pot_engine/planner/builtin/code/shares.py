@@ -1,122 +1,28 @@
-"""Counts of rows, and a part's share of the whole that it belongs to."""
+"""A part's share of the whole that it belongs to."""
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from pot_engine.planner.builtin.code import columns, selection
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, infix, size_of
 from pot_engine.planner.builtin.links.definitions import inputs
 from pot_engine.planner.builtin.links.names import Link
-from pot_engine.planner.builtin.query import Arithmetic, Count, Expression, Reduce, Share, Term, terms
+from pot_engine.planner.builtin.query import Arithmetic, Count, Expression, Reduce, Series, Share, Term, terms
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, quoted
 from pot_engine.planner.builtin.tables.cube import Cube
 
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
 
-
-def count(composer: Composer, node: Count, scope: Scope) -> Code:
-    term = node.of
-    if not isinstance(term, Term) or not composer.names.cubes:
-        raise Unclear("It is not clear what to count. Name a column, as in 'how many vendors'.")
-    cube = composer.places.cube_of(term)
-    tested = {link for test in term.tests for each in terms(test) for link in each.links}
-    if any(link not in tested for link in term.of_kind("column", "metric", "band", "row", "figure")):
-        side = [
-            link
-            for link in term.of_kind("column")
-            if link.members <= set(columns.two_sides(cube, cube.measures) or ())
-        ]
-        if term.of_kind("kind") and term.of_kind("row") and "total" in term.loose:
-            raise Unclear("It is not clear what to count. Ask for the breakdown instead.")
-        is_document = not cube.itemised and all(
-            cube.words(link.text) <= cube.vocabulary.of_class("document")
-            or cube.words(link.text) - {"value", "amount"} == _row_noun(cube)
-            for link in term.of_kind("column", "metric")
-        )
-        if not side and not is_document:
-            code = composer.code(term, scope)
-            units = columns.quantities(cube)
-            is_sales = any(
-                cube.is_named(link.text, "revenue") or cube.words(link.text) & {"total", "amount"}
-                for link in term.of_kind("column")
-            )
-            if (
-                (code.unit.currency or is_sales)
-                and units
-                and term.of_kind("value", "row")
-                and term.of_kind("column")
-            ):
-                quantity = Link("column", "units", cube.position, frozenset(units))
-                return composer.code(
-                    replace(term, links=(*term.dropping(*term.of_kind("column")).links, quantity)), scope
-                )
-            if code.unit.currency and not cube.itemised:
-                raise Unclear(
-                    f"'How many' counts rows, but '{code.label}' is money. Ask 'how much', "
-                    "or name what to count."
-                )
-            return code
-    place = composer.places.place(
-        replace(term.dropping(*term.of_kind("metric")), loose=term.loose | {"each"}), scope
-    )
-    is_quantity = columns.quantities(cube)
-    fixed = {link.column for link in term.of_kind("value", "contains")}
-    fields = [
-        link.column
-        for link in term.of_kind("field")
-        if link.column not in fixed and link.column not in cube.dates
-    ]
-    fields = [column for column in fields if not cube.is_key(column or 0)] or fields[:1]
-    vocabulary = cube.vocabulary
-    nouns = term.loose | frozenset[str]().union(*(cube.words(link.text) for link in term.links))
-    is_record = nouns & (
-        vocabulary.of_class("record")
-        | vocabulary.of_class("document")
-        | _row_noun(cube) - {"sku", "item", "product", "part"}
-    )
-    if is_quantity and not fields and not is_record and not term.tests:
-        name = cube.columns[is_quantity[0]].name
-        raise Ambiguous(
-            f"'How many' could count rows or add up '{name}'. Ask for 'number of rows' or 'total {name}'."
-        )
-    sides = columns.two_sides(cube, cube.measures)
-    if sides and (columns.direction(cube, term) or term.of_kind("column")) and not term.tests:
-        name = cube.columns[composer.places.column(place, place.groups[0])].name
-        place = replace(
-            place, steps=(*place.steps, selection.Step(f".where({name!r}, '>', 0)", f"{name} > 0"))
-        )
-    elif columns.direction(cube, term) and cube.measures:
-        place, _ = composer.views.directed(place, composer.places.column(place, place.groups[0]))
-    if (
-        place.rows
-        or len(fields) > 1
-        or (cube.itemised and not place.steps and not cube.is_uniform(cube.body))
-    ):
-        raise Unclear("It is not clear what to count. Name a column, as in 'how many vendors'.")
-    if term.of_kind("kind") and not fields and not cube.itemised and not is_record:
-        raise Unclear(
-            f"The table has no column for '{term.of_kind('kind')[0].text}'. Name the column to count."
-        )
-    view = composer.views.view(place, scope)
-    where = f" where {view.label}" if view.label else ""
-    said_rows = (nouns & {"line", "row"}).difference(*(cube.words(cube.columns[i or 0].name) for i in fields))
-    if fields and fields[0] is not None and not cube.is_key(fields[0]) and not said_rows:
-        name = cube.columns[fields[0]].name
-        code = Code(f"{view.text}.count_distinct({name!r})", f"the number of different {name} values{where}")
-    else:
-        code = Code(f"{view.text}.count()", f"the number of rows{where}")
-    return replace(code, is_local=view.is_local)
-
-
-def _row_noun(cube: Cube) -> frozenset[str]:
-    """What each row is one of, by the column that numbers them: "PO" for "PO #"."""
-    codes = cube.vocabulary.of_class("code_column")
-    names = (cube.words(cube.columns[index].name) for index in cube.fields[:1] if cube.is_key(index))
-    return next((words - codes for words in names if words & codes and words - codes), frozenset("?"))
+_YES_OR_NO = frozenset({"y", "n", "yes", "no", "true", "false"})
+_STATUS = re.compile(r"status|outcome|result|stage", re.I)
+# A hit rate on one of these flags is by number of rows, whatever the rows are worth.
+_SCORED = re.compile(
+    r"on.?time|\blate\b|otif|\bsla\b|in full|pass|\bmet\b|\bwon\b|convert|renewed|attended", re.I
+)
 
 
 def share(composer: Composer, node: Share, scope: Scope) -> Code:
@@ -146,6 +52,36 @@ def share(composer: Composer, node: Share, scope: Scope) -> Code:
     return composer.shown(infix("/", top, bottom), "percent")
 
 
+def within_groups(composer: Composer, series: Series) -> Series:
+    """ "% of claims rejected by team" is a rate within each team. "% of rejected claims" is a split."""
+    node = series.of
+    if not isinstance(node, Share) or node.whole or not isinstance(node.part, Term) or not series.axis.link:
+        return series
+    part = node.part
+    cube = composer.places.cube_of(part)
+    if (outcome := _outcome(cube, part)) is None or outcome.column == series.axis.link.column:
+        return series
+    nouns = [at for at, link in enumerate(part.links) if link.kind in ("field", "kind", "column")]
+    if not (nouns[0] < part.links.index(outcome) if nouns else _is_flag(cube, outcome)):
+        return series
+    composer.program.note(f"Each percentage is of that {series.axis.link.text}'s own rows.")
+    return replace(series, of=Share(part, part.dropping(outcome)))
+
+
+def _outcome(cube: Cube, term: Term) -> Link | None:
+    """The one value of a term that says how a row turned out, as opposed to whose it is."""
+    found = [
+        link
+        for link in term.of_kind("value")
+        if _is_flag(cube, link) or _STATUS.search(cube.columns[link.column or 0].name)
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def _is_flag(cube: Cube, link: Link) -> bool:
+    return all(str(value).lower() in _YES_OR_NO for value in cube.distinct(link.column or 0))
+
+
 def _plan_of(composer: Composer, term: Term) -> Term | None:
     """If a term is in a column of variances, the same term in the budget."""
     cube = composer.places.cube_of(term)
@@ -172,6 +108,11 @@ def _counts_rows(composer: Composer, term: Term) -> bool:
         link for link in term.of_kind("field") if link.column not in fixed and link.column not in cube.dates
     ]
     is_noun = term.loose & (vocabulary.of_class("record") | vocabulary.of_class("document"))
+    is_noun |= vocabulary.of_class("record").intersection(link.text for link in term.of_kind("kind"))
+    is_scored = any(
+        _is_flag(cube, link) and _SCORED.search(cube.columns[link.column or 0].name)
+        for link in (*term.of_kind("value"), *term.without)
+    )
     # "Of invoices" counts, where Invoice is a type of document; "of payments", in a category, need not.
     kinds = (
         link for link in term.of_kind("value") if cube.words(cube.columns[link.column or 0].name) & {"type"}
@@ -179,7 +120,7 @@ def _counts_rows(composer: Composer, term: Term) -> bool:
     is_typed = len(term.of_kind("value")) + len(term.tests) > 1 and any(
         cube.has_class(link.text, "document") for link in kinds
     )
-    if by_value or not (nouns or is_noun or is_typed):
+    if by_value or not (nouns or is_noun or is_typed or is_scored):
         return False
     composer.program.note("The share is by number of rows. For the share by value, name the amount.")
     return True
@@ -202,10 +143,14 @@ def _widened(composer: Composer, term: Term) -> Term:
     cube = composer.places.cube_of(inputs(composer.names, term)[0])
     values = term.of_kind("value", "contains")
     total = replace(term, loose=term.loose | {"total"})
+    if "overdue" in term.loose:
+        return replace(total, loose=total.loose - {"overdue"})
     if term.tests or term.calendar or (term.without and not values):
         return replace(total, tests=(), calendar="", without=() if not term.tests else term.without)
     if term.of_kind("band"):
         return total.dropping(*term.of_kind("band", "column"))
+    if len(values) > 1 and (outcome := _outcome(cube, term)) and _is_flag(cube, outcome):
+        return total.dropping(outcome)
     if len(values) > 1:
         raise Ambiguous(
             f"The share could be of everything, or of {quoted((v.text for v in values), 'or')}. "

@@ -62,6 +62,8 @@ class Views:
         if is_running_balance(cube, column):
             return self._balance(place, column, scope)
         is_edge = when is not None and when.kind in ("last", "first") and not when.grain and bool(cube.dates)
+        if self._is_one_record(place, column) and not scope.rows:
+            return self.field(place, column, scope)
         if not choice.is_intensive(cube, column) and not (is_edge and not cube.time.period_fields):
             return self.aggregate(place, column, "sum", scope)
         if not place.steps and not scope.rows and not is_edge and len(cube.body) > 1:
@@ -70,6 +72,12 @@ class Views:
                 "or ask for its average."
             )
         return self.field(place, column, scope)
+
+    def _is_one_record(self, place: Place, column: int) -> bool:
+        """A record that is named, and described too, must exist. It does not have a total of zero."""
+        values = place.term.of_kind("value")
+        is_named = any(len(link.values) == 1 and place.cube.is_key(link.column or 0) for link in values)
+        return is_named and not choice.matching(place.cube, place.term) and not self._is_sparse(place, column)
 
     def _balance(self, place: Place, column: int, scope: Scope) -> Code:
         cube, term = place.cube, place.term
@@ -138,10 +146,22 @@ class Views:
                 f"{label} at the {when.kind} {dated}",
             )
         label += f" where {view.label}" if view.label else ""
+        if pick == "only()" and not view.is_local and _is_repeated(place, column):
+            return self._repeated(place, column, view, label)
         return replace(
             self._typical(place, column, f"{view.text}.{pick}[{data.name!r}]", label, view.is_local),
             kind=data.kind,
         )
+
+    def _repeated(self, place: Place, column: int, view: Code, label: str) -> Code:
+        """One value that is the same on each of several rows, such as a person's rate in a timesheet."""
+        data = place.cube.columns[column]
+        values = self.program.keep(Code(f"{view.text}.distinct({data.name!r})", label), f"each {data.name}")
+        reason = f"The rows do not share one {data.name}. Name a row, or ask for a list or an average."
+        guard = f"if len({values.text}) != 1:\n    decline({reason!r})"
+        if guard not in self.program.lines:
+            self.program.lines.append(guard)
+        return replace(self._typical(place, column, f"{values.text}[0]", label, False), kind=data.kind)
 
     def loop_cell(self, place: Place, column: int, scope: Scope) -> Code:
         name = place.cube.columns[column].name
@@ -157,7 +177,7 @@ class Views:
     def _is_sparse(self, place: Place, column: int) -> bool:
         """Whether a blank in the column means "in the other column", as with debits and credits."""
         return column in (choice.two_sides(place.cube, place.cube.measures) or ()) or bool(
-            place.term.of_kind("band")
+            place.term.of_kind("band") or "blank" in place.term.loose
         )
 
     def _typical(self, place: Place, column: int, text: str, label: str, is_local: bool) -> Code:
@@ -185,3 +205,8 @@ def _subject(place: Place) -> str:
     when = place.term.when
     words = [link.text for link in place.term.of_kind("value", "contains", "section")]
     return " ".join([*words, *map(describe, when.periods if when and not place.period else ())])
+
+
+def _is_repeated(place: Place, column: int) -> bool:
+    rows = choice.matching(place.cube, place.term)
+    return len(rows) > 1 and len({place.cube.columns[column].values[row] for row in rows} - {None}) == 1

@@ -1,0 +1,143 @@
+"""What "how many" counts: rows, the different values of a field, or units in a column."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from pot_engine.planner.builtin.code import columns
+from pot_engine.planner.builtin.code.places import Place, Scope
+from pot_engine.planner.builtin.code.program import Code
+from pot_engine.planner.builtin.code.selection import Step
+from pot_engine.planner.builtin.links.names import Link
+from pot_engine.planner.builtin.query import Axis, Count, Series, Term, terms
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.planner.builtin.tables.cube import Cube
+
+if TYPE_CHECKING:
+    from pot_engine.planner.builtin.code.compose import Composer
+
+_WHAT_TO_COUNT = "It is not clear what to count. Name a column, as in 'how many vendors'."
+
+
+def count(composer: Composer, node: Count, scope: Scope) -> Code:
+    term = node.of
+    if not isinstance(term, Term) or not composer.names.cubes:
+        raise Unclear(_WHAT_TO_COUNT)
+    cube = composer.places.cube_of(term)
+    tested = {link for test in term.tests for each in terms(test) for link in each.links}
+    if any(link not in tested for link in term.of_kind("column", "metric", "band", "row", "figure")):
+        if term.of_kind("kind") and term.of_kind("row") and "total" in term.loose:
+            return _parts(composer, term, scope)
+        sides = set(columns.two_sides(cube, cube.measures) or ())
+        is_side = any(link.members <= sides for link in term.of_kind("column"))
+        is_document = not cube.itemised and all(
+            _names_rows(cube, link) for link in term.of_kind("column", "metric")
+        )
+        if not is_side and not is_document:
+            return _figure(composer, term, scope)
+    return _rows(composer, term, scope)
+
+
+def _names_rows(cube: Cube, link: Link) -> bool:
+    """Whether a column was found only by the noun for a row, as "Invoice amount" is by "invoices"."""
+    words, documents = cube.words(link.text), cube.vocabulary.of_class("document")
+    data = [cube.columns[index] for index in link.members]
+    is_money = bool(data) and all(column.unit.currency for column in data)
+    is_tally = link.text.lower().endswith("s") and all(
+        value == int(value) for index in link.members for value in cube.sample(index)
+    )
+    if words <= documents:
+        return is_money or not (data and is_tally)
+    if not is_money:
+        return words - {"value", "amount"} == _row_noun(cube)
+    is_full = all(column.values[row] for column in data for row in cube.body[:500])
+    return bool(words & _row_noun(cube) or (words & documents and is_full))
+
+
+def _parts(composer: Composer, term: Term, scope: Scope) -> Code:
+    """ "How many categories make up total expenses"."""
+    kinds = term.of_kind("kind")
+    figures = composer.code(Series(term.dropping(*kinds), Axis(kinds[0])), scope)
+    return Code(f"len({figures.text})", f"the number of rows that make up {term.of_kind('row')[0].text}")
+
+
+def _figure(composer: Composer, term: Term, scope: Scope) -> Code:
+    """The table holds the count already, as in "how many units"."""
+    cube, code = composer.places.cube_of(term), composer.code(term, scope)
+    units, named = columns.quantities(cube), term.of_kind("column")
+    is_sales = any(
+        cube.is_named(link.text, "revenue") or cube.words(link.text) & {"total", "amount"} for link in named
+    )
+    if (code.unit.currency or is_sales) and units and term.of_kind("value", "row") and named:
+        quantity = Link("column", "units", cube.position, frozenset(units))
+        return composer.code(replace(term, links=(*term.dropping(*named).links, quantity)), scope)
+    if (code.unit.currency or code.is_mixed) and not cube.itemised:
+        raise Unclear(
+            f"'How many' counts rows, but '{code.label}' is money. Ask 'how much', or name what to count."
+        )
+    return code
+
+
+def _rows(composer: Composer, term: Term, scope: Scope) -> Code:
+    place = composer.places.place(
+        replace(term.dropping(*term.of_kind("metric")), loose=term.loose | {"each"}), scope
+    )
+    cube, vocabulary = place.cube, place.cube.vocabulary
+    fixed = {link.column for link in term.of_kind("value", "contains")}.union(cube.dates)
+    fields = [link.column or 0 for link in term.of_kind("field") if link.column not in fixed]
+    fields = [column for column in fields if not cube.is_key(column)] or fields[:1]
+    nouns = term.loose.union(*(cube.words(link.text) for link in term.links))
+    is_record = nouns & (
+        vocabulary.of_class("record")
+        | vocabulary.of_class("document")
+        | _row_noun(cube) - {"sku", "item", "product", "part"}
+    )
+    if (units := columns.quantities(cube)) and not fields and not is_record and not term.tests:
+        name = cube.columns[units[0]].name
+        raise Ambiguous(
+            f"'How many' could count rows or add up '{name}'. Ask for 'number of rows' or 'total {name}'."
+        )
+    place = _on_its_side(composer, term, place)
+    is_mixed = cube.itemised and not place.steps and not cube.is_uniform(cube.body)
+    if place.rows or len(fields) > 1 or is_mixed:
+        raise Unclear(_WHAT_TO_COUNT)
+    if term.of_kind("kind") and not fields and not cube.itemised and not is_record:
+        raise Unclear(
+            f"The table has no column for '{term.of_kind('kind')[0].text}'. Name the column to count."
+        )
+    view = composer.views.view(place, scope)
+    where = f" where {view.label}" if view.label else ""
+    said_rows = (nouns & {"line", "row"}).difference(*(cube.words(cube.columns[i].name) for i in fields))
+    if fields and not cube.is_key(fields[0]) and not said_rows:
+        name = cube.columns[fields[0]].name
+        code = Code(f"{view.text}.count_distinct({name!r})", f"the number of different {name} values{where}")
+    else:
+        code = Code(f"{view.text}.count()", f"the number of rows{where}")
+    return replace(code, is_local=view.is_local)
+
+
+def _on_its_side(composer: Composer, term: Term, place: Place) -> Place:
+    """Only the payments, or only the receipts, if the term says which. Never a balance brought forward."""
+    cube = place.cube
+    sides, way = columns.two_sides(cube, cube.measures), columns.direction(cube, term)
+    if sides and (way or term.of_kind("column")) and not term.tests:
+        name = cube.columns[composer.places.column(place, place.groups[0])].name
+        return replace(place, steps=(*place.steps, Step(f".where({name!r}, '>', 0)", f"{name} > 0")))
+    if way and cube.measures:
+        return composer.views.directed(place, composer.places.column(place, place.groups[0]))[0]
+    if sides and not cube.itemised and cube.body:
+        first, second = (cube.columns[index] for index in sides)
+        has_balance = any("balance" in cube.words(cube.columns[i].name) for i in cube.measures)
+        if has_balance and not (first.values[cube.body[0]] or second.values[cube.body[0]]):
+            test = f"row.get({first.name!r}) or row.get({second.name!r})"
+            return replace(place, steps=(*place.steps, Step(f".filter(lambda row: {test})", "money moved")))
+    return place
+
+
+def _row_noun(cube: Cube) -> frozenset[str]:
+    """What each row is one of, by the column that numbers them: "PO" for "PO #"."""
+    codes, documents = (cube.vocabulary.of_class(name) for name in ("code_column", "document"))
+    names = (cube.words(cube.columns[index].name) for index in cube.fields[:2] if cube.is_key(index))
+    found = (words - codes for words in names if words & codes or words <= documents)
+    return next(filter(None, found), frozenset("?"))

@@ -1,0 +1,59 @@
+"""The two sides of a difference or a test, where the table's layout settles what one of them means."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from pot_engine.planner.builtin.code import columns, selection
+from pot_engine.planner.builtin.code.places import Scope
+from pot_engine.planner.builtin.query import Arithmetic, Expression, Number, Term, Test
+from pot_engine.planner.builtin.refusals import Unclear
+
+if TYPE_CHECKING:
+    from pot_engine.planner.builtin.code.compose import Composer
+
+
+def settled(composer: Composer, node: Arithmetic | Test) -> Arithmetic | Test:
+    left, right = node.left, node.right
+    if not isinstance(left, Term) or not composer.names.cubes:
+        return node
+    cube = composer.places.cube_of(left)
+    if isinstance(node, Test) and asks_for_none(node):
+        return replace(node, left=replace(left, loose=left.loose | {"blank"}))
+    if node.op != "-" or not isinstance(right, Term) or left.of_kind("column", "metric", "figure"):
+        return node
+    # "Rent net of credits" is the debits less the credits. Plain "rent" would take the credits off twice.
+    pair = set(columns.two_sides(cube, cube.measures) or ())
+    for link in right.of_kind("column"):
+        if len(rest := pair - link.members) == 1:
+            other = columns.link_to(cube, rest.pop())
+            return replace(node, left=replace(left, links=(*left.links, other)))
+    return node
+
+
+def asks_for_none(test: Test) -> bool:
+    """ "Has no discount" is true of a blank as well as of a zero."""
+    return test.op == "==" and isinstance(test.right, Number) and not test.right.amount.value
+
+
+def less_columns(composer: Composer, term: Term, scope: Scope) -> Expression:
+    """ "Gross pay excluding tips" is a total column less one of the columns that it adds up."""
+    left_out = [link for link in term.without if link.kind == "column"]
+    whole = replace(term, without=tuple(link for link in term.without if link not in left_out))
+    place = composer.places.place(whole, scope)
+    cube, row = place.cube, place.rows[0] if place.rows else None
+    total = composer.places.column(place, place.groups[0], row)
+    adds_up = len(place.groups) == 1 and selection.nature(cube, row, [total], whole) != "rate"
+    parts = columns.addends(cube, total) if adds_up else []
+    bare = whole.dropping(*whole.of_kind("column"))
+    difference: Expression = whole
+    for link in left_out:
+        if len(found := link.members.intersection(parts)) != 1:
+            raise Unclear(
+                f"'{link.text}' is not one of the columns that make up '{cube.columns[total].name}', "
+                "so it cannot be left out."
+            )
+        part = replace(bare, links=(*bare.links, columns.link_to(cube, min(found))))
+        difference = Arithmetic("-", difference, part)
+    return difference
