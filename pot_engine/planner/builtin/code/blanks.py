@@ -45,7 +45,10 @@ def filled_groups(composer: Composer, series: Series, place: Place, field: int |
 
 
 def _only_filled(composer: Composer, place: Place, wanted: list[int]) -> Place:
-    for name in dict.fromkeys(place.cube.columns[index].name for index in wanted):
+    for data in (place.cube.columns[index] for index in dict.fromkeys(wanted)):
+        if all(data.values[row] is None for row in columns.matching(place.cube, place.term)):
+            continue  # nothing would be left, and the program should say which cell is blank
+        name = data.name
         composer.program.note(f"Rows where {name} is blank are left out.")
         step = Step(f".filter(lambda row: row.get({name!r}) is not None)", f"{name} is filled in")
         place = replace(place, steps=(*place.steps, step))

@@ -14,7 +14,6 @@ from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
 _PLANNED = ("budget", "forecast")
 # These name a length of time or a ratio, unless the column is of money: "Days overdue 31-60", "Term debt".
 _NOT_IN_MONEY = frozenset({"day", "age", "term", "life", "tenure", "tenor"})
-_BUCKET = re.compile(r"\d\s*(?:[-–+]|to\b|days?\b)|(?:[<>]|\b(?:over|under|than))\s*\d", re.I)
 _DAYS_SPENT = re.compile(
     r"\b(?:taken|worked|used|sick|leave|holiday|vacation|pto|billable|billed|absen\w+|off|lost|booked)\b",
     re.I,
@@ -118,7 +117,7 @@ def is_intensive(cube: Cube, column: int) -> bool:
     words = cube.words(_RECURRING.sub("", data.name)) - cube.shared_column_words
     if data.unit.currency:
         words -= _NOT_IN_MONEY
-    elif _BUCKET.search(data.name) or _DAYS_SPENT.search(data.name):
+    elif column in cube.buckets or _DAYS_SPENT.search(data.name):
         words -= {"day", "age"}
     words -= {"margin"} if data.unit.currency and "unit" not in words else set()  # in money, a margin adds up
     return bool(data.unit.style or words & cube.vocabulary.of_class("intensive") or words >= {"unit", "cost"})

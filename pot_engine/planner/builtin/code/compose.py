@@ -10,6 +10,7 @@ from pot_engine.planner.builtin.code import (
     appraisal,
     changes,
     counts,
+    details,
     metrics,
     reductions,
     series,
@@ -100,6 +101,8 @@ class Composer:
                 return appraisal.appraise(self, expression, scope)
             case WhatIf():
                 return whatif.suppose(self, expression, scope)
+            case _:
+                return details.code(self, expression, scope)
 
     def _term(self, term: Term, scope: Scope) -> Code:
         if term.of_kind("metric"):

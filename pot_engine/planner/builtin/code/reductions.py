@@ -276,12 +276,9 @@ def _periods_shown(composer: Composer, series: Series, clock: selection.Clock) -
     term, timeline = next(terms(series.of)), clock.timeline
     cube = composer.places.cube_of(term)
     is_whole = not (term.links or term.when or term.without)
-    if is_whole and clock.place == "rows" and list(cube.time.row_periods) == list(cube.body):
-        if all(
-            period == THEREAFTER or series.axis.grain in (0, timeline.length(period))
-            for period in timeline.labels
-        ):
-            return Code(f"[row.label for row in {cube.variable}]", "each period of the table", kind="list")
+    fits = all(p == THEREAFTER or series.axis.grain in (0, timeline.length(p)) for p in timeline.labels)
+    if is_whole and fits and clock.place == "rows" and list(cube.time.row_periods) == list(cube.body):
+        return Code(f"[row.label for row in {cube.variable}]", "each period of the table", kind="list")
     names = [
         str(period.year) if series.axis.grain == 12 else timeline.name(period)
         for period in timeline.points(series.axis.grain or 0)

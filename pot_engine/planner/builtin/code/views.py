@@ -177,7 +177,7 @@ class Views:
     def _is_sparse(self, place: Place, column: int) -> bool:
         """Whether a blank in the column means "in the other column", as with debits and credits."""
         return column in (choice.two_sides(place.cube, place.cube.measures) or ()) or bool(
-            place.term.of_kind("band") or "blank" in place.term.loose
+            place.term.of_kind("band") or "blank" in place.term.loose or column in place.cube.buckets
         )
 
     def _typical(self, place: Place, column: int, text: str, label: str, is_local: bool) -> Code:
