@@ -89,6 +89,11 @@ def dress(sheet: str, areas: Iterable[Dress]) -> Order:
     return order
 
 
+def lay_out(sheet: str, title_rows: int, hidden_column: int) -> Order:
+    """Hide a column, and print in landscape, one page wide, with the title rows on each page."""
+    return ["lay out", sheet, format_cell(title_rows, hidden_column)]
+
+
 def define(name: str, definition: DefinedName | None) -> Order:
     """A name for a range, or else for a constant. With neither, it is removed."""
     if definition is None:

@@ -129,6 +129,8 @@ def _logged(cells: Sequence[CellWrite]) -> Script[None]:
         ]
     wrapped = replace(added, top=max(added.top, header), right=added.right - 1)
     yield orders.dress(audit_sheet.NAME, [*looks, Dress(wrapped, wrap=True)])
+    if added.top == 1:
+        yield orders.lay_out(audit_sheet.NAME, header, audit_sheet.RECORD_COLUMN)
 
 
 def _is_selected(sheets: Sheets, site: Site, selection: Selection) -> bool:

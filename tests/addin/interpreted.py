@@ -7,7 +7,7 @@ Only the class `PotWindows` is replaced. Values are converted as COM converts th
 from pathlib import Path
 
 from pyopenvba import ExcelFile
-from pyopenvba.apps.excel import ExcelApplication, Workbook, _dimensions
+from pyopenvba.apps.excel import ExcelApplication, Workbook, Worksheet, _dimensions
 from pyopenvba.apps.excel._io import save_workbook
 from pyopenvba.interpreter._objects import MemberSpec, VBAObject, member, method
 from pyopenvba.interpreter._values import EMPTY, MISSING, NOTHING, VBAArray, VBAErrorValue, VBAInt, error
@@ -50,6 +50,16 @@ class Button(VBAObject):
         return self.tag
 
 
+class PageSetup(VBAObject):
+    """The model has none. This one keeps what it is given."""
+
+    def __init__(self):
+        self.given = {}
+
+    def vba_set(self, name, value, *_, **__):
+        self.given[name] = to_python(value)
+
+
 class Excel(VBAObject):
     """`told` is what dialogs said, and `typed` what the user will type. False is Cancel."""
 
@@ -63,6 +73,8 @@ class Excel(VBAObject):
         # The model has no date system, and cannot tell whether a row of wrapped text has a height.
         _dimensions.read_hidden = _is_hidden
         Workbook._vba_members["date1904"] = MemberSpec("Date1904", "property", lambda _: date1904)
+        self.page = PageSetup()
+        Worksheet._vba_members["pagesetup"] = MemberSpec("PageSetup", "property", lambda _: self.page)
         bridge = self.app.interpreter.host
         find = bridge.global_object
         bridge.global_object = lambda name: self if name == "rig" else find(name)

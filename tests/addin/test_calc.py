@@ -190,6 +190,12 @@ def test_recompute_logs_a_change_and_survives_saving(calc, tmp_path, suffix):
     [[told]] = calc.command("recompute", [])
     assert "1 changed" in told and "5.5%" in told and "11%" in told and "C5" in told
     assert calc.values("PoT Audit!E5:F6") == [["new", "5.5%"], ["changed", "11%"]]
+    calc.save(tmp_path / "again.xlsx")
+    log = openpyxl.load_workbook(tmp_path / "again.xlsx")["PoT Audit"]
+    assert [log.column_dimensions[letter].hidden for letter in "KL"] == [False, True]
+    page, is_fitted = log.page_setup, log.sheet_properties.pageSetUpPr.fitToPage
+    assert (page.orientation, is_fitted, page.fitToWidth, page.fitToHeight) == ("landscape", True, 1, 0)
+    assert log.print_title_rows == "$1:$4"
 
 
 def test_pot_run_and_recompute_read_what_calc_saves(calc, tmp_path):

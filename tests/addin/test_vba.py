@@ -188,6 +188,14 @@ def test_recompute_rewrites_a_block_and_logs_it(xlam, service, tmp_path):
     assert "1 changed" in told and "B4" in told
     assert excel.sheet.value("E8") == 900 and excel.calculations
     assert excel.app.sheet("PoT Audit").value("D5:E5") == [["sales in 2023", "changed"]]
+    assert [excel.app.sheet("PoT Audit").sheet.dims.column_hidden(each) for each in (11, 12)] == [False, True]
+    assert excel.page.given == {
+        "Orientation": 2,
+        "Zoom": False,
+        "FitToPagesWide": 1,
+        "FitToPagesTall": False,
+        "PrintTitleRows": "$1:$4",
+    }
     # pyopenvba loses the backslashes of a name when it saves, so the new record is read from memory.
     assert '""value"":""900""' in excel.app.evaluate('Names("PoT_Answer_1_Text_1").RefersTo').replace(
         '"&"', ""

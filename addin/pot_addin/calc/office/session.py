@@ -74,6 +74,7 @@ class Session:
             "write": writer.write,
             "enter": writer.enter,
             "format": writer.format_cells,
+            "lay out": writer.lay_out,
             "name": writer.define,
             "select": writer.select,
         }

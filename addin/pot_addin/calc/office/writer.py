@@ -69,6 +69,22 @@ def format_cells(document: Any, name: str, *fields: Any) -> None:
             area.CellBackColor = int(fill, 16)
 
 
+def lay_out(document: Any, name: str, address: str) -> None:
+    """The cell at `address` is in the last title row and in the column to hide."""
+    sheet = document.getSheets().getByName(name)
+    corner = sheet.getCellRangeByName(address)
+    corner.getColumns().IsVisible = False
+    sheet.setTitleRows(sheet.getCellRangeByName(f"A1:{address}").getRangeAddress())
+    sheet.setPrintTitleRows(True)
+    styles = document.getStyleFamilies().getByName("PageStyles")
+    if not styles.hasByName(name):
+        page = document.createInstance("com.sun.star.style.PageStyle")
+        styles.insertByName(name, page)
+        page.Height, page.Width = sorted((page.Width, page.Height))
+        page.IsLandscape, page.ScaleToPagesX = True, 1
+    sheet.PageStyle = name
+
+
 def define(document: Any, name: str, sheet: str, address: str, constant: str, _is_hidden: bool) -> None:
     """Calc has no hidden names."""
     names = document.NamedRanges

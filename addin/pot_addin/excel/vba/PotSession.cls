@@ -93,6 +93,7 @@ Private Function Obey(ByVal book As Workbook, order As Variant) As Variant
         Case "write": writer.WriteCells book, order
         Case "enter": writer.EnterFormula book, order
         Case "format": writer.FormatCells book, order
+        Case "lay out": writer.LayOut book, order
         Case "name": writer.DefineName book, order
         Case "select": writer.SelectCells book, order
         Case "calculate": system.CalculateAll

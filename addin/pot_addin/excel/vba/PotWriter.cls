@@ -69,6 +69,22 @@ Public Sub FormatCells(ByVal book As Workbook, order As Variant)
     Next index
 End Sub
 
+' Order holds a sheet, then the cell that is in the last title row and in the column to hide.
+Public Sub LayOut(ByVal book As Workbook, order As Variant)
+    Dim sheet As Worksheet
+
+    Set sheet = book.Worksheets(order(2))
+    sheet.Range(order(3)).EntireColumn.Hidden = True
+    On Error Resume Next ' Without a printer, Excel refuses to set up a page.
+    With sheet.PageSetup
+        .Orientation = xlLandscape
+        .Zoom = False
+        .FitToPagesWide = 1
+        .FitToPagesTall = False
+        .PrintTitleRows = "$1:$" & sheet.Range(order(3)).Row
+    End With
+End Sub
+
 ' Order holds a name, then a sheet and address or else a constant, then whether it is hidden.
 Public Sub DefineName(ByVal book As Workbook, order As Variant)
     If order(3) <> "" Then
