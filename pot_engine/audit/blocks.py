@@ -19,7 +19,7 @@ from pot_engine.audit.record import RECORD_VERSION, Record, make_record, require
 from pot_engine.audit.sheets import Sheets
 from pot_engine.audit.stored import Malformed, as_kept, digest, dump, load
 from pot_engine.errors import PotError
-from pot_engine.explain.answer import Answer
+from pot_engine.explain.answer import Answer, Check
 from pot_engine.explain.block import LAYOUTS, block
 from pot_engine.solve.solution import Solution
 from pot_engine.workbook.grid import Area, CellWrite, Grid, Style
@@ -48,13 +48,15 @@ _MOST_CELLS = 1_000_000
 class Tag:
     """`record` is of the last `ok` answer, if any, and `content` is a hash of the cells as written.
 
-    `is_detected` says that nobody named the range, so it may grow with its table.
+    `is_detected` says that nobody named the range, so it may grow with its table. `is_ahead` says
+    that the cells were written again since, and may no longer show the record's answer.
     """
 
     record: Record
     layout: str
     content: str
     is_detected: bool = False
+    is_ahead: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,11 @@ class Block:
         if has_formulas(grid, cells):
             return True
         return not self.tag or self.tag.content != digest(*(as_kept(grid.value(*cell)) for cell in cells))
+
+    def pin(self, grid: Grid) -> Record | None:
+        """The record whose program may be run again, unless the block was edited or never answered."""
+        is_usable = self.tag and self.tag.record.status == "ok" and not self.is_overtyped(grid)
+        return self.tag.record if self.tag and is_usable else None
 
     def stands(self, grid: Grid) -> bool:
         """Whether its cells still hold an answer, even an edited one, and not data typed in its place."""
@@ -156,15 +163,29 @@ def write_block(
     if target.tag and replace(record, time=target.tag.record.time) == target.tag.record:
         record = target.tag.record  # Writing the same answer again leaves the file as it is.
     remove_names(sheets, target)
-    rewrite_block(sheets, target, place, solution.answer, Tag(record, layout, "", ranges is None))
+    _put_block(sheets, target, place, solution.answer, Tag(record, layout, "", ranges is None))
     places = [_absolute(each.sheet, each.area) for each in solution.inputs.places]
     for index, text in enumerate(ranges or places, 1):
         _define(sheets, f"{target.name}_Range_{index}", text)
 
 
 def rewrite_block(
-    sheets: Sheets, old: Block, place: Place, answer: Answer, tag: Tag, layout: str = ""
-) -> Block:
+    sheets: Sheets, old: Block, place: Place, solution: Solution, record: Record | None = None
+) -> tuple[Block, str]:
+    """The block with today's answer, and what stood in the way. With no `record`, its pin stays."""
+    assert old.tag is not None
+    is_same = old.tag.content == _content(block_cells(solution.answer, old.tag.layout, *place[1:])[0])
+    ahead = old.tag if is_same else replace(old.tag, is_ahead=True)
+    try:
+        tag = replace(old.tag, record=record, is_ahead=False) if record else ahead
+        return _put_block(sheets, old, place, solution.answer, tag), ""
+    except PotError as error:
+        # Its old figures must not stay, and the first cell is always free to say so.
+        refusal = solution.checked(Check("room", "failed", str(error))).answer
+        return _put_block(sheets, old, place, refusal, ahead, "value"), str(error)
+
+
+def _put_block(sheets: Sheets, old: Block, place: Place, answer: Answer, tag: Tag, layout: str = "") -> Block:
     """`layout` is for this once, in place of the tag's."""
     sheet, row, column = place
     cells, area = block_cells(answer, layout or tag.layout, row, column)
@@ -175,12 +196,16 @@ def rewrite_block(
     given_up = [cell for cell in cells_of(old.area) if not area.contains(*cell)] if old.area else []
     sheets.write(sheet, [CellWrite(*cell, None) for cell in given_up])
     sheets.write(sheet, [fitted(cell, sheets.found.grid(sheet)) for cell in cells])
-    tag = replace(tag, content=digest(*(as_kept(cell.value) for cell in cells)))
+    tag = replace(tag, content=_content(cells))
     _define(sheets, old.name, _absolute(sheet, area), hidden=False)
     data = dump(tag)
     text = f"{BLOCK_VERSION}:{data}:{digest(data)}"
     sheets.names |= spell_text(global_names(sheets.contents), f"{old.name}_Text", text)
     return Block(old.name, sheet, area, tag)
+
+
+def _content(cells: Sequence[CellWrite]) -> str:
+    return digest(*(as_kept(cell.value) for cell in cells))
 
 
 def remove_names(sheets: Sheets, old: Block) -> None:

@@ -56,6 +56,11 @@ def string_in(text: str) -> str | None:
     return text[1:-1].replace('""', '"') if re.fullmatch(_STRING, text) else None
 
 
+def is_computed(text: str) -> bool:
+    """Whether an argument is a function's result or an array constant, and so has no address."""
+    return not {"(", "{"}.isdisjoint(_masked(text))
+
+
 def substitute(formula: str, calls: Sequence[Call], texts: Sequence[str]) -> str:
     for call, text in reversed(list(zip(calls, texts, strict=True))):
         formula = formula[: call.start] + text + formula[call.end :]

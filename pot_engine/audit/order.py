@@ -42,12 +42,9 @@ class Answered:
 
 
 def answer_in_order(
-    sheets: Sheets,
-    sites: Sequence[Site],
-    solve: Solve,
-    rewrite: Rewrite | None = None,
+    sheets: Sheets, sites: Sequence[Site], solve: Solve, rewrite: Rewrite, *, may_spread: bool
 ) -> dict[Site, Answered]:
-    """With `rewrite`, this is a recomputation, which leaves a value that stands alone as it is laid out."""
+    """Unless an answer `may_spread`, a value that stands alone is left as it is laid out."""
     if not sites:
         return {}
     plan = _Dependencies(sheets, sites)
@@ -60,12 +57,23 @@ def answer_in_order(
         turns.update(wave)
         circular = {site for site in wave if not ready or turns[site] > _MOST_TURNS}
         answers = _answer(sheets, wave, circular, solve)
-        done |= _show(sheets, answers, rewrite)
+        done |= _show(sheets, answers, rewrite, may_spread)
         stale = plan.readers(sheets.recalculate(), done)
         turns.update(dict.fromkeys(circular, _MOST_TURNS))
         left = {*waiting} - {*wave} | {site for site in stale if turns[site] <= _MOST_TURNS}
         waiting = [site for site in sites if site in left]
     return {site: done[site] for site in sites}
+
+
+def calls_and_followers(sheets: Sheets, sites: Sequence[Site]) -> list[Site]:
+    """The calls, and the blocks that read an answer of theirs, directly or through other cells."""
+    found = [site for site in sites if site.call]
+    if not found or len(found) == len(sites):
+        return found
+    plan = _Dependencies(sheets, sites)
+    while more := plan.followers(found, {*sites} - {*found}):
+        found += more
+    return sorted(found, key=sites.index)
 
 
 def _answer(sheets: Sheets, wave: Sequence[Site], circular: set[Site], solve: Solve) -> dict[Site, Answered]:
@@ -83,7 +91,9 @@ def _answer(sheets: Sheets, wave: Sequence[Site], circular: set[Site], solve: So
     return answers
 
 
-def _show(sheets: Sheets, answers: dict[Site, Answered], rewrite: Rewrite | None) -> dict[Site, Answered]:
+def _show(
+    sheets: Sheets, answers: dict[Site, Answered], rewrite: Rewrite, may_spread: bool
+) -> dict[Site, Answered]:
     shown: dict[Site, Answered] = {}
     for place, group in groupby(answers, key=lambda site: site.place):
         sites = list(group)
@@ -94,8 +104,8 @@ def _show(sheets: Sheets, answers: dict[Site, Answered], rewrite: Rewrite | None
         ]
         obstacle = ""
         if len(calls) == len(sites):
-            obstacle = show_calls(sheets, place, calls, may_spread=rewrite is None)
-        elif rewrite and sites[0].block and (solution := answers[sites[0]].solution):
+            obstacle = show_calls(sheets, place, calls, may_spread=may_spread)
+        elif sites[0].block and (solution := answers[sites[0]].solution):
             obstacle = rewrite(sites[0], solution)
         shown |= {site: replace(answers[site], obstacle=obstacle) for site in sites}
     return shown
@@ -114,12 +124,15 @@ class _Dependencies:
         self._block_cells = {cell for site in sites if site.block for cell in self._cells(site)}
 
     def ready(self, waiting: Sequence[Site]) -> list[Site]:
-        cells = [cell for site in waiting for cell in self._cells(site)]
+        blocked = self.followers(waiting, waiting)
+        return [site for site in waiting if site not in blocked]
+
+    def followers(self, sites: Iterable[Site], among: Iterable[Site]) -> set[Site]:
+        cells = [cell for site in sites for cell in self._cells(site)]
         stale = [
             cell for place in reach(self._ordinary, cells) for cell in self._ordinary[place].filled(place)
         ]
-        blocked = self.readers([*cells, *stale], waiting)
-        return [site for site in waiting if site not in blocked]
+        return self.readers([*cells, *stale], among)
 
     def readers(self, cells: Collection[Place], among: Iterable[Site]) -> set[Site]:
         places = reach(self._of_calls, cells)

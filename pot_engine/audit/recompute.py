@@ -22,7 +22,6 @@ from pot_engine.audit.sheets import Sheets
 from pot_engine.audit.sites import Ask, Site, find_sites, read_ask
 from pot_engine.audit.stored import Malformed, as_kept
 from pot_engine.audit.verdict import compared, overtyped, shown, stored_value, without_answer
-from pot_engine.errors import PotError
 from pot_engine.explain.answer import Check
 from pot_engine.planner import Refusal
 from pot_engine.solve.solution import Inputs, Solution
@@ -64,7 +63,7 @@ class _Recomputation:
         sites = [site for site in self._asks if not only or _is_within(site, *only)]
         if self._log.damage:
             return Review(self._file, tuple(replace(each, file=self._file) for each in self._refused(sites)))
-        answers = answer_in_order(self._sheets, sites, self._solve, self._rewrite)
+        answers = answer_in_order(self._sheets, sites, self._solve, self._rewrite, may_spread=False)
         found = [
             (self._subject(site), self._judge(site, answered), False) for site, answered in answers.items()
         ]
@@ -93,9 +92,7 @@ class _Recomputation:
 
     def _pin(self, site: Site, ask: Ask, inputs: Inputs | Refusal) -> Record | None:
         if site.block:
-            is_intact = not site.block.is_overtyped(self._sheets.found.grid(site.place[0]))
-            tag = site.block.tag
-            return tag.record if tag and is_intact and tag.record.status == "ok" else None
+            return site.block.pin(self._sheets.found.grid(site.place[0]))
         pin = self._log.pins.get(self._subject(site))
         if pin and (pin.question == ask.question or ask.problem):
             return pin
@@ -112,23 +109,14 @@ class _Recomputation:
 
     def _rewrite(self, site: Site, solution: Solution) -> str:
         """A block that fails keeps its last good record, so that it works again once the sheet is mended."""
-        block = self._blocks.get(site, site.block)
-        assert block is not None and block.tag is not None
-        pin = self._pins[site]
+        assert site.block is not None
+        block, pin = replace(self._blocks.get(site, site.block), tag=site.block.tag), self._pins[site]
         record = replace(
             make_record(solution, site.cell), prompt_version=pin.prompt_version, rejected=pin.rejected
         )
-        tag = replace(block.tag, record=record if record.status == "ok" else pin)
-        try:
-            self._blocks[site] = rewrite_block(self._sheets, block, site.place, solution.answer, tag)
-        except PotError as error:
-            # Its old figures must not stay, and the first cell is always free to say so.
-            refusal = solution.checked(Check("room", "failed", str(error))).answer
-            self._blocks[site] = rewrite_block(
-                self._sheets, block, site.place, refusal, replace(tag, record=pin), "value"
-            )
-            return str(error)
-        return ""
+        kept = record if record.status == "ok" else None
+        self._blocks[site], obstacle = rewrite_block(self._sheets, block, site.place, solution, kept)
+        return obstacle
 
     def _judge(self, site: Site, answered: Answered) -> Finding:
         pin, solution, logged = (

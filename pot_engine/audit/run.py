@@ -1,6 +1,8 @@
 """Answering each `POT_ASK` cell of one workbook, as the add-in would.
 
-A pin wins over every planner, so that the workbook gives the same answers on each machine.
+A pin wins over every planner, so that the workbook gives the same answers on each machine. A written
+block that reads an answer is brought up to date like any formula. It keeps its record, so that the
+next recomputation still reports the change.
 """
 
 from __future__ import annotations
@@ -10,10 +12,11 @@ from itertools import groupby
 from typing import Literal
 
 from pot_engine.audit.audit_sheet import AuditSheet, Entry, append_entries, audit_sheet_of
-from pot_engine.audit.auditor import Auditor
-from pot_engine.audit.order import Answered, answer_in_order
+from pot_engine.audit.auditor import Auditor, changed_layout
+from pot_engine.audit.blocks import Block, rewrite_block
+from pot_engine.audit.order import Answered, answer_in_order, calls_and_followers
 from pot_engine.audit.pairing import pair_up
-from pot_engine.audit.record import make_record
+from pot_engine.audit.record import Record, make_record
 from pot_engine.audit.sheets import Sheets
 from pot_engine.audit.showing import freeze_calls
 from pot_engine.audit.sites import Ask, Site, find_sites, read_ask
@@ -35,11 +38,14 @@ class CellAnswer:
 def run_workbook(
     auditor: Auditor, sheets: Sheets, *, replan: bool = False, freeze: Freeze | None = None
 ) -> list[CellAnswer]:
-    sites = find_sites(sheets, blocks=False)
+    sites = calls_and_followers(sheets, find_sites(sheets))
     log = audit_sheet_of(sheets.found) if sites else AuditSheet()
     subjects = pair_up(log, {site: read_ask(sheets, site) for site in sites})[0] if log.pins else {}
+    blocks: dict[Site, Block] = {site: site.block for site in sites if site.block}
 
-    def solve(site: Site, ask: Ask, inputs: Inputs | Refusal) -> Solution:
+    def solve(site: Site, ask: Ask, inputs: Inputs | Refusal) -> Solution | None:
+        if site.block:
+            return _followed(auditor, site.block.pin(sheets.found.grid(site.place[0])), inputs)
         if isinstance(inputs, Refusal):
             return unanswered("declined", ask.question, inputs.reason)
         if log.damage:
@@ -52,15 +58,25 @@ def run_workbook(
             return auditor.replay(pin, inputs)
         return auditor.pinned(log, ask.question, inputs, "") or _planned(auditor, ask.question, inputs)
 
-    answers = answer_in_order(sheets, sites, solve)
+    def rewrite(site: Site, solution: Solution) -> str:
+        blocks[site], obstacle = rewrite_block(sheets, blocks[site], site.place, solution)
+        return obstacle
+
+    answers = answer_in_order(sheets, sites, solve, rewrite, may_spread=True)
     if replan and not log.damage:
         sheets.audit, _ = append_entries(log, _replanned(log, subjects, answers))
     for place, group in groupby(answers.items(), key=lambda item: item[0].place) if freeze else ():
-        calls = [(s.call, a.ask.layout, a.solution.answer) for s, a in group if s.call and a.solution]
-        freeze_calls(sheets, place, calls, as_formulas=freeze == "formulas")
+        if calls := [(s.call, a.ask.layout, a.solution.answer) for s, a in group if s.call and a.solution]:
+            freeze_calls(sheets, place, calls, as_formulas=freeze == "formulas")
     return [
         CellAnswer(site.cell, each.solution, each.obstacle) for site, each in answers.items() if each.solution
     ]
+
+
+def _followed(auditor: Auditor, pin: Record | None, inputs: Inputs | Refusal) -> Solution | None:
+    if pin is None:
+        return None
+    return changed_layout(pin, inputs.reason) if isinstance(inputs, Refusal) else auditor.replay(pin, inputs)
 
 
 def _planned(auditor: Auditor, question: str, inputs: Inputs) -> Solution:

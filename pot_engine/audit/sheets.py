@@ -184,10 +184,14 @@ class Sheets:
             {sheet: cells for sheet, cells in results.items() if cells},
             self._styles,
             {sheet: areas for sheet, areas in spills.items() if areas},
-            self.names | marks,
+            self._new_names() | marks,
             tuple(self.audit),
             self._has_answers,
         )
+
+    def _new_names(self) -> dict[str, DefinedName | None]:
+        found = {each.name.casefold(): each for each in self.contents.names if each.sheet is None}
+        return {name: each for name, each in self.names.items() if each != found.get(name.casefold())}
 
     def _is_news(self, sheet: str, write: CellWrite) -> bool:
         grid, cell = self.found.grid(sheet), (write.row, write.column)

@@ -13,7 +13,7 @@ from decimal import Decimal
 
 from pot_engine.audit.beside import asking_cells, footprints
 from pot_engine.audit.blocks import Block, address, find_blocks
-from pot_engine.audit.calls import Call, find_calls, split, string_in
+from pot_engine.audit.calls import Call, find_calls, is_computed, split, string_in
 from pot_engine.audit.sheets import Sheets
 from pot_engine.errors import PotError
 from pot_engine.explain.answer import as_text
@@ -56,7 +56,7 @@ class Ask:
     problem: str = ""
 
 
-def find_sites(sheets: Sheets, *, blocks: bool = True) -> list[Site]:
+def find_sites(sheets: Sheets) -> list[Site]:
     """In reading order. A block whose cells were deleted has no site."""
     names = sheets.contents.sheets
     sites = [
@@ -65,7 +65,7 @@ def find_sites(sheets: Sheets, *, blocks: bool = True) -> list[Site]:
         for cell, formula in asking_cells(sheets.found.grid(sheet)).items()
         for call in find_calls(formula.text)
     ]
-    for each in find_blocks(sheets.contents) if blocks else ():
+    for each in find_blocks(sheets.contents):
         if each.area:
             sites.append(Site((each.sheet, each.area.top, each.area.left), block=each))
     return sorted(sites, key=lambda site: (names.index(site.place[0]), site.place[1:]))
@@ -142,6 +142,8 @@ def locate(sheets: Sheets, text: str, at: Place) -> Range:
     """Whole columns and rows end at their last value."""
     if "#REF!" in text:
         raise PotError("Its range was deleted. Select the table again.")
+    if is_computed(text):
+        raise PotError(f"Its range, {text}, is worked out by a formula. Use cells, a name or a Table.")
     sheet, area = sheets.catalog.locate(text, at[0], at)
     grid = sheets.grid(sheet)
     if (area.left, area.right) == (1, MAX_COLUMN):
@@ -175,6 +177,8 @@ def _grown(sheets: Sheets, was: Range) -> Range:
 
 def _text(sheets: Sheets, at: Place, expression: str) -> str:
     """Literals and cells joined by `&` are read here. Anything else is for the spreadsheet engine."""
+    if find_calls(expression):
+        raise PotError("It has another POT_ASK inside it. Put that in a cell, and refer to the cell.")
     try:
         values = [_operand(sheets, at, part) for part in split(expression, "&")]
     except PotError:

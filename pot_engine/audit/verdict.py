@@ -15,7 +15,7 @@ from pot_engine.audit.record import Record, make_record
 from pot_engine.audit.sheets import Sheets
 from pot_engine.audit.sites import Site
 from pot_engine.audit.stored import as_kept
-from pot_engine.explain.answer import as_text
+from pot_engine.explain.answer import Answer, answer_rows, as_text
 from pot_engine.solve.solution import Solution, unanswered
 from pot_engine.workbook.grid import Area, CellError, CellValue, CellWrite
 from pot_engine.workbook.reference import Place, format_cell
@@ -45,12 +45,29 @@ def compared(sheets: Sheets, site: Site, pin: Record, answered: Answered, soluti
     if is_same_run and pin.cell == record.cell and not pin.same_working(record):
         reason = "The recorded steps or formula are not what the program gives on the same cells."
         return replace(finding, outcome="changed", reason=reason)
+    if other := _shown_instead(sheets, site, answered.ask.layout, solution.answer):
+        return replace(finding, outcome="changed", reason=f"Its cell showed {other} in place of this answer.")
     is_same_text = is_same_run and (pin.steps, pin.notes) == (record.steps, record.notes)
     if reason := _stored_otherwise(sheets, site.place, cells if is_same_text else cells[:1]):
         return replace(finding, outcome="overtyped", reason=reason)
     moves = [f"Moved from {pin.cell}."] if pin.cell != record.cell else []
     moves += [f"Its range was {', '.join(pin.ranges)}."] if pin.ranges != record.ranges else []
     return replace(finding, reason=" ".join(moves))
+
+
+def _shown_instead(sheets: Sheets, site: Site, layout: str, answer: Answer) -> str:
+    """What `pot` left there while the cells held something else: a refusal, or a block's other figures."""
+    grid, (top, left) = sheets.found.grid(site.place[0]), site.place[1:]
+    if not (site.block and site.block.tag and site.block.tag.is_ahead):
+        is_refusal = (site.call is None or site.call.is_whole) and grid.value(top, left) == CellError("#N/A")
+        return "#N/A" if is_refusal else ""
+    cells, area = block_cells(answer, layout, top, left)
+    widths = {row: len(items) for row, (items, _) in enumerate(answer_rows(answer), top)}
+    for cell in cells:
+        found = grid.value(cell.row, cell.column)
+        if cell.column - left < widths.get(cell.row, 0) and as_kept(found) != as_kept(cell.value):
+            return shown(found)
+    return "another list" if isinstance(answer.value, tuple) and area != site.block.area else ""
 
 
 def _has_edited_neighbours(sheets: Sheets, place: Place, pin: Record, cells: Sequence[CellWrite]) -> bool:

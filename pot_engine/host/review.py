@@ -141,8 +141,10 @@ def _is_selected(sheets: Sheets, site: Site, selection: Selection) -> bool:
 
 
 def _record(clerk: Clerk, sheets: Sheets, site: Site) -> Record:
-    """A written block shows the working of what it holds. A formula's is done again, with no request."""
-    if site.block and site.block.tag:
+    """A written block's record is shown if it is of what the block holds. Else the work is done again."""
+    grid = sheets.found.grid(site.place[0])
+    pin = site.block.pin(grid) if site.block else None
+    if site.block and site.block.tag and (pin is None or not site.block.tag.is_ahead):
         return site.block.tag.record
     ask = read_ask(sheets, site)
     if ask.problem:
@@ -150,6 +152,8 @@ def _record(clerk: Clerk, sheets: Sheets, site: Site) -> Record:
     inputs = inputs_of(sheets, site.place[0], ask)
     if isinstance(inputs, Refusal):
         raise PotError(inputs.reason)
+    if pin:
+        return make_record(clerk.auditor.replay(pin, inputs), site.cell)
     pins = audit_sheet.audit_sheet_of(sheets.found)
     solution = clerk.without_a_request(ask.question, inputs, pins, site.cell)
     if solution is None:

@@ -14,12 +14,14 @@ from tests.audit.books import (
     MARGIN,
     REVENUE,
     STATEMENT,
+    check,
     edit,
     editing,
     formula,
     make,
     parts,
     patch,
+    pinned,
     values,
 )
 
@@ -226,3 +228,26 @@ def test_freezing_formulas_uses_the_live_ones(tmp_path):
 def test_freezing_never_replaces_the_original(tmp_path):
     with pytest.raises(PotError, match="makes a copy"):
         pot_engine.run(make(tmp_path / "book.xlsx"), in_place=True, freeze="values")
+
+
+@pytest.mark.parametrize(
+    ("call", "advice"),
+    [
+        ('POT_ASK(OFFSET(Data!A1:C5,0,0),"revenue in 2024")', "Use cells, a name or a Table."),
+        ('POT_ASK(A1:C5,"revenue in "&POT_ASK(A1:C5,"latest year","value"))', "refer to the cell."),
+    ],
+)
+def test_an_argument_that_cannot_be_followed_says_what_to_do(tmp_path, call, advice):
+    (result,) = pot_engine.run(make(tmp_path / "book.xlsx", {"E2": f"={call}"}), in_place=True)
+    assert result.answer.status == "declined" and result.answer.reason.endswith(advice)
+
+
+def test_a_cell_left_without_its_pinned_answer_is_a_difference(tmp_path):
+    book = pinned(tmp_path / "book.xlsx")
+    edit(book, C3="#REF!")
+    pot_engine.run(book, in_place=True)
+    patch(book, "xl/worksheets/sheet1.xml", 't="e"><v>#REF!', 't="n"><v>1250')
+    (found,) = pot_engine.recompute(book, in_place=True)
+    assert (found.outcome, found.reason) == ("changed", "Its cell showed #N/A in place of this answer.")
+    assert values(book, "E2") == 1250
+    assert check(book)[0].outcome == "unchanged"

@@ -194,3 +194,44 @@ def test_a_deleted_block_is_reported_once(book):
         edited.defined_names["PoT_Answer_1"].attr_text = "Data!#REF!"
     assert [each.reason for each in pot_engine.recompute(book, in_place=True)] == ["Its cells were deleted."]
     assert check(book) == ()
+
+
+def test_writing_the_same_answer_again_changes_nothing(book, monkeypatch):
+    write(book, "revenue in 2024")
+    before = book.read_bytes()
+    monkeypatch.setattr("pot_engine.audit.record.now", lambda: "2099-01-01T00:00:00Z")
+    write(book, "revenue in 2024")
+    assert book.read_bytes() == before
+
+
+def test_a_run_updates_the_blocks_that_read_an_answer_and_no_others(tmp_path):
+    call = '=POT_ASK(Data!A1:C5,"revenue in 2024","value")'
+    cells = {"S!A1": "Region", "S!B1": "Amount", "S!A2": "North", "S!B2": "=F1*2", "S!A3": "South", "S!B3": 1}
+    book = make(tmp_path / "book.xlsx", cells | {"S!F1": call, "S!F2": "=A8+1"})
+    pot_engine.run(book, in_place=True)
+    write(book, "total amount", "S!A8", "--range", "S!A1:B3")
+    write(book, "revenue in 2024", "E2", "--range", "Data!A1:C5")
+    edit(book, C3=2000)
+    assert [each.cell for each in pot_engine.run(book, in_place=True)] == ["S!F1", "S!A8"]
+    assert (values(book, "A8", "S"), values(book, "F2", "S"), values(book, "E2")) == (4001, 4002, 1250)
+    before = book.read_bytes()
+    pot_engine.run(book, in_place=True)
+    assert book.read_bytes() == before
+    found = check(book)[-1]
+    assert (found.cell, found.outcome, found.old, found.new) == ("S!A8", "changed", 2501, 4001)
+    pot_engine.run(book, out=tmp_path / "frozen", freeze="values")
+    assert values(tmp_path / "frozen" / "book.xlsx", "A8", "S") == 4001
+
+
+def test_a_block_that_a_run_moved_is_a_difference_once_its_input_is_put_back(tmp_path):
+    call = '=POT_ASK(Data!A1:C5,"revenue in 2024","value")'
+    cells = {"S!A1": "Region", "S!B1": "Amount", "S!A2": "North", "S!B2": call, "S!A3": "South", "S!B3": 1}
+    book = make(tmp_path / "book.xlsx", cells)
+    pot_engine.run(book, in_place=True)
+    write(book, "total amount", "S!A8", "--range", "S!A1:B3")
+    edit(book, C3=2000)
+    pot_engine.run(book, in_place=True)
+    edit(book, C3=1250)
+    found = pot_engine.recompute(book, in_place=True)[-1]
+    assert (found.outcome, found.reason) == ("changed", "Its cell showed 2001 in place of this answer.")
+    assert values(book, "A8", "S") == 1251
