@@ -16,10 +16,10 @@ from pot_engine.planner.builtin.lexicon.tokens import Amount
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.refusals import Unclear
 from pot_engine.planner.builtin.tables.timeline import GRAINS
 
 _ASKING = ("what", "how_much", "count", "which", "who", "is", "does", "what_time")
-_VERDICTS = {"beat": "favorable", "miss": "adverse", "missed": "adverse"}
 _RESTATED = (("actual", "budget"), ("actual", "plan"), ("actual", "forecast"), ("later", "earlier"))
 
 
@@ -42,7 +42,9 @@ def _settle_little_words(sentence: Sentence) -> None:
         amount = items[at + 1].amount if after == "number" else None
         if text == "#" and at == 0 and after in ("word", "of"):
             items[at] = replace(item, role="count")
-        elif text == "no" and after == "word" and before in ("with", "is"):  # "claims with no receipt"
+        elif (
+            text == "no" and after == "word" and before in ("with", "is", "does")
+        ):  # "claims with no receipt"
             items[at] = replace(item, role="not")
         elif item.role == "top" and amount and not amount.is_count and not amount.percent:
             items[at] = replace(item, role="above")  # "did sales top $1m"
@@ -62,16 +64,26 @@ def _settle_little_words(sentence: Sentence) -> None:
             and after == "word"
         ):
             items[at] = replace(item, role="divide")  # "how many times does profit cover interest"
-        elif (
-            text in _VERDICTS and after == "word" and stem_of(items[at + 1]) in ("budget", "plan", "forecast")
+        elif item.role == "on_time" and not any(
+            stem_of(each) in ("paid", "pay", "settled") for each in items
         ):
-            items[at] = replace(item, role=_VERDICTS[text])
-        elif text == "half" and after == "of" and before in (*WEAK, "", "above", "below", "over", "at_least"):
+            raise Unclear("The table has no column for 'on time'. Name the two dates to compare.")
+        elif text == "whose" and at == 0:
+            items[at] = replace(item, role="who")
+        elif text in ("no", "number") and at == 0 and after == "of" and sentence.role(2) == "word":
+            items[:2] = [replace(item, role="count")]
+        elif text == "-" and before in ("word", "when") and after == "word" and sentence.role(0) == "percent":
+            items[at] = replace(item, role="comma")  # "% of budget used - travel"
+        elif (
+            text == "half"
+            and after in ("of", "when")
+            and before in (*WEAK, "", "above", "below", "over", "at_least")
+        ):
             items[at] = Item("number", item.tokens, Amount(Decimal("0.50"), percent=True))
         elif (
             text == "date"
             and after == "of"
-            and sentence.role(at + 2) in ("most", "least")
+            and (sentence.role(at + 2) in ("most", "least") or _has_edge(items[at + 2 :]))
             and before in (*WEAK, "")
         ):
             items[at] = replace(item, role="what_time")  # "date of the largest claim"
@@ -86,6 +98,11 @@ def _settle_little_words(sentence: Sentence) -> None:
             items[at - 1 : at + 1] = [replace(item, role="by"), items[at - 1]]
         elif item.role == "positive" and before in ("comma", "open") and after in ("", "close", "percent"):
             items[at] = replace(item, role="magnitude")
+
+
+def _has_edge(items: list[Item]) -> bool:
+    """Whether one of `items` is a bare "latest" or "oldest"."""
+    return any(item.when and item.when.kind in ("first", "last") and not item.when.grain for item in items)
 
 
 def _drop_sign_convention(sentence: Sentence, names: Names) -> None:

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from pot_engine.planner.builtin.grammar.sentence import Sentence
+from pot_engine.planner.builtin.grammar.sentence import Sentence, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.query import Axis
@@ -23,6 +23,7 @@ _USES: dict[str, Use] = {
     "count": "count",
 }
 _ADJECTIVES = {"monthly": 1, "quarterly": 3, "yearly": 12}
+_SORTS = ("type", "category", "class", "segment")
 _RANKING = ("most", "least", "worst", "top", "bottom", "rank")
 
 
@@ -75,7 +76,14 @@ def _axis_at(sentence: Sentence, start: int, names: Names, after: str) -> tuple[
         return Axis(grain=GRAINS[sentence.role(start)]), 1
     if sentence.role(start) == "when" and sentence.items[start].text.lower() == "fy":
         return Axis(grain=12), 1
-    is_word = sentence.role(start) == "currency"
+    if (
+        after == "which"
+        and start < len(sentence.items)
+        and (given := sentence.items[start].link)
+        and given.kind == "field"
+    ):
+        return Axis(given), 1
+    is_word = sentence.role(start) in ("currency", "day")
     end = start + 1 if is_word else min(sentence.skip(start, "word"), start + 3)
     words = [item.tokens[0].stem for item in sentence.items[start:end]]
     is_plural = len(words) == 1 and sentence.items[start].tokens[0].word != words[0]
@@ -98,15 +106,27 @@ def _axis_at(sentence: Sentence, start: int, names: Names, after: str) -> tuple[
             for m in rivals
         ):
             break
-        if link := _field(names, frozenset(words[:size])):
+        if link := _field(names, frozenset(words[:size]), any(stem_of(i) == "name" for i in sentence.items)):
+            if link.kind == "kind" and any(
+                m.link.kind == "column" for m in find_matches(names, frozenset(words[:size]))
+            ):
+                break  # "by units"
+            if link.kind == "field" and words[size : size + 1] and words[size] in _SORTS:
+                sort = _field(names, frozenset([words[size]]))  # "by customer type"
+                if sort and sort.kind == "field":
+                    return Axis(sort), size + 1
+                raise Unclear(
+                    f"The table has no column for '{' '.join(words[: size + 1])}'. Name one that it has."
+                )
             return Axis(link), size
     return None, 0
 
 
-def _field(names: Names, words: frozenset[str]) -> Link | None:
+def _field(names: Names, words: frozenset[str], by_name: bool = False) -> Link | None:
     fits = [m for m in find_matches(names, words) if m.link.kind in ("field", "kind") and m.words == words]
     fits = [match for match in fits if match.link.kind == "field"] or fits
     best = {match.link for match in fits if match.cost == fits[0].cost}
+    best = {link for link in best if ("name" in names.vocabulary.stems(link.text)) == by_name} or best
     if len(best) > 1:
         raise either(f"'{' '.join(words)}'", sorted(link.text for link in best))
     return best.pop() if best else None
@@ -135,7 +155,10 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
     direction = -1 if roles & {"least", "bottom"} else 0 if "worst" in roles else 1
     is_best = any(item.text.lower() == "best" for item in sentence.items)
     ranking = Ranking(
-        direction, noun=_noun(sentence, at, names), is_best=is_best, word=sentence.items[at].text.lower()
+        direction,
+        noun=_noun(sentence, at, names),
+        is_best=is_best,
+        word=sentence.items[at].text.lower().removesuffix(" single"),
     )
     ranking = replace(ranking, after_share=any(i.role in ("share", "percent") for i in sentence.items[:at]))
     is_loss = any(item.text.lower() in ("loss", "losses") for item in sentence.items[at + 1 : at + 3])
@@ -171,6 +194,11 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
 
 
 def _noun(sentence: Sentence, at: int, names: Names) -> str:
+    if sentence.items[at].text.lower().count("single"):
+        words = frozenset(map(stem_of, sentence.items[at + 1 : sentence.skip(at + 1, "word")]))
+        fields = (m.link for m in find_matches(names, words) if m.link.kind == "field" and m.is_whole)
+        if all(names.cubes[link.table or 0].is_key(link.column or 0) for link in fields):
+            return "singular"
     start = sentence.skip(at + 1, "number")
     for item in sentence.items[start : sentence.skip(start, "word")]:
         token = item.tokens[0]

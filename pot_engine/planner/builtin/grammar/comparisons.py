@@ -73,7 +73,10 @@ def read_limits(sentence: Sentence, names: Names) -> list[Limit]:
         counts = (
             not subject
             and found[0][1].is_count
-            and any(is_plural_document(i, names) for i in sentence.items[at : sentence.skip(at, "word")])
+            and any(
+                is_plural_document(i, names) or (found[0][1].value == 1 and _is_document(i, names))
+                for i in sentence.items[at : sentence.skip(at, "word")]
+            )
         )
         limits += [Limit(op, amount, subject, counts) for op, amount in found]
     return limits
@@ -130,8 +133,12 @@ def _subject(sentence: Sentence, at: int, names: Names) -> tuple[tuple[Item, ...
 
 
 def is_plural_document(item: Item, names: Names) -> bool:
+    return _is_document(item, names) and item.tokens[0].word != item.tokens[0].stem
+
+
+def _is_document(item: Item, names: Names) -> bool:
     nouns = names.vocabulary.of_class("document") | names.vocabulary.of_class("record")
-    return item.role == "word" and item.tokens[0].stem in nouns and item.tokens[0].word != item.tokens[0].stem
+    return item.role == "word" and item.tokens[0].stem in nouns
 
 
 def _as_word(item: Item) -> Item:

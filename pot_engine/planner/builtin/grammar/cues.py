@@ -14,7 +14,7 @@ from pot_engine.planner.builtin.grammar.comparisons import (
 )
 from pot_engine.planner.builtin.grammar.phrases import Phrases
 from pot_engine.planner.builtin.grammar.relations import CHANGING
-from pot_engine.planner.builtin.grammar.sentence import Sentence
+from pot_engine.planner.builtin.grammar.sentence import Sentence, has_words
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.query import (
@@ -54,6 +54,7 @@ class Cues:
     absolute: bool
     as_rate: bool
     apart: bool
+    beside_average: tuple[str, ...] = ()
 
     @property
     def tests_truth(self) -> bool:
@@ -68,6 +69,7 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
     join_comparatives(sentence)
     if not sentence.has("percent", "share", "share_of"):  # "top vendor by count"
         sentence.items = [replace(i, role="count") if i.role == "by_count" else i for i in sentence.items]
+    beside_average = _read_beside_average(sentence)
     axes = read_axes(sentence, names)
     ranking = read_ranking(sentence, names)
     last = len(sentence.items) - 1
@@ -84,6 +86,7 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
         axes.setdefault("by", Axis(Link("kind", "component")))
     return Cues(
         axes=axes,
+        beside_average=beside_average,
         ranking=ranking,
         limits=limits,
         quantifier=quantifier,
@@ -100,6 +103,24 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
         apart=sentence.has("respectively") or (ranking is not None and sentence.has("or")),
         average=_read_average(sentence, names),
     )
+
+
+def _read_beside_average(sentence: Sentence) -> tuple[str, ...]:
+    """Take out "above average", and give its operator and its kind of average."""
+    at = sentence.find("average", "median")
+    if (
+        not at
+        or sentence.role(at - 1) not in ("above", "over", "below")
+        or not sentence.has("count", "which", "who")
+    ):
+        return ()
+    has_own = sentence.role(at + 1) == "when" or (
+        has_words(sentence.items[at:]) and sentence.role(at - 2) == "word"
+    )
+    if has_own:
+        return ()
+    way, average = sentence.cut(at - 1, at + 1)
+    return "<" if way.role == "below" else ">", "median" if average.role == "median" else "mean"
 
 
 def _read_average(sentence: Sentence, names: Names) -> Average | None:

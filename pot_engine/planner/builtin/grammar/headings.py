@@ -1,4 +1,4 @@
-"""Phrases that pick or scale a column: "ex VAT", "years 1 to 5", "budget left", "for the quarter"."""
+"""Phrases that pick or scale a column: "ex VAT", "years 1 to 5", "for the quarter"."""
 
 from __future__ import annotations
 
@@ -7,22 +7,22 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 
+from pot_engine.planner.builtin.grammar.plans import FULL_YEAR
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, stem_of
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.cube import Cube
-from pot_engine.planner.builtin.tables.timeline import GRAINS
+from pot_engine.planner.builtin.tables.timeline import GRAINS, When
 
 _NUMBERED = re.compile(r"(year|yr|y|month|week|wk|w|period|quarter)\.?\s*(\d{1,2})(?:\s*\(.*\))?", re.I)
-_FULL_YEAR = re.compile(r"full.year|annual|\bFY", re.I)
 _NOUNS = {"yr": "year", "y": "year", "wk": "week", "w": "week"}
 
 
 def read_column_phrases(items: list[Item], names: Names) -> list[Item]:
     sentence = Sentence(items)
     for cube in names.cubes.values() if len(names.cubes) == 1 else ():
-        for read in (_numbered_range, _opening_steps, _sales_tax, _budget_use, _whole_period, _for_the_year):
+        for read in (_numbered_range, _opening_steps, _sales_tax, _whole_period, _for_the_year):
             read(sentence, cube)
     _priced_quantities(sentence, priced_units(names))
     return sentence.items
@@ -117,57 +117,28 @@ def _sales_tax(sentence: Sentence, cube: Cube) -> None:
             return
 
 
-def _budget_use(sentence: Sentence, cube: Cube) -> None:
-    """What is left of a budget, or the share used: the whole budget against the actuals to date."""
-    of_class, said = cube.vocabulary.of_class, {stem_of(item) for item in sentence.items}
-    is_left, is_used = bool(said & of_class("unused")), bool(said & of_class("used"))
-    is_share = sentence.has("percent", "share")
-    if "budget" not in said or is_left == is_used or is_used != is_share:
-        return
-    budgets, actuals = (
-        [
-            i
-            for i in cube.measures
-            if cube.is_named(cube.columns[i].name, name) and not cube.columns[i].unit.style
-        ]
-        for name in ("budget", "actual")
-    )
-    periods = cube.time.column_periods
-    whens = [item.when for item in sentence.items if item.when]
-    if len(budgets) > 1 or len(actuals) > 1:
-        if any(
-            not w.periods or any(p.month or p.quarter or p.half or p.year for p in w.periods) for w in whens
-        ):
-            return
-        if not ("annual" in said or sentence.has("yearly") or any(not w.periods[0].to_date for w in whens)):
-            return
-        actuals = [i for i in actuals if i in periods and periods[i].to_date]
-        budgets = [i for i in budgets if _FULL_YEAR.search(cube.columns[i].name)]
-    elif whens:
-        return
-    idle = of_class("unused") | of_class("used") | {"budget", "annual"}
-    if (
-        len(budgets) != 1
-        or len(actuals) != 1
-        or any(cube.words(c.name) & idle - {"budget", "annual"} for c in cube.columns)
-    ):
-        return
-    allowed = (*WEAK, "word", "when", "percent", "share", "yearly", "rise", "all")
-    if any(item.role not in allowed for item in sentence.items):
-        return
-    subject = [item for item in sentence.items if item.role == "word" and stem_of(item) not in idle]
-    budget, actual = ([*subject, _columns(cube, found)] for found in (budgets, actuals))
-    sentence.items = (
-        [Item("percent", ()), *actual, Item("divide", ()), *budget]
-        if is_share
-        else [*budget, Item("above", ()), *actual]
-    )
-
-
 def _whole_period(sentence: Sentence, cube: Cube) -> None:
     """ "For the quarter" narrows nothing in a ledger that covers one quarter."""
     for at, item in enumerate(sentence.items):
-        if item.role in ("quarter", "month") and sentence.role(at - 1) == "in" and cube.dates:
+        if (
+            item.role not in ("quarter", "month")
+            or sentence.role(at - 1) != "in"
+            or sentence.role(at + 1) == "with"
+        ):
+            continue
+        own = {
+            p
+            for p in cube.time.column_periods.values()
+            if not p.to_date and p.months != 12 and getattr(p, item.role)
+        }
+        titled = {p for p in cube.time.title_periods if getattr(p, item.role) and not p.day and not p.months}
+        if len(own) == 1 and not sentence.has("when"):
+            sentence.items[at] = Item("when", item.tokens, when=When("at", tuple(own)))
+        elif not (cube.dates or cube.time.column_periods or cube.time.row_periods or cube.time.period_fields):
+            is_yearly = any(FULL_YEAR.search(cube.columns[i].name) for i in cube.measures)
+            if len(titled) == 1 and not is_yearly:
+                sentence.items[at] = replace(item, role="period")
+        elif cube.dates:
             days = [day for day in cube.distinct(cube.dates[0]) if isinstance(day, date)]
             months = {day.year * 12 + day.month for day in days}
             if months and max(months) - min(months) + 1 == GRAINS[item.role]:
@@ -180,7 +151,7 @@ def _for_the_year(sentence: Sentence, cube: Cube) -> None:
     if not at or sentence.role(at - 1) != "in" or sentence.has("when"):
         return
     if any(period.to_date for period in cube.time.column_periods.values()):
-        full = [i for i in cube.measures if _FULL_YEAR.search(cube.columns[i].name)]
+        full = [i for i in cube.measures if FULL_YEAR.search(cube.columns[i].name)]
         if not full or "budget" not in map(stem_of, sentence.items):
             raise Ambiguous("The table does not cover the whole year. Write 'year to date' if you mean that.")
         sentence.items[at] = _columns(cube, full)

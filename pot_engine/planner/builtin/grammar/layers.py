@@ -195,6 +195,8 @@ class Layers:
 
     def _free_axis(self, measure: Expression) -> tuple[Axis | None, Expression]:
         """A field that is named, but not narrowed to a value, is what the question runs along."""
+        if self.cues.asks_who and (named := self._named_person(measure)):
+            return Axis(named), map_terms(measure, lambda term: term.dropping(named))
         parties = self.names.vocabulary.of_class("party") if self.cues.asks_who else frozenset()
         people = [m.link for m in find_matches(self.names, parties) if m.link.kind == "field" and m.is_whole]
         if len(set(people)) == 1:
@@ -214,6 +216,15 @@ class Layers:
                 ):
                     return Axis(link), map_terms(measure, lambda each: each.dropping(link))  # noqa: B023
         return None, measure
+
+    def _named_person(self, measure: Expression) -> Link | None:
+        """In "who prepared it", the verb names the column."""
+        for term in terms(measure):
+            fixed = {link.column for link in term.of_kind("value", "contains")}
+            for link in term.of_kind("field"):
+                if link.column not in fixed and re.search(r"\w{4}(er|or)$| by$", link.text.lower()):
+                    return None if self._is_document(link) or "number" in link.text.lower() else link
+        return None
 
     def _date_of(self, measure: Expression) -> Expression:
         if not isinstance(measure, Term):

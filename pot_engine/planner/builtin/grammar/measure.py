@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.comparisons import (
+    OPERATORS,
     Limit,
     Rivalry,
     read_rivalry,
@@ -12,7 +13,7 @@ from pot_engine.planner.builtin.grammar.comparisons import (
 from pot_engine.planner.builtin.grammar.cues import Cues
 from pot_engine.planner.builtin.grammar.phrases import added, borrow, share_context
 from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS, Relations
-from pot_engine.planner.builtin.grammar.sentence import Sentence, has_words, stem_of
+from pot_engine.planner.builtin.grammar.sentence import Condition, Sentence, has_words, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import ZERO
 from pot_engine.planner.builtin.links.definitions import expand
 from pot_engine.planner.builtin.links.names import Names
@@ -21,9 +22,12 @@ from pot_engine.planner.builtin.query import (
     Apply,
     Appraisal,
     Arithmetic,
+    Axis,
+    Elapsed,
     Expression,
     Listing,
     Number,
+    Overall,
     Reduce,
     Series,
     Term,
@@ -31,7 +35,8 @@ from pot_engine.planner.builtin.query import (
     map_terms,
     terms,
 )
-from pot_engine.planner.builtin.refusals import Unclear
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.planner.builtin.tables.timeline import When
 
 # Stands for the question's own measure in a test, until that measure is complete.
 MEASURE = Term(loose=frozenset(["measure"]))
@@ -42,10 +47,20 @@ def read_measure(
     sentence: Sentence, names: Names, cues: Cues, as_amount: bool
 ) -> tuple[Expression, tuple[Test, ...]]:
     relations = Relations(names, cues.apart, as_amount or cues.absolute, cues.as_rate)
+    said = list(sentence.items)
     appraisal = _take_appraisal(sentence, names)
     if sentence.take("excess"):
         return _excess(sentence, relations, cues), ()
-    annualized = sentence.take("annualized")
+    annualized, inclusive = sentence.take("annualized"), sentence.take("inclusive")
+    days = next((item.days for item in sentence.items if isinstance(item, Condition) and item.days), None)
+    is_tested = cues.is_yes_no and not sentence.has(*OPERATORS) and not cues.limits
+    steady = is_tested and sentence.has("unchanged")
+    sentence.items = [
+        replace(i, role="change") if steady and i.role == "unchanged" else i for i in sentence.items
+    ]
+    asks_change = (
+        is_tested and sentence.has("change") and not sentence.has(*_MOVES) and sentence.role(0) != "any"
+    )
     rivalry = read_rivalry(sentence, divides=not cues.tests_truth and not _is_over_target(sentence, names))
     moves = sentence.has(*_MOVES)
     if (
@@ -65,6 +80,7 @@ def read_measure(
             any("total" in link.text.lower() for link in t.of_kind("row")) for t in terms(measure)
         )
         measure = measure if are_totals and not sentence.has("sum") else added(measure)
+    measure = map_terms(measure, lambda term: Elapsed(term, *days)) if days else measure
     measure = replace(appraisal, of=measure) if appraisal else measure
     measure = Apply("annualized", measure) if annualized else measure
     tests += [_limit_test(limit, measure, relations) for limit in cues.limits]
@@ -73,10 +89,30 @@ def read_measure(
         tests += conditions
     asks_amount = cues.counts and not cues.counts_members and "count" not in cues.axes
     if not tests and moves and cues.tests_truth and not asks_amount:  # "which regions declined"
-        tests.append(Test(">", MEASURE, Number(ZERO)))
+        tests.append(Test(">=" if inclusive else ">", MEASURE, Number(ZERO)))
+    if not tests and asks_change and (steady or any(i.text.lower() == "change" for i in said[-3:])):
+        tests.append(Test("==" if steady else "!=", MEASURE, Number(ZERO)))
+    if cues.beside_average:
+        tests.append(_average_test(measure, cues))
     if not tests and cues.counts_members and isinstance(measure, Term) and measure.of_kind("column", "band"):
         tests.append(Test("!=", MEASURE, Number(ZERO)))  # "how many people worked overtime"
     return measure, tuple(tests)
+
+
+def _average_test(measure: Expression, cues: Cues) -> Test:
+    """ "Above average" compares each member with the mean of them all."""
+    op, function = cues.beside_average
+    axis = cues.axes.get("which") or cues.axes.get("count")
+    if not isinstance(measure, Term) or cues.is_yes_no:
+        raise Unclear("Ask which are above the average, or how many are.")
+    if axis is None and any(link.kind == "field" for link in measure.links) and not cues.names_documents:
+        axis = Axis(measure.of_kind("field")[0])
+    plain = measure.dropping(*measure.of_kind("field"))
+    if measure.of_kind("value", "contains"):
+        raise Ambiguous(
+            "The average could be of those rows, or of all. Ask for it first, then give the figure."
+        )
+    return Test(op, MEASURE, Overall(Reduce(function, Series(plain, axis or Axis()))))
 
 
 def _excess(sentence: Sentence, relations: Relations, cues: Cues) -> Expression:
@@ -118,6 +154,7 @@ def _against(
     relative = bool(sentence.take("percent")) or _has_rate_limit(cues)
     sentence.take(*GAPS)
     rival = Sentence(_with_same_movement(sentence, list(rivalry.rival)))
+    _now_against_then(sentence, rival)
     sides = Relations(relations.names, False, relations.as_amount, cues.as_rate and not _has_rate_limit(cues))
     left, right = added(sides.read(sentence)), added(sides.read(rival))
     gap = share_context(Arithmetic("over" if relative else "above", left, right), relations.names)
@@ -128,6 +165,18 @@ def _against(
     ):
         return gap if cues.ranking else gap.left, [Test(rivalry.op, gap.left, gap.right)]
     return Apply("negate", gap) if rivalry.op[0] == "<" else gap, []
+
+
+def _now_against_then(sentence: Sentence, rival: Sentence) -> None:
+    """ "Higher than last month" sets the latest month against the one before it."""
+    at = rival.find("when")
+    when = rival.items[at].when if at is not None else None
+    if at is None or not when or sentence.has("when") or has_words(rival.items):
+        return
+    is_last = when.kind == "last" and when.is_single and rival.items[at].text.lower().startswith("last")
+    if when.grain and (is_last or when.kind == "previous"):
+        rival.items[at] = replace(rival.items[at], when=When("previous", grain=when.grain))
+        sentence.items.append(Item("when", (), when=When("last", grain=when.grain)))
 
 
 def _with_same_movement(sentence: Sentence, rival: list[Item]) -> list[Item]:

@@ -7,7 +7,9 @@ count, and at the core the measure itself. Any item left over at the core is a r
 from __future__ import annotations
 
 from pot_engine.planner.builtin.grammar.asides import read_asides
+from pot_engine.planner.builtin.grammar.conditions import read_conditions
 from pot_engine.planner.builtin.grammar.cues import read_cues
+from pot_engine.planner.builtin.grammar.dated import read_dates
 from pot_engine.planner.builtin.grammar.display import read_display
 from pot_engine.planner.builtin.grammar.headings import read_column_phrases
 from pot_engine.planner.builtin.grammar.idioms import (
@@ -18,6 +20,9 @@ from pot_engine.planner.builtin.grammar.idioms import (
 )
 from pot_engine.planner.builtin.grammar.layers import Layers
 from pot_engine.planner.builtin.grammar.measure import read_measure
+from pot_engine.planner.builtin.grammar.picks import read_pick
+from pot_engine.planner.builtin.grammar.plans import read_plans
+from pot_engine.planner.builtin.grammar.rewording import reword
 from pot_engine.planner.builtin.grammar.sentence import Sentence
 from pot_engine.planner.builtin.grammar.stated import read_definition
 from pot_engine.planner.builtin.grammar.suppositions import read_adjustments, read_effect
@@ -36,15 +41,32 @@ def parse(items: list[Item], names: Names) -> Expression:
     days = {p for cube in names.cubes.values() if cube.dates for p in cube.time.title_periods if p.day}
     sentence = Sentence(read_times(items, years, days.pop() if len(days) == 1 else None))
     read_asides(sentence, names)
-    for read_idiom in (read_column_phrases, read_bands, read_code_range, read_instalment, read_return):
+    for read_idiom in (
+        read_plans,
+        read_column_phrases,
+        read_bands,
+        read_code_range,
+        read_instalment,
+        read_return,
+    ):
         sentence.items = read_idiom(sentence.items, names)
+    for read_phrase in (read_dates, read_conditions, reword):
+        sentence.items = read_phrase(sentence.items, names)
     if opinions := sentence.take("opinion"):
         raise Ambiguous(
             f"'{opinions[0].text}' asks for a cause or an opinion, and the table holds only figures. "
             "Ask for a figure."
         )
+    return read_pick(sentence, lambda part: _query(part, names)) or _query(sentence, names)
+
+
+def _query(sentence: Sentence, names: Names) -> Expression:
     is_yes_no = sentence.role(0) in ("is", "does", "any") or any(
-        i.text.lower() in ("has", "have") for i in items[:1]
+        i.text.lower() in ("has", "have") for i in sentence.items[:1]
+    )
+    # "Are we over or under budget" wants the signed gap.
+    is_yes_no = is_yes_no and not any(
+        " or " in i.text and i.role in ("variance", "change") for i in sentence.items
     )
     read_definition(sentence, names)
     adjustments = read_adjustments(sentence, names)

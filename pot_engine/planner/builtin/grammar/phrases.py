@@ -9,7 +9,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pot_engine.planner.builtin.grammar.sentence import WEAK, has_content, not_understood, split
+from pot_engine.planner.builtin.grammar.sentence import (
+    WEAK,
+    Condition,
+    has_content,
+    not_understood,
+    split,
+    stem_of,
+)
 from pot_engine.planner.builtin.lexicon.tokens import Token
 from pot_engine.planner.builtin.links.linking import compatible, link_words
 from pot_engine.planner.builtin.links.names import Link, Names
@@ -23,6 +30,7 @@ _LEVELS = (
     {"power": "**"},
 )
 _ARITHMETIC = frozenset(role for level in _LEVELS for role in level)
+_ANYONE = ("people", "staff", "employee", "anyone", "anything", "everyone", "any")
 _JOINTS = ("and", "or", "comma")
 _IDLE = WEAK | {"year", "period", "by", "between", "respectively", "any"}
 NARROWING = ("row", "section", "value", "contains")
@@ -49,17 +57,31 @@ class Phrases:
     def _without_inclusions(self, items: Sequence[Item]) -> Sequence[Item]:
         """ "Including credit notes" and "net of credit notes" ask for what a ledger's sum does anyway."""
         for at, item in enumerate(items):
-            end = next((i for i in range(at + 1, len(items)) if items[i].role != "word"), len(items))
+            inside = ("word", "in", "any", "all") if item.role == "including" else ("word",)
+            end = next((i for i in range(at + 1, len(items)) if items[i].role not in inside), len(items))
             if item.role not in ("including", "net_of") or end == at + 1:
                 continue
-            named = self._term(items[at + 1 : end])
+            said = [each for each in items[at + 1 : end] if stem_of(each) not in _ANYONE]
+            named = self._term(said)
             rest = [*items[:at], *items[end:]]
             if named.of_kind("value") and not named.of_kind("row", "column", "metric"):
                 facets = {link.facet for term in terms(self.expression(rest)) for link in term.links}
                 if not facets & {link.facet for link in named.of_kind("value")}:
                     return rest
+                if item.role == "including" and not any(each.role == "not" for each in rest):
+                    return self._with_values(rest, said, named)
                 raise Unclear(f"Name each kind to add up, as in 'A and B', in place of '{item.text}'.")
         return items
+
+    def _with_values(self, rest: list[Item], said: list[Item], named: Term) -> list[Item]:
+        """ "Open including on hold" is both values. "Cash including petty cash" has it already."""
+        values = [str(value).casefold() for link in named.of_kind("value") for value in link.values]
+        texts = [
+            str(link.values[0]) for term in terms(self.expression(rest)) for link in term.of_kind("contains")
+        ]
+        if any(all(text in value for value in values) for text in texts):
+            return rest
+        return [*rest, Item("and", ()), *said]
 
     def _operand(self, items: Sequence[Item]) -> Expression:
         roles = [item.role for item in items]
@@ -107,7 +129,10 @@ class Phrases:
                 members[-1] = joined
             else:
                 members.append(term)
-        members = [replace(term, without=without) for term in members or [self._term(items)]]
+        members = [
+            replace(term, without=tuple(dict.fromkeys(term.without + without)))
+            for term in members or [self._term(items)]
+        ]
         return members[0] if len(members) == 1 else Listing(tuple(members))
 
     def _joined(self, first: Term, second: Term, items: Sequence[Item]) -> Term | None:
@@ -190,6 +215,8 @@ class Phrases:
         for item in items:
             if item.role == "word":
                 words += item.tokens
+            elif isinstance(item, Condition):
+                term = replace(term, tests=term.tests + item.tests, without=term.without + item.without)
             elif item.link:
                 term = replace(term, links=(*term.links, item.link))
             elif item.when and term.when in (None, item.when):
@@ -264,7 +291,7 @@ def borrow(term: Term, donor: Term, names: Names, rival: Term | None = None) -> 
     )
     actuals = tuple(link for link in links if not is_scenario(link, names))
     every = replace(term, links=(*term.links, *links), when=term.when or donor.when, without=without)
-    options = (
+    options: tuple[Term, ...] = (
         every,
         replace(term, links=(*term.links, *actuals), when=term.when or donor.when, without=without),
         replace(term, links=(*term.links, *links), when=term.when or donor.when),
@@ -273,11 +300,18 @@ def borrow(term: Term, donor: Term, names: Names, rival: Term | None = None) -> 
         replace(term, links=(*term.links, *measures)),
         replace(term, links=(*term.links, *links)),
     )
+    if (
+        donor.tests
+        and not term.tests
+        and not {link.facet for link in donor.without} & {link.facet for link in term.links}
+    ):
+        options = (replace(every, tests=donor.tests), *options)
     return next((option for option in options if _identity(option) != _identity(rival or donor)), term)
 
 
 def _identity(term: Term) -> object:
-    return frozenset(term.of_kind(*NARROWING, "column", "band", "metric", "figure")), term.when, term.without
+    links = frozenset(term.of_kind(*NARROWING, "column", "band", "metric", "figure"))
+    return links, term.when, term.without, term.tests
 
 
 def _may_borrow(term: Term, donor: Term, link: Link, names: Names) -> bool:

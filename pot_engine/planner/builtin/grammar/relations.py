@@ -141,11 +141,9 @@ class Relations:
         return Apply("negate", gap) if "underspend" in roles else gap
 
     def _scenario(self, name: str) -> Link:
-        found = [
-            m.link
-            for m in find_matches(self.names, frozenset([name]))
-            if m.link.kind in ("column", "row", "value")
-        ]
+        links = [match.link for match in find_matches(self.names, frozenset([name]))]
+        found = [link for link in links if link.kind in ("column", "row", "value")]
+        found = found or [link for link in links if link.kind == "metric"]
         if not found:
             raise Unclear(f"A variance needs {name} figures, and the table has none. Write 'A vs B'.")
         return found[0]
@@ -296,7 +294,21 @@ class Relations:
                     whole_first = is_whole[0]
                 return self._divided(second, first) if whole_first else self._divided(first, second)
         part = added(self.plain(items))
+        if isinstance(part, Term) and (whole := self._unflagged(part)):
+            return Share(part, whole)
         return Apply("percent", part) if isinstance(part, Arithmetic) and part.op == "/" else Share(part)
+
+    def _unflagged(self, part: Term) -> Term | None:
+        """ "On time % for Leeds" is a share of the rows for Leeds."""
+        flags = [link for link in part.of_kind("value") if link.text.lower() in ("y", "yes", "true")]
+        if len(flags) != 1 or len(part.of_kind("value")) < 2:
+            return None
+        whole = part.dropping(*flags)
+        return (
+            whole
+            if part.of_kind("column", "metric") or part.loose
+            else replace(whole, loose=frozenset(["by_count"]))
+        )
 
     def _divided(self, part: Expression, whole: Expression) -> Expression:
         part, whole = added(share_context(part, self.names)), added(share_context(whole, self.names))
@@ -304,7 +316,11 @@ class Relations:
         plans = [link for link in donor.links if is_scenario(link, self.names, ("budget", "forecast"))]
         # In "Sales as % of budget" the plan is the whole; in "Sales as % of total budget" it is the measure.
         plans = [] if donor.loose & {"total", "all"} or donor.of_kind("row", "section") else plans
-        if isinstance(whole, Term) and not whole.of_kind(*NARROWING, "figure", "band") and not whole.without:
+        if (
+            isinstance(whole, Term)
+            and not whole.of_kind(*NARROWING, "figure", "band")
+            and not (whole.without or whole.tests)
+        ):
             own, other = lender.of_kind("column", "metric", "band"), whole.of_kind("column", "metric")
             if (
                 (not other or not own or own == other)
@@ -351,7 +367,11 @@ def _offered(part: Term, whole: Term) -> Term:
     )
     if differs and not (whole.loose & {"total", "all"} and not whole.of_kind("row", "section")):
         return part
-    return part if part.when and whole.when else replace(part.dropping(*part.of_kind(*NARROWING)), without=())
+    return (
+        part
+        if part.when and whole.when
+        else replace(part.dropping(*part.of_kind(*NARROWING)), without=(), tests=())
+    )
 
 
 def _spans_time(sentence: Sentence) -> bool:

@@ -3,15 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
 
-from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.query import Test
 from pot_engine.planner.builtin.refusals import Unclear
 
 # Little words that hold a sentence together and ask for nothing.
 WEAK = frozenset(
     ("of", "in", "is", "with", "does", "from", "to", "comma", "open", "close", "what", "how_much", "define")
 )
+
+
+@dataclass(frozen=True)
+class Condition(Item):
+    """A phrase that picks rows by `tests` and `without`. With `days`, it is also the days between two dates."""
+
+    tests: tuple[Test, ...] = ()
+    without: tuple[Link, ...] = ()
+    days: tuple[int | date, int | date] | None = None
 
 
 class Sentence:

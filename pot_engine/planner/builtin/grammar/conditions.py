@@ -1,0 +1,147 @@
+"""Conditions on single rows that are put in words: "no PO", "with a receipt", "2 beds", "3 days or more"."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from decimal import Decimal
+
+from pot_engine.planner.builtin.grammar.comparisons import is_plural_document
+from pot_engine.planner.builtin.grammar.sentence import Condition, Sentence, has_words, stem_of
+from pot_engine.planner.builtin.links.linking import find_matches
+from pot_engine.planner.builtin.links.names import Link, Names
+from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.query import Cell, Test
+from pot_engine.planner.builtin.tables.cube import Cube
+
+_BLANK = ("blank", "empty", "missing", "lacking", "lack")
+_CODES = frozenset(("no", "number", "#", "id", "ref", "code", "name"))
+
+
+def read_conditions(items: list[Item], names: Names) -> list[Item]:
+    sentence = Sentence(items)
+    if len(names.cubes) == 1:
+        (cube,) = names.cubes.values()
+        for read in (_blank_after, _absence, _presence, _counted_noun):
+            read(sentence, cube, names)
+    return sentence.items
+
+
+def is_blank(column: int, blank: bool = True) -> Test:
+    return Test("is" if blank else "is not", Cell(column), Cell())
+
+
+def _named_at(sentence: Sentence, start: int, names: Names, *kinds: str) -> tuple[Link | None, int]:
+    """The one thing of `kinds` that the longest run of words from `start` names, and where that run ends."""
+    for end in range(min(sentence.skip(start, "word"), start + 4), start, -1):
+        words = frozenset(map(stem_of, sentence.items[start:end]))
+        fits = [m for m in find_matches(names, words) if m.link.kind in kinds and m.words >= words - _CODES]
+        if fits:
+            best = {match.link for match in fits if match.cost == fits[0].cost}
+            return best.pop() if len(best) == 1 else None, end
+    return None, start
+
+
+def _sparse_field(sentence: Sentence, start: int, cube: Cube, names: Names) -> tuple[int | None, int]:
+    """The column that is named at `start`, if some rows leave it blank and it is no column of yes and no."""
+    link, end = _named_at(sentence, start, names, "field")
+    if link is None or link.column is None or cube.itemised or _is_flag(cube, link.column):
+        return None, start
+    value, value_end = _named_at(sentence, start, names, "value")
+    is_value = value and value_end >= end and value.column != link.column
+    cells = cube.columns[link.column].values
+    has_blanks = any(cells[row] is None for row in cube.body)
+    return (link.column, end) if has_blanks and not is_value else (None, start)
+
+
+def _is_flag(cube: Cube, column: int) -> bool:
+    return {str(value).lower() for value in cube.distinct(column)[:3]} <= {
+        "y",
+        "n",
+        "yes",
+        "no",
+        "true",
+        "false",
+    }
+
+
+def _blank_after(sentence: Sentence, cube: Cube, names: Names) -> None:
+    """ "Where the PO is blank" is "with no PO"."""
+    for at, item in enumerate(sentence.items):
+        if (
+            stem_of(item) not in _BLANK
+            or stem_of(item) in names.label_words
+            or sentence.role(at + 1) == "word"
+        ):
+            continue
+        end = at - (sentence.role(at - 1) == "is")
+        for start in range(max(end - 3, 0), end):
+            if _named_at(sentence, start, names, "field")[1] == end:
+                sentence.items[start : at + 1] = [replace(item, role="word"), *sentence.items[start:end]]
+                return
+
+
+def _absence(sentence: Sentence, cube: Cube, names: Names) -> None:
+    """Rows with "no" something have a blank there, a zero, or a flag that is not set."""
+    items = sentence.items
+    for at, item in enumerate(items):
+        text = item.text.lower()
+        is_missing = (
+            item.role == "word" and stem_of(item) in _BLANK and stem_of(item) not in names.label_words
+        )
+        lacks = item.role == "not" and sentence.role(at + 1) == "with"
+        if not (is_missing or lacks or (item.role == "not" and text in ("no", "without", "w / o"))):
+            continue
+        start = sentence.skip(at + 1, "with", "any")
+        column, end = _sparse_field(sentence, start, cube, names)
+        # "Pay without tips" leaves the tips out, and "staff without tips" picks rows.
+        picks_rows = text == "no" or lacks or (at and is_plural_document(items[at - 1], names))
+        picks_rows = picks_rows or sentence.role(0) in ("count", "who", "which")
+        by_period = cube.itemised and sentence.role(0) in ("count", "which")
+        figure, figure_end = _named_at(sentence, start, names, "column", *["row"] * by_period)
+        _, value_end = _named_at(sentence, start, names, "value")
+        if figure and picks_rows and not is_missing and figure_end >= max(end, value_end + 1):
+            if not sentence.has("most", "least", "top", "bottom", "worst") or text == "no":
+                items[at:start] = [Item("zero", item.tokens)]
+        elif column is not None:
+            items[at:end] = [Condition("link", item.tokens, tests=(is_blank(column),))]
+        elif (field := _named_at(sentence, start, names, "field")[0]) and _is_flag(cube, field.column or 0):
+            items[at:start] = [replace(item, role="not")]
+        elif lacks:
+            del items[at + 1 : start]
+
+
+def _presence(sentence: Sentence, cube: Cube, names: Names) -> None:
+    """Rows "with a PO" are those where it is not blank."""
+    for at, item in enumerate(sentence.items):
+        start = sentence.skip(at + 1, "any")
+        column, end = _sparse_field(sentence, start, cube, names) if item.role == "with" else (None, at)
+        if column is not None and sentence.role(end) in ("", "comma", "close", "by", "count"):
+            sentence.items[at + 1 : end] = [Condition("link", (), tests=(is_blank(column, False),))]
+            return
+
+
+def _counted_noun(sentence: Sentence, cube: Cube, names: Names) -> None:
+    """A number before a column's name tests that column: "2 beds", "3+ pallets", "3 days or more"."""
+    items = sentence.items
+    for at, item in enumerate(items):
+        amount = item.amount if item.role == "number" else None
+        if not amount or amount.ordinal or sentence.role(at - 1) not in ("word", "with", "in", "of", "is"):
+            continue
+        end = sentence.skip(at + 1, "word", "day")
+        if at + 1 < end and sentence.role(end) in ("or_more", "or_less"):
+            items[at + 1 : end + 1] = [items[end], *items[at + 1 : end]]
+            return
+        is_open = sentence.role(at + 1) == "plus" and items[at + 1].text == "+"
+        link, end = _named_at(sentence, at + 1 + is_open, names, "column")
+        if cube.itemised or sentence.has("if") or not has_words(items[:at]):
+            continue
+        if is_open and sentence.role(at + 2) in ("", "comma"):
+            items[at + 1] = replace(items[at + 1], role="or_more")
+        if not link or len(link.members) != 1 or not amount.is_count:
+            continue
+        values = [value for value in cube.distinct(min(link.members)) if isinstance(value, Decimal)]
+        if is_open:
+            items[at + 1] = replace(items[at + 1], role="or_more")
+        elif amount.value in values and len(values) <= 8 and not sentence.has("times", "plus", "minus"):
+            items.insert(at, Item("equal", ()))
+            return

@@ -1,0 +1,236 @@
+"""What a ledger's columns of dates say: which is overdue, what was paid late, and the days in between."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+
+from pot_engine.planner.builtin.grammar.comparisons import OPERATORS
+from pot_engine.planner.builtin.grammar.conditions import is_blank
+from pot_engine.planner.builtin.grammar.sentence import Condition, Sentence, stem_of
+from pot_engine.planner.builtin.lexicon.tokens import ZERO, root
+from pot_engine.planner.builtin.links.names import Link, Names
+from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.query import Cell, Elapsed, Expression, Number, Term, Test
+from pot_engine.planner.builtin.refusals import Ambiguous
+from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.runtime.data import Period
+
+_PAYING = frozenset(("paid", "pay", "payment", "settle", "settled", "settlement", "cleared"))
+_CLOSED = ("paid", "settled", "cleared", "void", "voided", "cancelled", "canceled", "written off")
+_OPEN = frozenset(("open", "unpaid", "outstanding", "aged", "aging", "balance"))
+_LATE = ("overdue", "late")
+
+
+def read_dates(items: list[Item], names: Names) -> list[Item]:
+    sentence = Sentence(items)
+    for cube in names.cubes.values() if len(names.cubes) == 1 else ():
+        if not cube.itemised:
+            for read in (_days_between, _paid_late, _overdue, _asked_date):
+                read(sentence, cube, names)
+    return sentence.items
+
+
+def _dated_by(cube: Cube, word: str) -> list[int]:
+    """The columns of dates that a word names, as "pay" names "Date paid"."""
+    roots = set(map(root, _PAYING if word in _PAYING else [word])) - {root("date")}
+    return [i for i in cube.dates if roots & set(map(root, cube.words(cube.columns[i].name)))]
+
+
+def _only(columns: list[int]) -> int | None:
+    return columns[0] if len(columns) == 1 else None
+
+
+def _issued(cube: Cube) -> int | None:
+    """The date of the document itself."""
+    later = {*_dated_by(cube, "paid"), *_dated_by(cube, "due")}
+    return _only([index for index in cube.dates if index not in later])
+
+
+def _column_at(sentence: Sentence, at: int, cube: Cube) -> int | None:
+    item = sentence.items[at]
+    is_document = stem_of(item) in cube.vocabulary.of_class("document")
+    if item.role != "word" or (is_document and item.tokens[0].word != item.tokens[0].stem):
+        return None
+    found = _only(_dated_by(cube, stem_of(item)))
+    return _issued(cube) if found is None and stem_of(item) in ("invoice", "bill", "issue") else found
+
+
+def _days_between(sentence: Sentence, cube: Cube, names: Names) -> None:
+    """ "Days from order to delivery", "days to pay", "days after the invoice date that we paid"."""
+    items, at = sentence.items, sentence.find("day")
+    if at is None or sentence.role(at - 1) in ("number", "by", "per", "each") or sentence.has("before"):
+        return
+    found: dict[int, int] = {}
+    for place in range(at + 1, len(items)):
+        if (column := _column_at(sentence, place, cube)) is not None and len(found) < 2:
+            found.setdefault(column, place)
+    ends, places = list(found), set(found.values())
+    issued = _issued(cube)
+    if places and sentence.role(min(places) - 1) == "to" and issued not in (None, ends[0]):
+        ends, places = [issued or 0, ends[0]], {min(places)}
+    elif len(ends) < 2 or sentence.role(min(places) - 1) not in ("from", "between", "after", "since"):
+        if len(ends) < 2 or sentence.role(max(places) - 1) != "to":
+            return
+    joints = ("from", "between", "after", "since", "to", "until", "and")
+    dates = {p + step for p in places for step in (-1, 1) if _stem_at(sentence, p + step) == "date"}
+    places |= dates
+    places |= {place - 1 for place in places if sentence.role(place - 1) in joints}
+    places |= {at - 1} if sentence.role(at - 1) == "count" else set()
+    tests = tuple(is_blank(end, False) for end in ends if None in cube.columns[end].values)
+    items[at] = Condition("link", items[at].tokens, tests=tests, days=(ends[0], ends[1]))
+    sentence.items = [item for place, item in enumerate(items) if place not in places]
+
+
+def _stem_at(sentence: Sentence, at: int) -> str:
+    return stem_of(sentence.items[at]) if 0 <= at < len(sentence.items) else ""
+
+
+def _paid_late(sentence: Sentence, cube: Cube, names: Names) -> None:
+    """Paid "late", "early", "on time" or "after the due date"."""
+    due, paid = _only(_dated_by(cube, "due")), _only(_dated_by(cube, "paid"))
+    items = sentence.items
+    if due is None or paid is None or sentence.has("day") or not _PAYING & set(map(stem_of, items)):
+        return
+    for at, item in enumerate(items):
+        op, end = {"late": ">", "early": "<"}.get(stem_of(item)), at + 1
+        if item.role == "on_time":
+            op = "<="
+        elif _stem_at(sentence, at + 1) == "due":
+            op = {"after": ">", "before": "<", "until": "<=", "by": "<="}.get(item.role)
+            end = at + 2 + (_stem_at(sentence, at + 2) == "date")
+        if op and sentence.role(at - 1) != "not" and stem_of(item) not in names.label_words:
+            tests = is_blank(paid, False), Test(op, Elapsed(Term(), due, paid), Number(ZERO))
+            start = at - (_stem_at(sentence, at - 1) in _PAYING)
+            items[start:end] = [Condition("link", item.tokens, tests=tests)]
+            return
+
+
+def _overdue(sentence: Sentence, cube: Cube, names: Names) -> None:
+    """A row is overdue by its column of days, or else if it is unpaid and was due before the title's day."""
+    items = sentence.items
+    counts = [i for i in cube.measures if _counts_late_days(cube, i)]
+    others = (name.link for word in (*_LATE, "past") for name in names.by_stem.get(word, ()))
+    if len(counts) > 1 or any(link.table is not None and link.members != set(counts) for link in others):
+        return
+    for at in reversed(range(len(items))):
+        is_past = items[at].text.lower() == "past" and _stem_at(sentence, at + 1) == "due"
+        if not is_past and _stem_at(sentence, at) not in _LATE:
+            continue
+        op, limit, start, end = _lateness(sentence, at, at + 1 + is_past)
+        is_measure = _stem_at(sentence, start - 1) == "day" or sentence.role(start - 1) == "most"
+        if counts:
+            link = Link("column", cube.columns[counts[0]].name, cube.position, frozenset(counts))
+            if sentence.role(start - 1) == "most":
+                items[start:end] = [Item("link", (), link=link)]
+            elif not is_measure:
+                test = Test(op, Term((link,)), limit)
+                items[start:end] = [Condition("link", (), tests=(test,), without=_closed(cube))]
+        elif op[0] == ">" and not _PAYING & set(map(stem_of, items[max(start - 1, 0) : start])):
+            _past_due_date(sentence, cube, slice(start, end), Test(op, Term(), limit), is_measure)
+        if sentence.items is not items:
+            return
+
+
+def _counts_late_days(cube: Cube, column: int) -> bool:
+    words = cube.words(cube.columns[column].name)
+    return words - {"day", "due"} in ({"overdue"}, {"past"}, {"late"}) and "day" in words
+
+
+def _lateness(sentence: Sentence, start: int, end: int) -> tuple[str, Number, int, int]:
+    """The test in "more than 30 days overdue" or "overdue by 30 days or more", and the items that it takes."""
+    after = end + (sentence.role(end) == "by")
+    for first, stop in ((start - 3, (start - 3, end)), (after, (start, after + 3))):
+        run = sentence.items[first : first + 3] if first >= 0 else []
+        amounts = [item.amount for item in run if item.role == "number" and item.amount]
+        ops = [{**OPERATORS, "or_more": ">=", "plus": ">="}.get(item.role) for item in run]
+        if len(amounts) == 1 and "day" in map(stem_of, run) and (op := next(filter(None, ops), None)):
+            if op[0] == ">":
+                return op, Number(amounts[0]), *stop
+    if sentence.role(start - 1) == "not":
+        return "<=", Number(ZERO), start - 1, end
+    return ">", Number(ZERO), start, end
+
+
+def _past_due_date(sentence: Sentence, cube: Cube, said: slice, test: Test, is_measure: bool) -> None:
+    due, items = _only(_dated_by(cube, "due")), sentence.items
+    days = [day for period in cube.time.title_periods if (day := _day(period))]
+    unpaid = _unpaid(cube)
+    if due is None or not days or unpaid is None:
+        return
+    today = max(days)
+    whens = [item for item in (*items[: said.start], *items[said.stop :]) if item.when]
+    if any(not _is_day(item, today) for item in whens):
+        raise Ambiguous(
+            f"The table shows what is unpaid on {today}. Ask what is overdue, with no other date."
+        )
+    tests = (*unpaid.tests, replace(test, left=Elapsed(Term(), due, today)))
+    start = said.start - (_stem_at(sentence, said.start - 1) == "day")
+    start -= is_measure and sentence.role(start - 1) == "count"
+    found = replace(unpaid, tests=tests, days=(due, today) if is_measure else None)
+    sentence.items = [item for item in (*items[:start], found, *items[said.stop :]) if item not in whens]
+
+
+def _day(period: Period) -> date | None:
+    try:
+        return date(period.year or 0, period.month or 0, period.day or 0)
+    except ValueError:
+        return None
+
+
+def _is_day(item: Item, day: date) -> bool:
+    if item.when is None or item.when.kind != "at":
+        return False
+    period = item.when.periods[0]
+    return _day(replace(period, year=period.year or day.year)) == day
+
+
+def _closed(cube: Cube) -> tuple[Link, ...]:
+    """The statuses of rows on which nothing is owed."""
+    for column in cube.fields:
+        found = tuple(value for value in cube.distinct(column)[:10] if str(value).lower() in _CLOSED)
+        if found:
+            return (Link("value", ", ".join(map(str, found)), cube.position, column=column, values=found),)
+    return ()
+
+
+def _unpaid(cube: Cube) -> Condition | None:
+    """How the table tells the rows that are still owed, if it does."""
+    if closed := _closed(cube):
+        return Condition("link", (), without=closed)
+    for index in cube.measures:
+        name = cube.columns[index].name
+        if cube.words(name) & _OPEN and all(isinstance(v, Decimal) for v in cube.distinct(index)):
+            owed: Expression = Term((Link("column", name, cube.position, frozenset([index])),))
+            return Condition("link", (), tests=(Test("!=", owed, Number(ZERO)),))
+    if (paid := _only(_dated_by(cube, "paid"))) is not None:
+        return Condition("link", (), tests=(Test("is", Cell(paid), Cell()),))
+    is_open = any(word in title.lower() for title in cube.titles for word in _OPEN - {"balance"})
+    has_payments = any(_PAYING & cube.words(column.name) for column in cube.columns)
+    return (
+        Condition(
+            "link",
+            (),
+        )
+        if is_open and not has_payments
+        else None
+    )
+
+
+def _asked_date(sentence: Sentence, cube: Cube, names: Names) -> None:
+    """In "when was it paid", the verb picks the column of dates, although it is a status too."""
+    items = sentence.items
+    if not sentence.has("what_time") or len(cube.dates) < 2 or sentence.has("most", "least", *OPERATORS):
+        return
+    for at in range(len(items) - 1, 0, -1):
+        if items[at].role != "word":
+            continue
+        column = _column_at(sentence, at, cube)
+        is_verb = stem_of(items[at]) not in cube.vocabulary.of_class("document")
+        if column is not None and (is_verb or column == _issued(cube)):
+            link = Link("field", cube.columns[column].name, cube.position, column=column)
+            own = cube.words(link.text)
+            rest = [item for item in items[:at] if item.role != "word" or stem_of(item) not in own]
+            sentence.items = [*rest, Item("link", items[at].tokens, link=link), *items[at + 1 :]]
+        return

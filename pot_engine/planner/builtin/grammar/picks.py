@@ -1,0 +1,67 @@
+"""Questions in two steps: "the first month that sales passed 100", "rent in the month with the most sales"."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from pot_engine.planner.builtin.grammar.comparisons import OPERATORS
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words
+from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.query import Axis, Earliest, Expression, Lookup, Reduce, Series, Term
+from pot_engine.planner.builtin.refusals import Unclear
+from pot_engine.planner.builtin.tables.timeline import GRAINS
+
+Reader = Callable[[Sentence], Expression]
+_EXTREMES = ("most", "least", "worst")
+
+
+def read_pick(sentence: Sentence, read: Reader) -> Expression | None:
+    return _first_time(sentence, read) or _at_extreme(sentence, read)
+
+
+def _first_time(sentence: Sentence, read: Reader) -> Expression | None:
+    items = sentence.items
+    if not sentence.has(*OPERATORS, "negative", "positive", "zero") or sentence.has(
+        "count", "if", *_EXTREMES
+    ):
+        return None
+    for at, item in enumerate(items):
+        way = item.when.kind if item.when and item.when.is_single else item.role
+        if way not in ("first", "last") or not item.text.lower().startswith(("first", "last", "earliest")):
+            continue
+        grain = item.when.grain if item.when else 0
+        leads = all(each.role in (*WEAK, "what_time", "which") for each in items[:at])
+        is_clause = way == "first" or sentence.role(at + 1) == "with" or sentence.role(0) == "what_time"
+        if grain and leads and is_clause and sentence.role(0) not in ("is", "does"):
+            noun = next(name for name, months in GRAINS.items() if months == grain)
+            rest = [Item("which", ()), Item(noun, ()), *items[at + 1 :]]
+        elif not grain and sentence.has("what_time", "which"):
+            rest = [*items[:at], *items[at + 1 :]]
+        else:
+            continue
+        found = read(Sentence(rest))
+        if not isinstance(found, Reduce) or found.function != "names" or found.of.axis.grain is None:
+            return None
+        return Earliest(found, way == "last")
+    return None
+
+
+def _at_extreme(sentence: Sentence, read: Reader) -> Expression | None:
+    items, extreme = sentence.items, sentence.find(*_EXTREMES)
+    at = max((place for place, item in enumerate(items[:extreme]) if item.role == "in"), default=0)
+    grains = [item for item in items[at:] if item.role in GRAINS]
+    if (
+        extreme is None
+        or len(grains) != 1
+        or not has_words(items[:at])
+        or sentence.has("which", "when", "number")
+    ):
+        return None
+    if sentence.role(at + 1) not in (*_EXTREMES, *GRAINS) or not has_words(items[at:]):
+        return None
+    figure = read(Sentence(items[:at]))
+    rest = [item for item in items[at + 1 :] if item is not grains[0] and item.role != "what_time"]
+    key = read(Sentence([Item("which", ()), grains[0], *rest]))
+    if not isinstance(figure, Term):
+        raise Unclear(f"Ask which {grains[0].role} it is first, then for the figure in it.")
+    return Lookup(Series(figure, Axis(grain=GRAINS[grains[0].role])), key)

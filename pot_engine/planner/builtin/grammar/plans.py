@@ -1,0 +1,177 @@
+"""How a figure stands to its plan: "hit target", "5% off budget", "budget left", "% of budget used"."""
+
+from __future__ import annotations
+
+import re
+
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, stem_of
+from pot_engine.planner.builtin.links.names import Link, Names
+from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.refusals import Ambiguous
+from pot_engine.planner.builtin.tables.cube import Cube
+
+FULL_YEAR = re.compile(r"full.year|annual|\bFY", re.I)
+_COMPARING = ("above", "over", "below", "at_least", "at_most", "number")
+
+
+def read_plans(items: list[Item], names: Names) -> list[Item]:
+    sentence = Sentence(items)
+    targets = names.vocabulary.of_class("target")
+    at = next((at for at, item in enumerate(items) if stem_of(item) in targets), None)
+    if at is not None:
+        _verdict(sentence, at, names)
+        _distance(sentence, names)
+        for cube in names.cubes.values() if len(names.cubes) == 1 else ():
+            _budget_use(sentence, cube)
+    return sentence.items
+
+
+def is_reaching(item: Item, names: Names) -> bool:
+    return stem_of(item) in names.vocabulary.of_class("reaching") - names.label_words
+
+
+def _verdict(sentence: Sentence, target: int, names: Names) -> None:
+    """To hit a target is to do at least as well, which for a cost is to spend no more."""
+    items, of_class = sentence.items, names.vocabulary.of_class
+    at = target - 1
+    while at >= max(target - 4, 0) and not (
+        stem_of(items[at]) in ("beat", "miss", "missed") or is_reaching(items[at], names)
+    ):
+        at -= 1 if items[at].role in ("word", "when", "yearly") else target
+    if at < max(target - 4, 0) or stem_of(items[target]) == "limit":
+        return
+    verb, negated = stem_of(items[at]), sentence.role(at - 1) == "not"
+    if negated and verb == "beat":
+        return
+    is_good = (verb in ("miss", "missed")) == negated
+    between = items[at + 1 : target]
+    said = set(map(stem_of, items))
+    words = {
+        w for cube in names.cubes.values() for i in cube.measures for w in cube.words(cube.columns[i].name)
+    }
+    earned = of_class("income") | {"booking", "quota"}
+    is_earned = not said & of_class("cost") and bool(
+        said & words & earned or (words & earned and not words & of_class("cost") and "actual" not in words)
+    )
+    if (is_earned and stem_of(items[target]) != "budget") or (is_earned and said & words & earned):
+        role = "below" if not is_good else "above" if verb == "beat" else "at_least"
+        items[at - negated : target] = [*between, Item(role, ())]
+    else:
+        kept = items[at].tokens if not negated else ()
+        verdict = Item("favorable" if is_good else "adverse", kept)
+        inclusive = [Item("inclusive", ())] if is_good and verb != "beat" else []
+        items[at - negated : target] = [*between, *inclusive, verdict]
+
+
+def _distance(sentence: Sentence, names: Names) -> None:
+    """ "More than 5% off budget" and "within 5% of budget" test the size of the gap, on either side."""
+    items, targets = sentence.items, names.vocabulary.of_class("target")
+    for at, item in enumerate(items):
+        end = sentence.skip(at + 1, "when")
+        if end == len(items) or stem_of(items[end]) not in targets:
+            continue
+        is_within = at > 1 and sentence.role(at - 1) == "number" and items[at - 2].text.lower() == "within"
+        if stem_of(item) in ("off", "away") or (is_within and item.role == "of"):
+            is_tested = sentence.has("number", "most", "least")
+            items[at:end] = [*items[at + 1 : end], *[Item("absolute", ())] * is_tested, Item("versus", ())]
+            return
+        is_asked = sentence.role(0) in ("is", "count", "which") and not sentence.has(
+            *_COMPARING, "most", "least"
+        )
+        if item.text.lower() == "on" and is_asked and sentence.has("is") and sentence.role(end + 1) != "word":
+            word = stem_of(items[end])
+            raise Ambiguous(
+                f"'On {word}' could be 'equal to {word}' or 'not over {word}'. Write one of those."
+            )
+
+
+def _budget_use(sentence: Sentence, cube: Cube) -> None:
+    """What is left of a budget, or the share used: the whole budget against the actuals to date."""
+    of_class, said = cube.vocabulary.of_class, {stem_of(item) for item in sentence.items}
+    is_left, is_used = bool(said & of_class("unused")), bool(said & of_class("used"))
+    is_share = sentence.has("percent", "share") or any(i.amount and i.amount.percent for i in sentence.items)
+    if "budget" not in said or is_left == is_used or (is_used and not is_share):
+        return
+    idle = of_class("unused") | of_class("used")
+    if any(cube.words(column.name) & idle for column in cube.columns):
+        return
+    columns = _budget_and_actual(sentence, cube)
+    allowed = (
+        *WEAK,
+        *_COMPARING,
+        "word",
+        "when",
+        "percent",
+        "share",
+        "yearly",
+        "year",
+        "rise",
+        "all",
+        "currency",
+    )
+    more = ("scale", "which", "who", "count", "most", "least", "top", "bottom", "by", "each", "any")
+    if not columns or any(item.role not in (*allowed, *more) for item in sentence.items):
+        return
+    idle |= {"budget", "annual", "full", "spend", "actual"}
+    rest = [
+        item
+        for item in sentence.items
+        if item.role
+        not in ("when", "percent", "share", "yearly", "year", "rise", "of", "comma", "is", "with")
+        and not (item.role == "word" and (stem_of(item) in idle or item.tokens[0].period))
+    ]
+    budget, actual = columns
+    percent = [Item("percent", ())] * sentence.has("percent", "share")
+    if not is_share:
+        sentence.items = [*rest, budget, Item("above", ()), actual]
+    elif is_used:
+        sentence.items = [*percent, *rest, actual, Item("divide", ()), budget]
+    elif percent and not sentence.has(*more[1:], *_COMPARING):
+        gap = [Item("open", ()), *rest, budget, Item("minus", ()), *rest, actual, Item("close", ())]
+        sentence.items = [*percent, *gap, Item("divide", ()), *rest, budget]
+
+
+def _budget_and_actual(sentence: Sentence, cube: Cube) -> tuple[Item, Item] | None:
+    budgets, actuals = (
+        [
+            i
+            for i in cube.measures
+            if cube.is_named(cube.columns[i].name, name) and not cube.columns[i].unit.style
+        ]
+        for name in ("budget", "actual")
+    )
+    named = [
+        item.tokens[0].period for item in sentence.items if item.role == "word" and item.tokens[0].period
+    ]
+    whens = [item.when for item in sentence.items if item.when]
+    periods = [*filter(None, named), *(period for when in whens for period in when.periods)]
+    if len(budgets) > 1 or len(actuals) > 1:
+        says_year = sentence.has("yearly", "year") or any(
+            stem_of(item) == "annual" for item in sentence.items
+        )
+        if any(p.month or p.quarter or p.half for p in periods) or any(
+            not w.periods and w.grain != 12 for w in whens
+        ):
+            return None
+        if periods and all(period.to_date for period in periods) and not says_year:
+            return None
+        dated = cube.time.column_periods
+        actuals = [i for i in actuals if i in dated and dated[i].to_date]
+        budgets = [i for i in budgets if FULL_YEAR.search(cube.columns[i].name)]
+        if any(p.year and not any(t.year == p.year for t in cube.time.title_periods) for p in periods):
+            return None
+    elif whens or sentence.has("year"):
+        is_yearly = budgets and FULL_YEAR.search(cube.columns[budgets[0]].name)
+        if (
+            not is_yearly
+            or any(p.year or p.month or p.quarter or p.half for p in periods)
+            or (not periods and whens)
+        ):
+            return None
+    if len(budgets) != 1 or len(actuals) != 1:
+        return None
+    budget, actual = (
+        Item("link", (), link=Link("column", cube.columns[i].name, cube.position, frozenset([i])))
+        for i in (*budgets, *actuals)
+    )
+    return budget, actual

@@ -1,0 +1,287 @@
+"""Other ways to put what the grammar already reads: "divide A by B", "wages to revenue", "most common"."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from decimal import Decimal
+
+from pot_engine.planner.builtin.grammar.comparisons import OPERATORS, is_plural_document
+from pot_engine.planner.builtin.grammar.plans import is_reaching
+from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_content, has_words, stem_of
+from pot_engine.planner.builtin.lexicon.tokens import Amount, word_token
+from pot_engine.planner.builtin.links.linking import find_matches, link_words
+from pot_engine.planner.builtin.links.names import Link, Names
+from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.refusals import Unclear
+
+_MULTIPLES = {"double": 2, "twice": 2, "triple": 3, "treble": 3}
+_EXTREMES = ("most", "least", "worst", "top", "bottom", "rank")
+_SIGNS = ("negative", "positive", "zero")
+_SINGLE = word_token("single", "single")
+
+
+def reword(items: list[Item], names: Names) -> list[Item]:
+    sentence = Sentence(items)
+    for read in (
+        _loose_ends,
+        _commands,
+        _single_words,
+        _stated_count,
+        _bare_ratio,
+        _how_many_more,
+        _frequency,
+        _field_of_extreme,
+        _made_a_loss,
+        _gloss,
+        _base_of_change,
+    ):
+        read(sentence, names)
+    return sentence.items
+
+
+def _is_free(item: Item, names: Names, *words: str) -> bool:
+    """Whether an item is one of `words`, and the table has no use of its own for it."""
+    return item.role == "word" and stem_of(item) in words and stem_of(item) not in names.label_words
+
+
+def _links(items: list[Item], names: Names) -> tuple[Link, ...]:
+    try:
+        return link_words(names, [t for item in items if item.role == "word" for t in item.tokens]).links
+    except Unclear:
+        return ()
+
+
+def _loose_ends(sentence: Sentence, names: Names) -> None:
+    """What is tacked on at the end: "on hold excluded", "sold in March, units", "supplier totals"."""
+    items = sentence.items
+    while len(items) > 1 and items[-1].role in ("minus", "comma") and len(items[-1].text) < 2:
+        items.pop()
+    if len(items) < 2:
+        return
+    last, comma = items[-1], max((at for at, i in enumerate(items) if i.role == "comma"), default=0)
+    if last.role in ("not", "including") and comma and has_words(items[comma:]):
+        items.insert(comma + 1, items.pop())
+    elif stem_of(last) in ("unit", "quantity", "volume") and comma == len(items) - 2 > 0:
+        sold = next((at for at, item in enumerate(items) if stem_of(item) == "sold"), None)
+        if sold is not None and not sentence.has("and"):
+            items[sold:] = [last, *items[sold:comma]]
+    elif last.text.lower() in ("totals", "subtotals") and all(item.role == "word" for item in items):
+        if [link.kind for link in _links(items[:-1], names)] == ["field"]:
+            items[:] = [last, Item("by", ()), *items[:-1]]
+
+
+def _commands(sentence: Sentence, names: Names) -> None:
+    """ "Divide A by B", "add A and B", "subtract A from B"."""
+    items = sentence.items
+    if len(items) < 4:
+        return
+    verb = stem_of(items[0]) if stem_of(items[0]) not in names.label_words else ""
+    if verb in ("divide", "multiply") and (at := sentence.find("by")):
+        items[at] = replace(items[at], role="divide" if verb == "divide" else "times")
+        del items[0]
+    elif verb == "add" and stem_of(items[1]) != "back" and sentence.has("and") and not sentence.has("number"):
+        items[0] = replace(items[0], role="sum")
+    elif verb in ("subtract", "deduct") and (at := sentence.find("from")):
+        items[:] = [*items[at + 1 :], Item("minus", ()), Item("open", ()), *items[1:at], Item("close", ())]
+
+
+def _single_words(sentence: Sentence, names: Names) -> None:
+    items = sentence.items
+    for at in reversed(range(len(items))):
+        item, before, after = items[at], sentence.role(at - 1), sentence.role(at + 1)
+        if (
+            _is_free(item, names, *_MULTIPLES)
+            and before in ("", *WEAK, *OPERATORS)
+            and after in ("word", "when")
+        ):
+            if not sentence.has("if") and (before in OPERATORS or sentence.role(0) not in ("is", "does")):
+                factor = Item("number", (), Amount(Decimal(_MULTIPLES[stem_of(item)])))
+                items[at : at + 1] = [factor, Item("times", ())]
+        elif _is_free(item, names, "but"):
+            items[at] = replace(item, role="not" if before in ("all", "any", "every") else "and")
+        elif item.role == "any" and before == "not" and items[at - 1].text.lower() != "without":
+            del items[at]  # "leave out anything on hold"
+        elif _is_free(item, names, "range") and after in ("of", "in") and before in ("", *WEAK):
+            items[at : at + 1] = [Item(role, ()) for role in ("difference", "most", "least")]
+        elif _is_free(item, names, "rate") and after == "of" and sentence.role(at + 2) in ("rise", "fall"):
+            items[at : at + 2] = [replace(item, role="percent")]
+        elif _is_free(item, names, "name") and after == "of" and before in ("", *WEAK):
+            items[at : at + 2] = [Item("which", ())] if not sentence.has("which") else []
+        elif after in ("number", "zero") and before in ("word", "when", "ever") and not sentence.has("if"):
+            if is_reaching(item, names):
+                items[at] = replace(item, role="at_least")
+            elif _is_free(item, names, "pass", "passed", "cross", "breach", "breached"):
+                items[at] = replace(item, role="above")
+        elif item.role == "equal" and not after and item.text.lower() == "add up to":
+            items[at] = replace(item, role="sum")
+        elif _is_free(item, names, "cover") and sentence.role(0) == "does" and after == "word":
+            if has_words(items[:at]) and not sentence.has("ratio", *OPERATORS):
+                items[at] = replace(item, role="at_least")
+
+
+def _stated_count(sentence: Sentence, names: Names) -> None:
+    """ "All three sites" narrows nothing where the table has three."""
+    items = sentence.items
+    for at, item in enumerate(items[:-1]):
+        amount, noun = item.amount, items[at + 1]
+        if (
+            item.role != "number"
+            or not amount
+            or not amount.is_count
+            or amount.ordinal
+            or noun.role != "word"
+        ):
+            continue
+        is_plural = noun.tokens[0].word != noun.tokens[0].stem
+        if not is_plural or sentence.role(at - 1) not in ("all", "of", "in") or sentence.has(*_EXTREMES):
+            continue
+        sizes = set()
+        for match in find_matches(names, frozenset([stem_of(noun)])):
+            if match.link.kind == "field" and match.link.column is not None:
+                sizes.add(len(names.cubes[match.link.table or 0].distinct(match.link.column)))
+        if amount.value in sizes:
+            del items[at]
+            return
+
+
+def _bare_ratio(sentence: Sentence, names: Names) -> None:
+    """ "Wages to revenue" and "wages % revenue" divide, where the second is a figure to measure others by."""
+    items, at = sentence.items, sentence.find("to", "percent")
+    plain = (*WEAK - {"from"}, "word", "when", "percent")
+    if not at or sentence.role(at + 1) != "word" or any(item.role not in plain for item in items):
+        return
+    sides = [_links(side, names) for side in (items[:at], items[at + 1 :])]
+    if any(len(side) != 1 or side[0].kind not in ("row", "metric") for side in sides) or sides[0] == sides[1]:
+        return
+    if set(names.vocabulary.stems(sides[1][0].text)) & names.vocabulary.of_class("income"):
+        is_ratio = items[at].role == "to"
+        items[at : at + 1] = [replace(items[at], role="divide" if is_ratio else "share_of")]
+
+
+def _how_many_more(sentence: Sentence, names: Names) -> None:
+    """ "How many more orders did A have than B" is one count less another, and "how many times" divides."""
+    items, than = sentence.items, sentence.find("than")
+    if than is None or sentence.role(1) not in ("higher", "lower") or not has_content(items[than:]):
+        return
+    if sentence.role(0) == "ratio" and sentence.role(1) == "higher":
+        items[than] = Item("divide", ())
+        del items[1]
+    elif sentence.role(0) == "count" and sentence.role(2) == "word":
+        noun, first, second = items[2], items[3:than], items[than + 1 :]
+        kinds = {link.kind for link in _links([noun], names)}
+        if (
+            has_content(first)
+            and (is_plural_document(noun, names) or kinds == {"field"})
+            and kinds <= {"field"}
+        ):
+            first, second = (first, second) if sentence.role(1) == "higher" else (second, first)
+            items[1:] = [noun, *first, Item("minus", ()), noun, *second]
+
+
+def _frequency(sentence: Sentence, names: Names) -> None:
+    """ "The most common supplier", "most often" and "5 or more times" count rows."""
+    items, rows = sentence.items, Item("word", (word_token("transactions", ""),))
+    if any(cube.itemised for cube in names.cubes.values()):
+        return
+    for at, item in enumerate(items[1:], 1):
+        before = sentence.role(at - 1)
+        if before in ("most", "least") and _is_free(item, names, "common", "frequent", "often", "frequently"):
+            end = sentence.skip(at + 1, "word") if not sentence.has("which", "who") else at + 1
+            which = [Item("which", ()), *items[at + 1 : end]] if end > at + 1 else []
+            items[at - 1 : end] = [*which, items[at - 1], Item("count", ()), rows]
+            return
+        is_limit = before in ("or_more", "or_less") or (
+            before == "number" and sentence.role(at - 2) in OPERATORS
+        )
+        if item.text.lower() == "times" and is_limit and not has_words(items[at:]):
+            items[at] = rows
+        elif _is_free(item, names, "once", "twice") and before in OPERATORS:
+            items[at : at + 1] = [Item("number", (), Amount(Decimal(_MULTIPLES.get(stem_of(item), 1)))), rows]
+
+
+def _field_of_extreme(sentence: Sentence, names: Names) -> None:
+    """ "The supplier on the largest bill" asks for one cell of one row."""
+    items, at = sentence.items, sentence.find("most", "least")
+    start = sentence.skip(0, *WEAK)
+    if at is None or at - start < 2 or sentence.role(at - 1) not in ("of", "in", "with"):
+        return
+    head = items[start : at - 1]
+    if any(item.role not in ("word", "count") for item in head) or sentence.has("which", "who", "number"):
+        return
+    head = [replace(item, role="word", tokens=item.tokens[:1]) for item in head]
+    words = frozenset(map(stem_of, head))
+    fits = [m for m in find_matches(names, words) if m.words >= words - {"number"} and m.link.kind != "kind"]
+    if not fits or fits[0].link.kind != "field" or names.cubes[fits[0].link.table or 0].itemised:
+        return
+    cube = names.cubes[fits[0].link.table or 0]
+    groups = [
+        link
+        for link in _links(items[at + 1 : sentence.skip(at + 1, "word")], names)
+        if link.kind == "field" and link.column not in cube.dates and not cube.is_key(link.column or 0)
+        if not cube.has_class(link.text, "document")
+    ]
+    if groups:
+        return
+    of_row = sentence.role(at - 1) != "with"
+    extreme = replace(items[at], tokens=(*items[at].tokens, *[_SINGLE] * of_row))
+    items[: at + 1] = [Item("which", ()), Item("link", (), link=fits[0].link), extreme]
+
+
+def _made_a_loss(sentence: Sentence, names: Names) -> None:
+    """ "Which months had an operating loss" tests a row of profits for its sign."""
+    items = sentence.items
+    if sentence.has(
+        *OPERATORS, *_SIGNS, *_EXTREMES, *CHANGING, *GAPS, "higher", "lower", "versus", "not", "if"
+    ):
+        return
+    asks_periods = sentence.has("count", "which") and sentence.has("month", "quarter", "year", "period")
+    words = [item for item in items if item.role == "word"]
+    said = next(
+        (item for item in words if stem_of(item) in ("loss", "profit", "gain", "deficit", "surplus")), None
+    )
+    if not said or not (asks_periods or sentence.role(0) in ("does", "is")) or len(words) < 2:
+        return
+    is_loss = stem_of(said) in ("loss", "deficit")
+    others = [
+        replace(said, tokens=(word_token(word, said.text),)) for word in ("profit", "income", "surplus")
+    ]
+    for word in (said, *others * is_loss):
+        links = _links([word if item is said else item for item in words], names)
+        if any(
+            link.kind == "row" and re.search(r"profit|income|gain|surplus|ebit", link.text, re.I)
+            for link in links
+        ):
+            items[:] = [word if item is said else item for item in items]
+            items += [Item("comma", ()), Item("negative" if is_loss else "positive", ())]
+            return
+
+
+def _gloss(sentence: Sentence, names: Names) -> None:
+    """In "unpaid (open + on hold)", the brackets list the values that are meant."""
+    items, start = sentence.items, sentence.find("open")
+    end = sentence.find("close", start=start or 0)
+    if not start or end is None or start < 2 or sentence.role(start - 2) != "not":
+        return
+    inside = [replace(item, role="and") if item.role == "plus" else item for item in items[start + 1 : end]]
+    named = [_links([item], names) for item in (items[start - 1], *inside) if item.role == "word"]
+    facets = {link.facet for links in named for link in links}
+    if (
+        len(facets) == 1
+        and facets.pop()[0] == "value"
+        and all(i.role in (*WEAK, "word", "and", "or") for i in inside)
+    ):
+        items[start - 2 : end + 1] = inside
+
+
+def _base_of_change(sentence: Sentence, names: Names) -> None:
+    """A change "as a percentage of" the earlier figure is the percentage change."""
+    items, at = sentence.items, sentence.find("share_of")
+    if not at or not any(item.role in ("change", "rise", "fall") for item in items[:at]):
+        return
+    spans, bases = ([i.when.periods for i in side if i.when] for side in (items[:at], items[at:]))
+    is_same = {stem_of(i) for i in items[at:] if i.role == "word"} <= set(map(stem_of, items[:at]))
+    if len(spans) == len(bases) == 1 and len(spans[0]) == 2 and bases[0] == spans[0][:1] and is_same:
+        if (spans[0][0].year or 0) <= (spans[0][1].year or 0):
+            items[at:] = [Item("percent", ())]
