@@ -25,6 +25,7 @@ _RESTATED = (("actual", "budget"), ("actual", "plan"), ("actual", "forecast"), (
 
 def read_asides(sentence: Sentence, names: Names) -> None:
     _settle_little_words(sentence)
+    _settle_phrases(sentence)
     _drop_sign_convention(sentence, names)
     _drop_restated_order(sentence)
     _drop_answer_form(sentence)
@@ -50,7 +51,15 @@ def _settle_little_words(sentence: Sentence) -> None:
             items[at] = replace(item, role="above")  # "did sales top $1m"
         elif text in ("-", "=") and after in _ASKING:  # "travel - how much over budget"
             items[at] = replace(item, role="comma")
-        elif (
+        elif item.role == "positive" and before in ("comma", "open") and after in ("", "close", "percent"):
+            items[at] = replace(item, role="magnitude")
+
+
+def _settle_phrases(sentence: Sentence) -> None:
+    items = sentence.items
+    for at, item in enumerate(items):
+        before, after, text = sentence.role(at - 1), sentence.role(at + 1), item.text.lower()
+        if (
             item.role == "or"
             and before == "in"
             and after == "word"
@@ -96,8 +105,6 @@ def _settle_little_words(sentence: Sentence) -> None:
             items[at : at + 2] = [Item("which", ()), item]  # "the month with the most sales"
         elif text == "wise" and before in ("word", "month", "quarter", "year"):  # "region wise sales"
             items[at - 1 : at + 1] = [replace(item, role="by"), items[at - 1]]
-        elif item.role == "positive" and before in ("comma", "open") and after in ("", "close", "percent"):
-            items[at] = replace(item, role="magnitude")
 
 
 def _has_edge(items: list[Item]) -> bool:

@@ -70,9 +70,8 @@ def _days_between(sentence: Sentence, cube: Cube, names: Names) -> None:
     issued = _issued(cube)
     if places and sentence.role(min(places) - 1) == "to" and issued not in (None, ends[0]):
         ends, places = [issued or 0, ends[0]], {min(places)}
-    elif len(ends) < 2 or sentence.role(min(places) - 1) not in ("from", "between", "after", "since"):
-        if len(ends) < 2 or sentence.role(max(places) - 1) != "to":
-            return
+    elif len(ends) < 2 or not {sentence.role(p - 1) for p in places} & {"from", "between", "after", "to"}:
+        return
     joints = ("from", "between", "after", "since", "to", "until", "and")
     dates = {p + step for p in places for step in (-1, 1) if _stem_at(sentence, p + step) == "date"}
     places |= dates

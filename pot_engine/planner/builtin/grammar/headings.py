@@ -13,7 +13,7 @@ from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.cube import Cube
-from pot_engine.planner.builtin.tables.timeline import GRAINS, When
+from pot_engine.planner.builtin.tables.timeline import GRAINS
 
 _NUMBERED = re.compile(r"(year|yr|y|month|week|wk|w|period|quarter)\.?\s*(\d{1,2})(?:\s*\(.*\))?", re.I)
 _NOUNS = {"yr": "year", "y": "year", "wk": "week", "w": "week"}
@@ -120,25 +120,7 @@ def _sales_tax(sentence: Sentence, cube: Cube) -> None:
 def _whole_period(sentence: Sentence, cube: Cube) -> None:
     """ "For the quarter" narrows nothing in a ledger that covers one quarter."""
     for at, item in enumerate(sentence.items):
-        if (
-            item.role not in ("quarter", "month")
-            or sentence.role(at - 1) != "in"
-            or sentence.role(at + 1) == "with"
-        ):
-            continue
-        own = {
-            p
-            for p in cube.time.column_periods.values()
-            if not p.to_date and p.months != 12 and getattr(p, item.role)
-        }
-        titled = {p for p in cube.time.title_periods if getattr(p, item.role) and not p.day and not p.months}
-        if len(own) == 1 and not sentence.has("when"):
-            sentence.items[at] = Item("when", item.tokens, when=When("at", tuple(own)))
-        elif not (cube.dates or cube.time.column_periods or cube.time.row_periods or cube.time.period_fields):
-            is_yearly = any(FULL_YEAR.search(cube.columns[i].name) for i in cube.measures)
-            if len(titled) == 1 and not is_yearly:
-                sentence.items[at] = replace(item, role="period")
-        elif cube.dates:
+        if item.role in ("quarter", "month") and sentence.role(at - 1) == "in" and cube.dates:
             days = [day for day in cube.distinct(cube.dates[0]) if isinstance(day, date)]
             months = {day.year * 12 + day.month for day in days}
             if months and max(months) - min(months) + 1 == GRAINS[item.role]:

@@ -6,6 +6,7 @@ count, and at the core the measure itself. Any item left over at the core is a r
 
 from __future__ import annotations
 
+from pot_engine.planner.builtin.grammar.ageing import read_buckets
 from pot_engine.planner.builtin.grammar.asides import read_asides
 from pot_engine.planner.builtin.grammar.conditions import read_conditions
 from pot_engine.planner.builtin.grammar.cues import read_cues
@@ -13,7 +14,6 @@ from pot_engine.planner.builtin.grammar.dated import read_dates
 from pot_engine.planner.builtin.grammar.display import read_display
 from pot_engine.planner.builtin.grammar.headings import read_column_phrases
 from pot_engine.planner.builtin.grammar.idioms import (
-    read_bands,
     read_code_range,
     read_instalment,
     read_return,
@@ -26,7 +26,7 @@ from pot_engine.planner.builtin.grammar.rewording import reword
 from pot_engine.planner.builtin.grammar.sentence import Sentence
 from pot_engine.planner.builtin.grammar.stated import read_definition
 from pot_engine.planner.builtin.grammar.suppositions import read_adjustments, read_effect
-from pot_engine.planner.builtin.grammar.times import read_times
+from pot_engine.planner.builtin.grammar.times import read_calendar
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.query import (
@@ -37,14 +37,12 @@ from pot_engine.planner.builtin.refusals import Ambiguous
 
 
 def parse(items: list[Item], names: Names) -> Expression:
-    years = {period.year for cube in names.cubes.values() for period in cube.time.column_periods.values()}
-    days = {p for cube in names.cubes.values() if cube.dates for p in cube.time.title_periods if p.day}
-    sentence = Sentence(read_times(items, years, days.pop() if len(days) == 1 else None))
+    sentence = Sentence(read_calendar(items, names))
     read_asides(sentence, names)
     for read_idiom in (
         read_plans,
         read_column_phrases,
-        read_bands,
+        read_buckets,
         read_code_range,
         read_instalment,
         read_return,

@@ -28,6 +28,7 @@ def reword(items: list[Item], names: Names) -> list[Item]:
         _loose_ends,
         _commands,
         _single_words,
+        _nouns_and_verbs,
         _stated_count,
         _bare_ratio,
         _how_many_more,
@@ -103,7 +104,16 @@ def _single_words(sentence: Sentence, names: Names) -> None:
             items[at] = replace(item, role="not" if before in ("all", "any", "every") else "and")
         elif item.role == "any" and before == "not" and items[at - 1].text.lower() != "without":
             del items[at]  # "leave out anything on hold"
-        elif _is_free(item, names, "range") and after in ("of", "in") and before in ("", *WEAK):
+        elif item.role == "equal" and not after and item.text.lower() == "add up to":
+            items[at] = replace(item, role="sum")
+
+
+def _nouns_and_verbs(sentence: Sentence, names: Names) -> None:
+    """ "The range of", "the rate of increase", "reach 100" and "does cash cover debt"."""
+    items = sentence.items
+    for at in reversed(range(len(items))):
+        item, before, after = items[at], sentence.role(at - 1), sentence.role(at + 1)
+        if _is_free(item, names, "range") and after in ("of", "in") and before in ("", *WEAK):
             items[at : at + 1] = [Item(role, ()) for role in ("difference", "most", "least")]
         elif _is_free(item, names, "rate") and after == "of" and sentence.role(at + 2) in ("rise", "fall"):
             items[at : at + 2] = [replace(item, role="percent")]
@@ -114,8 +124,8 @@ def _single_words(sentence: Sentence, names: Names) -> None:
                 items[at] = replace(item, role="at_least")
             elif _is_free(item, names, "pass", "passed", "cross", "breach", "breached"):
                 items[at] = replace(item, role="above")
-        elif item.role == "equal" and not after and item.text.lower() == "add up to":
-            items[at] = replace(item, role="sum")
+        elif is_reaching(item, names) and stem_of(item) == "hit" and sentence.has("what", "which"):
+            del items[at]  # "which account did it hit"
         elif _is_free(item, names, "cover") and sentence.role(0) == "does" and after == "word":
             if has_words(items[:at]) and not sentence.has("ratio", *OPERATORS):
                 items[at] = replace(item, role="at_least")
