@@ -79,7 +79,7 @@ def _settle_phrases(sentence: Sentence) -> None:
             raise Unclear("The table has no column for 'on time'. Name the two dates to compare.")
         elif text == "whose" and at == 0:
             items[at] = replace(item, role="who")
-        elif text in ("no", "number") and at == 0 and after == "of" and sentence.role(2) == "word":
+        elif text in ("no", "number") and at == 0 and len(items) > 2 and items[1].text == "of":
             items[:2] = [replace(item, role="count")]
         elif text == "-" and before in ("word", "when") and after == "word" and sentence.role(0) == "percent":
             items[at] = replace(item, role="comma")  # "% of budget used - travel"

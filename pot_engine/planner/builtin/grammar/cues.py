@@ -55,6 +55,7 @@ class Cues:
     as_rate: bool
     apart: bool
     beside_average: tuple[str, ...] = ()
+    who_verb: str = ""
 
     @property
     def tests_truth(self) -> bool:
@@ -75,6 +76,10 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
     last = len(sentence.items) - 1
     if ranking and not axes and sentence.role(last) in GRAINS and sentence.role(last - 1) == "word":
         axes["which"] = Axis(grain=GRAINS[sentence.cut(last)[0].role])  # "best revenue month"
+    who = sentence.find("who")
+    verb = (
+        sentence.items[who + 1].text.lower() if who is not None and sentence.role(who + 1) == "word" else ""
+    )
     asks_who = bool(sentence.take("who"))
     asks_which = bool(sentence.take("which")) or asks_who or "which" in axes
     quantifier = next(("any" if item.role == "any" else "all" for item in sentence.take("any", "every")), "")
@@ -86,6 +91,7 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
         axes.setdefault("by", Axis(Link("kind", "component")))
     return Cues(
         axes=axes,
+        who_verb=verb,
         beside_average=beside_average,
         ranking=ranking,
         limits=limits,

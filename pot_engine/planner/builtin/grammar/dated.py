@@ -93,13 +93,13 @@ def _paid_late(sentence: Sentence, cube: Cube, names: Names) -> None:
     if due is None or paid is None or sentence.has("day") or not _PAYING & set(map(stem_of, items)):
         return
     for at, item in enumerate(items):
-        op, end = {"late": ">", "early": "<"}.get(stem_of(item)), at + 1
+        op, end = {"late": ">", "early": "<"}.get(item.text.lower()), at + 1
         if item.role == "on_time":
             op = "<="
         elif _stem_at(sentence, at + 1) == "due":
             op = {"after": ">", "before": "<", "until": "<=", "by": "<="}.get(item.role)
             end = at + 2 + (_stem_at(sentence, at + 2) == "date")
-        if op and sentence.role(at - 1) != "not" and stem_of(item) not in names.label_words:
+        if op and sentence.role(at - 1) != "not":
             tests = is_blank(paid, False), Test(op, Elapsed(Term(), due, paid), Number(ZERO))
             start = at - (_stem_at(sentence, at - 1) in _PAYING)
             items[start:end] = [Condition("link", item.tokens, tests=tests)]
@@ -138,15 +138,15 @@ def _counts_late_days(cube: Cube, column: int) -> bool:
 
 
 def _lateness(sentence: Sentence, start: int, end: int) -> tuple[str, Number, int, int]:
-    """The test in "more than 30 days overdue" or "overdue by 30 days or more", and the items that it takes."""
+    """The test in "over 30 days overdue" or "overdue by over 30 days", and the items that it takes."""
     after = end + (sentence.role(end) == "by")
     for first, stop in ((start - 3, (start - 3, end)), (after, (start, after + 3))):
         run = sentence.items[first : first + 3] if first >= 0 else []
         amounts = [item.amount for item in run if item.role == "number" and item.amount]
         ops = [{**OPERATORS, "or_more": ">=", "plus": ">="}.get(item.role) for item in run]
-        if len(amounts) == 1 and "day" in map(stem_of, run) and (op := next(filter(None, ops), None)):
-            if op[0] == ">":
-                return op, Number(amounts[0]), *stop
+        op = next(filter(None, ops), "")
+        if len(amounts) == 1 and "day" in map(stem_of, run) and op.startswith(">"):
+            return op, Number(amounts[0]), *stop
     if sentence.role(start - 1) == "not":
         return "<=", Number(ZERO), start - 1, end
     return ">", Number(ZERO), start, end

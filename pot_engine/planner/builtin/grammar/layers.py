@@ -197,6 +197,10 @@ class Layers:
         """A field that is named, but not narrowed to a value, is what the question runs along."""
         if self.cues.asks_who and (named := self._named_person(measure)):
             return Axis(named), map_terms(measure, lambda term: term.dropping(named))
+        if self.cues.asks_who and self.cues.who_verb and self._is_status(self.cues.who_verb, measure):
+            raise Ambiguous(
+                f"No column of the table says who {self.cues.who_verb} it. Name the column that you want."
+            )
         parties = self.names.vocabulary.of_class("party") if self.cues.asks_who else frozenset()
         people = [m.link for m in find_matches(self.names, parties) if m.link.kind == "field" and m.is_whole]
         if len(set(people)) == 1:
@@ -225,6 +229,12 @@ class Layers:
                 if link.column not in fixed and re.search(r"\w{4}(er|or)$| by$", link.text.lower()):
                     return None if self._is_document(link) or "number" in link.text.lower() else link
         return None
+
+    def _is_status(self, verb: str, measure: Expression) -> bool:
+        """Whether the verb of "who approved it" found only the status of that one row."""
+        values = [link for term in terms(measure) for link in term.of_kind("value")]
+        is_one = any(self.names.cubes[link.table or 0].is_key(link.column or 0) for link in values)
+        return is_one and any(link.text.lower() == verb for link in values)
 
     def _date_of(self, measure: Expression) -> Expression:
         if not isinstance(measure, Term):

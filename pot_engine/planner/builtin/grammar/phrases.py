@@ -175,6 +175,10 @@ class Phrases:
                 )
                 term = self._term(clause[start:end])
                 links = term.of_kind("row") or term.of_kind(*NARROWING)
+                is_column = (
+                    not links and len(term.links) == 1 and clause is clauses[0] and self._leaves_out(items)
+                )
+                links = term.of_kind("column") if is_column else links
                 is_aside = len(without) > found and clause[start - 1].role == "comma"
                 if not links or (is_aside and links[0].facet != without[-1].facet):
                     break
@@ -184,7 +188,7 @@ class Phrases:
                     )
                 sections = [link.members for link in term.of_kind("section")]
                 without.append(replace(links[0], members=links[0].members.intersection(*sections)))
-                kept += [Item("link", (), link=link) for link in term.of_kind("column")]
+                kept += [Item("link", (), link=link) for link in term.of_kind("column") if not is_column]
                 start = end + (end < len(clause) and clause[end].role in _JOINTS)
                 if start == end:
                     break
@@ -195,6 +199,12 @@ class Phrases:
                 )
             kept += clause[start:]
         return kept, tuple(without)
+
+    def _leaves_out(self, items: Sequence[Item]) -> bool:
+        """Whether the negation subtracts, as "excluding" does, and is no test for a zero."""
+        return any(
+            i.role == "not" and i.text.lower().startswith(("ex", "before", "other", "apart")) for i in items
+        )
 
     def _not_since(self, clause: list[Item]) -> list[Item]:
         """ "Not sold since June" is a last sale before June, where a column holds the last date."""

@@ -1,4 +1,4 @@
-"""Questions in two steps: "the first month that sales passed 100", "rent in the month with the most sales"."""
+"""Questions in two steps: "the first month that sales passed 100", "rent in our best sales month"."""
 
 from __future__ import annotations
 
@@ -7,8 +7,19 @@ from collections.abc import Callable
 from pot_engine.planner.builtin.grammar.comparisons import OPERATORS
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words
 from pot_engine.planner.builtin.links.tagging import Item
-from pot_engine.planner.builtin.query import Axis, Earliest, Expression, Lookup, Reduce, Series, Term
-from pot_engine.planner.builtin.refusals import Unclear
+from pot_engine.planner.builtin.query import (
+    Apply,
+    Arithmetic,
+    Axis,
+    Earliest,
+    Expression,
+    Lookup,
+    Reduce,
+    Series,
+    Term,
+    terms,
+)
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 from pot_engine.planner.builtin.tables.timeline import GRAINS
 
 Reader = Callable[[Sentence], Expression]
@@ -16,7 +27,34 @@ _EXTREMES = ("most", "least", "worst")
 
 
 def read_pick(sentence: Sentence, read: Reader) -> Expression | None:
-    return _first_time(sentence, read) or _at_extreme(sentence, read)
+    return _first_time(sentence, read) or _at_extreme(sentence, read) or _share_passing(sentence, read)
+
+
+def _share_passing(sentence: Sentence, read: Reader) -> Expression | None:
+    """ "What % of reps hit target" counts those that did, and all of them."""
+    items, at = sentence.items, sentence.skip(0, *WEAK)
+    test = sentence.find(
+        *OPERATORS, "favorable", "adverse", "overspend", "underspend", "rise", "fall", "grow"
+    )
+    if sentence.role(at) not in ("percent", "share") or sentence.role(at + 1) != "of" or test is None:
+        return None
+    end = sentence.skip(at + 2, "word", *GRAINS)
+    noun = items[end - 1].tokens[-1] if end > at + 2 else None
+    if not noun or noun.word == noun.stem or any(item.role == "number" for item in items[test : test + 2]):
+        return None
+    try:
+        passing = read(Sentence([Item("count", ()), *items[at + 2 :]]))
+    except Ambiguous:
+        raise
+    except Unclear:
+        return None
+    if not isinstance(passing, Reduce) or passing.function != "count" or passing.of.axis.link is None:
+        return None
+    if any(term.of_kind("value", "contains", "section") for term in terms(passing)) and end == at + 3:
+        raise Unclear("It is not clear which rows make up the whole. Ask 'how many' instead.")
+    return Apply(
+        "percent", Arithmetic("/", passing, read(Sentence([Item("count", ()), *items[at + 2 : end]])))
+    )
 
 
 def _first_time(sentence: Sentence, read: Reader) -> Expression | None:

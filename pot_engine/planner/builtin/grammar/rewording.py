@@ -36,6 +36,7 @@ def reword(items: list[Item], names: Names) -> list[Item]:
         _field_of_extreme,
         _made_a_loss,
         _gloss,
+        _average_per_row,
         _base_of_change,
     ):
         read(sentence, names)
@@ -54,6 +55,10 @@ def _links(items: list[Item], names: Names) -> tuple[Link, ...]:
         return ()
 
 
+def _kinds(items: list[Item], names: Names) -> list[str]:
+    return [link.kind for link in _links(items, names)] if all(i.role == "word" for i in items) else []
+
+
 def _loose_ends(sentence: Sentence, names: Names) -> None:
     """What is tacked on at the end: "on hold excluded", "sold in March, units", "supplier totals"."""
     items = sentence.items
@@ -68,9 +73,8 @@ def _loose_ends(sentence: Sentence, names: Names) -> None:
         sold = next((at for at, item in enumerate(items) if stem_of(item) == "sold"), None)
         if sold is not None and not sentence.has("and"):
             items[sold:] = [last, *items[sold:comma]]
-    elif last.text.lower() in ("totals", "subtotals") and all(item.role == "word" for item in items):
-        if [link.kind for link in _links(items[:-1], names)] == ["field"]:
-            items[:] = [last, Item("by", ()), *items[:-1]]
+    elif last.text.lower() == "totals" and len(items) < 4 and _kinds(items[:-1], names) == ["field"]:
+        items[:] = [last, Item("by", ()), *items[:-1]]
 
 
 def _commands(sentence: Sentence, names: Names) -> None:
@@ -99,7 +103,8 @@ def _single_words(sentence: Sentence, names: Names) -> None:
         ):
             if not sentence.has("if") and (before in OPERATORS or sentence.role(0) not in ("is", "does")):
                 factor = Item("number", (), Amount(Decimal(_MULTIPLES[stem_of(item)])))
-                items[at : at + 1] = [factor, Item("times", ())]
+                end = sentence.skip(at + 1, "word", "when", "of", "in")
+                items[at:end] = [*items[at + 1 : end], Item("times", ()), factor]
         elif _is_free(item, names, "but"):
             items[at] = replace(item, role="not" if before in ("all", "any", "every") else "and")
         elif item.role == "any" and before == "not" and items[at - 1].text.lower() != "without":
@@ -126,9 +131,8 @@ def _nouns_and_verbs(sentence: Sentence, names: Names) -> None:
                 items[at] = replace(item, role="above")
         elif is_reaching(item, names) and stem_of(item) == "hit" and sentence.has("what", "which"):
             del items[at]  # "which account did it hit"
-        elif _is_free(item, names, "cover") and sentence.role(0) == "does" and after == "word":
-            if has_words(items[:at]) and not sentence.has("ratio", *OPERATORS):
-                items[at] = replace(item, role="at_least")
+        elif _is_free(item, names, "cover") and sentence.role(0) == "does" and before == after == "word":
+            items[at] = item if sentence.has("ratio", *OPERATORS) else replace(item, role="at_least")
 
 
 def _stated_count(sentence: Sentence, names: Names) -> None:
@@ -215,9 +219,9 @@ def _field_of_extreme(sentence: Sentence, names: Names) -> None:
     """ "The supplier on the largest bill" asks for one cell of one row."""
     items, at = sentence.items, sentence.find("most", "least")
     start = sentence.skip(0, *WEAK)
-    if at is None or at - start < 2 or sentence.role(at - 1) not in ("of", "in", "with"):
+    if at is None or at - start < 2 or sentence.role(at - 1) not in ("of", "in", "with", "count"):
         return
-    head = items[start : at - 1]
+    head = items[start : at - (sentence.role(at - 1) != "count")]
     if any(item.role not in ("word", "count") for item in head) or sentence.has("which", "who", "number"):
         return
     head = [replace(item, role="word", tokens=item.tokens[:1]) for item in head]
@@ -292,6 +296,16 @@ def _base_of_change(sentence: Sentence, names: Names) -> None:
         return
     spans, bases = ([i.when.periods for i in side if i.when] for side in (items[:at], items[at:]))
     is_same = {stem_of(i) for i in items[at:] if i.role == "word"} <= set(map(stem_of, items[:at]))
-    if len(spans) == len(bases) == 1 and len(spans[0]) == 2 and bases[0] == spans[0][:1] and is_same:
-        if (spans[0][0].year or 0) <= (spans[0][1].year or 0):
-            items[at:] = [Item("percent", ())]
+    is_first = len(spans) == len(bases) == 1 and len(spans[0]) == 2 and bases[0] == spans[0][:1]
+    if is_same and is_first and (spans[0][0].year or 0) <= (spans[0][1].year or 0):
+        items[at:] = [Item("percent", ())]
+
+
+def _average_per_row(sentence: Sentence, names: Names) -> None:
+    """The "average per hotel claim" is the average of those claims, and divides by no figure."""
+    at = sentence.find("per")
+    if at is None or not sentence.has("average", "median") or any(c.itemised for c in names.cubes.values()):
+        return
+    kinds = _kinds(sentence.items[at + 1 : sentence.skip(at + 1, "word")], names)
+    if "value" in kinds and set(kinds) <= {"value", "field"}:
+        sentence.items[at] = replace(sentence.items[at], role="in")

@@ -19,7 +19,7 @@ WEAK = frozenset(
 
 @dataclass(frozen=True)
 class Condition(Item):
-    """A phrase that picks rows by `tests` and `without`. With `days`, it is also the days between two dates."""
+    """A phrase that picks rows by `tests` and `without`. `days` makes it the days between two dates too."""
 
     tests: tuple[Test, ...] = ()
     without: tuple[Link, ...] = ()
