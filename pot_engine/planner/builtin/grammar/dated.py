@@ -102,7 +102,7 @@ def _paid_late(sentence: Sentence, cube: Cube, names: Names) -> None:
         if op and sentence.role(at - 1) != "not":
             tests = is_blank(paid, False), Test(op, Elapsed(Term(), due, paid), Number(ZERO))
             start = at - (_stem_at(sentence, at - 1) in _PAYING)
-            items[start:end] = [Condition("link", item.tokens, tests=tests)]
+            items[start:end] = [Condition("link", (), tests=tests)]
             return
 
 
