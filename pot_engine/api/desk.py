@@ -23,9 +23,9 @@ def checked_settings(settings: Settings | None) -> Settings:
 
 
 class Desk:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, shelf: Shelf | None = None) -> None:
         self.engine = Engine(settings)
-        self.shelf = Shelf()
+        self.shelf = shelf or Shelf()
         self.auditor = Auditor(self.engine)
 
     def ask(self, source: Any, question: str, selection: Selection, program: str | None = None) -> Solution:

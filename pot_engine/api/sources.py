@@ -44,9 +44,13 @@ class _Opened:
 
 
 class Shelf:
-    """The files last used, with their tables, so that many questions about one file read it once."""
+    """The files last used, with their tables, so that many questions about one file read it once.
 
-    def __init__(self) -> None:
+    For a single question, `keeps=False` frees the file and its grids as soon as the tables are read.
+    """
+
+    def __init__(self, *, keeps: bool = True) -> None:
+        self._keeps = keeps
         self._opened: dict[Path, _Opened] = {}
 
     def book(self, path: Path) -> Book:
@@ -73,7 +77,8 @@ class Shelf:
             while len(self._opened) >= _BOOKS_KEPT:
                 del self._opened[next(iter(self._opened))]
             opened = _Opened(open_book(path), stamp)
-        self._opened[key] = opened
+        if self._keeps:
+            self._opened[key] = opened
         return opened
 
 

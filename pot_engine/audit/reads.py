@@ -18,6 +18,7 @@ from pot_engine.runtime.graph import Graph
 from pot_engine.workbook.reference import quote_sheet
 
 MOST_CELLS_LISTED = 10_000
+_STRETCH = 4096
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +89,12 @@ def _whole_columns(graph: Graph, tables: Sequence[Table]) -> Iterator[ColumnRead
 
 
 def _hash_whole(column: Column) -> str:
-    return _hash(list(map(str, column.values)))
+    """`_hash` of the values as text, a stretch at a time, which takes little memory."""
+    digest = hashlib.sha256()
+    for start in range(0, len(column.values), _STRETCH):
+        text = "\x1f".join(map(str, column.values[start : start + _STRETCH]))
+        digest.update((f"\x1f{text}" if start else text).encode("utf-8", "replace"))
+    return digest.hexdigest()
 
 
 def _column(
