@@ -1,12 +1,14 @@
 """Small workbooks for the audit tests, made and edited as a user's script would."""
 
+import io
 import os
 import subprocess
 import zipfile
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from types import SimpleNamespace
 
 import openpyxl
-from typer.testing import CliRunner
+import pytest
 
 import pot_engine
 from pot_engine.audit.audit_sheet import NAME, AuditSheet, append_entries, audit_sheet_of
@@ -112,7 +114,13 @@ def check(path):
 
 def command(*arguments):
     """A command in this process. A PotError is left for the test to see."""
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    with (
+        redirect_stdout(io.StringIO()) as stdout,
+        redirect_stderr(io.StringIO()) as stderr,
+        pytest.raises(SystemExit) as ending,
+    ):
+        app(list(map(str, arguments)))
+    return SimpleNamespace(exit_code=ending.value.code, stdout=stdout.getvalue(), stderr=stderr.getvalue())
 
 
 def convert(soffice, paths, folder, kind="xlsx"):
