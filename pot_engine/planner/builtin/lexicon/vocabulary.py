@@ -19,8 +19,19 @@ from pot_engine.planner.builtin.lexicon.tokens import Token, root, stem, tokeniz
 
 VERSION = 1
 Phrase = tuple[str, ...]
-_BUILT_IN = [Path(__file__).with_name(f"{name}.toml") for name in ("grammar", "words", "wording", "finance")]
-_SECTIONS = ("version", "operators", "classes", "abbreviations", "stand_ins", "synonyms", "metrics")
+_FILES = ("grammar", "words", "wording", "rewordings", "finance")
+_BUILT_IN = [Path(__file__).with_name(f"{name}.toml") for name in _FILES]
+_BY_PHRASE = ("rewordings", "subjects", "deeds")
+_SECTIONS = (
+    "version",
+    "operators",
+    "classes",
+    "abbreviations",
+    "stand_ins",
+    "synonyms",
+    "metrics",
+    *_BY_PHRASE,
+)
 # The little words that join the parts of a name, and count for nothing in it.
 GLUE = frozenset(
     ("and", "&", "or", "of", "in", "for", "at", "on", "to", "from", "by", "the", "a", "an", "as", "with")
@@ -41,6 +52,11 @@ class Vocabulary:
         self.metrics: dict[str, Metric] = {}
         self.asides: set[Phrase] = set()
         self.stand_ins: dict[str, list[str]] = {}
+        self.rewordings: dict[Phrase, list[str]] = {}
+        self.subjects: dict[Phrase, list[str]] = {}
+        self.deeds: dict[Phrase, list[str]] = {}
+        self.linking_verbs: set[str] = set()
+        self.linking_phrases: set[Phrase] = set()
         self._abbreviations: dict[Phrase, list[Token]] = {}
         self._classes: dict[str, dict[Phrase, None]] = {}
         self._synonyms: dict[frozenset[str], list[Phrase]] = {}
@@ -70,10 +86,19 @@ class Vocabulary:
             if name == "filler":
                 self.operators.update((self._words(text), "filler") for text in texts)
             group = self._classes.setdefault(name, {})
-            if name == "aside":  # matched as typed, and no typo is ever mended to one
+            # The first three are matched as typed, and no typo is ever mended to one.
+            if name == "aside":
                 self.asides.update(map(self._words, texts))
-                continue
-            group.update((tuple(token.stem for token in self.tokens(text)), None) for text in texts)
+            elif name == "linking_phrase":
+                self.linking_phrases.update(map(self._words, texts))
+            elif name == "linking_verb":
+                self.linking_verbs.update(form for verb in texts for form in _forms(verb))
+            else:
+                group.update((self._order(text), None) for text in texts)
+        for section, entries in zip(_BY_PHRASE, (self.rewordings, self.subjects, self.deeds), strict=True):
+            for key, others in _table(path, document, section).items():
+                for phrase in dict.fromkeys(map(self._order, key.split(","))):
+                    entries.setdefault(phrase, []).extend(_texts(path, key, others))
         for word, others in _table(path, document, "stand_ins").items():
             meant = [tokenize(text)[0].stem for text in _texts(path, word, others)]
             self.stand_ins.setdefault(root(stem(word.lower())), []).extend(meant)
@@ -99,6 +124,9 @@ class Vocabulary:
 
     def _words(self, text: str) -> Phrase:
         return tuple(token.word for token in self.tokens(text))
+
+    def _order(self, text: str) -> Phrase:
+        return tuple(token.stem for token in self.tokens(text))
 
     def tokens(self, text: str) -> list[Token]:
         """The tokens of `text`, with abbreviations spelled out."""
@@ -149,6 +177,12 @@ def name_stem(token: Token) -> str:
     if token.kind == "mark":
         return token.stem if token.stem == "#" else ""
     return "" if token.word in GLUE and token.text != "A" else token.stem
+
+
+def _forms(verb: str) -> set[str]:
+    """A verb's regular forms, under each rule of spelling. Those that are no word do no harm."""
+    bases = (verb, verb.removesuffix("e"), verb + verb[-1], verb.removesuffix("y") + "i")
+    return {verb, f"{verb}s", *(base + ending for base in bases for ending in ("es", "ed", "ing"))}
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -3,14 +3,35 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
 
 _INITIALS = re.compile(r"\(([A-Z]{2,5})\)|\b([A-Z]{2,5}) ?[=:]")
 _RESULTS = frozenset(("profit", "ebitda", "ebit", "margin", "contribution", "earning"))
+_SAMPLE = 30
 _AREAS = frozenset(("sqft", "sqm"))
 _SPENDING = frozenset(("cost", "expense", "expenditure", "spend", "spending"))
+
+# A cash flow's line by what the money did, and the words in which a question says the same.
+_MOVEMENTS = (
+    (
+        re.compile(
+            r"(?:purchases?|acquisitions?|payments?|additions?|investments?) (?:of|for|to|in) (.+)", re.I
+        ),
+        ("spend", "spent", "spending", "bought", "purchased", "additions", "invested", "paid"),
+    ),
+    (
+        re.compile(r"(?:proceeds from|drawdowns? of|issuance of) (?!sale|disposal)(.+)", re.I),
+        ("new", "drawn", "received", "borrowed"),
+    ),
+    (
+        re.compile(r"(?:proceeds from )(?:sales?|disposals?) of (.+)", re.I),
+        ("disposal proceeds", "sale proceeds"),
+    ),
+    (re.compile(r"repayments? of (.+)", re.I), ("repaid", "repay", "paid back", "paid off")),
+)
 
 
 def column_names(cube: Cube) -> Iterator[tuple[int, str]]:
@@ -85,6 +106,48 @@ def row_names(cube: Cube) -> Iterator[tuple[int, str]]:
     ):
         yield profits[0], "profit"
     yield from _spending_names(cube)
+    for row, label in enumerate(labels):
+        for pattern, words in _MOVEMENTS:
+            if match := pattern.fullmatch(label):
+                yield from ((row, f"{match[1]} {word}") for word in words)
+
+
+def field_names(cube: Cube) -> Iterator[tuple[int, str]]:
+    """ "In service" is a date, "Payee / Payer" is either, and a column of banks is "bank"."""
+    headers = frozenset[str]().union(*(cube.words(column.name) for column in cube.columns))
+    for index in cube.fields:
+        name, values = cube.columns[index].name, cube.distinct(index)
+        if index in cube.dates:
+            yield from [(index, f"{name} date")] if "date" not in cube.words(name) else []
+            continue
+        if len(sides := name.split("/")) == 2 and all(len(side.strip()) > 2 for side in sides):
+            yield from ((index, side) for side in sides)
+        texts = [value for value in values[:_SAMPLE] if isinstance(value, str)]
+        if texts and all(re.search(r"\d", text) and " " not in text for text in texts):
+            stem = re.sub(r"(?i)\s*(?:\b(?:id|no|number|code|ref)\b\.?|#)$", "", name)
+            yield from ((index, f"{stem} {word}") for word in ("code", "id", "number", "ref") if stem)
+        endings = Counter(text.split()[-1].lower() for text in texts if " " in text.strip())
+        for word, count in endings.most_common(1):
+            if count == len(values) > 2 and word.isalpha() and not cube.words(word) <= headers:
+                yield index, word
+
+
+def subject_words(cube: Cube, titles: Sequence[str]) -> set[str]:
+    """The words that describe every row of a register: in a sales pipeline, each is a "deal"."""
+    vocabulary = cube.vocabulary
+    keys = [
+        cube.columns[i].name for i in cube.fields[:2] if cube.has_class(cube.columns[i].name, "code_column")
+    ]
+    orders = [[token.stem for token in vocabulary.tokens(text)] for text in (*titles, *keys)]
+    said = {tuple(order[i : i + size]) for order in orders for i in range(len(order)) for size in (1, 2, 3)}
+    has_states = len(cube.dates) > 1 or any(
+        cube.has_class(column.name, "status") or column.name.lower().endswith(("ed", "?"))
+        for column in cube.columns
+    )
+    sections = [] if cube.itemised else [vocabulary.subjects]
+    sections += [] if has_states or len(cube.table.totals) > 1 else [vocabulary.deeds]
+    texts = (text for section in sections for phrase in said for text in section.get(phrase, ()))
+    return {word for text in texts for word in cube.words(text)}
 
 
 def _spending_names(cube: Cube) -> Iterator[tuple[int, str]]:

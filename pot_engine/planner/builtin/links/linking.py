@@ -161,7 +161,7 @@ def _match(names: Names, name: Name, words: frozenset[str]) -> Match | None:
     hit, missing, kind = name.stems & words, name.needed - words, name.link.kind
     cost = _KIND_COST[kind] + _SYNONYM * name.is_synonym
     if missing:
-        if not _may_shorten(names, name, hit, missing):
+        if not (_is_short_for(names, name, hit, missing) or _may_shorten(names, name, hit, missing)):
             return None
         cost += (_PART_OF_HEADING if kind in ("column", "section") else _PART) + 3 * min(len(missing), 5)
         if kind == "value" and names.cubes[name.link.table or 0].is_free_text(name.link.column or 0):
@@ -176,7 +176,37 @@ def _match(names: Names, name: Name, words: frozenset[str]) -> Match | None:
         cost += names.cubes[name.link.table or 0].is_free_text(name.link.column or 0)
     elif kind == "column":
         cost += 2 * ("percent" in name.stems - words)
+    elif kind == "field":
+        cost -= "name" in name.stems  # an account's name says more than its code
+    if (
+        kind == "field"
+        and "when" in names.asked
+        and name.link.column in names.cubes[name.link.table or 0].dates
+    ):
+        cost -= 70 * bool(missing)  # "when is it due" is the Due date, not the Balance due
     return Match(name.link, hit, cost, not missing)
+
+
+def _is_short_for(names: Names, name: Name, hit: frozenset[str], missing: frozenset[str]) -> bool:
+    """Whether the words left out are ones that people leave out: "fuel" for "Fuel costs"."""
+    vocabulary, kind, core = names.vocabulary, name.link.kind, hit - {"total"}
+    own = [word for word in name.order if word in name.needed]
+    if name.is_synonym or not core or not own or kind not in ("row", "column", "figure"):
+        return False
+    if kind == "column" and core in ({"last", "year"}, {"prior", "year"}, {"budget"}, {"actual"}):
+        return missing <= names.asked  # "sales vs last year", under "Sales LY"
+    marked, cost = vocabulary.of_class("marked"), vocabulary.of_class("cost")
+    vague = vocabulary.of_class("measure") | vocabulary.of_class("record") | vocabulary.of_class("kind")
+    if core <= vague or not all(word.isalpha() for word in core):
+        return False
+    if missing == {own[-1]} <= {"cost", "expense"}:
+        return not core & (vocabulary.of_class("income") | vocabulary.of_class("stock") | marked)
+    if kind == "figure":
+        is_concept = bool(vocabulary.synonyms(core)) or core <= marked
+        return not missing & marked and not is_concept and own[-1] in core and len(missing) == 1
+    # "Salaries and benefits" is the line for salaries.
+    leads = set(own[: len(core)]) == core and {"and", "&"} & set(name.order[len(core) : len(core) + 1])
+    return bool(leads and core <= cost - marked and not missing & marked - {"cost", "tax"})
 
 
 def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozenset[str]) -> bool:
@@ -245,7 +275,9 @@ def _merge(names: Names, group: list[Match]) -> Match:
     values = tuple(dict.fromkeys(value for match in group for value in match.link.values))
     if len({" ".join(str(value).casefold().split()) for value in values}) == 1:
         return first
-    if cube.is_free_text(link.column):
+    # The variants of one product, as in "Towel - Blue" and "Towel - Grey".
+    heads = {cube.words(str(value).split(" - ")[0]) if " - " in str(value) else None for value in values}
+    if cube.is_free_text(link.column) or heads == {first.words}:
         own = [token for token in names.vocabulary.tokens(link.text) if name_stem(token) in first.words]
         text = typed(own).casefold()
         if all(text in str(value).casefold() for value in values):

@@ -20,9 +20,12 @@ from pot_engine.planner.builtin.lexicon.vocabulary import Phrase, Vocabulary, na
 from pot_engine.planner.builtin.links.implied import (
     column_names,
     defined_names,
+    field_names,
     row_names,
+    subject_words,
     taxed_names,
 )
+from pot_engine.planner.builtin.links.regions import region_names
 from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
 from pot_engine.planner.builtin.tables.timeline import THEREAFTER
 from pot_engine.runtime.data import Value
@@ -77,6 +80,7 @@ class Names:
         self.vocabulary = vocabulary
         self.by_stem: dict[str, list[Name]] = defaultdict(list)
         self.failed_metrics: set[Link] = set()
+        self.asked = frozenset(token.stem for token in question)
         self.context = {cube.position: _context(cube) for cube in cubes}
         for cube in cubes:
             for link, text in (*_rows(cube), *_columns(cube), *_values(cube, question), *_figures(cube)):
@@ -84,25 +88,18 @@ class Names:
             for link, text in _other_wordings(cube):
                 order, stems = tuple(t.stem for t in vocabulary.tokens(text)), cube.words(text)
                 self._index(Name(link, stems, stems - {"total"}, order, True))
+            for link, text in _regions(cube):
+                if text.lower() not in vocabulary.words or not text.isupper():  # IN and OR are words first
+                    stems = cube.words(text)
+                    self._index(Name(link, stems, stems, vocabulary.stems(text), True))
         self.label_words = frozenset(self.by_stem)
         self.table_words = self.label_words.union(*self.context.values())
         for word in vocabulary.of_class("kind"):
             self.by_stem[word].append(Name(Link("kind", word), frozenset([word]), frozenset([word]), (word,)))
-        for key, metric in vocabulary.metrics.items():
-            link = Link("metric", metric.name, values=(key,))
-            rivals = (frozenset(vocabulary.stems(text)) for text in metric.unless)
-            if any(
-                name.link.table is not None and words <= name.stems
-                for words in rivals
-                for name in self.by_stem.get(min(words), ())
-            ):
-                continue
-            for text in metric.names:
-                order, stems = (
-                    tuple(t.stem for t in vocabulary.tokens(text)),
-                    frozenset(vocabulary.stems(text)),
-                )
-                self._index(Name(link, stems, stems, order))
+        for rivals, own in _metric_names(vocabulary):
+            if not any(words <= name.stems for words in rivals for name in self.labels(min(words))):
+                for name in own:
+                    self._index(name)
 
     @classmethod
     def of(cls, cubes: Sequence[Cube], vocabulary: Vocabulary, question: Sequence[Token]) -> Names:
@@ -111,7 +108,12 @@ class Names:
             return cls(cubes, vocabulary, question)
         names = copy(cubes[0].once(_unasked))
         names.by_stem, names.failed_metrics = copy(names.by_stem), set()
+        names.asked = frozenset(token.stem for token in question)
         return names
+
+    def labels(self, word: str) -> Iterator[Name]:
+        """The tables' own names that hold `word`."""
+        return (name for name in self.by_stem.get(word, ()) if name.link.table is not None)
 
     def drop_failed_metrics(self) -> bool:
         """Forget the metrics that the tables cannot give, since their words may mean something plainer."""
@@ -164,6 +166,19 @@ class Names:
                         yield (*words[:start], *other, *words[start + size :])
 
 
+@lru_cache(maxsize=4)
+def _metric_names(vocabulary: Vocabulary) -> list[tuple[list[frozenset[str]], list[Name]]]:
+    """For each metric, the figures whose presence switches it off, and its names."""
+    found = []
+    for key, metric in vocabulary.metrics.items():
+        link, own = Link("metric", metric.name, values=(key,)), []
+        for text in metric.names:
+            stems = frozenset(vocabulary.stems(text))
+            own.append(Name(link, stems, stems, tuple(token.stem for token in vocabulary.tokens(text))))
+        found.append(([frozenset(vocabulary.stems(text)) for text in metric.unless], own))
+    return found
+
+
 def _unasked(cube: Cube) -> Names:
     return Names([cube], cube.vocabulary, ())
 
@@ -176,6 +191,7 @@ def _context(cube: Cube) -> frozenset[str]:
     words = {stem for text in texts for stem in cube.words(text)}
     if not cube.itemised or len(cube.table.totals) < 2:  # a list of one thing, under any of its names
         words |= {word for text in texts for word in _other_names(cube, text)}
+    words |= subject_words(cube, texts)
     if THEREAFTER in (*cube.time.column_periods.values(), *cube.time.row_periods.values()):
         words |= cube.vocabulary.of_class("schedule")
     # Prose that came with the question describes the table too, but a figure that it names is another figure.
@@ -254,6 +270,23 @@ def _other_wordings(cube: Cube) -> Iterator[tuple[Link, str]]:
         yield from ((link, text) for text in ("bank balance", "closing bank balance", "cash balance"))
     for row, text in row_names(cube):
         yield Link("row", cube.table.labels[row], cube.position, frozenset([row])), text
+    for index, text in field_names(cube):
+        yield Link("field", cube.columns[index].name, cube.position, column=index), text
+
+
+def _regions(cube: Cube) -> Iterator[tuple[Link, str]]:
+    for index in (index for index in cube.fields if index not in cube.dates):
+        values = cube.distinct(index)
+        texts = [value for value in values if isinstance(value, str)] if len(values) <= _MOST_VALUES else []
+        for text, other in region_names(texts):
+            yield Link("value", text, cube.position, column=index, values=(text,)), other
+    labels = cube.table.labels if cube.itemised else ()
+    for text, other in region_names(set(labels)):
+        rows = frozenset(row for row, label in enumerate(labels) if label == text)
+        yield Link("row", text, cube.position, rows), other
+    columns = {cube.columns[index].name: index for index in cube.measures}
+    for text, other in region_names(columns):
+        yield Link("column", text, cube.position, frozenset([columns[text]])), other
 
 
 def _values(cube: Cube, question: Sequence[Token]) -> Iterator[tuple[Link, str]]:

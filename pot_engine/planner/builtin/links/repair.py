@@ -6,8 +6,10 @@ stand-in for it or a typo, and each such reading is noted. Words that only wrap 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from itertools import pairwise
 
 from pot_engine.planner.builtin.lexicon.tokens import (
@@ -20,12 +22,14 @@ from pot_engine.planner.builtin.lexicon.tokens import (
     tokenize,
 )
 from pot_engine.planner.builtin.lexicon.vocabulary import GLUE, Phrase
-from pot_engine.planner.builtin.links.names import Name, Names
+from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.timeline import GRAINS
 from pot_engine.table.units import IN_ONES
 
 _MONTHS = ("january", "february", "march", "april", "august", "september", "october", "november", "december")
+_CAPITALS = re.compile(r"\b([A-Z]{2,5})s?\b")
+_VOWELS = re.compile("[aeiou]")
 _LONGEST_PHRASE = 5
 _DETERMINERS = ("the", "this", "our", "my", "total", "whole", "entire")
 
@@ -33,10 +37,10 @@ _DETERMINERS = ("the", "this", "our", "my", "total", "whole", "entire")
 def repair(tokens: Sequence[Token], names: Names) -> tuple[list[Token], list[str]]:
     """The question in words that the table or the vocabulary knows, and a note for each that was changed."""
     _require_scale(tokens, names)
-    tokens = _joined(tokens, names)
+    tokens, notes = _as_initials(_joined(tokens, names), names)
     fixed = _in_phrases(tokens, names)
     idle = _asides(tokens, fixed, names)
-    mended, notes = [], []
+    mended = []
     for at, token in enumerate(tokens):
         meant = "" if at in fixed else _meant(token, at in idle, names)
         meant = meant or _people(tokens, at, names)
@@ -75,6 +79,33 @@ def _joined(tokens: Sequence[Token], names: Names) -> list[Token]:
     return joined
 
 
+def _as_initials(tokens: list[Token], names: Names) -> tuple[list[Token], list[str]]:
+    """ "Proof of delivery" is the column headed POD, where the table has no such words."""
+    headers = (column.name for cube in names.cubes.values() for column in cube.columns)
+    capitals = {
+        found
+        for header in headers
+        if not header.isupper() or " " not in header
+        for found in _CAPITALS.findall(header)
+    }
+    notes = (cube.words(note.text) for cube in names.cubes.values() for note in cube.table.notes if capitals)
+    titles = frozenset[str]().union(*notes)
+    for run, words in _runs(tokens) if capitals else ():
+        own = [tokens[at] for at in run if tokens[at].word not in GLUE]
+        if len(own) < 2 or {words[0], words[-1]} & GLUE or any(token.kind != "word" for token in own):
+            continue
+        initials = {"".join(word[0] for word in each).upper() for each in (words, [t.word for t in own])}
+        meant = min(initials & capitals, default="")
+        # Two letters agree too often by chance, unless a title says what they stand for.
+        is_sure = len(meant) > 2 and not any((token.word,) in names.vocabulary.operators for token in own)
+        is_sure = is_sure or all(token.stem in titles for token in own)
+        if meant and is_sure and not any(token.stem in names.label_words for token in own):
+            text = " ".join(tokens[at].text for at in run)
+            spelled = [replace(token, text=text) for token in names.vocabulary.tokens(meant)]
+            return [*tokens[: run.start], *spelled, *tokens[run.stop :]], [f"Read '{text}' as '{meant}'."]
+    return tokens, []
+
+
 def _runs(tokens: Sequence[Token]) -> Iterator[tuple[range, Phrase]]:
     words = tuple(token.word for token in tokens)
     for start in range(len(words)):
@@ -109,14 +140,10 @@ def _asides(tokens: Sequence[Token], fixed: set[int], names: Names) -> set[int]:
             continue
         own = [at for at in run if tokens[at].word not in GLUE]
         stems = {tokens[at].stem for at in own}
-        is_named = any(stems <= name.stems for name in _labels(names, min(stems)))
+        is_named = any(stems <= name.stems for name in names.labels(min(stems)))
         if not is_named and not fixed.intersection(own):
             places.update(run)
     return places
-
-
-def _labels(names: Names, word: str) -> Iterator[Name]:
-    return (name for name in names.by_stem.get(word, ()) if name.link.table is not None)
 
 
 def _meant(token: Token, is_aside: bool, names: Names) -> str:
@@ -133,7 +160,7 @@ def _meant(token: Token, is_aside: bool, names: Names) -> str:
     stand_ins = own.intersection(vocabulary.stand_ins.get(base, ()))
     clipped = (token.stem[:end] for end in range(3, len(token.stem)) if token.stem[:end] in own)
     stand_ins |= {word for word in clipped if token.stem in vocabulary.stand_ins.get(root(word), ())}
-    whole = {word for word in stand_ins if any(name.needed == {word} for name in _labels(names, word))}
+    whole = {word for word in stand_ins if any(name.needed == {word} for name in names.labels(word))}
     stand_ins = frozenset(whole) or stand_ins
     if {token.word, token.stem} & vocabulary.words:
         return _only(stand_ins)
@@ -143,10 +170,23 @@ def _meant(token: Token, is_aside: bool, names: Names) -> str:
         or stand_ins
         or _spelled_out(token, names)
         or {word for word in names.table_words if is_slip(token.stem, word) or is_slip(token.word, word)}
+        or {word for word in own if _is_near(token, word)}
         or {word for word in _MONTHS if is_long and is_slip(token.word, word)}
         or {word for word in vocabulary.words if is_long and is_slip(token.word, word)}
         or {word for word in vocabulary.words if len(token.stem) > 4 and is_slip(token.stem, word)}
     )
+
+
+def _is_near(token: Token, word: str) -> bool:
+    """Whether `token` is `word` without its vowels, or the reverse, or a long word with two slips in it."""
+    short, long = sorted((token.stem, word), key=len)
+    if short[0] != long[0] or not (short + long).isalpha():
+        return False
+    if len(short) > 2 and not _VOWELS.search(short, 1):
+        bones = re.sub(r"(.)\1", r"\1", long[0] + _VOWELS.sub("", long[1:]))
+        return short == bones and len(long) > len(short) + 1 and not token.text.isupper()
+    is_long = len(short) > 8 and short[:3] == long[:3] and short[-1] == long[-1]
+    return is_long and SequenceMatcher(None, short, long).ratio() > 0.85
 
 
 def _people(tokens: Sequence[Token], at: int, names: Names) -> str:
@@ -154,7 +194,7 @@ def _people(tokens: Sequence[Token], at: int, names: Names) -> str:
     if not at or tokens[at].text != "people" or _stem_at(tokens, at + 1) in ("team", "department"):
         return ""
     meant = {"many": "employees", "of": "employees", "most": "headcount", "fewest": "headcount"}
-    is_value = any(name.link.kind == "value" for name in _labels(names, "people"))
+    is_value = any(name.link.kind == "value" for name in names.labels("people"))
     return meant.get(tokens[at - 1].word, "") if is_value else ""
 
 
@@ -174,19 +214,19 @@ def _date_words(names: Names) -> set[str]:
 
 def _spelled_out(token: Token, names: Names) -> set[str]:
     """The names of which `token` is the initials ("TLB"), the opposite ("unbilled") or two words in one."""
-    letters = token.text.removesuffix("s")
-    are_initials = len(letters) > 1 and (letters.isupper() or not set(letters) & set("aeiouy"))
+    letters = token.text.removesuffix("s").replace("&", "")
+    are_initials = len(letters) > 1 and (
+        letters.isupper() or "&" in token.text or not set(letters) & set("aeiouy")
+    )
     found = set()
-    for name in (name for word in names.label_words for name in _labels(names, word) if not name.is_synonym):
+    prefix = re.match("un|non", token.word)
+    negated = names.vocabulary.stems(token.word[prefix.end() :]) if prefix else ()
+    for name in (name for word in names.label_words for name in names.labels(word) if not name.is_synonym):
         words = [word for word in name.order if word in name.needed and word.isalpha()]
         initials = ("".join(word[0] for word in each) for each in (words, filter(str.isalpha, name.order)))
         if are_initials and len(words) > 1 and letters.lower() in initials:
             found.add(" ".join(word.upper() if len(word) == 1 else word for word in words))
-        if (
-            name.link.kind == "value"
-            and len(words) == 1
-            and token.stem in (f"un{words[0]}", f"non{words[0]}")
-        ):
+        if name.link.kind == "value" and len(words) == 1 and tuple(words) == negated:
             found.add(f"not {words[0]}")
         found.update(f"{a} {b}" for a, b in pairwise(name.order) if a + b == token.stem)
     return found

@@ -1,15 +1,108 @@
-"""Each wording of a question that is worth planning, the nearest to what was typed first."""
+"""Each wording of a question that is worth planning, the nearest to what was typed first.
+
+The later ones are tried only where the first fails, so they never change an answer. One puts the table's own
+phrase in place of a phrase that it lacks. Another passes over verbs that only join a figure to its subject.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from pot_engine.planner.builtin.lexicon.tokens import Token
+from pot_engine.planner.builtin.lexicon.tokens import Token, root
+from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
+from pot_engine.planner.builtin.links.linking import typed
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.repair import repair
 
+Wording = tuple[list[Token], list[str]]
+_LONGEST_PHRASE = 5
+# After these a word is a noun, whatever else it can be.
+_BEFORE_NOUN = frozenset(
+    "the a an our my this total of on for in by per many much no each any all average which what".split()  # noqa: SIM905
+)
+# A verb in each form follows one of these, sooner or later.
+_SUBJECTS = frozenset(("who", "which", "what", "that", "many", "much", "we", "i", "you", "they", "it"))
+_AUXILIARIES = frozenset(("did", "do", "does", "can", "could", "will", "would", "is", "are", "was", "were"))
 
-def wordings(tokens: Sequence[Token], names: Names) -> Iterator[tuple[list[Token], list[str]]]:
+
+def wordings(tokens: Sequence[Token], names: Names) -> Iterator[Wording]:
     """The tokens of each wording, with a note for each change."""
-    mended, notes = repair(tokens, names)
-    yield names.vocabulary.spell_out(mended), notes
+    tried: list[list[Token]] = []
+    for worded, notes in _drafts(list(tokens), names):
+        if worded and worded not in tried:
+            tried.append(worded)
+            mended, repairs = repair(worded, names)
+            yield names.vocabulary.spell_out(mended), [*notes, *repairs]
+
+
+def _drafts(tokens: list[Token], names: Names) -> Iterator[Wording]:
+    yield tokens, []
+    reworded, notes = _reworded(tokens, names)
+    yield reworded, notes
+    yield _unlinked(tokens, names), []
+    yield _unlinked(reworded, names), notes
+
+
+def _reworded(tokens: list[Token], names: Names) -> Wording:
+    result: list[Token] = []
+    notes = []
+    at = 0
+    while at < len(tokens):
+        runs = (tokens[at : at + size] for size in range(_LONGEST_PHRASE, 0, -1))
+        run, meant = next(((run, meant) for run in runs if (meant := _own_phrase(run, names))), ([], ""))
+        if meant and not _is_within_name(tokens, range(at, at + len(run)), names):
+            first, *rest = names.vocabulary.tokens(meant)
+            result += [replace(first, text=typed(run)), *(replace(token, text="") for token in rest)]
+            notes.append(f"Read '{typed(run)}' as '{meant}'.")
+            at += len(run)
+        else:
+            result.append(tokens[at])
+            at += 1
+    return result, notes
+
+
+def _own_phrase(run: list[Token], names: Names) -> str:
+    """What the table says for `run`, if it says something else."""
+    options = names.vocabulary.rewordings.get(tuple(token.stem for token in run), ())
+    if not options or _is_label(run, names):
+        return ""
+    return next((text for text in options if _is_label(names.vocabulary.tokens(text), names)), "")
+
+
+def _is_label(tokens: Sequence[Token], names: Names) -> bool:
+    """Whether one label has all these words. A word inside a value, such as a firm's name, is by chance."""
+    words = frozenset(filter(None, map(name_stem, tokens)))
+    return any(
+        words <= name.stems and (name.link.kind != "value" or name.needed <= words)
+        for name in names.labels(min(words, default=""))
+    )
+
+
+def _is_within_name(tokens: Sequence[Token], run: range, names: Names) -> bool:
+    """Whether the words at `run` go with a neighbour to name something in the table."""
+    own = {name_stem(tokens[at]) for at in run} - {""}
+    beside = {name_stem(tokens[at]) for at in (run.start - 1, run.stop) if 0 <= at < len(tokens)} - own
+    return any(own <= name.stems and beside & name.stems for name in names.labels(min(own, default="")))
+
+
+def _unlinked(tokens: list[Token], names: Names) -> list[Token]:
+    """The question without its linking verbs and phrases."""
+    words, idle = tuple(token.word for token in tokens), set[int]()
+    own = {root(word) for word in names.label_words}
+    for start in range(len(words)):
+        for end in range(start + 1, min(start + _LONGEST_PHRASE, len(words)) + 1):
+            is_used = _is_label(tokens[start:end], names) or (
+                end == start + 1 and root(tokens[start].stem) in own
+            )
+            if not is_used and words[start:end] in names.vocabulary.linking_phrases:
+                idle.update(at for at in range(start, end) if words[at] not in ("how", "much"))
+        if words[start] in names.vocabulary.linking_verbs and root(tokens[start].stem) not in own:
+            idle.update([start] if _is_verb(words, start) else [])
+    return [token for at, token in enumerate(tokens) if at not in idle]
+
+
+def _is_verb(words: Sequence[str], at: int) -> bool:
+    if words[at].endswith("ed"):
+        return at > 0 and words[at - 1] not in ("not", "never", "yet")
+    return bool((_SUBJECTS | _AUXILIARIES).intersection(words[:at])) and words[at - 1] not in _BEFORE_NOUN
