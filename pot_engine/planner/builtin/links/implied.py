@@ -147,7 +147,8 @@ def subject_words(cube: Cube, titles: Sequence[str]) -> set[str]:
     sections = [] if cube.itemised else [vocabulary.subjects]
     sections += [] if has_states or len(cube.table.totals) > 1 else [vocabulary.deeds]
     texts = (text for section in sections for phrase in said for text in section.get(phrase, ()))
-    return {word for text in texts for word in cube.words(text)}
+    headers = (cube.words(column.name) for column in cube.columns)
+    return {word for text in texts for word in cube.words(text)}.difference(*headers)
 
 
 def _spending_names(cube: Cube) -> Iterator[tuple[int, str]]:

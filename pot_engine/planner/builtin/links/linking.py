@@ -91,7 +91,23 @@ def link_words(
     for link in best[0].links:
         if link.kind == "value" and len(link.values) > 1:
             raise either(phrase, map(str, link.values))
-    return _with_one_date(names, best[0])
+    return _with_one_date(names, _with_own_date(names, best[0], matches))
+
+
+def _with_own_date(names: Names, cover: Cover, matches: Sequence[Match]) -> Cover:
+    """In "paid in May", the status is Paid and the date is the Paid date."""
+    dated = [m for m in matches if m.link.kind == "field" and m.link.column in _cube(names, m).dates]
+    states = {match.words for match in cover.matches if match.link.kind == "value"}
+    own = [match for match in dated if match.words in states]
+    has_period = any(word.startswith("@") for word in names.asked)
+    is_dated = any(
+        match.words - names.vocabulary.of_class("document") for match in dated if match in cover.matches
+    )
+    return (
+        replace(cover, matches=(*cover.matches, *own))
+        if has_period and len(own) == 1 and not is_dated
+        else cover
+    )
 
 
 def _with_one_date(names: Names, cover: Cover) -> Cover:
@@ -293,8 +309,8 @@ class _Search:
         self.best: list[Cover] = []
         self.steps = 0
         classes = (names.vocabulary.of_class(name) for name in _LOOSE_CLASSES)
-        in_columns = {word for match in matches if match.link.kind == "column" for word in match.words}
-        self.vague = frozenset[str]().union(*classes) - in_columns
+        self.in_columns = {word for match in matches if match.link.kind == "column" for word in match.words}
+        self.vague = frozenset[str]().union(*classes) - self.in_columns
         whole = (m for m in matches if m.is_whole and m.link.kind in ("row", "column", "value"))
         self.named = {word for match in whole if not self._is_total(match) for word in match.words}
 
@@ -338,7 +354,8 @@ class _Search:
         elif word in self.vague:
             yield _LOOSE
         elif word not in self.named and any(word in context for context in self.names.context.values()):
-            yield 20 if cover.loose - self.vague else _CONTEXT
+            # A title's word that a column has too is more likely that column.
+            yield (20 if cover.loose - self.vague else _CONTEXT) + _LOOSE * (word in self.in_columns)
 
     def _finish(self, cover: Cover, used: Counter[str]) -> None:
         loose = frozenset(word for word in cover.loose if not used[word])

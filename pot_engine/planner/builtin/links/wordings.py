@@ -21,9 +21,9 @@ _LONGEST_PHRASE = 5
 _BEFORE_NOUN = frozenset(
     "the a an our my this total of on for in by per many much no each any all average which what".split()  # noqa: SIM905
 )
-# A verb in each form follows one of these, sooner or later.
-_SUBJECTS = frozenset(("who", "which", "what", "that", "many", "much", "we", "i", "you", "they", "it"))
-_AUXILIARIES = frozenset(("did", "do", "does", "can", "could", "will", "would", "is", "are", "was", "were"))
+_PRONOUNS = frozenset(("who", "we", "i", "you", "they", "it"))
+_DOING = frozenset(("did", "do", "does", "can", "could", "will", "would"))
+_BEING = frozenset(("is", "are", "was", "were", "been", "has", "have", "had"))
 
 
 def wordings(tokens: Sequence[Token], names: Names) -> Iterator[Wording]:
@@ -67,7 +67,8 @@ def _own_phrase(run: list[Token], names: Names) -> str:
     options = names.vocabulary.rewordings.get(tuple(token.stem for token in run), ())
     if not options or _is_label(run, names):
         return ""
-    return next((text for text in options if _is_label(names.vocabulary.tokens(text), names)), "")
+    known = (text for text in options if _is_label(names.vocabulary.tokens(text), names))
+    return next(known, "") or next((text for text in options if text in names.vocabulary.metrics), "")
 
 
 def _is_label(tokens: Sequence[Token], names: Names) -> bool:
@@ -96,13 +97,22 @@ def _unlinked(tokens: list[Token], names: Names) -> list[Token]:
                 end == start + 1 and root(tokens[start].stem) in own
             )
             if not is_used and words[start:end] in names.vocabulary.linking_phrases:
-                idle.update(at for at in range(start, end) if words[at] not in ("how", "much"))
+                idle.update(range(start, end))
         if words[start] in names.vocabulary.linking_verbs and root(tokens[start].stem) not in own:
             idle.update([start] if _is_verb(words, start) else [])
     return [token for at, token in enumerate(tokens) if at not in idle]
 
 
 def _is_verb(words: Sequence[str], at: int) -> bool:
-    if words[at].endswith("ed"):
-        return at > 0 and words[at - 1] not in ("not", "never", "yet")
-    return bool((_SUBJECTS | _AUXILIARIES).intersection(words[:at])) and words[at - 1] not in _BEFORE_NOUN
+    """Many of these verbs are nouns too, so each form must stand where only a verb can."""
+    word, earlier = words[at], frozenset(words[:at])
+    if not at or words[at - 1] in ("not", "never", "yet"):
+        return False
+    if word.endswith("ed") or words[at - 1] in _PRONOUNS:
+        return True
+    if words[at - 1] in _BEFORE_NOUN:
+        return False
+    if word.endswith("ing"):
+        return bool(earlier & _BEING)
+    is_only_verb = bool(earlier & {"which", "many", "what"}) and not (_BEING | _DOING).intersection(words)
+    return is_only_verb or (bool(earlier & _DOING) and not word.endswith("s"))
