@@ -37,6 +37,9 @@ _MOVEMENTS = (
 def column_names(cube: Cube) -> Iterator[tuple[int, str]]:
     """A running balance is the closing balance, and the amount on a list of orders is revenue."""
     names = {index: cube.columns[index].name for index in cube.measures}
+    is_register_of_assets = any(
+        cube.words(name) >= {"accumulated", "depreciation"} for name in names.values()
+    )
     for index, name in names.items():
         if is_running_balance(cube, index) and not cube.has_class(name, "opening"):
             yield index, "closing balance"
@@ -47,6 +50,10 @@ def column_names(cube: Cube) -> Iterator[tuple[int, str]]:
             yield from ((index, word) for word in ("area", "size") if word not in cube.words(name))
         if cube.words(name.split("(")[0]) - {"total", "amount", "balance"} == {"due"}:
             yield index, "outstanding"
+        if is_register_of_assets and cube.words(name) - {"year", "period", "month", "this", "current"} == {
+            "charge"
+        }:
+            yield from ((index, f"depreciation {text}") for text in ("", name))
         for concept, side in (("outflows", "debit"), ("inflows", "credit")):
             if cube.is_titled(name, concept) and not cube.itemised:
                 yield index, side
@@ -126,6 +133,10 @@ def field_names(cube: Cube) -> Iterator[tuple[int, str]]:
         if texts and all(re.search(r"\d", text) and " " not in text for text in texts):
             stem = re.sub(r"(?i)\s*(?:\b(?:id|no|number|code|ref)\b\.?|#)$", "", name)
             yield from ((index, f"{stem} {word}") for word in ("code", "id", "number", "ref") if stem)
+        if sum("bank" in text.lower().split() for text in texts) >= max(len(values) / 2, 2) and cube.is_named(
+            name, "vendor"
+        ):
+            yield index, "bank"
         endings = Counter(text.split()[-1].lower() for text in texts if " " in text.strip())
         for word, count in endings.most_common(1):
             if count == len(values) > 2 and word.isalpha() and not cube.words(word) <= headers:

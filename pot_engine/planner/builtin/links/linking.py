@@ -88,10 +88,21 @@ def link_words(
     phrase = f"'{typed(tokens)}'"
     if len(best) > 1:
         raise either(phrase, (" ".join(_describe(names, link) for link in cover.links) for cover in best))
-    for link in best[0].links:
-        if link.kind == "value" and len(link.values) > 1:
-            raise either(phrase, map(str, link.values))
-    return _with_one_date(names, _with_own_date(names, best[0], matches))
+    cover = replace(best[0], matches=tuple(_settled(names, match, tokens) for match in best[0].matches))
+    return _with_one_date(names, _with_own_date(names, cover, matches))
+
+
+def _settled(names: Names, match: Match, tokens: Sequence[Token]) -> Match:
+    """A word that fits several values means all of them only in the plural: "term loans" for A and B."""
+    link = match.link
+    if link.kind != "value" or len(link.values) == 1:
+        return match
+    texts = list(map(str, link.values))
+    own = {token.word for text in texts for token in names.vocabulary.tokens(text)}
+    plurals = {token.word for token in tokens if token.stem in match.words and token.word.endswith("s")} - own
+    if not plurals or match.is_whole:
+        raise either(f"'{typed(tokens)}'", texts)
+    return replace(match, link=replace(link, text=" or ".join(texts)))
 
 
 def _with_own_date(names: Names, cover: Cover, matches: Sequence[Match]) -> Cover:
@@ -191,7 +202,7 @@ def _match(names: Names, name: Name, words: frozenset[str]) -> Match | None:
     elif kind == "value":
         cost += names.cubes[name.link.table or 0].is_free_text(name.link.column or 0)
     elif kind == "column":
-        cost += 2 * ("percent" in name.stems - words)
+        cost += 2 * ("percent" in name.stems - words) - ("total" in hit)
     elif kind == "field":
         cost -= "name" in name.stems  # an account's name says more than its code
     if (

@@ -30,6 +30,7 @@ from pot_engine.table.units import IN_ONES
 _MONTHS = ("january", "february", "march", "april", "august", "september", "october", "november", "december")
 _CAPITALS = re.compile(r"\b([A-Z]{2,5})s?\b")
 _VOWELS = re.compile("[aeiou]")
+_NOUN_ENDING = re.compile(r"(?<=\w{4})(?:ation|ance|ence|ure|age|al|y)$")
 _LONGEST_PHRASE = 5
 _DETERMINERS = ("the", "this", "our", "my", "total", "whole", "entire")
 
@@ -168,12 +169,23 @@ def _meant(token: Token, is_aside: bool, names: Names) -> str:
     return _only(
         {word for word in names.table_words if root(word) == base or token.word == f"{word}s"}
         or stand_ins
+        or {word for word in own if _are_kin(token.stem, word)}
         or _spelled_out(token, names)
         or {word for word in names.table_words if is_slip(token.stem, word) or is_slip(token.word, word)}
         or {word for word in own if _is_near(token, word)}
         or {word for word in _MONTHS if is_long and is_slip(token.word, word)}
         or {word for word in vocabulary.words if is_long and is_slip(token.word, word)}
         or {word for word in vocabulary.words if len(token.stem) > 4 and is_slip(token.stem, word)}
+    )
+
+
+def _are_kin(first: str, second: str) -> bool:
+    """Whether one word is a verb's form and the other its noun, as "insured" is to "insurance"."""
+    return any(
+        verb.endswith(("ed", "ing"))
+        and (base := _NOUN_ENDING.sub("", noun)) != noun
+        and root(base) == root(verb)
+        for verb, noun in ((first, second), (second, first))
     )
 
 

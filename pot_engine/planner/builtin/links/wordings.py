@@ -42,6 +42,10 @@ def _drafts(tokens: list[Token], names: Names) -> Iterator[Wording]:
     yield reworded, notes
     yield _unlinked(tokens, names), []
     yield _unlinked(reworded, names), notes
+    mended, repairs = repair(tokens, names)  # a phrase may have a typo in it
+    reworded, notes = _reworded(mended, names)
+    if repairs and notes:
+        yield reworded, [*repairs, *notes]
 
 
 def _reworded(tokens: list[Token], names: Names) -> Wording:
@@ -64,11 +68,13 @@ def _reworded(tokens: list[Token], names: Names) -> Wording:
 
 def _own_phrase(run: list[Token], names: Names) -> str:
     """What the table says for `run`, if it says something else."""
-    options = names.vocabulary.rewordings.get(tuple(token.stem for token in run), ())
+    vocabulary = names.vocabulary
+    options = vocabulary.rewordings.get(tuple(token.stem for token in run), ())
     if not options or _is_label(run, names):
         return ""
     known = (text for text in options if _is_label(names.vocabulary.tokens(text), names))
-    return next(known, "") or next((text for text in options if text in names.vocabulary.metrics), "")
+    built_in = (text for text in options if text in vocabulary.metrics or (text,) in vocabulary.operators)
+    return next(known, "") or next(built_in, "")
 
 
 def _is_label(tokens: Sequence[Token], names: Names) -> bool:
@@ -100,6 +106,9 @@ def _unlinked(tokens: list[Token], names: Names) -> list[Token]:
                 idle.update(range(start, end))
         if words[start] in names.vocabulary.linking_verbs and root(tokens[start].stem) not in own:
             idle.update([start] if _is_verb(words, start) else [])
+        follows_label = start and tokens[start - 1].stem in names.label_words and words[start] not in own
+        if follows_label and words[start] in names.vocabulary.of_class("sum_noun"):
+            idle.add(start)
     return [token for at, token in enumerate(tokens) if at not in idle]
 
 
