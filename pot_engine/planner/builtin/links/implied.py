@@ -10,6 +10,7 @@ from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
 
 _INITIALS = re.compile(r"\(([A-Z]{2,5})\)|\b([A-Z]{2,5}) ?[=:]")
 _RESULTS = frozenset(("profit", "ebitda", "ebit", "margin", "contribution", "earning"))
+_CASH_VERBS = {"inflows": ("received", "collected", "receipts"), "outflows": ("paid", "spent", "payments")}
 _SAMPLE = 30
 _AREAS = frozenset(("sqft", "sqm"))
 _SPENDING = frozenset(("cost", "expense", "expenditure", "spend", "spending"))
@@ -89,6 +90,15 @@ def taxed_names(cube: Cube) -> Iterator[tuple[int, str]]:
             yield gross[0], f"{word} {taxes[0]}"
 
 
+def cash_names(cube: Cube) -> Iterator[tuple[int, str]]:
+    """ "Cash received" is the column of money in, and not the cash balance."""
+    for concept, verbs in _CASH_VERBS.items():
+        for index in () if cube.itemised else cube.measures:
+            name = cube.columns[index].name
+            if cube.is_titled(name, concept) or cube.words(name) - {"amount"} == {verbs[0]}:
+                yield from ((index, f"{noun} {verb}") for noun in ("cash", "money") for verb in verbs)
+
+
 def defined_names(cube: Cube) -> Iterator[tuple[frozenset[int], str]]:
     """The long name of columns headed "NRR", where a title or note spells it out."""
     for note in cube.table.notes:
@@ -133,9 +143,7 @@ def field_names(cube: Cube) -> Iterator[tuple[int, str]]:
         if texts and all(re.search(r"\d", text) and " " not in text for text in texts):
             stem = re.sub(r"(?i)\s*(?:\b(?:id|no|number|code|ref)\b\.?|#)$", "", name)
             yield from ((index, f"{stem} {word}") for word in ("code", "id", "number", "ref") if stem)
-        if sum("bank" in text.lower().split() for text in texts) >= max(len(values) / 2, 2) and cube.is_named(
-            name, "vendor"
-        ):
+        if sum("bank" in text.lower().split() for text in texts) > 1 and cube.is_named(name, "vendor"):
             yield index, "bank"
         endings = Counter(text.split()[-1].lower() for text in texts if " " in text.strip())
         for word, count in endings.most_common(1):

@@ -168,7 +168,20 @@ def find_matches(names: Names, words: frozenset[str], order: Phrase = ()) -> lis
             groups[
                 link.kind, link.table, link.column, alike, match.words, match.is_whole and match.cost
             ].append(match)
-    return sorted((_merge(names, group) for group in groups.values()), key=lambda match: match.cost)
+    found = [_merge(names, group) for group in groups.values()]
+    return sorted((match for match in found if not _is_outbid(match, found)), key=lambda match: match.cost)
+
+
+def _is_outbid(match: Match, found: Sequence[Match]) -> bool:
+    """ "Units sold" is no name for every column of units, where one of them is headed "Sold"."""
+    is_band = match.link.kind == "column" and match.is_whole and match.cost >= _KIND_COST["column"] + _SYNONYM
+    return is_band and any(
+        other.link.kind == "column"
+        and other.cost == _KIND_COST["column"]
+        and other.words < match.words
+        and other.link.members < match.link.members
+        for other in found
+    )
 
 
 def _is_together(words: frozenset[str], order: Phrase) -> bool:
@@ -230,7 +243,13 @@ def _is_short_for(names: Names, name: Name, hit: frozenset[str], missing: frozen
         return not core & (vocabulary.of_class("income") | vocabulary.of_class("stock") | marked)
     if kind == "figure":
         is_concept = bool(vocabulary.synonyms(core)) or core <= marked
-        return not missing & marked and not is_concept and own[-1] in core and len(missing) == 1
+        noun = own[-2] if own[-1] == "cost" else own[-1]
+        return (
+            not (missing - {"cost"}) & marked
+            and not is_concept
+            and noun in core
+            and len(missing - {"cost"}) == 1
+        )
     # "Salaries and benefits" is the line for salaries.
     leads = set(own[: len(core)]) == core and {"and", "&"} & set(name.order[len(core) : len(core) + 1])
     return bool(leads and core <= cost - marked and not missing & marked - {"cost", "tax"})

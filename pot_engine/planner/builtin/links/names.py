@@ -18,6 +18,7 @@ from typing import Literal
 from pot_engine.planner.builtin.lexicon.tokens import Token
 from pot_engine.planner.builtin.lexicon.vocabulary import Phrase, Vocabulary, name_stem
 from pot_engine.planner.builtin.links.implied import (
+    cash_names,
     column_names,
     defined_names,
     field_names,
@@ -189,6 +190,8 @@ def _context(cube: Cube) -> frozenset[str]:
     if cube.grand_total is not None:
         texts.append(cube.table.labels[cube.grand_total])
     words = {stem for text in texts for stem in cube.words(text)}
+    if cube.itemised and cube.grand_total is not None and len(cube.body) > 1:  # what every row is
+        words |= frozenset.intersection(*(cube.words(cube.table.labels[row]) for row in cube.body))
     if not cube.itemised or len(cube.table.totals) < 2:  # a list of one thing, under any of its names
         words |= {word for text in texts for word in _other_names(cube, text)}
     words |= subject_words(cube, texts)
@@ -263,7 +266,7 @@ def _columns(cube: Cube) -> Iterator[tuple[Link, str]]:
 
 def _other_wordings(cube: Cube) -> Iterator[tuple[Link, str]]:
     """Names that count only when they are said in full."""
-    for index, text in taxed_names(cube):
+    for index, text in (*taxed_names(cube), *cash_names(cube)):
         yield Link("column", cube.columns[index].name, cube.position, frozenset([index])), text
     for index in (index for index in cube.measures if is_running_balance(cube, index)):
         link = Link("column", cube.columns[index].name, cube.position, frozenset([index]))

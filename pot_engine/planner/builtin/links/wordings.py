@@ -73,7 +73,7 @@ def _own_phrase(run: list[Token], names: Names) -> str:
     if not options or _is_label(run, names):
         return ""
     known = (text for text in options if _is_label(names.vocabulary.tokens(text), names))
-    built_in = (text for text in options if text in vocabulary.metrics or (text,) in vocabulary.operators)
+    built_in = (text for text in options if text in vocabulary.of_class("needs_no_label"))
     return next(known, "") or next(built_in, "")
 
 
@@ -81,7 +81,7 @@ def _is_label(tokens: Sequence[Token], names: Names) -> bool:
     """Whether one label has all these words. A word inside a value, such as a firm's name, is by chance."""
     words = frozenset(filter(None, map(name_stem, tokens)))
     return any(
-        words <= name.stems and (name.link.kind != "value" or name.needed <= words)
+        words <= name.stems and (name.needed <= words or not (name.is_synonym or name.link.kind == "value"))
         for name in names.labels(min(words, default=""))
     )
 
