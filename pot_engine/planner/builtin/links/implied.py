@@ -142,13 +142,20 @@ def field_names(cube: Cube) -> Iterator[tuple[int, str]]:
         texts = [value for value in values[:_SAMPLE] if isinstance(value, str)]
         if texts and all(re.search(r"\d", text) and " " not in text for text in texts):
             stem = re.sub(r"(?i)\s*(?:\b(?:id|no|number|code|ref)\b\.?|#)$", "", name)
-            yield from ((index, f"{stem} {word}") for word in ("code", "id", "number", "ref") if stem)
+            yield from ((index, f"{stem} {word}") for word in ("code", "id", "ref") if stem)
         if sum("bank" in text.lower().split() for text in texts) > 1 and cube.is_named(name, "vendor"):
             yield index, "bank"
         endings = Counter(text.split()[-1].lower() for text in texts if " " in text.strip())
         for word, count in endings.most_common(1):
             if count == len(values) > 2 and word.isalpha() and not cube.words(word) <= headers:
                 yield index, word
+
+
+def described_accounts(cube: Cube) -> Iterator[int]:
+    """In a trial balance, the description beside each account's code is its name."""
+    keys = {cube.words(cube.columns[index].name): index for index in cube.fields if cube.is_key(index)}
+    if frozenset(["account"]) in keys and frozenset(["description"]) in keys:
+        yield keys[frozenset(["description"])]
 
 
 def subject_words(cube: Cube, titles: Sequence[str]) -> set[str]:

@@ -21,6 +21,7 @@ from pot_engine.planner.builtin.links.implied import (
     cash_names,
     column_names,
     defined_names,
+    described_accounts,
     field_names,
     row_names,
     subject_words,
@@ -257,6 +258,8 @@ def _columns(cube: Cube) -> Iterator[tuple[Link, str]]:
         yield Link("column", name, cube.position, members), name
     for index, name in column_names(cube):
         yield Link("column", cube.columns[index].name, cube.position, frozenset([index])), name
+    for index in described_accounts(cube):
+        yield Link("field", cube.columns[index].name, cube.position, column=index), "account name"
     label = cube.table.label_column
     for index in cube.fields if label is None or not cube.itemised else [label, *cube.fields]:
         name = cube.columns[index].name

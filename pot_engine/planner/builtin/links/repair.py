@@ -40,7 +40,7 @@ def repair(tokens: Sequence[Token], names: Names) -> tuple[list[Token], list[str
     _require_scale(tokens, names)
     tokens, notes = _as_initials(_joined(tokens, names), names)
     fixed = _in_phrases(tokens, names)
-    idle = _asides(tokens, fixed, names)
+    idle = _asides(tokens, fixed, names) | set(_subjects_of_fields(tokens, names))
     mended = []
     for at, token in enumerate(tokens):
         meant = "" if at in fixed else _meant(token, at in idle, names)
@@ -145,6 +145,16 @@ def _asides(tokens: Sequence[Token], fixed: set[int], names: Names) -> set[int]:
         if not is_named and not fixed.intersection(own):
             places.update(run)
     return places
+
+
+def _subjects_of_fields(tokens: Sequence[Token], names: Names) -> Iterator[int]:
+    """On a list of vehicles, "by vehicle type" is by the column headed Type."""
+    for at in range(1, len(tokens) - 1):
+        word, following = tokens[at].stem, tokens[at + 1].stem
+        is_subject = word in names.table_words and word not in names.by_stem
+        if tokens[at - 1].word in ("by", "each", "per", "which", "what") and is_subject:
+            fields = (name for name in names.labels(following) if name.link.kind == "field")
+            yield from [at] if any(name.needed == {following} for name in fields) else []
 
 
 def _meant(token: Token, is_aside: bool, names: Names) -> str:

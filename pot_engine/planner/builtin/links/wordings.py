@@ -97,6 +97,10 @@ def _unlinked(tokens: list[Token], names: Names) -> list[Token]:
     """The question without its linking verbs and phrases."""
     words, idle = tuple(token.word for token in tokens), set[int]()
     own = {root(word) for word in names.label_words}
+    goals = names.vocabulary.of_class("target") | {"band", "tier", "bracket"}
+    has_goal = any(token.kind == "number" or token.stem in goals for token in tokens)
+    if not has_goal and "when" not in words:
+        idle.update(at for at, word in enumerate(words) if word in names.vocabulary.of_class("reaching"))
     for start in range(len(words)):
         for end in range(start + 1, min(start + _LONGEST_PHRASE, len(words)) + 1):
             is_used = _is_label(tokens[start:end], names) or (
