@@ -301,43 +301,47 @@ def _values(cube: Cube, question: Sequence[Token]) -> Iterator[tuple[Link, str]]
             continue
         spellings = cube.once(_Spellings, index)
         values = spellings.values
-        few = values.items() if len(values) <= 2 else ()
-        if yes := [value for text, value in few if text.lower() in ("yes", "y", "true")]:
+        few = values if len(values) <= 2 else ()
+        if yes := [value for value in few if str(value).lower() in ("yes", "y", "true")]:
             # "claims with a receipt"
             yield (
                 Link("value", str(yes[0]), cube.position, column=index, values=(yes[0],)),
                 cube.columns[index].name,
             )
-        for text in values if len(values) <= _MOST_VALUES else spellings.mentioned(question):
-            yield Link("value", text, cube.position, column=index, values=(values[text],)), text
+        for value in values if len(values) <= _MOST_VALUES else spellings.mentioned(question):
+            yield Link("value", str(value), cube.position, column=index, values=(value,)), str(value)
 
 
 class _Spellings:
     """A field's values by their text, ready to be searched."""
 
     def __init__(self, cube: Cube, index: int) -> None:
-        self.values = {str(v): v for v in cube.distinct(index) if isinstance(v, str | Decimal)}
-        self._texts = list(self.values)
-        self._lowered = [text.lower() for text in self._texts]
+        values = [v for v in cube.distinct(index) if isinstance(v, str | Decimal)]
+        # Only a number can be spelt like another value.
+        self.values = list({str(v): v for v in values}.values()) if Decimal in map(type, values) else values
         self._holding = lru_cache(maxsize=16)(self._search)
 
     @cached_property
     def _blob(self) -> str:
-        return "\n".join(self._lowered)
+        return "\n".join(map(str, self.values)).lower()
+
+    @cached_property
+    def _lowered(self) -> list[str]:
+        return [str(value).lower() for value in self.values]
 
     def _search(self, word: str) -> list[int]:
         """The values that hold `word`, shortest first."""
         holding = [i for i, text in enumerate(self._lowered) if word in text] if word in self._blob else []
-        return sorted(holding, key=lambda i: len(self._texts[i]))
+        return sorted(holding, key=lambda i: len(str(self.values[i])))
 
-    def mentioned(self, question: Sequence[Token]) -> Iterator[str]:
+    def mentioned(self, question: Sequence[Token]) -> Iterator[str | Decimal]:
         """The shortest few values that hold each word of the question, and any that it quotes."""
         asked = " ".join(token.text.lower() for token in question if token.text)
         found: set[int] = set()
         for word in {token.text.lower() for token in question if len(token.text) > 2}:
             holding = self._holding(word)
             found.update(holding[:40], (i for i in holding if self._lowered[i] in asked))
-        return (self._texts[i] for i in sorted(found))
+        return (self.values[i] for i in sorted(found))
 
 
 def _figures(cube: Cube) -> Iterator[tuple[Link, str]]:

@@ -44,7 +44,7 @@ def repair(tokens: Sequence[Token], names: Names) -> tuple[list[Token], list[str
     mended = []
     for at, token in enumerate(tokens):
         meant = "" if at in fixed else _meant(token, at in idle, names)
-        meant = meant or _people(tokens, at, names)
+        meant = meant or _people(tokens, at, names) or _own_initials(tokens, at, names)
         if meant:
             notes.append(f"Read '{token.text}' as '{meant}'.")
             first, *rest = tokenize(meant)
@@ -170,7 +170,13 @@ def _meant(token: Token, is_aside: bool, names: Names) -> str:
         return ""
     stand_ins = own.intersection(vocabulary.stand_ins.get(base, ()))
     clipped = (token.stem[:end] for end in range(3, len(token.stem)) if token.stem[:end] in own)
-    stand_ins |= {word for word in clipped if token.stem in vocabulary.stand_ins.get(root(word), ())}
+    stand_ins |= {
+        word
+        for word in clipped
+        if token.stem in vocabulary.stand_ins.get(root(word), ())
+        # Part of a value may be anyone's name.
+        and any(name.link.kind != "value" or name.needed == {word} for name in names.labels(word))
+    }
     whole = {word for word in stand_ins if any(name.needed == {word} for name in names.labels(word))}
     stand_ins = frozenset(whole) or stand_ins
     if {token.word, token.stem} & vocabulary.words:
@@ -209,6 +215,14 @@ def _is_near(token: Token, word: str) -> bool:
         return short == bones and len(long) > len(short) + 1 and not token.text.isupper()
     is_long = len(short) > 8 and short[:3] == long[:3] and short[-1] == long[-1]
     return is_long and SequenceMatcher(None, short, long).ratio() > 0.85
+
+
+def _own_initials(tokens: Sequence[Token], at: int, names: Names) -> str:
+    """HR is short for "hour", but not in a table that has Human Resources and no hours."""
+    token = tokens[at]
+    is_one_word = at + 1 == len(tokens) or tokens[at + 1].text
+    is_short = token.kind == "word" and 1 < len(token.text) < len(token.word) and is_one_word
+    return _only(_spelled_out(token, names)) if is_short and token.stem not in names.table_words else ""
 
 
 def _people(tokens: Sequence[Token], at: int, names: Names) -> str:
