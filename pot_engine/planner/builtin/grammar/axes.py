@@ -115,9 +115,10 @@ def _axis_at(sentence: Sentence, start: int, names: Names, after: str) -> tuple[
                 sort = _field(names, frozenset([words[size]]))  # "by customer type"
                 if sort and sort.kind == "field":
                     return Axis(sort), size + 1
-                raise Unclear(
-                    f"The table has no column for '{' '.join(words[: size + 1])}'. Name one that it has."
-                )
+                if words[size - 1] in names.vocabulary.of_class("party"):
+                    raise Unclear(
+                        f"The table has no column for '{' '.join(words[: size + 1])}'. Name one that it has."
+                    )
             return Axis(link), size
     return None, 0
 

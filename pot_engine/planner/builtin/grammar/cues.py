@@ -14,7 +14,7 @@ from pot_engine.planner.builtin.grammar.comparisons import (
 )
 from pot_engine.planner.builtin.grammar.phrases import Phrases
 from pot_engine.planner.builtin.grammar.relations import CHANGING
-from pot_engine.planner.builtin.grammar.sentence import Sentence, has_words
+from pot_engine.planner.builtin.grammar.sentence import Sentence, has_words, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.query import (
@@ -56,6 +56,7 @@ class Cues:
     apart: bool
     beside_average: tuple[str, ...] = ()
     who_verb: str = ""
+    asks_name: bool = False
 
     @property
     def tests_truth(self) -> bool:
@@ -80,6 +81,7 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
     verb = (
         sentence.items[who + 1].text.lower() if who is not None and sentence.role(who + 1) == "word" else ""
     )
+    asks_name = any(item.role == "which" and stem_of(item) == "name" for item in sentence.items)
     asks_who = bool(sentence.take("who"))
     asks_which = bool(sentence.take("which")) or asks_who or "which" in axes
     quantifier = next(("any" if item.role == "any" else "all" for item in sentence.take("any", "every")), "")
@@ -91,6 +93,7 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
         axes.setdefault("by", Axis(Link("kind", "component")))
     return Cues(
         axes=axes,
+        asks_name=asks_name,
         who_verb=verb,
         beside_average=beside_average,
         ranking=ranking,

@@ -114,7 +114,7 @@ def _overdue(sentence: Sentence, cube: Cube, names: Names) -> None:
     if len(counts) > 1 or any(link.table is not None and link.members != set(counts) for link in others):
         return
     for at in reversed(range(len(items))):
-        is_past = items[at].text.lower() == "past" and _stem_at(sentence, at + 1) == "due"
+        is_past = _stem_at(sentence, at) == "past" and _stem_at(sentence, at + 1) == "due"
         if not is_past and _stem_at(sentence, at) not in _LATE:
             continue
         op, limit, start, end = _lateness(sentence, at, at + 1 + is_past)

@@ -50,6 +50,7 @@ class Layers:
         if any(limit.counts for limit in cues.limits):
             measure = _counted(measure)
         axis, measure, tests = self._main_axis(measure, tests)
+        axis = self._by_name(axis) if cues.asks_name and axis else axis
         if tests and not self._tests_members(axis):
             measure, tests = self._filtered(measure, tests), ()
             is_aggregate = cues.average or cues.sums or isinstance(measure, Arithmetic) or "by" in self.axes
@@ -71,6 +72,18 @@ class Layers:
         for breakdown in filter(None, (self.axes.get("per"), self.axes.get("by"))):
             answer = Series(answer, breakdown)
         return answer
+
+    def _by_name(self, axis: Axis) -> Axis:
+        """The "names of" accounts are their descriptions, and not their codes."""
+        link = axis.link
+        if link is None or link.table is None or link.column is None:
+            return axis
+        cube = self.names.cubes[link.table]
+        named = [i for i in cube.fields if cube.words(cube.columns[i].name) & {"name", "description"}]
+        is_code = all(re.search(r"\d{3}", str(value)) for value in cube.distinct(link.column)[:5])
+        if is_code and len(named) == 1 and len(cube.distinct(named[0])) == len(cube.distinct(link.column)):
+            return Axis(replace(link, text=cube.columns[named[0]].name, column=named[0]))
+        return axis
 
     def _prorated(self, measure: Expression) -> Expression:
         """From a column of yearly amounts, "monthly rent" is a twelfth and "one quarter's rent" a fourth."""

@@ -123,7 +123,7 @@ def _nouns_and_verbs(sentence: Sentence, names: Names) -> None:
         elif _is_free(item, names, "rate") and after == "of" and sentence.role(at + 2) in ("rise", "fall"):
             items[at : at + 2] = [replace(item, role="percent")]
         elif _is_free(item, names, "name") and after == "of" and before in ("", *WEAK):
-            items[at : at + 2] = [Item("which", ())] if not sentence.has("which") else []
+            items[at : at + 2] = [replace(item, role="which")] if not sentence.has("which") else []
         elif after in ("number", "zero") and before in ("word", "when", "ever") and not sentence.has("if"):
             if is_reaching(item, names):
                 items[at] = replace(item, role="at_least")
@@ -162,15 +162,18 @@ def _stated_count(sentence: Sentence, names: Names) -> None:
 
 def _bare_ratio(sentence: Sentence, names: Names) -> None:
     """ "Wages to revenue" and "wages % revenue" divide, where the second is a figure to measure others by."""
-    items, at = sentence.items, sentence.find("to", "percent")
+    items = sentence.items
+    at = next((i for i, item in enumerate(items) if item.text == "to" or item.role == "percent"), None)
     plain = (*WEAK - {"from"}, "word", "when", "percent")
     if not at or sentence.role(at + 1) != "word" or any(item.role not in plain for item in items):
         return
     sides = [_links(side, names) for side in (items[:at], items[at + 1 :])]
     if any(len(side) != 1 or side[0].kind not in ("row", "metric") for side in sides) or sides[0] == sides[1]:
         return
+    if items[at].role == "word" and any("to" in link.text.lower().split() for link in _links(items, names)):
+        return
     if set(names.vocabulary.stems(sides[1][0].text)) & names.vocabulary.of_class("income"):
-        is_ratio = items[at].role == "to"
+        is_ratio = items[at].text == "to"
         items[at : at + 1] = [replace(items[at], role="divide" if is_ratio else "share_of")]
 
 
