@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
 from typing import Generic, TypeVar, cast
 
 from pot_engine.workbook.grid import PLAIN, CellError, CellValue, Style
@@ -64,8 +65,12 @@ class CellTypes:
         self._styles = {str(index): PLAIN if style == PLAIN else style for index, style in enumerate(styles)}
         self._is_date = Memo(is_date_format)
         self._dates = Reader(lambda text: from_serial(float(text), date1904) if text else None)
+        self._numbers = numbers = dict[float, Decimal]()
         self._readers: dict[str, Reader] = {
-            "n": Reader(lambda text: from_double(float(text)) if text else None, from_doubles),
+            "n": Reader(
+                lambda text: from_double(float(text)) if text else None,
+                lambda texts: from_doubles(texts, numbers),
+            ),
             "s": Reader(
                 lambda text: strings[abs(int(text))] or None if text else None,
                 lambda texts: [strings[abs(index)] or None for index in map(int, texts)],
@@ -76,6 +81,11 @@ class CellTypes:
             "e": Reader(lambda text: CellError(text[:40]) if text else None),
             "d": Reader(lambda text: from_iso(text) if text else None),
         }
+
+    def forget(self) -> None:
+        """Free what was kept to read a sheet's repeated values quickly."""
+        for memo in (self._numbers, self._dates, *self._readers.values()):
+            memo.clear()
 
     def style(self, look: str) -> Style:
         return self._styles.get(look, PLAIN)

@@ -15,13 +15,18 @@ from pot_engine.workbook.limits import MAX_CELLS, MAX_COLUMN, MAX_ROW, damaged, 
 
 _ALWAYS_DENSE = 2_000_000
 _DENSE_SLOTS_A_CELL = 4
+_COMPARED = 8
 
 
 @dataclass(slots=True)
 class _Run:
     rows: Sequence[int]
     values: list[CellValue]
-    styles: list[Style]
+    look: list[Style] | Style
+
+    @property
+    def styles(self) -> list[Style]:
+        return [self.look] * len(self.values) if isinstance(self.look, Style) else self.look
 
 
 @dataclass(slots=True)
@@ -44,9 +49,11 @@ class ColumnBuilder:
         loose.styles.append(style)
         self._grow(1)
 
-    def add_run(self, rows: Sequence[int], column: int, values: list[CellValue], styles: list[Style]) -> None:
-        """Many cells of one column. A `range` of rows is the quickest to place."""
-        self._runs[column].append(_Run(rows, values, styles))
+    def add_run(
+        self, rows: Sequence[int], column: int, values: list[CellValue], look: list[Style] | Style
+    ) -> None:
+        """Many cells of one column, with a style each or one for all. A `range` of rows is the quickest."""
+        self._runs[column].append(_Run(rows, values, look))
         self._grow(len(values))
 
     def finish(self, sheet: str, also: Iterable[tuple[int, int]] = ()) -> Grid:
@@ -58,8 +65,14 @@ class ColumnBuilder:
         height, columns = area.bottom - area.top + 1, range(area.left, area.right + 1)
         dense = height * len(columns) <= max(_ALWAYS_DENSE, _DENSE_SLOTS_A_CELL * self._count)
         build = _dense if dense else _sparse
-        built = [build(self._runs.pop(column, []), area.top, height) for column in columns]
-        return Grid(sheet, area, [values for values, _ in built], [styles for _, styles in built])
+        values: list[Sequence[CellValue]] = []
+        styles: list[Sequence[Style]] = []
+        for column in columns:
+            own_values, own_styles = build(self._runs.pop(column, []), area.top, height)
+            values.append(own_values)
+            # Columns that look alike share one list.
+            styles.append(next((each for each in styles[-_COMPARED:] if each == own_styles), own_styles))
+        return Grid(sheet, area, values, styles)
 
     def _grow(self, count: int) -> None:
         self._count += count

@@ -169,7 +169,7 @@ def _gather(rows: Iterator[list[str]]) -> ColumnBuilder:
             raise too_large(f"a sheet holds {MAX_ROW:,} rows and {MAX_COLUMN:,} columns")
         for column, texts in enumerate(zip_longest(*batch, fillvalue=""), 1):
             values = {text: _value(text) for text in set(texts)}
-            cells.add_run(span, column, list(map(values.__getitem__, texts)), [PLAIN] * len(batch))
+            cells.add_run(span, column, list(map(values.__getitem__, texts)), PLAIN)
         top = span.stop
     return cells
 

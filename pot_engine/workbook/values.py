@@ -16,6 +16,7 @@ from pot_engine.workbook.grid import CellError, CellValue
 _NOT_A_DATE_CODE = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]|general|am/pm|a/p', re.IGNORECASE)
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+_MOST_KNOWN = 80_000
 _LAST_SERIAL = 2_958_465
 _MILLISECONDS_A_DAY = 86_400_000
 
@@ -26,13 +27,20 @@ def from_double(number: float) -> Decimal | CellError:
     return Decimal(int(Decimal(f"{number:.15g}"))) if math.isfinite(number) else CellError("#NUM!")
 
 
-def from_doubles(texts: list[str]) -> list[CellValue] | None:
-    """`from_double` of each, with no call of Python for a cell. None if any is out of the ordinary."""
+def from_doubles(texts: list[str], known: dict[float, Decimal]) -> list[CellValue] | None:
+    """`from_double` of each, with no call of Python for a cell. None if any is out of the ordinary.
+
+    Amounts recur, and a `Decimal` is large, so cells share those in `known`. New ones are added to it.
+    """
     numbers = list(map(float, texts))
     if not sum(map(abs, numbers)) < 1e15:
         return None
+    if len(known) > _MOST_KNOWN:
+        known.clear()
+    new = set(numbers).difference(known)
     # Adding zero takes the sign off a negative zero.
-    return list(map(Decimal, map("%.15g".__mod__, map((0.0).__add__, numbers))))
+    known.update(zip(new, map(Decimal, map("%.15g".__mod__, map((0.0).__add__, new))), strict=True))
+    return list(map(known.__getitem__, numbers))
 
 
 def is_date_format(number_format: str) -> bool:

@@ -51,6 +51,7 @@ class Sheet:
 def read_sheet(name: str, blocks: Iterable[bytes], types: CellTypes) -> Sheet:
     scanner = _SheetScanner(types)
     scanner.scan(blocks)
+    types.forget()
     formulas = SheetFormulas(scanner.formulas)
     spills = [each.area for each in scanner.formulas.values() if each.area and each.kind != "shared"]
     if (
@@ -235,7 +236,7 @@ class _SheetScanner(Scanner):
             self.cells.add_run(rows, column, values, list(map(self._styles.__getitem__, kinds)))
         elif kinds[0] is not None:
             values = self._readers[kinds[0]].run(texts)
-            self.cells.add_run(rows, column, values, [self._styles[kinds[0]]] * len(values))
+            self.cells.add_run(rows, column, values, self._styles[kinds[0]])
 
 
 def _kind(types: CellTypes, source: str | None) -> tuple[Reader, Style]:

@@ -261,6 +261,6 @@ def test_reading_loads_no_heavy_library(tmp_path):
 
 @given(st.lists(st.floats() | st.floats(-1e9, 1e9) | st.just(-0.0), min_size=1))
 def test_numbers_read_at_once_are_spelt_as_those_read_singly(numbers):
-    at_once = from_doubles(list(map(repr, numbers)))
+    at_once = from_doubles(list(map(repr, numbers)), {})
     assert at_once is None or repr(at_once) == repr(list(map(from_double, numbers)))
     assert at_once or not all(abs(number) <= 1e9 for number in numbers)

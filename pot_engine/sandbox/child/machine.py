@@ -77,7 +77,7 @@ def is_intact(image: Path) -> bool:
     try:
         with image.open("rb") as file:
             left = image.stat().st_size - CHECKSUM_BYTES
-            while left > 0 and (block := file.read(min(left, 2**22))):
+            while left > 0 and (block := file.read(min(left, 2**18))):
                 checksum = zlib.crc32(block, checksum)
                 left -= len(block)
             return checksum != 0 and file.read() == checksum.to_bytes(CHECKSUM_BYTES, "little")

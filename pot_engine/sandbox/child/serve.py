@@ -10,6 +10,8 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING
@@ -73,15 +75,31 @@ class Guest:
         self._linker = Linker(engine)  # Nothing is ever defined in it.
         self._deadline = Deadline(engine)
 
-    def answer_next(self, requests: SimpleQueue[Request]) -> None:
-        """The instance is made before the request comes, and freed after the response has gone."""
+    def serve(self, requests: SimpleQueue[Request]) -> None:
+        """An instance is made before its request comes, and freed after its response has gone.
+
+        Freeing one copies the image's pages for the next. Many workers are asked only once, so the
+        first instance is not freed until there is a second request.
+        """
+        with self._instance() as (store, run):
+            _respond(*self._call(store, run, *requests.get()))
+            second = requests.get()
+        with self._instance() as (store, run):
+            _respond(*self._call(store, run, *second))
+        del second
+        while True:
+            with self._instance() as (store, run):
+                _respond(*self._call(store, run, *requests.get()))
+
+    @contextmanager
+    def _instance(self) -> Iterator[tuple[Store, Func]]:
         from wasmtime import Store
 
         with Store(self._engine) as store:
             store.set_epoch_deadline(1)
             run = self._linker.instantiate(store, self._component).get_func(store, "run")
             assert run is not None
-            _respond(*self._call(store, run, *requests.get()))
+            yield store, run
 
     def _call(self, store: Store, run: Func, seconds: float, memory: int, text: bytes) -> tuple[int, bytes]:
         from wasmtime import Trap, WasmtimeError
@@ -107,7 +125,7 @@ def main(image: str) -> None:
     _respond(protocol.READY if guest else protocol.DAMAGED)
     if guest:
         threading.stack_size(machine.WASM_STACK_BYTES + 4 * 2**20)
-        threading.Thread(target=_serve, args=(guest, requests), daemon=True).start()
+        threading.Thread(target=guest.serve, args=(requests,), daemon=True).start()
         read = sys.stdin.buffer.read
         while len(header := read(protocol.REQUEST.size)) == protocol.REQUEST.size:
             seconds, memory, length = protocol.REQUEST.unpack(header)
@@ -126,11 +144,6 @@ def _load(image: Path) -> Guest | None:
         return Guest(engine, machine.load(engine, image)) if intact.get() else None
     except (WasmtimeError, OSError):
         return None  # It was compiled for another CPU, or has just been removed.
-
-
-def _serve(guest: Guest, requests: SimpleQueue[Request]) -> None:
-    while True:
-        guest.answer_next(requests)
 
 
 def _respond(status: int, text: bytes = b"") -> None:
