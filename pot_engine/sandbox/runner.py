@@ -18,11 +18,13 @@ from pot_engine.sandbox import gate
 from pot_engine.sandbox.child import protocol
 from pot_engine.sandbox.image import Progress, find_image
 from pot_engine.sandbox.limits import Limits
+from pot_engine.sandbox.trim import trim_heap
 from pot_engine.sandbox.worker import DamagedImage, Worker
 from pot_engine.settings import Settings
 
 # A table with more cells than this is first sent with only the columns that the program names.
 SENT_WHOLE_CELLS = 2000
+_LARGE_REQUEST = 100_000
 _READING_LABELS = frozenset({"row", "cell", "label"})
 
 
@@ -88,6 +90,8 @@ class Sandbox:
             modules=settings.allowed_modules,
             columns=columns,
         )
+        if len(request) > _LARGE_REQUEST:
+            trim_heap()  # The worker is about to need the room.
         limits = Limits.allowing(settings, sum(map(len, tables)), len(request))
         try:
             status, reply = self._send(request, limits)

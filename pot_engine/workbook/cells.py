@@ -84,8 +84,9 @@ class CellTypes:
 
     def forget(self) -> None:
         """Free what was kept to read a sheet's repeated values quickly."""
-        for memo in (self._numbers, self._dates, *self._readers.values()):
-            memo.clear()
+        self._numbers.clear()
+        for reader in (self._dates, *self._readers.values()):
+            reader.clear()
 
     def style(self, look: str) -> Style:
         return self._styles.get(look, PLAIN)
