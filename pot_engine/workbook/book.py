@@ -10,7 +10,7 @@ import os
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +19,7 @@ from xml.parsers.expat import ExpatError
 from pot_engine.errors import PotError
 from pot_engine.workbook.catalog import Catalog
 from pot_engine.workbook.formats import open_source
-from pot_engine.workbook.grid import Area, CellValue, Grid
+from pot_engine.workbook.grid import Area, Grid
 from pot_engine.workbook.limits import (
     MAX_COLUMN,
     MAX_FILE_BYTES,
@@ -107,26 +107,6 @@ class Book:
             if (area.left, area.right) == (1, MAX_COLUMN):
                 area = replace(area, right=self.catalog.source.grid(sheet).area.right)
         return sheet, area
-
-    def dependents(self, cells: Iterable[Place]) -> set[Place]:
-        """The formula cells, on any sheet, that depend on these cells, directly or through others."""
-        from pot_engine.workbook.calculate import dependents
-
-        with reading(self.path):
-            return dependents(self.catalog, map(self._place, cells))
-
-    def recalculate(self, changed: Mapping[Place, CellValue]) -> dict[Place, CellValue]:
-        """What each dependent cell would hold after these changes. The book stays as it is.
-
-        A cell that cannot be computed, such as another `POT_ASK` call, gets `NOT_CALCULATED`.
-        """
-        from pot_engine.workbook.calculate import recalculate
-
-        with reading(self.path):
-            return recalculate(self.catalog, {self._place(cell): changed[cell] for cell in changed})
-
-    def _place(self, cell: Place) -> Place:
-        return self.catalog.sheet(cell[0]), cell[1], cell[2]
 
 
 def open_book(path: str | os.PathLike[str]) -> Book:

@@ -11,7 +11,6 @@ import json
 import re
 import subprocess
 import sys
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -25,7 +24,6 @@ from pot_engine.workbook.grid import CellError, CellValue, Grid, SparseColumn
 from pot_engine.workbook.limits import CALCULATE_SECONDS, MAX_CALCULATED_CELLS
 from pot_engine.workbook.reference import Place
 from pot_engine.workbook.values import from_double, from_serial, is_date_format
-from pot_engine.workbook.write.plain import write_plain_copy
 
 NOT_CALCULATED = CellError("#UNCALCULATED (open the workbook in Excel and save it)")
 
@@ -159,6 +157,10 @@ def _run_ironcalc(
     calls: list[str],
 ) -> Any:
     """The worker's reply, or None if it failed or ran out of time or memory."""
+    import tempfile
+
+    from pot_engine.workbook.write.plain import write_plain_copy
+
     if len(cells) > MAX_CALCULATED_CELLS:
         return None
     numbers = {grid.sheet: number for number, grid in enumerate(grids)}

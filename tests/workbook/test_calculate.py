@@ -102,8 +102,8 @@ def test_dependents_and_their_new_results():
         ("Sheet", 4, 1): NOT_CALCULATED,
         ("Sheet", 5, 1): NOT_CALCULATED,
     }
-    assert book.dependents([("my data", 2, 2)]) == expected.keys()
-    assert book.recalculate({("my data", 2, 2): D(1)}) == expected
+    assert calculate.dependents(book.catalog, [("My data", 2, 2)]) == expected.keys()
+    assert calculate.recalculate(book.catalog, {("My data", 2, 2): D(1)}) == expected
 
 
 def test_a_real_model_computes_to_excels_results(shared):
@@ -115,7 +115,7 @@ def test_a_real_model_computes_to_excels_results(shared):
         for row, column, value in grid.filled()
         if (row, column) not in grid.formulas
     }
-    results = book.recalculate(inputs)
+    results = calculate.recalculate(book.catalog, inputs)
     assert len(results) > 700
     for (sheet, row, column), value in results.items():
         stored = book.grid(sheet).value(row, column)

@@ -10,7 +10,8 @@ import pytest
 
 from pot_engine.errors import PotError
 from pot_engine.workbook import columns, package, worksheet, xlsx
-from pot_engine.workbook.book import open_book
+from pot_engine.workbook.book import open_book, reading
+from pot_engine.workbook.calculate import dependents
 from pot_engine.workbook.edit import Edit
 from pot_engine.workbook.grid import CellWrite, Style
 from tests.workbook.builders import SHEET, book_of, cells, raw_xlsx, unzipped, zipped
@@ -121,7 +122,8 @@ def test_damaged_files_are_read_or_refused_but_never_crash():
         for data in (zipped(parts | {name: mutated(parts[name], chance)}), mutated(GOOD, chance)):
             with suppress(PotError):
                 book = book_of(data)
-                book.dependents([(book.locate("Block")[0], 1, 2)])
+                with reading(book.path):
+                    dependents(book.catalog, [(book.locate("Block")[0], 1, 2)])
                 edit = Edit(book)
                 edit.write(book.sheets[0], [CellWrite(2, 4, "x", Style("0.0", bold=True))], fill="DDEBF7")
                 edit.widen(book.sheets[0], {4: 20})
