@@ -56,14 +56,14 @@ def run(given: Namespace) -> int:
 
 def _solve(file: Path | None, question: str, given: Namespace, settings: Settings) -> Solution:
     from pot_engine.api.desk import Desk
-    from pot_engine.api.sources import Selection
+    from pot_engine.api.sources import Selection, Shelf
 
     program = None if given.program is None else _read_program(given.program)
     selection = Selection(given.sheet, tuple(given.ranges))
     if given.write is None:
         if given.layout or given.out or given.in_place:
             raise PotError("--layout, --out and --in-place go with --write. Add --write CELL.")
-        with Desk(settings) as desk:
+        with Desk(settings, Shelf(keeps=False)) as desk:
             return desk.ask(file, question, selection, program)
     from pot_engine.api.write import Target, ask_and_write
 
