@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 from pot_engine.planner.builtin.code import columns
 from pot_engine.planner.builtin.code.places import Place, Scope
 from pot_engine.planner.builtin.code.selection import Step
-from pot_engine.planner.builtin.query import Apply, Arithmetic, Change, Expression, Series, Term
+from pot_engine.planner.builtin.grammar.phrases import is_scenario
+from pot_engine.planner.builtin.query import Apply, Arithmetic, Change, Expression, Series, Term, Test, terms
 from pot_engine.planner.builtin.refusals import Unclear
 from pot_engine.planner.builtin.tables.cube import Cube
 
@@ -23,10 +24,20 @@ if TYPE_CHECKING:
 
 def filled_rows(composer: Composer, series: Series, place: Place, scope: Scope) -> Place:
     """`place` without the rows that have no figure to rank, list or test."""
-    tested = (test.left for test in series.having if test.op in (">", ">=", "!="))
+    tested = (
+        side
+        for test in series.having
+        if test.op != "==" and not _is_against_plan(composer, test)
+        for side in (test.left, test.right)
+    )
     ranked = [series.of] if not series.having else []
     found = (index for each in (*ranked, *tested) for index in _needed(composer, each, place.cube, scope))
     return _only_filled(composer, place, [index for index in found if columns.has_blanks(place.cube, index)])
+
+
+def _is_against_plan(composer: Composer, test: Test) -> bool:
+    """A blank actual or budget may mean that there is none, which would decide the test."""
+    return any(is_scenario(link, composer.names) for term in terms(test) for link in term.links)
 
 
 def filled_groups(composer: Composer, series: Series, place: Place, field: int | None, scope: Scope) -> Place:

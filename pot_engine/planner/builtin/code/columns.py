@@ -123,6 +123,16 @@ def is_intensive(cube: Cube, column: int) -> bool:
     return bool(data.unit.style or words & cube.vocabulary.of_class("intensive") or words >= {"unit", "cost"})
 
 
+def ranks_by_row(cube: Cube, column: int) -> bool:
+    """A supplier's highest price is that of one row. A region's margin is a ratio of its totals."""
+    words = cube.words(cube.columns[column].name)
+    return bool(words & {"price", "rate", "day", "age", "coupon"}) and not words & {
+        "average",
+        "margin",
+        "ratio",
+    }
+
+
 def two_sides(cube: Cube, columns: Sequence[int]) -> tuple[int, int] | None:
     """Debit and credit, or money in and money out: two columns that together hold one signed amount."""
     for concepts in (("debit", "credit"), ("inflows", "outflows")):

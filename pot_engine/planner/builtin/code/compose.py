@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from decimal import Decimal
 
@@ -26,7 +25,6 @@ from pot_engine.planner.builtin.code.program import Code, Program, call, infix, 
 from pot_engine.planner.builtin.code.selection import Step
 from pot_engine.planner.builtin.code.views import Views
 from pot_engine.planner.builtin.grammar.phrases import is_scenario
-from pot_engine.planner.builtin.links.linking import link_words
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.query import (
     Apply,
@@ -105,6 +103,7 @@ class Composer:
                 return details.code(self, expression, scope)
 
     def _term(self, term: Term, scope: Scope) -> Code:
+        term = metrics.reworked(self, term, scope)
         if term.of_kind("metric"):
             return metrics.metric(self, term, scope)
         if any(link.kind == "column" for link in term.without):
@@ -227,13 +226,8 @@ class Composer:
         if isinstance(node.of, Listing):
             return self.code(Listing(tuple(replace(node, of=member) for member in node.of.members)), scope)
         code = self.code(node.of, scope)
-        if (
-            node.function == "currency"
-            and code.unit.style
-            and (base := re.search(r"% of ([\w ]+)", code.label))
-        ):
-            whole = link_words(self.names, self.names.vocabulary.tokens(base[1]), strict=True)
-            code = infix("*", code, self.code(Term(whole.links), scope))
+        if node.function == "currency" and code.unit.style and code.kind == "number":
+            code = sides.in_money(self, node.of, code, scope)
         if node.function == "truth":
             if code.kind != "bool":
                 raise Unclear(

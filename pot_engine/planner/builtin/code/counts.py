@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pot_engine.planner.builtin.code import columns
 from pot_engine.planner.builtin.code.places import Place, Scope
 from pot_engine.planner.builtin.code.program import Code
-from pot_engine.planner.builtin.code.selection import Step
+from pot_engine.planner.builtin.code.selection import Step, value_step
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import Axis, Count, Series, Term, terms
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.planner.builtin.tables.timeline import When
 
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
 
+_PEOPLE = re.compile(r"\b(?:emp|employee|staff|people|person|head|headcount)s?\b", re.I)
+_GONE = re.compile(r"leaver|left|terminated|termed|resigned|exited|separated|former|retired", re.I)
 _WHAT_TO_COUNT = "It is not clear what to count. Name a column, as in 'how many vendors'."
 
 
@@ -98,7 +102,7 @@ def _rows(composer: Composer, term: Term, scope: Scope) -> Code:
         raise Ambiguous(
             f"'How many' could count rows or add up '{name}'. Ask for 'number of rows' or 'total {name}'."
         )
-    place = _on_its_side(composer, term, place)
+    place = _still_employed(composer, composer.places.owing(_on_its_side(composer, term, place)), scope)
     is_mixed = cube.itemised and not place.steps and not cube.is_uniform(cube.body)
     if place.rows or len(fields) > 1 or is_mixed:
         raise Unclear(_WHAT_TO_COUNT)
@@ -109,7 +113,11 @@ def _rows(composer: Composer, term: Term, scope: Scope) -> Code:
     view = composer.views.view(place, scope)
     where = f" where {view.label}" if view.label else ""
     said_rows = (nouns & {"line", "row"}).difference(*(cube.words(cube.columns[i].name) for i in fields))
-    if fields and not cube.is_key(fields[0]) and not said_rows:
+    labels = [cube.table.labels[row] for row in columns.matching(cube, term)] if cube.itemised else []
+    if cube.time.row_periods and term.of_kind("kind") and len(set(labels)) < len(labels):
+        # A statement that is repeated for each date has each line once.
+        code = Code(f"len({{row.label for row in {view.text}}})", f"the number of different rows{where}")
+    elif fields and not cube.is_key(fields[0]) and not said_rows:
         name = cube.columns[fields[0]].name
         code = Code(f"{view.text}.count_distinct({name!r})", f"the number of different {name} values{where}")
     else:
@@ -132,6 +140,23 @@ def _on_its_side(composer: Composer, term: Term, place: Place) -> Place:
         if has_balance and not (first.values[cube.body[0]] or second.values[cube.body[0]]):
             test = f"row.get({first.name!r}) or row.get({second.name!r})"
             return replace(place, steps=(*place.steps, Step(f".filter(lambda row: {test})", "money moved")))
+    return place
+
+
+def _still_employed(composer: Composer, place: Place, scope: Scope) -> Place:
+    """A count of people is of those who have not left, unless it is about a date or about them."""
+    cube, term = place.cube, place.term
+    named = [link.column for link in (*term.links, *term.without)]
+    is_dated = term.when not in (None, When("last")) or any(column in cube.dates for column in named)
+    nouns = " ".join([*term.loose, *(link.text for link in term.of_kind("field"))])
+    if is_dated or "all" in term.loose or not _PEOPLE.search(nouns):
+        return place
+    for index in (index for index in cube.fields if "status" in cube.words(cube.columns[index].name)):
+        gone = tuple(value for value in cube.distinct(index)[:10] if _GONE.fullmatch(str(value)))
+        if gone and index not in named and index not in scope.grouped:
+            link = Link("value", " or ".join(map(str, gone)), cube.position, column=index, values=gone)
+            composer.program.note(f"People marked '{link.text}' are not counted. Add 'all' to count them.")
+            return replace(place, steps=(*place.steps, value_step(cube, link, negated=True)))
     return place
 
 

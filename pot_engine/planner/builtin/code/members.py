@@ -29,7 +29,7 @@ from pot_engine.planner.builtin.query import (
 )
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, quoted
 from pot_engine.planner.builtin.tables.cube import Cube
-from pot_engine.planner.builtin.tables.timeline import GRAINS, When
+from pot_engine.planner.builtin.tables.timeline import GRAINS, Timeline, When
 from pot_engine.runtime.data import Period
 
 if TYPE_CHECKING:
@@ -96,7 +96,10 @@ def members(composer: Composer, series: Series, scope: Scope) -> Fixed | Loop:
     )
     rows = [row for link in first.of_kind("row") for row in link.members]
     is_heading = (
-        len(rows) == 1 and cube.is_plain_total(rows[0]) and "total" not in first.loose and not _is_metric(of)
+        len(rows) == 1
+        and cube.is_plain_total(rows[0])
+        and ("total" not in first.loose or first.of_kind("kind"))
+        and not _is_metric(of)
     )
     if is_heading and (
         (series.prefers_rows and (when is None or when.is_single or isinstance(of, Change)))
@@ -203,6 +206,8 @@ def _periods(composer: Composer, series: Series, grain: int, scope: Scope) -> Fi
         periods = [p for p in periods[is_bounded:] if timeline.has_previous(p, change.grain)] or periods
     if timeline.sparse and not series.having:
         composer.program.note("Only periods in which the table has rows are counted.")
+    if any("running" in term.loose for term in terms(series.of)):
+        return _running(composer, series, periods, timeline, scope)
     entries = []
     for period in periods:
         tests = [
@@ -217,6 +222,21 @@ def _periods(composer: Composer, series: Series, grain: int, scope: Scope) -> Fi
     )
     asks_day = series.axis.grain == 0 and series.prefers_rows and len(days) == len(periods)
     return Fixed(tuple(entries), "period", days if asks_day else ())
+
+
+def _running(
+    composer: Composer, series: Series, periods: list[Period], timeline: Timeline, scope: Scope
+) -> Fixed:
+    """Each period's figure with all of those before it."""
+    term = series.of
+    if not isinstance(term, Term) or series.having:
+        raise Unclear("A running total takes one row or column, as in 'cumulative revenue by month'.")
+    totals = (
+        replace(term, when=When("span", (periods[0], period)) if at else When("at", (period,)))
+        for at, period in enumerate(periods)
+    )
+    pairs = zip(map(timeline.name, periods), totals, strict=True)
+    return Fixed(tuple(_entry(composer, name, total, [], scope) for name, total in pairs), "period")
 
 
 def _columns(composer: Composer, series: Series, first: Term, scope: Scope) -> Fixed:
@@ -252,8 +272,23 @@ def _columns(composer: Composer, series: Series, first: Term, scope: Scope) -> F
     return Fixed(tuple(entries), "column")
 
 
+def _across(composer: Composer, series: Series, term: Term, scope: Scope) -> Fixed:
+    """Along the columns: the buckets of an ageing report, or else sites or the like."""
+    cube, first = composer.places.cube_of(term), _first_term(composer, series.of)
+    if not cube.buckets or first.of_kind("band"):
+        return _columns(composer, series, first, scope)
+    band = Link("band", "each bucket", cube.position, frozenset(cube.buckets))
+
+    def banded(each: Term) -> Term:
+        return replace(each, links=(*each.dropping(*each.of_kind("column")).links, band))
+
+    return _columns(composer, replace(series, of=map_terms(series.of, banded)), banded(first), scope)
+
+
 def _along(composer: Composer, series: Series, place: Place, link: Link, scope: Scope) -> Fixed | Loop:
     cube, term = place.cube, place.term
+    if link.kind == "kind" and (link.text == "column" or (link.text == "bucket" and cube.buckets)):
+        return _across(composer, series, term, scope)
     if link.table not in (None, cube.position):
         cube = composer.names.cubes[link.table or 0]
         place = replace(place, cube=cube)
@@ -408,7 +443,9 @@ def _row_key(cube: Cube, place: Place, field: int | None) -> tuple[str, str]:
 
 
 def _in_row(term: Term, old: list[Link], new: Link) -> Term:
-    return replace(term, links=(*term.dropping(*old).links, new)) if old[0] in term.links else term
+    if old[0] not in term.links:
+        return term
+    return replace(term, links=(*term.dropping(*old).links, new), loose=term.loose - {"total"})
 
 
 def _on_one_side(composer: Composer, series: Series, place: Place) -> Place:

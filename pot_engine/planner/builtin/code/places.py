@@ -14,13 +14,15 @@ from pot_engine.planner.builtin.grammar.headings import numbered_columns
 from pot_engine.planner.builtin.query import Adjustment, Term, Test
 from pot_engine.planner.builtin.refusals import Unclear, either
 from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.planner.builtin.tables.timeline import When
 
 
 @dataclass(frozen=True)
 class Scope:
     """Inside a loop, `row` or `rows` is its variable, and `done` the filters that it has already passed.
 
-    `grouped` are the fields that enclosing loops run along.
+    `grouped` are the fields that enclosing loops run along. In a ranking of groups by one column,
+    `extreme` is `max` or `min`.
     """
 
     row: str = ""
@@ -30,6 +32,7 @@ class Scope:
     grouped: frozenset[int] = frozenset()
     adjustments: tuple[Adjustment, ...] = ()
     metrics: tuple[str, ...] = ()
+    extreme: str = ""
 
     def outside(self) -> Scope:
         return Scope(adjustments=self.adjustments, metrics=self.metrics)
@@ -87,6 +90,8 @@ class Places:
             place = replace(place, steps=(*place.steps, *selection.overdue_steps(cube)))
         if term.calendar:
             place = replace(place, steps=(*place.steps, _calendar_step(cube, term)))
+        if term.when and (current := self._current(place, term.when)):
+            return current
         clock = selection.clock_for(cube, term)
         if clock is None:
             if term.when:
@@ -105,6 +110,19 @@ class Places:
             return groups
         self.program.note(f"The blank columns at either end of '{cube.row_name(rows[0])}' are left out.")
         return groups[filled[0] : filled[-1] + 1]
+
+    def _current(self, place: Place, when: When) -> Place | None:
+        """The date in the title is that of "Balance", where "Balance 31 Aug" stands beside it."""
+        cube = place.cube
+        twins = choice.undated_twins(cube)
+        if when.kind != "at" or len(place.groups) != 1 or twins.keys().isdisjoint(place.groups[0]):
+            return None
+        earlier = next(iter(cube.time.column_periods.values()))
+        if when.periods[0].month in (None, earlier.month):
+            return None
+        selection.check_title_period(cube, when)
+        undated = tuple(index for index in place.groups[0] if index not in cube.time.column_periods)
+        return replace(place, groups=(undated,))
 
     def _in_time(self, place: Place, clock: Clock, scope: Scope) -> Place:
         cube, term = place.cube, place.term
@@ -191,6 +209,21 @@ class Places:
             raise Unclear(f"The question names no row of the table. Name one, such as '{example}'.")
         self._require_subject(place)
         return ()
+
+    def owing(self, place: Place) -> Place:
+        """ "Who owes" and "how many owe" leave out the rows with nothing outstanding."""
+        cube, term = place.cube, place.term
+        if term.tests or not term.loose & cube.vocabulary.of_class("owing"):
+            return place
+        names = (cube.columns[index].name for index in cube.measures if not choice.is_intensive(cube, index))
+        owed = [
+            name
+            for name in names
+            if re.search(r"balance|outstanding|ow(ed|ing)|arrears|(?<!yet )due$", name, re.I)
+        ]
+        if len(owed) != 1:
+            return place
+        return replace(place, steps=(*place.steps, Step(f".where({owed[0]!r}, '>', 0)", f"{owed[0]} > 0")))
 
     def _require_subject(self, place: Place) -> None:
         term = place.term

@@ -113,6 +113,10 @@ class Program:
     def note(self, text: str) -> None:
         self.notes[text] = None
 
+    def decline_if(self, condition: str, reason: str) -> None:
+        if (guard := f"if {condition}:\n    decline({reason!r})") not in self.lines:
+            self.lines.append(guard)
+
     def keep(self, code: Code, name: str = "") -> Code:
         """Hold `code` in a variable that is named for its meaning, since the name labels the trace."""
         if code.is_local or code.text.isidentifier():

@@ -31,7 +31,7 @@ from pot_engine.planner.builtin.query import (
     terms,
 )
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
-from pot_engine.planner.builtin.tables.timeline import THEREAFTER
+from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.unit import BARE
 
 if TYPE_CHECKING:
@@ -49,6 +49,9 @@ def reduced(composer: Composer, node: Reduce, scope: Scope) -> Code:
         return balance
     if function == "names" and not series.having:
         return _distinct(composer, series, scope)
+    if function == "count" and not series.having and series.of == Term() and not series.axis.link:
+        periods = _distinct(composer, series, scope)
+        return Code(f"len({periods.text})", "the number of periods in the table")
     if (
         function == "mean"
         and isinstance(series.of, Term)
@@ -62,7 +65,9 @@ def reduced(composer: Composer, node: Reduce, scope: Scope) -> Code:
         prefers_rows=series.prefers_rows or function in (*_CHOOSING, "names", "count", "any", "all"),
     )
     series = _losses(series) if function == "count" else series
-    found = members(composer, series, scope)
+    is_ranked = function in _CHOOSING and isinstance(series.of, Term) and not series.having
+    extreme = ("max" if function in ("largest", "top") else "min") if is_ranked else ""
+    found = members(composer, series, replace(scope, extreme=extreme))
     if function in ("names", "count", "any", "all"):
         return _tested(composer, function, found, series)
     if isinstance(found, Fixed) and len(found.entries) < 2:
@@ -247,7 +252,7 @@ def _distinct(composer: Composer, series: Series, scope: Scope) -> Code:
     if link is None:
         if not (clock := selection.clock_for(cube, term)) or term.loose - {"total"} or term.of_kind("value"):
             raise Unclear("Say what to test, as in 'which years had revenue above 500'.")
-        return _periods_shown(composer, series, clock)
+        return _periods_shown(cube, series, clock)
     place = composer.places.place(replace(term, loose=term.loose | {"each"}), scope)
     if link.column is None or (cube.itemised and link.column == cube.table.label_column):
         found = members(composer, series, scope)
@@ -263,7 +268,7 @@ def _distinct(composer: Composer, series: Series, scope: Scope) -> Code:
     is_edge = term.when is not None and term.when.kind in ("first", "last") and not term.when.grain
     if place.rows or is_edge or any(cube.is_key(each.column or 0) for each in term.of_kind("value")):
         return composer.cells.value(replace(term, links=(link, *term.links), loose=frozenset()), scope)
-    view, name = composer.views.view(place, scope), cube.columns[link.column].name
+    view, name = composer.views.view(composer.places.owing(place), scope), cube.columns[link.column].name
     return Code(
         f"{view.text}.distinct({name!r})",
         f"each {name}" + (f" where {view.label}" if view.label else ""),
@@ -271,18 +276,17 @@ def _distinct(composer: Composer, series: Series, scope: Scope) -> Code:
     )
 
 
-def _periods_shown(composer: Composer, series: Series, clock: selection.Clock) -> Code:
+def _periods_shown(cube: Cube, series: Series, clock: selection.Clock) -> Code:
     """ "Which years are in the table"."""
-    term, timeline = next(terms(series.of)), clock.timeline
-    cube = composer.places.cube_of(term)
-    is_whole = not (term.links or term.when or term.without)
-    fits = all(p == THEREAFTER or series.axis.grain in (0, timeline.length(p)) for p in timeline.labels)
-    if is_whole and fits and clock.place == "rows" and list(cube.time.row_periods) == list(cube.body):
-        return Code(f"[row.label for row in {cube.variable}]", "each period of the table", kind="list")
-    names = [
-        str(period.year) if series.axis.grain == 12 else timeline.name(period)
-        for period in timeline.points(series.axis.grain or 0)
-    ]
+    timeline, grain = clock.timeline, series.axis.grain or 0
+    points = timeline.points(grain)
+    names = [str(period.year) if grain == 12 else timeline.name(period) for period in points]
+    is_whole = not any(term.links or term.when or term.without for term in terms(series.of))
+    if is_whole and clock.place == "rows" and all(period in timeline.labels for period in points):
+        labels = list(dict.fromkeys(timeline.labels.values()))
+        text = f"[row.label for row in {cube.variable} if row.label in {labels!r}]"
+        if len(labels) == len(timeline.labels) == len(cube.time.row_periods):
+            return Code(text, "each period of the table", kind="list")
     is_headed = all(any(name in cube.columns[i].name for name in names) for i in cube.measures)
     if not is_whole or clock.place != "columns" or not is_headed or len(names) < 2:
         raise Unclear(

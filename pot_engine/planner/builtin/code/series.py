@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from pot_engine.planner.builtin.code import shares
 from pot_engine.planner.builtin.code.changes import clock_of, when_of
 from pot_engine.planner.builtin.code.members import Fixed, Loop, members
 from pot_engine.planner.builtin.code.places import Scope
@@ -31,6 +32,8 @@ def spread(composer: Composer, query: Expression) -> Expression:
     """ "Revenue in 2023 and 2024" is a figure for each, unless a total was asked for."""
     if isinstance(query, Apply) and query.function not in ("percent", "truth"):
         return query if isinstance(query.of, Reduce) else replace(query, of=spread(composer, query.of))
+    if isinstance(query, Share) and isinstance(query.part, Term) and "mix" in query.part.loose:
+        return shares.mix(composer, query, query.part)
     if isinstance(query, Reduce) and query.function in ("max", "min") and query.of.axis == Axis():
         return replace(query, with_name=True)
     if not isinstance(query, Term | Arithmetic | Apply | Share | Listing) or not composer.names.cubes:
@@ -64,6 +67,14 @@ def listed(composer: Composer, series: Series, scope: Scope) -> Code:
     found = members(composer, series, scope)
     if isinstance(found, Fixed) and len(found.entries) == 1 and not series.having and when_of(series.of):
         return found.entries[0][1]
+    if (
+        typical(found).kind == "table"
+        and isinstance(series.of, Series)
+        and not isinstance(series.of.of, Series)
+    ):
+        nested = composer.program.keep(as_dict(composer, found, series), "figures")
+        pairs = f"for name, parts in {nested.text}.items() for part, value in parts.items()"
+        return replace(nested, text=f"[[name, part, value] {pairs}]")
     if typical(found).kind in ("table", "list"):
         raise Unclear("The question breaks the figures down in two ways at once. Ask for one at a time.")
     return replace(as_dict(composer, found, series), kind="table")

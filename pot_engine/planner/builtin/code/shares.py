@@ -10,7 +10,17 @@ from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, infix, size_of
 from pot_engine.planner.builtin.links.definitions import inputs
 from pot_engine.planner.builtin.links.names import Link
-from pot_engine.planner.builtin.query import Arithmetic, Count, Expression, Reduce, Series, Share, Term, terms
+from pot_engine.planner.builtin.query import (
+    Arithmetic,
+    Count,
+    Expression,
+    Listing,
+    Reduce,
+    Series,
+    Share,
+    Term,
+    terms,
+)
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, quoted
 from pot_engine.planner.builtin.tables.cube import Cube
 
@@ -39,17 +49,36 @@ def share(composer: Composer, node: Share, scope: Scope) -> Code:
         return composer.shown(composer.code(ratio, scope), "percent")
     if isinstance(part, Term) and _counts_rows(composer, part):
         part = Count(part)
-    top = composer.program.keep(composer.code(part, scope))
+    top = _held(composer, composer.code(part, scope))
     if top.unit.style:
         return top
     if isinstance(part, Term) and (plan := _plan_of(composer, part)):
         composer.program.note("The variance has the sheet's own sign, and is a percentage of the budget.")
         return composer.shown(infix("/", top, size_of(composer.code(plan, scope))), "percent")
     whole = _whole(composer, part, scope)
-    bottom = composer.program.keep(composer.code(whole, scope.outside()))
+    bottom = _held(composer, composer.code(whole, scope.outside()))
     if bottom.text == top.text:
         raise Unclear(f"It is not clear what '{top.label}' is a share of. Write 'A as % of B'.")
     return composer.shown(infix("/", top, bottom), "percent")
+
+
+def _held(composer: Composer, code: Code) -> Code:
+    """A variable needs no brackets in the program, but the difference that it holds does in words."""
+    kept = composer.program.keep(code)
+    return replace(kept, label=f"({code.label})") if code.precedence == 1 < kept.precedence else kept
+
+
+def mix(composer: Composer, node: Share, term: Term) -> Expression:
+    """ "Revenue mix" is each part of total revenue as a share of it."""
+    cube, rows = composer.places.cube_of(term), term.of_kind("row")
+    total = min(rows[0].members) if len(rows) == len(term.of_kind("row", "section")) == 1 else -1
+    parts = cube.footing.parts.get(total, {})
+    if node.whole or len(parts) < 2 or min(parts.values()) < 0:
+        return node
+    links = (Link("row", cube.row_name(row), cube.position, frozenset([row])) for row in parts)
+    return Listing(
+        tuple(Share(replace(term, links=(link, *term.dropping(*rows).links)), term) for link in links)
+    )
 
 
 def within_groups(composer: Composer, series: Series) -> Series:
@@ -59,6 +88,9 @@ def within_groups(composer: Composer, series: Series) -> Series:
         return series
     part = node.part
     cube = composer.places.cube_of(part)
+    if "own" in part.loose and (part.of_kind("band", "value") or part.tests or "overdue" in part.loose):
+        composer.program.note(f"Each percentage is of that {series.axis.link.text}'s own total.")
+        return replace(series, of=Share(part, _widened(composer, part)))
     if (outcome := _outcome(cube, part)) is None or outcome.column == series.axis.link.column:
         return series
     nouns = [at for at, link in enumerate(part.links) if link.kind in ("field", "kind", "column")]

@@ -1,17 +1,24 @@
-"""The two sides of a difference or a test, where the table's layout settles what one of them means."""
+"""The two sides of a difference, a product or a test, where the table settles what one of them means."""
 
 from __future__ import annotations
 
+import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pot_engine.planner.builtin.code import columns, selection
 from pot_engine.planner.builtin.code.places import Scope
+from pot_engine.planner.builtin.code.program import Code, infix
+from pot_engine.planner.builtin.links.linking import link_words
 from pot_engine.planner.builtin.query import Arithmetic, Expression, Number, Term, Test
 from pot_engine.planner.builtin.refusals import Unclear
 
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
+
+_UPFRONT_FEE = re.compile(r"\b(?:origination|arrangement|establishment|up.?front|closing|loan) fee", re.I)
+_SUMS_LENT = ("loan amount", "original principal", "facility limit", "facility amount", "principal")
 
 
 def settled(composer: Composer, node: Arithmetic | Test) -> Arithmetic | Test:
@@ -57,3 +64,31 @@ def less_columns(composer: Composer, term: Term, scope: Scope) -> Expression:
         part = replace(bare, links=(*bare.links, columns.link_to(cube, min(found))))
         difference = Arithmetic("-", difference, part)
     return difference
+
+
+def in_money(composer: Composer, asked: Expression, rate: Code, scope: Scope) -> Code:
+    """A percentage that is asked for in money, times what the sheet says that it is a percentage of."""
+    stated = [
+        found[1]
+        for text in (rate.label, *_remarks(composer, asked, scope))
+        if (found := re.search(r"(?:^|% |[;(] ?)(?:of|on) (?:the )?([\w ]+)", text, re.I))
+    ]
+    for name in stated[:1] or (_SUMS_LENT if _UPFRONT_FEE.search(rate.label) else ()):
+        with suppress(Unclear):
+            whole = link_words(composer.names, composer.names.vocabulary.tokens(name), strict=True)
+            if whole.links and not (base := composer.code(Term(whole.links), scope)).unit.style:
+                composer.program.note(f"The percentage is taken of {base.label}.")
+                return infix("*", rate, base)
+    return rate
+
+
+def _remarks(composer: Composer, asked: Expression, scope: Scope) -> list[str]:
+    """The text beside an input."""
+    if not isinstance(asked, Term):
+        return []
+    cube = composer.places.cube_of(asked)
+    for link in asked.of_kind("figure"):
+        return [cube.table.notes[note].text for note in link.members]
+    rows = composer.places.place(asked, scope).rows or columns.matching(cube, asked)
+    cells = (cube.columns[index].values[rows[0]] for index in cube.fields if len(rows) == 1)
+    return [cell for cell in cells if isinstance(cell, str)]

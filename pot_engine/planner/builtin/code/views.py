@@ -43,6 +43,11 @@ class Views:
     def aggregate(self, place: Place, column: int, function: str, scope: Scope) -> Code:
         place, is_outflow = self.directed(place, column)
         name = place.cube.columns[column].name
+        is_side = column in (choice.two_sides(place.cube, place.cube.measures) or ())
+        if is_side and function in ("mean", "median", "min") and 0 in place.cube.columns[column].values:
+            place = replace(
+                place, steps=(*place.steps, Step(f".where({name!r}, '!=', 0)", f"{name} is not 0"))
+            )
         view = self.view(place, scope)
         is_flipped = function in ("max", "min") and (
             is_outflow or self._typical(place, column, "", "", False).is_bracketed_cost
@@ -66,6 +71,12 @@ class Views:
             return self.field(place, column, scope)
         if not choice.is_intensive(cube, column) and not (is_edge and not cube.time.period_fields):
             return self.aggregate(place, column, "sum", scope)
+        if scope.rows and scope.extreme and choice.ranks_by_row(cube, column):
+            self.program.note(f"{name} does not add up, so each group is ranked by its most extreme row.")
+            return self.aggregate(place, column, scope.extreme, scope)
+        is_single = sum(value is not None for value in cube.columns[column].values[:200]) == 1
+        if is_single and not place.steps and not scope.rows and len(cube.body) > 1:
+            return self._repeated(place, column, self.view(place, scope), name)
         if not place.steps and not scope.rows and not is_edge and len(cube.body) > 1:
             raise NotAdditive(
                 f"'{name}' differs from row to row, and adding it up means nothing. Name a row, "
@@ -96,9 +107,8 @@ class Views:
         if term.when and term.when.kind == "at" and term.when.periods[0].day and not is_opening:
             place = self.places.place(replace(term, when=replace(term.when, kind="until")), scope)
         view, name = self.view(place, scope), cube.columns[column].name
-        guard = f"if not len({view.text}):\n    decline('The table has no balance for that date.')"
-        if place.steps and not view.is_local and guard not in self.program.lines:
-            self.program.lines.append(guard)
+        if place.steps and not view.is_local:
+            self.program.decline_if(f"not len({view.text})", "The table has no balance for that date.")
         self.program.note(f"{name} is a running balance, so it is not added up.")
         text = f"{view.text}[{-1 if (days[0] <= days[-1]) != is_opening else 0}][{name!r}]"
         return self._typical(
@@ -148,6 +158,8 @@ class Views:
         label += f" where {view.label}" if view.label else ""
         if pick == "only()" and not view.is_local and _is_repeated(place, column):
             return self._repeated(place, column, view, label)
+        if pick == "only()" and view.is_local and (shared := self._shared_in_groups(place, column, scope)):
+            return replace(self._typical(place, column, f"{view.text}.{shared}", label, True), kind=data.kind)
         return replace(
             self._typical(place, column, f"{view.text}.{pick}[{data.name!r}]", label, view.is_local),
             kind=data.kind,
@@ -158,10 +170,24 @@ class Views:
         data = place.cube.columns[column]
         values = self.program.keep(Code(f"{view.text}.distinct({data.name!r})", label), f"each {data.name}")
         reason = f"The rows do not share one {data.name}. Name a row, or ask for a list or an average."
-        guard = f"if len({values.text}) != 1:\n    decline({reason!r})"
-        if guard not in self.program.lines:
-            self.program.lines.append(guard)
+        self.program.decline_if(f"len({values.text}) != 1", reason)
         return replace(self._typical(place, column, f"{values.text}[0]", label, False), kind=data.kind)
+
+    def _shared_in_groups(self, place: Place, column: int, scope: Scope) -> str:
+        """How to read the one value of each group, if its rows never differ."""
+        cube = place.cube
+        if len(scope.grouped) != 1 or cube.is_key(field := min(scope.grouped)):
+            return ""
+        keys, data = cube.columns[field], cube.columns[column]
+        pairs = {(keys.values[row], data.values[row]) for row in cube.body if data.values[row] is not None}
+        if len(pairs) != len({keys.values[row] for row in cube.body if data.values[row] is not None}):
+            return ""
+        groups = f"{cube.variable}.group({keys.name!r}).values()"
+        self.program.decline_if(
+            f"any(len(rows.distinct({data.name!r})) > 1 for rows in {groups})",
+            f"One {keys.name} has more than one {data.name}. Ask for the average.",
+        )
+        return f"distinct({data.name!r})[0]"
 
     def loop_cell(self, place: Place, column: int, scope: Scope) -> Code:
         name = place.cube.columns[column].name
