@@ -1,201 +1,261 @@
-"""Rate cards and tax bands: the charge for a quantity, its effective rate, and the tier that it falls in."""
+"""Rate cards and tax bands: the tier that a quantity falls in, its rates, and the charge for the quantity."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
-from decimal import Decimal
-from itertools import pairwise
+from dataclasses import replace
 
+from pot_engine.planner.builtin.calculators.tier_cards import Card, find_card
+from pot_engine.planner.builtin.calculators.wording import says, text_of, without, words_of
 from pot_engine.planner.builtin.code.program import Code, Program, call, infix
 from pot_engine.planner.builtin.grammar.sentence import Sentence, require_known
-from pot_engine.planner.builtin.lexicon.tokens import currency_of
+from pot_engine.planner.builtin.lexicon.tokens import Amount, currency_of
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
-from pot_engine.planner.builtin.refusals import Ambiguous
+from pot_engine.planner.builtin.refusals import Ambiguous, Misfit, either, quoted
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.data import Column
 from pot_engine.runtime.unit import same_dimension
 
-_UPPER = re.compile(r"\b(?:to|not over|max(?:imum)?|upper|ceiling|through)\b", re.I)
-_LOWER = re.compile(r"\b(?:from|over|above|min(?:imum)?|lower|floor|threshold)\b", re.I)
-_RATE = re.compile(r"rate|price|per\b|%|commission", re.I)
-_MARGINAL = re.compile(
-    r"graduated|marginal|progressive|only to|(?:portion|part|slice)\b.*\b(?:within|in|inside)|\btax\b", re.I
-)
-_ALL_UNITS = re.compile(
-    r"all[- ]units|(?:whole|entire) (?:order|quantity|volume|amount)|every unit|volume pricing", re.I
-)
-_CHARGE = r"(?:commission|bill|charge|fee|tax)"
+_CHARGE = r"(?:commission|bill|charge|fee|tax|rebate|bonus|royalty|duty)"
+_TIER = r"(?:tier|band|bracket|block|slab|level)"
+_WHOLE = rf"{_CHARGE}|total|cost|quote|invoice|pay|payable|payout|owe|owed|due|earn|earned|value|how much"
+_ALL_IN = r"all in|in all|landed|delivered|including everything"
+_LEAVING_OUT = r"(?:excluding|ex|before|without|ignoring)"
+_COMPARING = ("above", "over", "below", "at_least", "at_most", "or_more", "or_less", "between", "count")
 _ROLES = (
-    "number",
-    "which",
-    "who",
-    "fall",
-    "average",
-    "per",
-    "monthly",
-    "yearly",
-    "month",
-    "year",
-    "sum",
-    "if",
-    "currency",
-    "under",
-    "below",
+    *("number", "which", "who", "fall", "average", "per", "each", "monthly", "yearly", "month", "year"),
+    *("sum", "if", "currency", "percent", "including", "and", "plus"),
 )
-
-
-@dataclass(frozen=True)
-class _Card:
-    cube: Cube
-    lower: Column | None
-    upper: Column | None
-    rate: Column
+_WORDS = frozenset(
+    """quote qualify reach reached hit buy buying bought ordered ordering purchase want used use block slab
+    level quantity piece item put belong client someone value list goods""".split()  # noqa: SIM905
+)
+# What is charged on top of a price.
+_EXTRA = re.compile(r"freight|shipping|delivery|set.?up|handling|fixed|standing|base fee|surcharge", re.I)
+_PER_UNIT = re.compile(r"(?:\bper |/ ?)(?!order|month|year|mo\b|annum|\d)|\bunit\b|\beach\b|\brate\b", re.I)
 
 
 def plan_tiers(items: list[Item], names: Names, program: Program) -> Code | None:
-    """None unless a table is a rate card and the question gives one quantity."""
-    card = next(filter(None, map(_card, names.cubes.values())), None)
-    amounts = [item.amount for item in items if item.role in ("number", "date") and item.amount]
-    words = {token.stem for item in items for token in item.tokens}
-    if card is None or len(amounts) != 1 or amounts[0].percent:
+    """None unless a table is a rate card, and the question gives one quantity or names a row that has one."""
+    card = next(filter(None, (cube.once(find_card) for cube in names.cubes.values())), None)
+    if card is None or says(items, f"{_TIER} N(?! [a-z]+$)|{_TIER} N .*N"):
         return None
-    if any(
-        a.role == "word" and a.tokens[0].stem in ("tier", "band", "bracket") and b.role == "number"
-        for a, b in pairwise(items)
-    ):
+    items = without(items, "(?<=fall )under|(?<=come )under")
+    if says(items, f"{_CHARGE} (?:on|for) .*(?:above|over) N") and not Sentence(items).has("which", "count"):
+        raise Misfit("Give the whole quantity and ask for its charge, as in 'commission on 150,000'.")
+    amounts = [item for item in items if item.role == "number"] or [item for item in items if item.amount]
+    if len(amounts) > 1 or any(item.role in _COMPARING for item in items):
         return None
-    cube = card.cube
-    headers = frozenset[str]().union(*(cube.words(column.name) for column in cube.columns))
-    if any(item.role in ("above", "over") for item in items) and re.search(_CHARGE, " ".join(words)):
-        raise Ambiguous("Give the whole quantity and ask for its charge, as in 'commission on 150,000'.")
-    require_known([item for item in items if not item.amount], names, "tier", _ROLES, headers)
-    text = " ".join(note.text for note in cube.table.notes)
-    for role, word in (("monthly", "month"), ("yearly", "annual|year")):
-        if (
-            Sentence(items).has(role)
-            and not re.search(word, f"{text} {card.rate.name}", re.I)
-            and "tax" not in words
-        ):
-            raise Ambiguous(f"The table does not say that its tiers are {role}. Leave that word out.")
-    limit = card.upper or card.lower
-    assert limit is not None
-    _check_question(items, card)
-    quantity = program.keep(program.amount(amounts[0], Code("", "", limit.unit)), "quantity")
-    program.lines.append(f"tiers = list({cube.variable})")
-    if words & {"marginal", "applicable", "apply"} or (
-        words & {"tier", "band", "bracket"}
-        and Sentence(items).has("which", "what", "fall")
-        and not words & {"cost", "bill", "charge"}
-    ):
-        asks_rate = bool(words & {"rate", "price"})
-        name = (
-            card.rate.name
-            if asks_rate or cube.table.label_column is None
-            else cube.columns[cube.table.label_column].name
-        )
-        return Code(
-            f"{_tier_of(card, quantity)}[{name!r}]", f"the {name} of the tier that holds {quantity.label}"
-        )
-    charge = _charge(card, quantity, f"{text} {' '.join(words)}", program)
-    if not words & {"effective", "average", "blended"}:
-        if words & {"rate", "per", "unit"} - headers or ("rate" in words) or "per" in words:
-            raise Ambiguous("Say which rate you mean: the 'marginal' rate or the 'effective' rate.")
-        return charge
-    ratio = infix("/", program.keep(charge, "charge"), quantity)
-    return call("percent", ratio) if card.rate.unit.style else ratio
+    if not amounts:
+        return _for_row(items, card, names, program)
+    amount = amounts[0].amount
+    if amount is None or amount.percent or amount.ordinal:
+        return None
+    _check_amount(items, card)
+    quantity = program.keep(program.amount(amount, Code("", "", card.unit)), "quantity")
+    items = [replace(item, role="number") if item is amounts[0] else item for item in items]
+    return _Tiers(items, card, names, program, quantity, amount).answer()
 
 
-def _check_question(items: list[Item], card: _Card) -> None:
+def _check_amount(items: list[Item], card: Card) -> None:
     """The question's amount must be the quantity, and its currency the table's."""
-    text = " ".join("N" if item.amount else item.text.lower() for item in items)
-    if re.search(rf"\b{_CHARGE} (?:of|is|was) N(?! \w)|N (?:in |of )?{_CHARGE}$|\bfrom N", text):
+    if says(items, rf"{_CHARGE} (?:of|is|was) N$|N (?:in |of )?{_CHARGE}$|from N|(?:price|rate) (?:of|is) N$"):
         raise Ambiguous("Give the quantity and ask for its charge, as in 'commission on 150,000'.")
     own = [column.unit.currency for column in card.cube.columns if column.unit.currency]
     for asked in (currency_of(item.tokens[0]) for item in items if item.role == "currency"):
         if own and not same_dimension(asked, own[0]):
             raise Ambiguous(f"The tiers are in {own[0]}, not {asked}. Ask for the charge in {own[0]}.")
+    is_money = card.unit.currency or any(column.unit.style for column in card.figures)
+    if not is_money and any(item.amount and item.amount.currency for item in items):
+        raise Ambiguous("The tiers are by quantity, not by amount. Give a quantity.")
 
 
-def _card(cube: Cube) -> _Card | None:
-    if not 1 < len(cube.table) <= 30 or cube.time.column_periods or cube.dates:
-        return None
-    numeric = [
-        column for column in cube.columns if any(isinstance(value, Decimal) for value in column.values)
-    ]
-    uppers = [column for column in numeric if _UPPER.search(column.name) and _rises(column)]
-    lowers = [
-        column for column in numeric if _LOWER.search(column.name) and _rises(column) and column not in uppers
-    ]
-    others = [
-        c for c in numeric if c not in uppers + lowers and not re.match(r"tier|band|bracket", c.name, re.I)
-    ]
-    if (
-        len(uppers) > 1
-        or len(lowers) > 1
-        or not uppers + lowers
-        or len(others) != 1
-        or not _RATE.search(others[0].name)
-    ):
-        return None
-    return _Card(cube, next(iter(lowers), None), next(iter(uppers), None), others[0])
+def _for_row(items: list[Item], card: Card, names: Names, program: Program) -> Code | None:
+    """ "Commission for Ada", where another table has Ada's sales."""
+    words = words_of(items)
+    for cube in names.cubes.values():
+        if cube is card.cube or len(cube.table) > 500 or not says(items, f"{_CHARGE}|{_TIER}"):
+            continue
+        shared = {row: len(cube.words(cube.table.labels[row]) & words) for row in cube.body}
+        rows = [row for row, count in shared.items() if count and count == max(shared.values())]
+        if len(rows) != 1 or (column := _measured(cube, card)) is None:
+            continue
+        key = cube.row_key(rows[0])
+        cell = Code(f"{cube.variable}.cell({key!r}, {column.name!r})", f"{key}, {column.name}", column.unit)
+        own = cube.words(f"{cube.table.labels[rows[0]]} {column.name}")
+        rest = [item for item in items if not words_of([item]) <= own and not _is_period_of(item, column)]
+        return _Tiers(rest, card, names, program, program.keep(cell), None).answer()
+    return None
 
 
-def _rises(column: Column) -> bool:
-    limits = [value for value in column.values if isinstance(value, Decimal)]
-    return len(limits) >= len(column.values) - 1 and limits == sorted(set(limits))
+def _is_period_of(item: Item, column: Column) -> bool:
+    return item.role == "date" and item.text.lower() in column.name.lower()
 
 
-def _limits(card: _Card) -> str:
-    """Code for the list of each tier's upper limit. The last is None if it has none."""
-    if card.upper:
-        name = card.upper.name
-        is_open = not isinstance(card.upper.values[-1], Decimal)
-        return (
-            f"[tier[{name!r}] for tier in tiers[:-1]] + [None]"
-            if is_open
-            else f"[tier[{name!r}] for tier in tiers]"
-        )
-    assert card.lower is not None
-    if card.lower.values[0] not in (0, 1):
-        raise Ambiguous("The first tier does not start at 0. Add a row for the amounts below it.")
-    counts_from_one = card.lower.values[0] == 1 or str(card.lower.values[1]).endswith("01")
-    return f"[tier[{card.lower.name!r}]{' - 1' if counts_from_one else ''} for tier in tiers[1:]] + [None]"
+def _measured(cube: Cube, card: Card) -> Column | None:
+    """The one column that holds what the limits are of."""
+    limits = cube.words(" ".join(column.name for column in card.limits))
+    columns = [cube.columns[index] for index in cube.measures]
+    fitting = [c for c in columns if cube.words(c.name) & limits and not cube.has_class(c.name, "target")]
+    return fitting[0] if len(fitting) == 1 else None
 
 
-def _tier_of(card: _Card, quantity: Code) -> str:
-    if card.upper is None and card.lower is not None:
-        op = ">" if re.search(r"over|above", card.lower.name, re.I) else ">="
-        return f"[tier for tier in tiers if {quantity.text} {op} tier[{card.lower.name!r}]][-1]"
-    holds = f"limit is None or {quantity.text} <= limit"
-    return f"[tier for tier, limit in zip(tiers, {_limits(card)}) if {holds}][0]"
+class _Tiers:
+    """`amount` is the quantity as typed, if it came with the question."""
 
+    def __init__(
+        self,
+        items: list[Item],
+        card: Card,
+        names: Names,
+        program: Program,
+        quantity: Code,
+        amount: Amount | None,
+    ) -> None:
+        self.card, self.program, self.quantity, self.amount = card, program, quantity, amount
+        self.items = without(items, _ALL_IN)
+        self.is_all_in = len(self.items) < len(items)
+        self.left_out = self._take_left_out()
+        headings = card.cube.words(" ".join(column.name for column in card.cube.columns))
+        require_known(self.items, names, "tier", _ROLES, headings | _WORDS)
+        self._check_time(headings)
+        self.named = self._named(self.items)
+        self.is_marginal = card.is_marginal(text_of(items))
+        program.lines.append(f"tiers = list({card.cube.variable})")
 
-def _charge(card: _Card, quantity: Code, text: str, program: Program) -> Code:
-    if any(
-        note.figures and re.search(r"fee|minimum|allowance|deduction|cap\b|discount|base", note.text, re.I)
-        for note in card.cube.table.notes
-    ):
-        raise Ambiguous("A note adds a fee, minimum or allowance to the tiers. Name a model with --model.")
-    is_marginal, is_flat = bool(_MARGINAL.search(text)), bool(_ALL_UNITS.search(text))
-    if is_marginal == is_flat:
-        raise Ambiguous(
-            "The table does not say whether each rate applies only inside its tier. If so, "
-            "add 'graduated' to the question."
-        )
-    name = card.rate.name
-    if is_flat:
-        return Code(
-            f"{quantity.text} * {_tier_of(card, quantity)}[{name!r}]",
-            f"{quantity.label} × the {name} of its tier",
-            precedence=2,
-        )
-    if card.lower and card.lower.values[0] not in (0, 1):
-        raise Ambiguous("The first tier does not start at 0. Add a row for the amounts below it.")
-    program.note("Each rate applies only to the part that falls inside its tier.")
-    program.lines += [f"limits = {_limits(card)}", f"rates = [tier[{name!r}] for tier in tiers]"]
-    return Code(
-        f"tiered({quantity.text}, zip(limits, rates))",
-        f"the charge for {quantity.label}, tier by tier, at {name}",
-    )
+    def _take_left_out(self) -> list[Column]:
+        phrase = f"{_LEAVING_OUT} (?:(?!N|,)\\S+ ?)+"
+        rest = without(self.items, phrase)
+        columns = self._named([item for item in self.items if not any(item is kept for kept in rest)])
+        said = set(says(self.items, phrase).split()[1:]) - {"and", "or"}
+        known = self.card.cube.words(" ".join(column.name for column in columns))
+        self.items = rest if said <= known else self.items
+        return columns
+
+    def _check_time(self, headings: frozenset[str]) -> None:
+        text = " ".join([self.card.notes, *headings])
+        for roles, word in ((("monthly", "month"), "month"), (("yearly", "year"), "annu|year")):
+            is_yearly_tax = word != "month" and says(self.items, "tax")
+            if Sentence(self.items).has(*roles) and not re.search(word, text, re.I) and not is_yearly_tax:
+                raise Ambiguous(f"The table does not say that its tiers are {roles[0]}. Leave that word out.")
+
+    def _named(self, items: list[Item]) -> list[Column]:
+        """The columns of figures that `items` name, by the words that come before "per"."""
+        cube, words = self.card.cube, words_of(items)
+        units = cube.words(" ".join(column.name for column in self.card.limits)) | {"unit", "percent"}
+        said = [(c, (cube.words(c.name.lower().split(" per ")[0]) - units) & words) for c in self.card.figures]
+        return [c for c, own in said if own and not any(own < other for _, other in said)]
+
+    def answer(self) -> Code:
+        items, card = self.items, self.card
+        asks_rate = says(items, "rate|per|each|unit (?:price|cost)|%|percent|percentage|appl(?:y|icable|ies)")
+        if says(items, "effective|average|blended"):
+            ratio = infix("/", self.program.keep(self._charge(), "charge"), self.quantity)
+            return call("percent", ratio) if self._rate().unit.style else ratio
+        asks_tier = says(items, rf"(?:which|what) (?:\w+ ){{0,2}}{_TIER}|^(?:\w+ )?{_TIER} (?:for|of|at|on)")
+        if asks_tier and not says(items, f"and|(?:rate|price|cost) (?:for|of|in|at) .*{_TIER}"):
+            if not says(items, f"{_TIER} (?:rate|price)"):
+                return self._cell(card.name or self._rate())
+            return self._cell(self._rate())
+        if says(items, "and") and not says(items, "(?:including|with|plus) .*and"):
+            raise Ambiguous("Ask for one thing at a time: the tier, its rate or the charge.")
+        if says(items, "marginal") and not says(items, f"{_CHARGE} (?:on|for)"):
+            return self._cell(self._rate())
+        column = self.named[0] if len(self.named) == 1 and not self._adds(self.named[0]) else self._rate()
+        if not self._is_per_unit(column) and not self._extras_named():
+            return self._cell(column)
+        is_discount = re.search(r"discount", column.name, re.I)
+        if is_discount and not asks_rate and says(items, "how much|total|cost|pay|price|amount|value"):
+            raise Ambiguous(f"Ask for the '{column.name}' of the tier, or spell out the calculation.")
+        if asks_rate or is_discount:
+            if self.is_marginal and says(items, "(?:on|of) N|per .*N|N .*per") and not says(items, "appl\\w+"):
+                raise Ambiguous("Say which rate you mean: the 'marginal' rate or the 'effective' rate.")
+            if self._extras_named() or self.is_all_in or says(items, "total"):
+                raise Ambiguous(f"Ask for the '{column.name}' alone, or for the total.")
+            return self._cell(column)
+        if not (says(items, _WHOLE) or self.is_all_in or self._extras_named() or _EXTRA.search(column.name)):
+            raise Ambiguous(f"That could be the '{column.name}' or the 'total'. Name the one that you mean.")
+        return self._charge(column)
+
+    def _adds(self, column: Column) -> bool:
+        """Whether the question adds a column to the price, as in "including freight"."""
+        is_added = says(self.items, "including|with|plus|and") or self.is_all_in
+        return bool(_EXTRA.search(column.name) and is_added)
+
+    def _extras_named(self) -> list[Column]:
+        return [column for column in self.named if self._adds(column)]
+
+    def _is_per_unit(self, column: Column) -> bool:
+        is_price = self.is_marginal is not None and column.name.lower().startswith("price")
+        return bool(column.unit.style or _PER_UNIT.search(column.name) or is_price)
+
+    def _rate(self) -> Column:
+        """The column that a charge is worked out from."""
+        plain = [column for column in self.card.figures if not _EXTRA.search(column.name)]
+        named = [column for column in self.named if any(column is each for each in plain)]
+        prices = [column for column in plain if re.search(r"price|rate", column.name, re.I)]
+        found = named or prices or plain or self.card.figures
+        if len(found) != 1:
+            raise either("The rate", (column.name for column in found))
+        return found[0]
+
+    def _cell(self, column: Column) -> Code:
+        if self.amount:
+            self.card.require_one_tier(self.amount.full)
+        holding = self.program.keep(Code(self.card.tier_of(self.quantity.text, self.program), ""), "holding")
+        guard = f"if not {holding.text}:\n    decline('No tier holds that quantity.')"
+        if guard not in self.program.lines:
+            self.program.lines.append(guard)
+        label = f"the {column.name} of the tier that holds {self.quantity.label}"
+        return Code(f"{holding.text}[0][{column.name!r}]", label, column.unit)
+
+    def _charge(self, rate: Column | None = None) -> Code:
+        rate, card = rate or self._rate(), self.card
+        if any(
+            note.figures and re.search(r"fee|minimum|allowance|deduction|cap\b|discount|base|fixed", note.text, re.I)
+            for note in card.cube.table.notes
+        ) or re.search(r"fixed \w* ?charge|standing charge", card.notes, re.I):
+            raise Ambiguous("A note adds a fee, minimum or allowance to the tiers. Name a model with --model.")
+        rivals = [c.name for c in card.figures if re.search(r"^(?:unit )?(?:price|cost)", c.name, re.I)]
+        if "cost" in rate.name.lower() and len(rivals) > 1:
+            raise either("The cost", rivals)
+        if self.is_marginal is None:
+            raise Ambiguous(
+                "The table does not say whether each rate applies only inside its tier. If so, "
+                "add 'graduated' to the question."
+            )
+        charge = self._sliced(rate) if self.is_marginal else self._whole(rate)
+        for extra in self._extras(rate):
+            if self.is_marginal:
+                raise Ambiguous(f"It is not clear how '{extra.name}' is charged. Name a model with --model.")
+            charge = infix("+", charge, self._whole(extra) if self._is_per_unit(extra) else self._cell(extra))
+        return charge
+
+    def _extras(self, rate: Column) -> list[Column]:
+        """The charges on top of the price. Each must be taken in or left out by name."""
+        if _EXTRA.search(rate.name):
+            return []
+        others = [c for c in self.card.figures if c is not rate and not any(c is x for x in self.left_out)]
+        if discounts := [c.name for c in others if re.match(r"discount", c.name, re.I) and "list" in rate.name.lower()]:
+            raise Ambiguous(f"Ask for the '{rate.name}' and the '{discounts[0]}' one at a time.")
+        extras = [column for column in others if _EXTRA.search(column.name)]
+        if extras and not (self.is_all_in or self._extras_named() or self.left_out):
+            names = quoted(column.name for column in extras)
+            raise Ambiguous(f"The table charges {names} too. Write 'all-in', or 'excluding' each.")
+        return extras if self.is_all_in else self._extras_named()
+
+    def _whole(self, rate: Column) -> Code:
+        product = infix("*", self.quantity, self._cell(rate))
+        return replace(product, label=f"{self.quantity.label} × the {rate.name} of its tier")
+
+    def _sliced(self, rate: Column) -> Code:
+        if self.card.starts[0] not in (None, 0, 1):
+            raise Ambiguous("The first tier does not start at 0. Add a row for the amounts below it.")
+        self.program.note("Each rate applies only to the part that falls inside its tier.")
+        self.program.lines += [
+            f"limits = {self.card.upper_limits(self.program)}",
+            f"rates = [tier[{rate.name!r}] for tier in tiers]",
+        ]
+        label = f"the charge for {self.quantity.label}, tier by tier, at {rate.name}"
+        return Code(f"tiered({self.quantity.text}, zip(limits, rates))", label)
