@@ -12,11 +12,12 @@ from pot_engine.planner import Plan, Refusal
 from pot_engine.planner.builtin.calculators.exchange import (
     Conversion,
     convert_query,
-    plan_exchange,
     read_conversion,
 )
 from pot_engine.planner.builtin.calculators.loans import plan_loan
+from pot_engine.planner.builtin.calculators.schedules import plan_schedule
 from pot_engine.planner.builtin.calculators.tiers import plan_tiers
+from pot_engine.planner.builtin.calculators.translation import plan_exchange, read_translation
 from pot_engine.planner.builtin.checks import check_plan
 from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.code.compose import Composer
@@ -54,6 +55,10 @@ class BuiltinPlanner:
             if len(table)
         ]
         try:
+            if (translation := read_translation(tokens, cubes)) and (
+                plan := translation.applied_to(self._plan(translation.rest, [translation.ledger]))
+            ):
+                return plan
             return self._plan_across(tokens, cubes) if len(cubes) > 1 else self._plan(tokens, cubes)
         except Ambiguous as problem:
             return Refusal(str(problem))
@@ -104,8 +109,9 @@ class _Uncalculated(Ambiguous):
 def _attempts(tokens: list[Token], names: Names) -> Iterator[Callable[[], Plan | None]]:
     """The calculators, which know their own kind of table, then each reading of the question."""
     plain = tag(tokens, names.vocabulary, set())
-    for calculator in (plan_loan, plan_tiers, plan_exchange):
-        yield partial(_calculate, calculator, plain, names)
+    for calculator in (plan_schedule, plan_loan, plan_tiers):
+        yield partial(_calculate, partial(calculator, plain, names))
+    yield partial(_calculate, partial(plan_exchange, tokens, names))
     asked = tokens
     tokens, conversion = read_conversion(tokens)
     for items in readings(tokens, names):
@@ -115,12 +121,10 @@ def _attempts(tokens: list[Token], names: Names) -> Iterator[Callable[[], Plan |
             yield partial(_compose, asked, items, names, conversion)
 
 
-def _calculate(
-    calculator: Callable[[list[Item], Names, Program], Code | None], items: list[Item], names: Names
-) -> Plan | None:
+def _calculate(calculator: Callable[[Program], Code | None]) -> Plan | None:
     program = Program()
     try:
-        code = calculator(items, names, program)
+        code = calculator(program)
     except Misfit:
         raise
     except Ambiguous as problem:

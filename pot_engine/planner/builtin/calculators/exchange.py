@@ -1,4 +1,4 @@
-"""Currency conversion, at rates that the question gives or that a table of rates holds."""
+"""Currency conversion, at rates that the question gives."""
 
 from __future__ import annotations
 
@@ -9,15 +9,13 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from pot_engine.planner.builtin.code.places import Scope
-from pot_engine.planner.builtin.code.program import Code, Program, call, infix, literal
-from pot_engine.planner.builtin.grammar.sentence import require_known
+from pot_engine.planner.builtin.code.program import Code, call, literal
 from pot_engine.planner.builtin.lexicon.tokens import Token, currency_of
-from pot_engine.planner.builtin.links.names import Link, Names
-from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import Expression, Term
-from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, either
+from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.cube import Cube
-from pot_engine.runtime.unit import CURRENCY_SYMBOLS, ISO_CURRENCIES, Unit, same_dimension
+from pot_engine.runtime.unit import ISO_CURRENCIES, same_dimension
 
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
@@ -108,7 +106,7 @@ def convert_query(composer: Composer, query: Expression, conversion: Conversion)
     parts = [query]
     if (
         isinstance(query, Term)
-        and (column := _currency_column(cube := composer.places.cube_of(query))) is not None
+        and (column := currency_column(cube := composer.places.cube_of(query))) is not None
     ):
         named = [value for link in query.of_kind("value") if link.column == column for value in link.values]
         rest = query.dropping(*(link for link in query.of_kind("value") if link.column == column))
@@ -145,99 +143,9 @@ def convert_query(composer: Composer, query: Expression, conversion: Conversion)
     return composer.cells.sum(converted)
 
 
-def _currency_column(cube: Cube) -> int | None:
+def currency_column(cube: Cube) -> int | None:
     for column in cube.fields:
         values = cube.distinct(column)
         if 0 < len(values) < 200 and all(value in ISO_CURRENCIES for value in values):
             return column
     return None
-
-
-def plan_exchange(items: list[Item], names: Names, program: Program) -> Code | None:
-    """An amount from the question in another currency, at a rate from the table. None if it is not that."""
-    amounts = [
-        item.amount for item in items if item.role == "number" and item.amount and item.amount.currency
-    ]
-    targets = [currency_of(item.tokens[0]) for item in items if item.role == "currency"]
-    cube = next((cube for cube in names.cubes.values() if _codes(cube)), None)
-    if (
-        cube is None
-        or len(amounts) != 1
-        or len(targets) > 1
-        or any(i.role in ("above", "over", "below") for i in items)
-    ):
-        return None
-    words = {token.stem for item in items if not item.amount for token in item.tokens}
-    named = [i for i in cube.measures if (cube.words(cube.columns[i].name) - {"rate"}) & words]
-    if len(named or cube.measures) != 1:
-        raise either("The rate", (cube.columns[i].name for i in named or cube.measures))
-    column = cube.columns[(named or cube.measures)[0]]
-    require_known(
-        [item for item in items if not item.amount],
-        names,
-        "exchange",
-        ("currency", "average", "equal", "count"),
-        cube.words(column.name),
-    )
-    base, is_direct = _quotation(cube, column.name)
-
-    def in_base(currency: str) -> Code | None:
-        if same_dimension(currency, base):
-            return None
-        rows = [row for code, row in _codes(cube).items() if same_dimension(code, currency)]
-        if len(rows) != 1:
-            raise Ambiguous(f"The table has no one rate for {currency}. It has {', '.join(_codes(cube))}.")
-        field = next(c for c in cube.columns if c.values[rows[0]] in _codes(cube))
-        text = (
-            f"{cube.variable}.where({field.name!r}, '==', {field.values[rows[0]]!r}).only()[{column.name!r}]"
-        )
-        return program.keep(Code(f"with_unit({text}, '')", f"{field.values[rows[0]]} {column.name}"))
-
-    target = targets[0] if targets else base
-    target = next(
-        (code for code in (base, *_codes(cube)) if code in CURRENCY_SYMBOLS.get(target, ())), target
-    )
-    above, below = in_base(amounts[0].currency), in_base(target)
-    above, below = (above, below) if is_direct else (below, above)
-    if above is None and below is None:
-        raise Unclear(f"Name the currency to convert to, as in 'in {next(iter(_codes(cube)))}'.")
-    rate = above or Code("1", "1")
-    rate = infix("/", rate, below) if below else rate
-    amount = program.amount(amounts[0])
-    label = f"{amount.label} in {target}, at {rate.label}"
-    return replace(call("convert", amount, rate, repr(target), label=label), unit=Unit.of(target))
-
-
-def _codes(cube: Cube) -> dict[str, int]:
-    """The row of each currency, if the table is a list of rates."""
-    text = " ".join([*cube.titles, *(column.name for column in cube.columns)])
-    for column in (
-        cube.columns if len(cube.table) < 200 and re.search(r"rate|\bfx\b|\bper\b", text, re.I) else ()
-    ):
-        codes = {
-            value: row
-            for row, value in enumerate(column.values)
-            if isinstance(value, str) and value in ISO_CURRENCIES
-        }
-        if len(codes) == len(cube.table) and any(
-            isinstance(v, Decimal) for c in cube.columns for v in c.values
-        ):
-            return codes
-    return {}
-
-
-def _quotation(cube: Cube, header: str) -> tuple[str, bool]:
-    """The currency that the rates are against, and whether they give so much of it for 1 of the other."""
-    patterns = (
-        (r"\b([A-Z]{3}) per\b", True),
-        (r"\bper (?:1 |one )?([A-Z]{3})\b", False),
-        (r"\b1 ([A-Z]{3}) ?=", False),
-        (r"\b(?:to|in) ([A-Z]{3})\b", True),
-    )
-    for text in (header, *(note.text for note in cube.table.notes)):
-        for pattern, is_direct in patterns:
-            if (found := re.search(pattern, text)) and found[1] in ISO_CURRENCIES:
-                return found[1], is_direct
-    raise Ambiguous(
-        "The table does not say which way its rates run. Add a title such as 'USD per 1 unit of currency'."
-    )

@@ -87,8 +87,8 @@ def plan_loan(items: list[Item], names: Names, program: Program) -> Code | None:
     if (not loans or terms.is_aside) and not words & (_LOAN | _PAYMENT) and not says(items, _OF_A_LOAN):
         return None
     sentence = Sentence(item for item in items if not words_of([item]) <= terms.name - _LOAN - _PAYMENT)
-    display = read_display(sentence)
     shift = _take_shift(sentence)
+    display = read_display(sentence)
     direction = _take_comparison(sentence)
     require_known(sentence.items, names, "loan", _ROLES, _WORDS | _own_words(terms, names))
     given, stretch = _read_numbers(sentence)

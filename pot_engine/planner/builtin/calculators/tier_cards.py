@@ -11,10 +11,12 @@ from pot_engine.planner.builtin.lexicon.tokens import Amount, tokenize
 from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.data import Column
-from pot_engine.runtime.unit import Unit
+from pot_engine.runtime.unit import BARE, Unit
 
 _UPPER = re.compile(r"\b(?:to|not over|max(?:imum)?|upper|ceiling|through|below|under|less than|cap)\b", re.I)
-_LOWER = re.compile(r"\b(?:from|over|above|min(?:imum)?|lower|floor|threshold|at least|break|starts?)\b", re.I)
+_LOWER = re.compile(
+    r"\b(?:from|over|above|min(?:imum)?|lower|floor|threshold|at least|break|starts?)\b", re.I
+)
 _EXCLUDED_END = re.compile(r"\b(?:below|under|less than)\b|<(?!=)", re.I)
 _OPEN_END = re.compile(r"\+|\b(?:over|above|more|up$|from)|[>≥]", re.I)
 _NAMING = re.compile(r"(?:tier|band|bracket|block|slab|level|step)s?(?: no\.?| #| number)?", re.I)
@@ -67,7 +69,18 @@ class Card:
     def unit(self) -> Unit:
         if self.written:
             return Unit.of(max(a.currency for v in self.written.values for a in _amounts(str(v))))
-        return self.limits[0].unit
+        return BARE if self._is_by_count else self.limits[0].unit
+
+    @property
+    def _is_by_count(self) -> bool:
+        """Beside a price per box, the limits are boxes, though a title in dollars covers every column."""
+        is_priced = any(c.unit.currency and re.search(r"\bper\b|unit|/", c.name, re.I) for c in self.figures)
+        is_money = re.search(r"value|spend|sales|amount|revenue|[$£€]", self.limits[0].name, re.I)
+        return is_priced and not is_money
+
+    def _read(self, limit: Column) -> str:
+        cell = f"tier[{limit.name!r}]"
+        return f"with_unit({cell}, '')" if self._is_by_count and limit.unit != BARE else cell
 
     @property
     def notes(self) -> str:
@@ -85,18 +98,18 @@ class Card:
     def upper_limits(self, program: Program) -> str:
         """Code for the list of each tier's upper limit. The last is None if it has none."""
         if self.upper:
-            each = f"tier[{self.upper.name!r}] for tier in tiers"
+            each = f"{self._read(self.upper)} for tier in tiers"
             return f"[{each}[:-1]] + [None]" if self.ends[-1] is None else f"[{each}]"
         if self.lower:
             less = " - 1" if str(self.starts[1]).endswith("01") or self.starts[0] == 1 else ""
-            return f"[tier[{self.lower.name!r}]{less} for tier in tiers[1:]] + [None]"
+            return f"[{self._read(self.lower)}{less} for tier in tiers[1:]] + [None]"
         return f"[{', '.join('None' if end is None else self._literal(end, program) for end in self.ends)}]"
 
     def tier_of(self, quantity: str, program: Program) -> str:
         """Code for the list of tiers that starts with the one that holds `quantity`."""
         if self.lower and not self.upper:
             op = ">" if re.search(r"over|above", self.lower.name, re.I) else ">="
-            return f"[tier for tier in reversed(tiers) if {quantity} {op} tier[{self.lower.name!r}]]"
+            return f"[tier for tier in reversed(tiers) if {quantity} {op} {self._read(self.lower)}]"
         texts = [self.upper.name] if self.upper else [str(v) for v in self.limits[0].values]
         is_shared = self.written is None or self.ends[0] == self.starts[1]
         op = "<" if is_shared and any(map(_EXCLUDED_END.search, texts)) else "<="

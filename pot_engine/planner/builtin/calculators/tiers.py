@@ -60,7 +60,9 @@ def plan_tiers(items: list[Item], names: Names, program: Program) -> Code | None
 
 def _check_amount(items: list[Item], card: Card) -> None:
     """The question's amount must be the quantity, and its currency the table's."""
-    if says(items, rf"{_CHARGE} (?:of|is|was) N$|N (?:in |of )?{_CHARGE}$|from N|(?:price|rate) (?:of|is) N$"):
+    if says(
+        items, rf"{_CHARGE} (?:of|is|was) N$|N (?:in |of )?{_CHARGE}$|from N|(?:price|rate) (?:of|is) N$"
+    ):
         raise Ambiguous("Give the quantity and ask for its charge, as in 'commission on 150,000'.")
     own = [column.unit.currency for column in card.cube.columns if column.unit.currency]
     for asked in (currency_of(item.tokens[0]) for item in items if item.role == "currency"):
@@ -144,7 +146,9 @@ class _Tiers:
         """The columns of figures that `items` name, by the words that come before "per"."""
         cube, words = self.card.cube, words_of(items)
         units = cube.words(" ".join(column.name for column in self.card.limits)) | {"unit", "percent"}
-        said = [(c, (cube.words(c.name.lower().split(" per ")[0]) - units) & words) for c in self.card.figures]
+        said = [
+            (c, (cube.words(c.name.lower().split(" per ")[0]) - units) & words) for c in self.card.figures
+        ]
         return [c for c, own in said if own and not any(own < other for _, other in said)]
 
     def answer(self) -> Code:
@@ -169,7 +173,11 @@ class _Tiers:
         if is_discount and not asks_rate and says(items, "how much|total|cost|pay|price|amount|value"):
             raise Ambiguous(f"Ask for the '{column.name}' of the tier, or spell out the calculation.")
         if asks_rate or is_discount:
-            if self.is_marginal and says(items, "(?:on|of) N|per .*N|N .*per") and not says(items, "appl\\w+"):
+            if (
+                self.is_marginal
+                and says(items, "(?:on|of) N|per .*N|N .*per")
+                and not says(items, "appl\\w+")
+            ):
                 raise Ambiguous("Say which rate you mean: the 'marginal' rate or the 'effective' rate.")
             if self._extras_named() or self.is_all_in or says(items, "total"):
                 raise Ambiguous(f"Ask for the '{column.name}' alone, or for the total.")
@@ -213,10 +221,13 @@ class _Tiers:
     def _charge(self, rate: Column | None = None) -> Code:
         rate, card = rate or self._rate(), self.card
         if any(
-            note.figures and re.search(r"fee|minimum|allowance|deduction|cap\b|discount|base|fixed", note.text, re.I)
+            note.figures
+            and re.search(r"fee|minimum|allowance|deduction|cap\b|discount|base|fixed", note.text, re.I)
             for note in card.cube.table.notes
         ) or re.search(r"fixed \w* ?charge|standing charge", card.notes, re.I):
-            raise Ambiguous("A note adds a fee, minimum or allowance to the tiers. Name a model with --model.")
+            raise Ambiguous(
+                "A note adds a fee, minimum or allowance to the tiers. Name a model with --model."
+            )
         rivals = [c.name for c in card.figures if re.search(r"^(?:unit )?(?:price|cost)", c.name, re.I)]
         if "cost" in rate.name.lower() and len(rivals) > 1:
             raise either("The cost", rivals)
@@ -237,7 +248,9 @@ class _Tiers:
         if _EXTRA.search(rate.name):
             return []
         others = [c for c in self.card.figures if c is not rate and not any(c is x for x in self.left_out)]
-        if discounts := [c.name for c in others if re.match(r"discount", c.name, re.I) and "list" in rate.name.lower()]:
+        if discounts := [
+            c.name for c in others if re.match(r"discount", c.name, re.I) and "list" in rate.name.lower()
+        ]:
             raise Ambiguous(f"Ask for the '{rate.name}' and the '{discounts[0]}' one at a time.")
         extras = [column for column in others if _EXTRA.search(column.name)]
         if extras and not (self.is_all_in or self._extras_named() or self.left_out):

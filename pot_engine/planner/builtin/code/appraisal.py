@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from pot_engine.planner.builtin.code import selection
@@ -11,7 +13,7 @@ from pot_engine.planner.builtin.code.places import Place, Scope
 from pot_engine.planner.builtin.code.program import Code
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import Appraisal, Term
-from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, either, quoted
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.unit import PERCENT, Unit
 
@@ -19,6 +21,12 @@ if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
 
 _STEP = re.compile(r"(?:year|yr|y|period|t)?\s*(\d{1,2})(?:\.0)?(?:\s*\(.*\))?", re.I)
+_NET_FLOW = re.compile(
+    r"(?:(?:net|free|total|project|annual|incremental|unlevered|(?:pre|post|after).tax) )*cash ?flows?"
+    r"(?: (?:before|after) \w+)?|net (?:benefits?|flows?)|[nf]cf",
+    re.I,
+)
+_DISCOUNT_RATE = re.compile(r"discount rate|wacc|cost of capital|required (?:rate of )?return", re.I)
 _PAYBACK = """\
 def payback(flows):
     owed = -flows[0]
@@ -36,8 +44,12 @@ def appraise(composer: Composer, node: Appraisal, scope: Scope) -> Code:
         raise Unclear("Name one row or column of cash flows, as in 'NPV of Project A at 10%'.")
     if any(not adjustment.amount.percent for adjustment in scope.adjustments):
         raise Unclear("A what-if on cash flows moves a row by a percentage, as in 'NPV if savings fall 10%'.")
-    cube = composer.places.cube_of(term)
     term = term.dropping(*term.of_kind("figure"))
+    cube = composer.places.cube_of(term)
+    if not term.links and not term.without:  # the inputs may have been selected first
+        cube = max(composer.names.cubes.values(), key=lambda each: (_has_flows(each), each is cube))
+    moved = [link for adjustment in scope.adjustments for link in adjustment.target.links]
+    term = term.dropping(*moved)  # a what-if names the row that moves, and not the one to appraise
     across = _steps(
         [cube.columns[i].name for i in cube.measures],
         [cube.time.column_periods.get(i) for i in cube.measures],
@@ -85,6 +97,11 @@ def appraise(composer: Composer, node: Appraisal, scope: Scope) -> Code:
     return replace(flows, text=text, label=f"{label} at {rate.label}")
 
 
+def _has_flows(cube: Cube) -> bool:
+    names = [column.name for column in cube.columns]
+    return any(_NET_FLOW.fullmatch(text.split("(")[0].strip()) for text in (*names, *cube.table.labels[:100]))
+
+
 def _steps(names: list[str], periods: list[object]) -> dict[int, int]:
     """The places that are "Year 0", "Year 1" and so on, or calendar years, each with its step from today."""
     found = {i: int(match[1]) for i, name in enumerate(names) if (match := _STEP.fullmatch(name.strip()))}
@@ -113,16 +130,23 @@ def _along_row(composer: Composer, term: Term, cube: Cube, columns: list[int], s
     place = Place(cube, term, (), tuple(selection.value_steps(cube, term)), (tuple(columns),))
     rows = sorted(selection.named_rows(term) or ()) if term.of_kind("row") else []
     net = [
-        row
-        for row in range(len(cube.table))
-        if re.match(r"(net|free) cash ?flows?", cube.table.labels[row], re.I)
+        row for row, label in enumerate(cube.table.labels) if _NET_FLOW.fullmatch(label.split("(")[0].strip())
     ]
+    if len(net) > 1 and not rows:
+        raise either("The cash flows", (cube.row_name(row) for row in net))
     rows = rows or (net if not place.steps else []) or (list(cube.body) if len(cube.body) == 1 else [])
-    if len(rows) == 1 and scope.adjustments:
+    if len(rows) == 1 and (scope.adjustments or term.without):
         net_row = Link("row", cube.row_name(rows[0]), cube.position, frozenset(rows))
         years = (Link("column", cube.columns[i].name, cube.position, frozenset([i])) for i in columns)
-        flows = [composer.code(Term((net_row, year)), scope).text for year in years]
-        return Code(f"[{', '.join(flows)}]", f"{net_row.text} as supposed", unit)
+        flows = [composer.code(Term((net_row, year), without=term.without), scope).text for year in years]
+        how = f"without {quoted(link.text for link in term.without)}" if term.without else "as supposed"
+        return Code(f"[{', '.join(flows)}]", f"{net_row.text} {how}", unit)
+    if len(rows) == 1 and any(cube.columns[index].values[rows[0]] is None for index in columns):
+        composer.program.note("A year with no figure has no cash flow.")
+        key = f"{cube.variable}.row({cube.row_key(rows[0])!r})"
+        return Code(
+            f"[{', '.join(f'{key}.get({name!r}, 0)' for name in names)}]", cube.row_name(rows[0]), unit
+        )
     if len(rows) == 1:
         row = composer.program.keep(
             Code(f"{cube.variable}.row({cube.row_key(rows[0])!r})", cube.row_name(rows[0]))
@@ -147,6 +171,8 @@ def _down_column(composer: Composer, term: Term, cube: Cube, scope: Scope) -> tu
     place = Place(cube, term, (), tuple(selection.value_steps(cube, term)), (columns,))
     if term.of_kind("row") or not (cube.dates or counters) or (place.steps and not cube.dates):
         raise Unclear("The table has no cash flows by year or by date.")
+    net = tuple(i for i in columns if _NET_FLOW.fullmatch(cube.columns[i].name.split("(")[0].strip()))
+    columns = net if len(net) == 1 else columns
     view, column = composer.views.view(place, scope), cube.columns[composer.places.column(place, columns)]
     flows = Code(f"{view.text}.column({column.name!r})", column.name, column.unit, is_local=view.is_local)
     if cube.dates:
@@ -172,14 +198,23 @@ def _counter(cube: Cube, column: int) -> dict[int, int]:
 
 
 def _discount_rate(composer: Composer, cube: Cube) -> Code:
-    found = [
-        (index, note.figures[0])
-        for index, note in enumerate(cube.table.notes)
-        if len(note.figures) == 1 and note.figures[0].unit.style and cube.is_named(note.text, "discount rate")
-    ]
+    """The rate beside the cash flows, or else among the inputs in another range."""
+    rates = list(_rates(cube)) or [rate for other in composer.names.cubes.values() for rate in _rates(other)]
+    found = [rate for text, rate in rates if _DISCOUNT_RATE.search(text)] or [rate for _, rate in rates]
     if len(found) != 1:
         raise Unclear("The table gives no one discount rate. Add it to the question, as in 'NPV at 10%'.")
-    index, figure = found[0]
-    return composer.program.keep(
-        Code(f"{cube.variable}.figure({index})", figure.text, PERCENT), "discount rate"
-    )
+    return composer.program.keep(found[0], "discount rate")
+
+
+def _rates(cube: Cube) -> Iterator[tuple[str, Code]]:
+    def is_rate(text: str) -> bool:
+        return bool(_DISCOUNT_RATE.search(text)) or cube.is_named(text, "discount rate")
+
+    for index, note in enumerate(cube.table.notes):
+        if len(note.figures) == 1 and note.figures[0].unit.style and is_rate(note.text):
+            yield note.text, Code(f"{cube.variable}.figure({index})", note.figures[0].text, PERCENT)
+    for row, label in enumerate(cube.table.labels[:100]):
+        cells = [column for column in cube.columns if isinstance(column.values[row], Decimal)]
+        if len(cells) == 1 and cells[0].unit_at(row).style and is_rate(label):
+            text = f"{cube.variable}.cell({cube.row_key(row)!r}, {cells[0].name!r})"
+            yield label, Code(text, f"the {label}", PERCENT)

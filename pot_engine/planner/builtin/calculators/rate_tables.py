@@ -1,0 +1,186 @@
+"""A table of exchange rates: currencies down the side or across the top, by kind of rate or by date."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from pot_engine.planner.builtin.code.program import Code, Program, literal
+from pot_engine.planner.builtin.lexicon.tokens import Token, currency_of, tokenize
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, either
+from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.runtime.data import Column, Period
+from pot_engine.runtime.unit import CURRENCY_SYMBOLS, ISO_CURRENCIES, same_dimension
+
+_KINDS = {
+    "closing": r"\b(?:closing|close|end|yearend|eom)\b",
+    "spot": r"\bspot\b",
+    "average": r"\b(?:average|avg)\b",
+    "opening": r"\bopening\b",
+    "budget": r"\b(?:budget|plan)\b",
+}
+# Where a table has only one of these, it serves for the other.
+_ALIKE = {"closing": "spot", "spot": "closing"}
+_RATE_WORDS = frozenset(
+    """at using use the a an of for on in as s rate exchange fx closing close end yearend month monthly period
+    spot average opening budget plan latest current today table sheet these those listed given shown""".split()  # noqa: SIM905
+)
+_NAMED = {"us dollar": "USD", "u.s. dollar": "USD", "euro": "EUR", "sterling": "GBP"}
+_DIRECTIONS = (
+    (r"\b([A-Z]{3}) (?:per|for 1)\b", True),
+    (r"\b(?:per|for|to) (?:1|one) ([A-Z]{3})\b|\bper ([A-Z]{3})\b", False),
+    (r"\b1 ([A-Z]{3}) ?(?:=|buys)", False),
+    (r"\b(?:to|in|into) ([A-Z]{3})\b", True),
+)
+
+
+@dataclass(frozen=True)
+class RateTable:
+    """`rows` gives each currency's row. With currencies across the top it is empty, and `columns` has them."""
+
+    cube: Cube
+    field: Column | None
+    rows: dict[str, int]
+    columns: dict[str, list[Column]]
+
+    @property
+    def codes(self) -> list[str]:
+        return list(self.rows or self.columns)
+
+    def code_of(self, currency: str) -> str:
+        fitting = [code for code in self.codes if same_dimension(code, currency)]
+        if len(fitting) != 1:
+            raise Ambiguous(f"The table has no one rate for {currency}. It has {', '.join(self.codes)}.")
+        return fitting[0]
+
+    def quotation(self) -> tuple[str, bool]:
+        """The currency that the rates are against, and whether they give so much of it for 1 of the other."""
+        cube = self.cube
+        for texts in (
+            [cube.columns[i].name for i in cube.measures],
+            [note.text for note in cube.table.notes],
+        ):
+            if len(found := {each for text in texts if (each := quotation(text))}) == 1:
+                return found.pop()
+        raise Ambiguous(
+            "The table does not say which way its rates run. Add a title such as 'USD per 1 unit of currency'."
+        )
+
+    def rate(self, code: str, said: Sequence[Token], program: Program) -> Code:
+        """The rate for one currency, of the kind and date that `said` names."""
+        cube = self.cube
+        periods = [token.period for token in said if token.period]
+        if len(periods) > 1:
+            raise Unclear("Name one date for the rate.")
+        period = periods[0] if periods else None
+        column = self._column(
+            self.columns.get(code) or [cube.columns[i] for i in cube.measures], said, period
+        )
+        if self.field:
+            field, value = self.field, self.field.values[self.rows[code]]
+        else:
+            field = cube.columns[cube.dates[0]]
+            value = _day(field, period, said, program)
+        if column.period and period is None:
+            program.note(f"No date was named for the rate, so the latest is used: {column.name}.")
+        text = f"{cube.variable}.where({field.name!r}, '==', {literal(value)}).only()[{column.name!r}]"
+        return program.keep(Code(f"with_unit({text}, '')", f"{value} {column.name}"))
+
+    def _column(self, columns: list[Column], said: Sequence[Token], period: Period | None) -> Column:
+        cube, text = self.cube, " ".join(token.word for token in said)
+        about = " ".join([*cube.titles, *(note.text for note in cube.table.notes)])
+        for kind in (kind for kind, pattern in _KINDS.items() if re.search(pattern, text)):
+            patterns = [_KINDS[each] for each in (kind, _ALIKE.get(kind, kind))]
+            named = ([c for c in columns if re.search(p, c.name, re.I)] for p in patterns)
+            is_other = any(re.search(p, c.name, re.I) for c in columns for p in _KINDS.values())
+            is_titled = any(re.search(p, about, re.I) for p in patterns) or kind == "spot"
+            columns = next(filter(None, named), columns if is_titled and not is_other else [])
+            if not columns:
+                raise Ambiguous(f"The table has no {kind} rate. Name one of its columns.")
+        own = {
+            token.stem for token in said if token.word not in _RATE_WORDS and not token.period
+        } - _RATE_WORDS
+        own -= {"year"} if "year end" in text else set()
+        columns = [column for column in columns if own <= cube.words(f"{column.name} {about}")]
+        columns = [column for column in columns if own & cube.words(column.name)] or columns
+        if self.field and period:
+            dated = [c for c in columns if c.period] or [
+                c for c in columns if any(_fits(period, p) for p in cube.time.title_periods)
+            ]
+            columns = [column for column in dated if not column.period or _fits(period, column.period)]
+        elif all(column.period for column in columns) and len({column.period for column in columns}) == len(
+            columns
+        ):
+            columns = sorted(columns, key=lambda column: _order(column.period))[-1:]
+        if not columns:
+            raise Unclear(f"The table has no rate for '{' '.join(token.text for token in said)}'.")
+        if len(columns) > 1:
+            raise either("The rate", (column.name for column in columns))
+        return columns[0]
+
+
+def _order(period: Period | None) -> tuple[int, ...]:
+    return tuple(p or 0 for p in (period.year, period.quarter, period.month, period.day)) if period else ()
+
+
+def _fits(asked: Period, own: Period) -> bool:
+    parts = [(asked.year, own.year), (asked.day, own.day)]
+    is_same = (asked.half, asked.quarter, asked.month) == (own.half, own.quarter, own.month)
+    return is_same and all(a is None or b is None or a == b for a, b in parts)
+
+
+def _day(field: Column, period: Period | None, said: Sequence[Token], program: Program) -> date:
+    days = sorted(value for value in field.values if isinstance(value, date))
+    is_year_end = "year end" in " ".join(token.word for token in said)
+    if period is None and (not is_year_end or days[-1].month == 12):
+        program.note(f"No date was named for the rate, so the latest is used: {days[-1]}.")
+        return days[-1]
+    days = [day for day in days if period and _fits(period, Period(day.year, month=day.month, day=day.day))]
+    if len(days) != 1:
+        raise Ambiguous("The table has no one rate for that time. Name one of its dates.")
+    return days[0]
+
+
+def quotation(text: str) -> tuple[str, bool] | None:
+    for name, code in _NAMED.items():
+        text = re.sub(rf"\b{re.escape(name)}s?\b", code, text, flags=re.I)
+    for pattern, is_direct in _DIRECTIONS:
+        if (found := re.search(pattern, text)) and (code := found[found.lastindex or 0]) in ISO_CURRENCIES:
+            return code, is_direct
+    return None
+
+
+def resolve(symbol: str, codes: Sequence[str]) -> str:
+    """The first of `codes` that a symbol such as `$` can stand for."""
+    return next((code for code in codes if code in CURRENCY_SYMBOLS.get(symbol, ())), symbol)
+
+
+def find_rates(cube: Cube) -> RateTable | None:
+    text = " ".join([*cube.titles, *(column.name for column in cube.columns)])
+    if len(cube.table) > 2000 or not cube.measures or not re.search(r"rate|\bfx\b|\bper\b", text, re.I):
+        return None
+    for column in cube.columns if len(cube.table) < 200 and not cube.dates else ():
+        rows = {_code(value): row for row, value in enumerate(column.values)}
+        if len(rows) == len(cube.table) and "" not in rows:
+            return RateTable(cube, column, rows, {})
+    columns: dict[str, list[Column]] = {}
+    for column in (cube.columns[index] for index in cube.measures):
+        columns.setdefault(_code(column.name), []).append(column)
+    is_small = all(
+        isinstance(v := cube.columns[i].values[0], Decimal) and 0 < v < 10**5 for i in cube.measures
+    )
+    is_rates = (
+        len(cube.dates) == 1 and "" not in columns and is_small and re.search(r"rate|\bfx\b", text, re.I)
+    )
+    return RateTable(cube, None, {}, columns) if is_rates else None
+
+
+def _code(text: object) -> str:
+    """The one currency that a label names, as in "Euro (EUR)"."""
+    tokens = tokenize(text) if isinstance(text, str) and len(text) < 60 else []
+    codes = {token.text for token in tokens if token.text in ISO_CURRENCIES}
+    codes = codes or {currency_of(token) for token in tokens if len(tokens) == 1} & ISO_CURRENCIES
+    return codes.pop() if len(codes) == 1 else ""

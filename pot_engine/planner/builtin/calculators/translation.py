@@ -1,0 +1,196 @@
+"""Conversion at the sheet's own rates: of an amount from the question, or of a ledger in several currencies."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from pot_engine.planner import Plan
+from pot_engine.planner.builtin.calculators.exchange import currency_column
+from pot_engine.planner.builtin.calculators.rate_tables import RateTable, find_rates, quotation, resolve
+from pot_engine.planner.builtin.code.program import Code, Program, call, infix
+from pot_engine.planner.builtin.lexicon.tokens import Amount, Token, currency_of
+from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.runtime.data import Column
+from pot_engine.runtime.unit import Unit, same_dimension
+
+_CONVERTING = frozenset(("convert", "converted", "translate", "translated", "revalued", "equivalent"))
+_ASKING = _CONVERTING | frozenset(
+    """what whats how much many is are was were be would will does do did we i get buy buys worth value that
+    this it me to into in from please equal equals come comes = , amount""".split()  # noqa: SIM905
+)
+_NAMES = {"peso": "MXN", "rand": "ZAR", "baht": "THB", "ringgit": "MYR", "real": "BRL", "won": "KRW"}
+_CONVERTED = """\
+def converted(row, column):
+{body}
+"""
+
+
+def plan_exchange(tokens: Sequence[Token], names: Names, program: Program) -> Code | None:
+    """An amount from the question in another currency. None if the question is not that."""
+    rates = next(filter(None, (cube.once(find_rates) for cube in names.cubes.values())), None)
+    numbers = [at for at, token in enumerate(tokens) if token.kind == "number"]
+    if rates is None or len(numbers) != 1 or not (typed := tokens[numbers[0]].amount) or typed.percent:
+        return None
+    named = {at: code for at, t in enumerate(tokens) if (code := currency_of(t) or _NAMES.get(t.stem, ""))}
+    beside = [at for at in (numbers[0] - 1, numbers[0] + 1) if at in named][:1]
+    source = named.pop(beside[0]) if beside and typed.currency in ("", "$") else typed.currency
+    said = [
+        t for at, t in enumerate(tokens) if at not in (*numbers, *beside, *named) and t.word not in _ASKING
+    ]
+    is_test = any(token.word in ("above", "below", "over", "under", "than") for token in said)
+    if not source or len(named) > 1 or is_test:
+        return None
+    base, is_direct = rates.quotation()
+    source, target = (
+        resolve(each, [base, *rates.codes]) for each in (source, next(iter(named.values()), base))
+    )
+    above, below = (
+        None if same_dimension(each, base) else rates.rate(rates.code_of(each), said, program)
+        for each in ((source, target) if is_direct else (target, source))
+    )
+    if above is None and below is None:
+        raise Unclear(f"Name the currency to convert to, as in 'in {rates.codes[0]}'.")
+    rate = above or Code("1", "1")
+    rate = infix("/", rate, below) if below else rate
+    amount = program.amount(Amount(typed.value, typed.scale, source))
+    label = f"{amount.label} in {target}, at {rate.label}"
+    return replace(call("convert", amount, rate, repr(target), label=label), unit=Unit.of(target))
+
+
+@dataclass(frozen=True)
+class Translation:
+    """`rest` is the question less its "in USD at the closing rate", of which `said` names the rate."""
+
+    rest: list[Token]
+    said: list[Token]
+    ledger: Cube
+    target: str
+    rates: RateTable | Column
+
+    def applied_to(self, plan: Plan) -> Plan | None:
+        """`plan` with each amount converted as it is read. None if it reads no amount."""
+        money = {column.name for column in self.ledger.columns if column.unit.currency}
+        money -= {self.rates.name} if isinstance(self.rates, Column) else set()
+        converter = _Converter(money)
+        tree = converter.visit(ast.parse(plan.program))
+        if converter.left:
+            raise Ambiguous(f"Only totals, averages and single amounts can be converted to {self.target}.")
+        if not converter.count:
+            return None
+        program = Program()
+        body, label = self._body(program)
+        text = "\n".join([*program.lines, _CONVERTED.format(body=body), ast.unparse(tree), ""])
+        reading = f"{plan.notes[0].removesuffix('.')}, with each amount in {self.target} at {label}."
+        return Plan(text, (reading, *plan.notes[1:], *program.notes))
+
+    def _body(self, program: Program) -> tuple[str, str]:
+        field = self.ledger.columns[currency_column(self.ledger) or 0].name
+        lines = [f"if row[{field!r}] == {self.target!r}:", "    return row[column]"]
+        if isinstance(self.rates, Column):
+            label = self.rates.name
+            lines.append(f"return convert(row[column], with_unit(row[{label!r}], ''), {self.target!r})")
+        else:
+            label, over = "the table's rate", "" if self.rates.quotation()[1] else "1 / "
+            for code in (code for code in self.rates.codes if code != self.target):
+                rate = self.rates.rate(code, self.said, program)
+                lines += [
+                    f"if row[{field!r}] == {code!r}:",
+                    f"    return convert(row[column], {over}{rate.text}, {self.target!r})",
+                ]
+            lines.append(f"decline('The table has no rate for ' + str(row[{field!r}]) + '. Add one.')")
+        return "\n".join(f"    {line}" for line in lines), label
+
+
+class _Converter(ast.NodeTransformer):
+    """Counts the amounts that it converts, and those `left` in a place where it cannot."""
+
+    def __init__(self, money: set[str]) -> None:
+        self.money, self.count, self.left = money, 0, 0
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        match node:
+            case ast.Call(
+                ast.Attribute(rows, "sum" | "mean" | "max" | "min" as how), [ast.Constant(name)]
+            ) if name in self.money:
+                text = f"{how}([converted(each, {name!r}) for each in {ast.unparse(self.visit(rows))}])"
+            case ast.Subscript(row, ast.Constant(name)) if name in self.money:
+                text = f"converted({ast.unparse(self.visit(row))}, {name!r})"
+            case _:
+                self.left += isinstance(node, ast.Constant) and node.value in self.money
+                return self.generic_visit(node)
+        self.count += 1
+        return ast.parse(text, mode="eval").body
+
+
+def read_translation(tokens: Sequence[Token], cubes: Sequence[Cube]) -> Translation | None:
+    """None unless the question asks for a ledger of several currencies in the one that its rates lead to."""
+    words = [token.word for token in tokens]
+    places = [
+        at
+        for at, token in enumerate(tokens)
+        if at and currency_of(token) and words[at - 1] in ("in", "to", "into")
+    ]
+    places = places or [
+        at for at, t in enumerate(tokens[:-1]) if currency_of(t) and words[at + 1] in ("value", "equivalent")
+    ]
+    if not places or {"only", "denominated", "billed", "invoiced", "raised", "="} & set(words):
+        return None
+    tables = [rates for cube in cubes if (rates := cube.once(find_rates))]
+    ledgers = [
+        c for c in cubes if not c.once(find_rates) and not c.itemised and currency_column(c) is not None
+    ]
+    if len(ledgers) != 1 or len(tables) > 1:
+        return None
+    at, ledger = places[-1], ledgers[0]
+    start, end = _rate_phrase(words)
+    said = list(tokens[start:end])
+    if any(token.kind == "number" for token in (*said, *tokens[end : end + 2])) and (
+        said or "at" in words[at:]
+    ):
+        return None
+    own = [
+        ledger.columns[i]
+        for i in ledger.measures
+        if re.search(r"(?:rate|fx)\b", ledger.columns[i].name, re.I)
+    ]
+    own = [
+        column
+        for column in own
+        if not column.unit.style and not re.search(r"hour|day|unit|bill", column.name, re.I)
+    ]
+    asked = {token.stem for token in said} - {"at", "using", "the", "rate", "fx", "exchange"}
+    own = [column for column in own if asked <= ledger.words(column.name)]
+    rates: RateTable | Column
+    if len(own) == 1 and (asked or not tables):
+        texts = [
+            own[0].name,
+            *(note.text for note in ledger.table.notes if re.search("rate", note.text, re.I)),
+        ]
+        rates, (base, is_direct) = own[0], next(filter(None, map(quotation, texts)), ("", False))
+        base = base if is_direct else ""
+    elif tables and not own:
+        rates, base = tables[0], tables[0].quotation()[0]
+    else:
+        return None
+    is_converted = any(
+        base in ledger.columns[index].name for index in ledger.measures if ledger.columns[index] is not rates
+    )
+    if not base or is_converted or not same_dimension(currency_of(tokens[at]), base):
+        return None
+    dropped = {at, at - 1 if words[at - 1] in ("in", "to", "into") else at + 1, *range(start, end)}
+    rest = [token for i, token in enumerate(tokens) if i not in dropped and token.word not in _CONVERTING]
+    return Translation(rest, said, ledger, base, rates)
+
+
+def _rate_phrase(words: list[str]) -> tuple[int, int]:
+    """Where "at the September closing rate" starts and ends."""
+    ends = [at for at, word in enumerate(words) if word in ("rate", "rates", "spot")]
+    starts = [
+        at for at, word in enumerate(words) if word in ("at", "using") and ends and 0 < ends[-1] - at < 7
+    ]
+    return (starts[-1], ends[-1] + 1) if starts else (len(words), len(words))
