@@ -26,7 +26,8 @@ _KINDS = {
 _ALIKE = {"closing": "spot", "spot": "closing"}
 _RATE_WORDS = frozenset(
     """at using use the a an of for on in as s rate exchange fx closing close end yearend month monthly period
-    spot average opening budget plan latest current today table sheet these those listed given shown""".split()  # noqa: SIM905
+    spot average opening budget plan latest current
+    today table sheet these those listed given shown""".split()  # noqa: SIM905
 )
 _NAMED = {"us dollar": "USD", "u.s. dollar": "USD", "euro": "EUR", "sterling": "GBP"}
 _DIRECTIONS = (
@@ -39,7 +40,7 @@ _DIRECTIONS = (
 
 @dataclass(frozen=True)
 class RateTable:
-    """`rows` gives each currency's row. With currencies across the top it is empty, and `columns` has them."""
+    """`rows` gives each currency's row. With currencies across the top, `columns` has them."""
 
     cube: Cube
     field: Column | None
@@ -66,13 +67,14 @@ class RateTable:
             if len(found := {each for text in texts if (each := quotation(text))}) == 1:
                 return found.pop()
         raise Ambiguous(
-            "The table does not say which way its rates run. Add a title such as 'USD per 1 unit of currency'."
+            "The table does not say which way its rates run. "
+            "Add a title such as 'USD per 1 unit of currency'."
         )
 
     def rate(self, code: str, said: Sequence[Token], program: Program) -> Code:
         """The rate for one currency, of the kind and date that `said` names."""
         cube = self.cube
-        periods = [token.period for token in said if token.period]
+        periods = [token.period for token in said if token.period and any(_order(token.period))]
         if len(periods) > 1:
             raise Unclear("Name one date for the rate.")
         period = periods[0] if periods else None

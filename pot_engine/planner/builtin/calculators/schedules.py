@@ -1,4 +1,4 @@
-"""A loan's schedule, asked about by its payments: the balance after one, their interest, how many are left."""
+"""A loan's schedule, read by payment: the balance after one, their interest, or how many are left."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ class _Schedule:
         return [v for row in self.rows if self.day and isinstance(v := self.day.values[row], date)]
 
     def step(self, noun: str) -> int:
-        """How many payments there are in a year, in a month or in a payment. It is 0 where that is unknown."""
+        """How many payments there are in a year, in a month or in a payment. It is 0 if unknown."""
         gaps = {round((later - earlier).days / 30.4) for earlier, later in pairwise(self.days)}
         gaps = gaps or {
             n for word, n in (("month", 1), ("year", 12)) if self.number and word in self.number.name.lower()
@@ -85,7 +85,7 @@ def plan_schedule(items: list[Item], names: Names, program: Program) -> Code | N
 
 
 def _whole(schedule: _Schedule, items: list[Item]) -> Code | None:
-    text = text_of(items)
+    text = " ".join(word for word in text_of(items).split() if not re.fullmatch(f"{_IDLE}|the", word))
     is_complete = schedule.figures["balance"].values[schedule.rows[-1]] == 0
     found = re.fullmatch(rf"{_FIGURE} (?:whole |full |entire )?(?:life|lifetime|term)", text)
     if found and is_complete:
@@ -148,7 +148,8 @@ def _by_date(schedule: _Schedule, items: list[Item], dates: list[Item]) -> Code 
     if re.fullmatch(
         rf"(?:how many|number of) (?:remaining )?{_PAYMENT}(?: left| remaining| to go)? after", text
     ):
-        view = f"{schedule.cube.variable}.where({schedule.day.name!r}, '>', {literal(max(end, days[0] - date.resolution))})"
+        since = literal(max(end, days[0] - date.resolution))
+        view = f"{schedule.cube.variable}.where({schedule.day.name!r}, '>', {since})"
         return Code(f"{view}.count()", f"the number of payments after {end}")
     inside = [at for at, day in enumerate(days, 1) if start <= day <= end]
     if len(inside) == 1 and re.fullmatch(rf"{_BALANCE}after {_PAYMENT}", text):

@@ -50,7 +50,7 @@ def plan_tiers(items: list[Item], names: Names, program: Program) -> Code | None
     if not amounts:
         return _for_row(items, card, names, program)
     amount = amounts[0].amount
-    if amount is None or amount.percent or amount.ordinal:
+    if amount is None or amount.percent or (amount.ordinal and not says(items, f"which {_TIER}")):
         return None
     _check_amount(items, card)
     quantity = program.keep(program.amount(amount, Code("", "", card.unit)), "quantity")

@@ -1,4 +1,4 @@
-"""Conversion at the sheet's own rates: of an amount from the question, or of a ledger in several currencies."""
+"""Conversion at the sheet's own rates: of an amount in the question, or of a ledger's rows."""
 
 from __future__ import annotations
 

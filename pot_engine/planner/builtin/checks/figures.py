@@ -46,6 +46,8 @@ def _share_of_itself(seen: Evidence) -> Iterator[str]:
     """ "% complete" and "variance %" are not one row's share of its column."""
     if seen.operators != [ast.Div] or not seen.says("<percent>") or seen.says("<share>"):
         return
+    if any("is worked out as" in note for note in seen.plan.notes):
+        return
     words = [token.stem for token in seen.tokens]
     beside = {
         word

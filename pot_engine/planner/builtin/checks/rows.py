@@ -83,7 +83,7 @@ def _overdue(seen: Evidence) -> Iterator[str]:
 
 def _unread_value(seen: Evidence) -> Iterator[str]:
     """A value of a field, typed in full, that the program never mentions."""
-    if seen.result.kind != "number" or seen.says("<negation>|un\\w+|other|rest|net of|including|after"):
+    if seen.result.kind != "number" or seen.says("<negation>|un\\w+|other|rest|net of|inclu\\w+|after"):
         return
     for cube in (cube for cube in seen.ledgers if len(cube.table) <= _MOST_ROWS):
         unread = seen.stems - seen.words_read(cube) - cube.words(seen.result.label) - cube.once(_table_words)

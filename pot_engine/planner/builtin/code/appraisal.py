@@ -127,7 +127,8 @@ def _along_row(composer: Composer, term: Term, cube: Cube, columns: list[int], s
             unit,
             is_local=True,
         )
-    place = Place(cube, term, (), tuple(selection.value_steps(cube, term)), (tuple(columns),))
+    steps = selection.value_steps(cube, replace(term, without=()))
+    place = Place(cube, term, (), tuple(steps), (tuple(columns),))
     rows = sorted(selection.named_rows(term) or ()) if term.of_kind("row") else []
     net = [
         row for row, label in enumerate(cube.table.labels) if _NET_FLOW.fullmatch(label.split("(")[0].strip())
@@ -151,7 +152,7 @@ def _along_row(composer: Composer, term: Term, cube: Cube, columns: list[int], s
         row = composer.program.keep(
             Code(f"{cube.variable}.row({cube.row_key(rows[0])!r})", cube.row_name(rows[0]))
         )
-    elif place.steps and not rows:
+    elif place.steps and not rows and not term.without:
         view = composer.views.view(place, scope)
         row = composer.program.keep(Code(f"{view.text}.only()", view.label))
     else:
