@@ -32,7 +32,7 @@ def settle_metrics(sentence: Sentence, names: Names) -> None:
         if name.link.kind == "metric" and name.stems.issubset(said)
     }
     for name in found.values():
-        if ("to" in map(stem_of, sentence.items) and _is_reversed(name, said)) or _has_stray_percent(
+        if _is_reversed(name, list(map(stem_of, sentence.items))) or _has_stray_percent(
             name, sentence, names
         ):
             names.failed_metrics.add(name.link)
@@ -44,11 +44,10 @@ def settle_metrics(sentence: Sentence, names: Names) -> None:
 
 
 def _is_reversed(name: Name, said: list[str]) -> bool:
-    if "to" not in name.order[1:-1] or name.order[0] == "%":
+    if "to" not in name.order[1:-1] or "to" not in said:
         return False
-    at = name.order.index("to")
-    before, after = name.order[at - 1], name.order[at + 1]
-    return before in said and after in said and said.index(after) < said.index(before)
+    own, typed = (set(words[: words.index("to")]) for words in (name.order, said))
+    return bool(typed & (name.stems - own)) and not typed & own & name.stems
 
 
 def _has_stray_percent(name: Name, sentence: Sentence, names: Names) -> bool:

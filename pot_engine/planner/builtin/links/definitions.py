@@ -19,6 +19,7 @@ from pot_engine.planner.builtin.query import (
     Number,
     Term,
     Test,
+    map_terms,
     terms,
 )
 from pot_engine.planner.builtin.refusals import Unclear
@@ -63,7 +64,8 @@ def _defined(names: Names, term: Term) -> _Filled:
     link = term.of_kind("metric")[0]
     rest = term.dropping(link)
     try:
-        return _expand(names, link, rest, ())
+        expression, formula = _expand(names, link, rest, ())
+        return _leaving_out(names, expression), formula
     except _Missing as lack:
         missing = str(lack)
     # In "yield on purchase price" and "quota attainment", the other name is one of the formula's own inputs.
@@ -94,6 +96,23 @@ def _expand(
             if using is None or _reads(filled[0], using):
                 return filled
     raise _Missing(missing[0] if missing else link.text)
+
+
+def _leaving_out(names: Names, expression: Expression) -> Expression:
+    """In a margin "excluding restructuring", the row comes out of the profit, and was never in the revenue."""
+
+    def has(term: Term, left_out: Link) -> bool:
+        rows = term.of_kind("row")
+        if not rows or left_out.kind != "row" or left_out.table != rows[0].table:
+            return True
+        footing = names.cubes[left_out.table or 0].footing
+        return any(footing.weight(total, row) for total in rows[0].members for row in left_out.members)
+
+    def narrowed(term: Term) -> Term:
+        kept = (x for x in term.without if has(term, x) or not any(has(t, x) for t in terms(expression)))
+        return replace(term, without=tuple(kept)) if term.without else term
+
+    return map_terms(expression, narrowed)
 
 
 def _reads(expression: Expression, named: Link) -> bool:

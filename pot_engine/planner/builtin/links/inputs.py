@@ -45,9 +45,11 @@ def find_input(
         links = ()
     if words in known.labels and any(_is_rate(names, link) and not _names_rate(words) for link in links):
         links = ()
+    if any(_is_other_sense(names, words, link) for link in links):
+        links = ()
     if parts := _row_parts(names, words, given, links if is_whole else ()):
         yield parts
-    if is_asked and is_whole and links:
+    if is_asked and ((is_whole and links) or words in known.rows):
         return
     if is_whole and len(links) == 1 and (links[0].kind in _FIGURES or is_counted):
         yield (links,)
@@ -73,6 +75,25 @@ def _cover(names: Names, text: str, given: Sequence[Link]) -> Cover | None:
         return link_words(names, tokens, (*given, _NO_METRIC), strict=True)
     except Unclear:
         return None
+
+
+def _is_other_sense(names: Names, words: Words, link: Link) -> bool:
+    """A question may say "sold" for revenue, but "Rooms sold" is not room revenue."""
+    label = inputs_of(names.vocabulary).words(link.text)
+    pairs = ((words, label), (label, words))
+    return any("sold" in a - b and b & {"revenue", "sale"} and not a & {"cost", "unit"} for a, b in pairs)
+
+
+def _stacked(cube: Cube) -> list[Name]:
+    """The whole name of each column that has several lines of heading."""
+    names = []
+    for index in (index for index in cube.measures if len(cube.columns[index].parts) > 1):
+        text = cube.columns[index].name
+        words = cube.words(text)
+        needed = frozenset(word for word in words if word[0] != "@") - {"total"}
+        link = Link("column", text, cube.position, frozenset([index]))
+        names += [Name(link, words, needed, cube.vocabulary.stems(text))] * (not cube.columns[index].period)
+    return names
 
 
 def _metrics(names: Names, words: Words) -> list[Link]:
@@ -104,13 +125,16 @@ def _labelled(
     kinds = (*_FIGURES, "section", "value") if with_parts else _FIGURES
     core = phrase - {"total"}
     ranked: dict[tuple[int, int], list[Link]] = {}
-    for name in names.by_stem.get(min(core - {"unit"} or core), ()):
+    stacked = (name for cube in names.cubes.values() for name in cube.once(_stacked))
+    for name in (*names.by_stem.get(min(core - {"unit"} or core), ()), *stacked):
         link = name.link
         if link.kind not in kinds or not compatible(given, link):
             continue
         extra = _extra_words(names, name, core, concept)
         is_short = "total" in phrase and "total" not in name.stems and link.kind != "section"
         if extra is None or is_short or (extra and link.kind not in _FIGURES):
+            continue
+        if _is_other_sense(names, core, link):
             continue
         if _is_rate(names, link) == _names_rate(concept) or concept == {"probability"}:
             ranked.setdefault((kinds.index(link.kind), extra - ("total" in name.stems)), []).append(link)
