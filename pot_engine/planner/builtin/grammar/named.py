@@ -7,95 +7,86 @@ A name is a set of words, so "equity to debt" has those of "debt to equity", and
 from __future__ import annotations
 
 from contextlib import suppress
-from itertools import pairwise
 
+from pot_engine.planner.builtin.grammar.margins import read_margins
 from pot_engine.planner.builtin.grammar.sentence import Sentence, stem_of
+from pot_engine.planner.builtin.grammar.targets import read_target
 from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
 from pot_engine.planner.builtin.links.definitions import expand
 from pot_engine.planner.builtin.links.names import Link, Name, Names
-from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.query import Term
 from pot_engine.planner.builtin.refusals import Unclear
 
-# After a "%", these show that it is theirs, and no part of a name.
-_TAKING_PERCENT = ("change", "growth", "grow", "rise", "fall", "variance", "yoy", "mom", "qoq", "difference")
-_TAKING_PERCENT_TOO = ("of", "over", "above", "below", "higher", "lower", "overspend", "underspend")
+# After a "%", these show that it is theirs, and no part of a name. The second kind may bring a limit instead.
+_MOVES = ("change", "growth", "grow", "rise", "fall", "variance", "yoy", "mom", "qoq", "difference")
+_RELATES = ("of", "over", "above", "below", "higher", "lower", "overspend", "underspend")
 
 
 def settle_metrics(sentence: Sentence, names: Names) -> None:
-    _read_unit_margin(sentence, names)
+    read_margins(sentence, names)
     said = [name_stem(token) for item in sentence.items if item.role == "word" for token in item.tokens]
-    found = {
-        id(name): name
-        for word in said
-        for name in names.by_stem.get(word, ())
-        if name.link.kind == "metric" and name.stems.issubset(said)
-    }
-    for name in found.values():
-        if _is_reversed(name, list(map(stem_of, sentence.items))) or _has_stray_percent(
-            name, sentence, names
-        ):
-            names.failed_metrics.add(name.link)
-            raise Unclear(
-                f"It is not clear whether that means '{name.link.text}'. Spell out the calculation."
-            )
-    for link in {name.link for name in found.values()}:
-        _try_out(link, names)
+    found: dict[Link, list[Name]] = {}
+    for word in dict.fromkeys(said):
+        for name in names.by_stem.get(word, ()):
+            if name.link.kind == "metric" and name.stems.issubset(said) and word == min(name.stems):
+                found.setdefault(name.link, []).append(name)
+    typed = list(map(stem_of, sentence.items))
+    for link, own in found.items():
+        stray = [n for n in own if _lacks_joint(n, typed) or _has_stray_percent(n, sentence, names)]
+        _set_aside(stray, names)
+        if len(stray) == len(own):
+            names.failed_metrics.add(link)
+        else:
+            _try_out(link, own, names)
+            _drop_repeat(sentence, own, names)
+    read_target(sentence, names)
 
 
-def _is_reversed(name: Name, said: list[str]) -> bool:
-    if "to" not in name.order[1:-1] or "to" not in said:
+def _set_aside(unmeant: list[Name], names: Names) -> None:
+    for word in {word for name in unmeant for word in name.stems}:
+        names.by_stem[word] = [name for name in names.by_stem[word] if name not in unmeant]
+
+
+def _lacks_joint(name: Name, typed: list[str]) -> bool:
+    """Neither "cost of the loan" nor "cost to loan" is "loan to cost"."""
+    if "to" not in name.order[1:-1]:
         return False
-    own, typed = (set(words[: words.index("to")]) for words in (name.order, said))
-    return bool(typed & (name.stems - own)) and not typed & own & name.stems
+    if "to" not in typed:
+        return "ratio" not in typed and name.order[0] not in ("left", "remaining", "still")
+    own, before = (set(words[: words.index("to")]) for words in (name.order, typed))
+    return bool(before & (name.stems - own)) and not before & own & name.stems
 
 
 def _has_stray_percent(name: Name, sentence: Sentence, names: Names) -> bool:
     """ "EBITDA % change" is the growth of EBITDA, though "EBITDA %" is its margin."""
     at = next((at for at, item in enumerate(sentence.items) if "percent" in map(name_stem, item.tokens)), 0)
+    after = "of" if "of" in map(stem_of, sentence.items[at + 1 : at + 2]) else sentence.role(at + 1)
     if name.order[0] == "%":  # "% of drawn debt" is not "% drawn"
-        return name.order[1] != "of" and [stem_of(item) for item in sentence.items[at + 1 : at + 2]] == ["of"]
+        return name.order[1] != "of" and after == "of"
     own = name.stems - {"percent"}
     metric = names.vocabulary.metrics[str(name.link.values[0])]
     if name.order[-1] != "%" or any(frozenset(names.vocabulary.stems(text)) == own for text in metric.names):
         return False
     if any(other.link.table is not None and name.stems <= other.stems for other in names.by_stem["percent"]):
         return False
-    if any(item.role in ("points", "bps") for item in sentence.items):
-        return False
-    after = "of" if "of" in map(stem_of, sentence.items[at + 1 : at + 2]) else sentence.role(at + 1)
-    return after in _TAKING_PERCENT or (after in _TAKING_PERCENT_TOO and sentence.role(at + 2) != "number")
+    is_limit = sentence.role(at + 2) == "number"
+    return not sentence.has("points", "bps") and (after in _MOVES or (after in _RELATES and not is_limit))
 
 
-def _try_out(link: Link, names: Names) -> None:
+def _try_out(link: Link, said: list[Name], names: Names) -> None:
     """Note a metric that the table cannot give. One that only adds up its own parts is dropped at once."""
     metric = names.vocabulary.metrics[str(link.values[0])]
     with suppress(Unclear):
         expand(names, Term((link,)))
-    if link in names.failed_metrics and metric.formulas[0].text == metric.name and len(metric.formulas) == 1:
+    is_plain = metric.name == "profit" or [formula.text for formula in metric.formulas] == [metric.name]
+    if link in names.failed_metrics and is_plain:
         names.failed_metrics.discard(link)
-        for word in {stem for text in metric.names for stem in names.vocabulary.stems(text)}:
-            names.by_stem[word] = [name for name in names.by_stem[word] if name.link != link]
+        _set_aside(said, names)
 
 
-def _read_unit_margin(sentence: Sentence, names: Names) -> None:
-    """Beside a price per case and a cost per case, "margin per case" is the one less the other."""
-    items = sentence.items
-    for at, (figure, per) in enumerate(pairwise(items[:-1])):
-        if stem_of(figure) not in ("margin", "profit", "contribution") or stem_of(per) != "per":
-            continue
-        unit = stem_of(items[at + 2])
-        labels = [name for name in names.by_stem.get(unit, ()) if name.link.table is not None]
-        priced = {name.link for name in labels if name.stems & {"per", "cost", "price"}}
-        is_listed = any(stem_of(figure) in name.stems for name in labels)
-        if (
-            len(priced) > 1
-            and not is_listed
-            and not sentence.has("percent")
-            and "unit margin" in names.vocabulary.metrics
-        ):
-            start = at - (at > 0 and stem_of(items[at - 1]) == "gross")
-            items[start : at + 3] = [
-                Item("link", (), link=Link("metric", "unit margin", values=("unit margin",)))
-            ]
-            return
+def _drop_repeat(sentence: Sentence, said: list[Name], names: Names) -> None:
+    """ "Undrawn revolver headroom" names one metric twice."""
+    single = [min(name.stems) for name in said if len(name.stems) == 1]
+    spare = [word for word in single if word not in names.label_words][: len(single) - 1]
+    if spare and said[0].link not in names.failed_metrics:
+        sentence.items = [item for item in sentence.items if stem_of(item) not in spare]

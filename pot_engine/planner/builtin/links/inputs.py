@@ -53,16 +53,16 @@ def find_input(
         return
     if is_whole and len(links) == 1 and (links[0].kind in _FIGURES or is_counted):
         yield (links,)
-    if labelled := _labelled(names, said, words, given):
-        yield ((labelled,),)
+    if own := labelled(names, said, words, given):
+        yield ((own,),)
     is_known = words in known.labels or names.vocabulary.synonyms(words)
     if links and (is_whole or not is_known):
         yield (links,)
     for other in known.labels.get(words, ()):
-        if labelled := _labelled(names, other, words, given, with_parts=True):
-            yield ((labelled,),)
+        if own := labelled(names, other, words, given, with_parts=True):
+            yield ((own,),)
     if words == {"actual"}:
-        yield from (((link,),) for link in _achieved(names, given))
+        yield from (((link,),) for link in achieved(names, given))
     if words == {"budget"}:
         yield from (((link,),) for link in _planned(names, given))
     for phrase in (said, *known.labels.get(words, ())[:1]):
@@ -118,7 +118,7 @@ def _is_rate(names: Names, link: Link) -> bool:
     return all(cube.columns[index].unit_at(first).style for index in cube.measures)
 
 
-def _labelled(
+def labelled(
     names: Names, phrase: Words, concept: Words, given: Sequence[Link], with_parts: bool = False
 ) -> Link | None:
     """The figure whose label is `phrase` with the least added. `with_parts` allows a section or a value."""
@@ -230,7 +230,7 @@ def _planned(names: Names, given: Sequence[Link]) -> list[Link]:
     return plans if len(plans) == 1 and compatible(given, plans[0]) else []
 
 
-def _achieved(names: Names, given: Sequence[Link]) -> list[Link]:
+def achieved(names: Names, given: Sequence[Link]) -> list[Link]:
     """Beside a table's one budget, the one figure that is of its kind: "Net sales" for "Budget net sales"."""
     plans = _plans(names)
     if len(plans) != 1 or len(plans[0].members) != 1:
@@ -240,7 +240,7 @@ def _achieved(names: Names, given: Sequence[Link]) -> list[Link]:
     subject -= {"total", "annual", "amount"}
     found = []
     for phrase in [frozenset(subject)] if subject else inputs_of(names.vocabulary).achieved:
-        link = _labelled(names, phrase, phrase, ())
+        link = labelled(names, phrase, phrase, ())
         found += [link] if link and link.kind == plan.kind else []
     if plan.kind == "column":
         found = _like_columns(cube, min(plan.members), {i for link in found for i in link.members})
