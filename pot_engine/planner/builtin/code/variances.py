@@ -26,6 +26,8 @@ def judged(composer: Composer, node: Apply, scope: Scope) -> Code:
     for link in term.of_kind("metric"):
         is_cost, is_income = (cube.has_class(link.text, name) for name in ("cost", "income"))
         kinds = {is_cost if is_cost != is_income else None}
+    if kinds == {None}:
+        kinds = {_is_cost_column(composer, node)}
     if kinds not in ({True}, {False}):
         raise Ambiguous(
             "It is not clear whether more is better here. Name the costs or the income, "
@@ -34,6 +36,22 @@ def judged(composer: Composer, node: Apply, scope: Scope) -> Code:
     gap = replace(composer.code(node.of, scope), is_cost=False)
     composer.program.note(f"The variance is positive where it is {node.function}.")
     return gap if kinds.pop() == (node.function == "adverse") else composer.shown(gap, "negate")
+
+
+def _is_cost_column(composer: Composer, node: Apply) -> bool | None:
+    """Where the rows are stores or people, the columns say what is measured. A quota is there to be beaten."""
+    cube = composer.places.cube_of(next(terms(node.of)))
+    headings = " ".join(link.text for term in terms(node.of) for link in term.of_kind("column"))
+    for text in (
+        headings,
+        *(() if cube.itemised and len(cube.table.totals) > 1 else [" ".join(cube.titles)]),
+    ):
+        is_cost = cube.has_class(text, "cost")
+        is_income = cube.words(text) & {"revenue", "sale", "turnover", "booking", "quota", "profit"}
+        is_cost = is_cost and not (is_income and text != headings and "target" in cube.words(headings))
+        if is_cost or is_income:
+            return is_cost if is_cost != bool(is_income) else None
+    return None
 
 
 def cost_rows(cube: Cube, term: Term) -> list[int]:

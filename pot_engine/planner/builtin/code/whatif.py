@@ -8,8 +8,20 @@ from typing import TYPE_CHECKING
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, infix, size_of
 from pot_engine.planner.builtin.grammar.phrases import NARROWING, borrow, merged
-from pot_engine.planner.builtin.query import Adjustment, Appraisal, Term, WhatIf, map_terms, terms
+from pot_engine.planner.builtin.query import (
+    Adjustment,
+    Apply,
+    Appraisal,
+    Arithmetic,
+    Expression,
+    Term,
+    Test,
+    WhatIf,
+    map_terms,
+    terms,
+)
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.planner.builtin.tables.timeline import When
 
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
@@ -17,13 +29,21 @@ if TYPE_CHECKING:
 
 def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
     targets = [adjustment.target for adjustment in node.adjustments]
-    when = next((term.when for term in (*terms(node.of), *targets) if term.when), None)
-    if any(term.when not in (None, when) for term in (*terms(node.of), *targets)):
+    whens = {term.when for term in (*terms(node.of), *targets) if term.when}
+    if len(whens) == 2 and any(_is_year(when) and when.periods[0].year for when in whens):
+        whens = {when for when in whens if not _is_year(when) or when.periods[0].year}  # "full year" and FY25
+    if len(whens) > 1:
         raise Unclear("A what-if changes the figures of one period. Name only that period.")
+    when = next(iter(whens), None)
+    adjustments = tuple(
+        replace(each, target=replace(each.target, when=when)) if each.target.when else each
+        for each in node.adjustments
+    )
+    node = replace(node, adjustments=adjustments)
     measure = Term(targets[0].links, when)
 
     def completed(term: Term) -> Term:
-        is_empty = not term.links and not term.loose and not isinstance(node.of, Appraisal)
+        is_empty = not term.links and not term.loose and not _appraises(node.of)
         return merged(term, measure) if is_empty else replace(term, when=when)
 
     code = composer.code(map_terms(node.of, completed), replace(scope, adjustments=node.adjustments))
@@ -42,6 +62,18 @@ def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
     return code
 
 
+def _is_year(when: When) -> bool:
+    period = when.periods[0] if when.kind == "at" else None
+    return period is not None and not (period.month or period.quarter or period.half or period.to_date)
+
+
+def _appraises(expression: Expression) -> bool:
+    """Whether it is about an NPV or the like, whose cash flows go unnamed."""
+    if isinstance(expression, Test | Arithmetic):
+        return _appraises(expression.left) or _appraises(expression.right)
+    return _appraises(expression.of) if isinstance(expression, Apply) else isinstance(expression, Appraisal)
+
+
 def adjust(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
     plain, result = replace(scope, adjustments=()), code
     seen: list[int] = []
@@ -56,10 +88,25 @@ def adjust(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
             continue
         weight = _weight(composer, term, target, plain, seen)
         if weight:
+            _require_no_carry(composer, term, adjustment, plain)
             composer.adjusted.add(adjustment)
             delta = _delta(composer, adjustment, composer.cells.value(target, plain))
             result = infix("+" if weight * (adjustment.sign or 1) > 0 else "-", result, delta)
     return result
+
+
+def _require_no_carry(composer: Composer, term: Term, adjustment: Adjustment, scope: Scope) -> None:
+    """A closing balance also moves with the earlier periods, which a what-if does not follow."""
+    place = composer.places.place(term, scope)
+    cube = place.cube
+    openings = [row for row, label in enumerate(cube.table.labels) if cube.has_class(label, "opening")]
+    is_carried = any(
+        row != other and cube.footing.weight(row, other) for row in place.rows for other in openings
+    )
+    if is_carried and len(cube.measures) > 1 and not adjustment.target.when:
+        raise Ambiguous(
+            "That balance carries earlier periods forward. Say in which period the change happens."
+        )
 
 
 def _weight(composer: Composer, term: Term, target: Term, scope: Scope, seen: list[int]) -> int:

@@ -9,8 +9,12 @@ from pot_engine.planner.builtin.links.inputs import labelled
 from pot_engine.planner.builtin.links.names import Link, Name, Names
 from pot_engine.planner.builtin.links.tagging import Item
 
-_PROFITS = frozenset(("profit", "ebitda", "ebit", "ebita", "ebitdar", "contribution", "surplus", "earning", "income"))
-_KINDS = frozenset(("gross", "net", "operating", "pretax", "flow", "unit", "tax", "safety", "estimated", "forecast"))
+_PROFITS = frozenset(
+    ("profit", "ebitda", "ebit", "ebita", "ebitdar", "contribution", "surplus", "earning", "income")
+)
+_KINDS = frozenset(
+    ("gross", "net", "operating", "pretax", "flow", "unit", "tax", "safety", "estimated", "forecast")
+)
 _ONLY_PROFIT = {"operating income": "operating margin", "ebitda": "ebitda margin"}
 
 
@@ -83,7 +87,9 @@ def _of_named_profit(sentence: Sentence, at: int, names: Names) -> bool:
         if not words & _PROFITS or not any(name.needed == words for name in named):
             continue
         rivals = (name for name in names.by_stem["margin"] if name.stems - {"percent"} == words | {"margin"})
-        if any(rivals) or not (revenue := labelled(names, frozenset(["revenue"]), frozenset(["revenue"]), ())):
+        if any(rivals) or not (
+            revenue := labelled(names, frozenset(["revenue"]), frozenset(["revenue"]), ())
+        ):
             return False
         end = at + 1 + ("%" in map(stem_of, sentence.items[at + 1 : at + 2]))
         sentence.items[at:end] = [Item("share_of", ()), Item("link", (), link=revenue)]

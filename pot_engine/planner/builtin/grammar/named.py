@@ -7,6 +7,7 @@ A name is a set of words, so "equity to debt" has those of "debt to equity", and
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.margins import read_margins
 from pot_engine.planner.builtin.grammar.sentence import Sentence, stem_of
@@ -33,9 +34,11 @@ def settle_metrics(sentence: Sentence, names: Names) -> None:
     typed = list(map(stem_of, sentence.items))
     for link, own in found.items():
         stray = [n for n in own if _lacks_joint(n, typed) or _has_stray_percent(n, sentence, names)]
+        stray = own if any(_is_reversed(name, typed) for name in own) else stray
         _set_aside(stray, names)
         if len(stray) == len(own):
             names.failed_metrics.add(link)
+            _free_operators(sentence, stray)
         else:
             _try_out(link, own, names)
             _drop_repeat(sentence, own, names)
@@ -47,12 +50,26 @@ def _set_aside(unmeant: list[Name], names: Names) -> None:
         names.by_stem[word] = [name for name in names.by_stem[word] if name not in unmeant]
 
 
+def _free_operators(sentence: Sentence, unmeant: list[Name]) -> None:
+    """The "%" or "to" that was taken for part of a name is an operator after all."""
+    marks = {"%": "percent", "percent": "percent", "percentage": "percent", "to": "to"}
+    for at, item in enumerate(sentence.items):
+        role = marks.get(stem_of(item))
+        if role and item.role == "word" and any(role in (*name.stems, *name.order) for name in unmeant):
+            sentence.items[at] = replace(item, role=role)
+            if "of" in map(stem_of, sentence.items[at + 1 : at + 2]):
+                sentence.items[at + 1] = replace(sentence.items[at + 1], role="of")
+
+
 def _lacks_joint(name: Name, typed: list[str]) -> bool:
-    """Neither "cost of the loan" nor "cost to loan" is "loan to cost"."""
-    if "to" not in name.order[1:-1]:
+    """The "cost of the loan" is not "loan to cost"."""
+    is_ratio = "to" in name.order[1:-1] and name.order[0] not in ("left", "remaining", "still")
+    return is_ratio and "to" not in typed and "ratio" not in typed
+
+
+def _is_reversed(name: Name, typed: list[str]) -> bool:
+    if "to" not in name.order[1:-1] or "to" not in typed:
         return False
-    if "to" not in typed:
-        return "ratio" not in typed and name.order[0] not in ("left", "remaining", "still")
     own, before = (set(words[: words.index("to")]) for words in (name.order, typed))
     return bool(before & (name.stems - own)) and not before & own & name.stems
 
@@ -77,11 +94,20 @@ def _try_out(link: Link, said: list[Name], names: Names) -> None:
     """Note a metric that the table cannot give. One that only adds up its own parts is dropped at once."""
     metric = names.vocabulary.metrics[str(link.values[0])]
     with suppress(Unclear):
-        expand(names, Term((link,)))
+        figure = expand(names, Term((link,)))
+        if isinstance(figure, Term) and len(figure.of_kind("row", "column")) == len(figure.links) == 1:
+            _rename(said, figure.links[0], names)
     is_plain = metric.name == "profit" or [formula.text for formula in metric.formulas] == [metric.name]
     if link in names.failed_metrics and is_plain:
         names.failed_metrics.discard(link)
         _set_aside(said, names)
+
+
+def _rename(said: list[Name], link: Link, names: Names) -> None:
+    """A metric that is just one row or column, under another label, is read as that row or column."""
+    for name in (replace(name, link=link, is_synonym=True) for name in said):
+        for word in name.stems:
+            names.by_stem[word] = [*(other for other in names.by_stem[word] if other != name), name]
 
 
 def _drop_repeat(sentence: Sentence, said: list[Name], names: Names) -> None:

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from decimal import Decimal
 
+from pot_engine.planner.builtin.grammar.hypotheses import SIGNS, plainer
+from pot_engine.planner.builtin.grammar.outlook import read_outlook
 from pot_engine.planner.builtin.grammar.phrases import Phrases
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, split, stem_of
-from pot_engine.planner.builtin.lexicon.tokens import Amount
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.query import Adjustment, Term
 from pot_engine.planner.builtin.refusals import Unclear
-from pot_engine.planner.builtin.tables.timeline import GRAINS, When
+from pot_engine.planner.builtin.tables.timeline import When
 
-_SIGNS = {"rise": 1, "grow": 1, "growth": 1, "higher": 1, "plus": 1, "fall": -1, "lower": -1, "minus": -1}
-_IDLE = ("number", "by", "all", "equal", "every", "each", "unchanged", *_SIGNS)
+_IDLE = ("number", "by", "all", "equal", "every", "each", "unchanged", *SIGNS)
 
 
 def read_adjustments(sentence: Sentence, names: Names) -> tuple[Adjustment, ...]:
-    _plainer(sentence)
-    if sentence.has("npv") and not sentence.has(*_SIGNS):  # its only supposition is the rate
+    if read_outlook(sentence, names):
+        return ()
+    plainer(sentence, names)
+    if sentence.has("npv") and not sentence.has(*SIGNS):  # its only supposition is the rate
         sentence.take("if")
     start = sentence.find("if")
     for at in range(len(sentence.items) - 1) if start is not None else ():
@@ -63,32 +64,7 @@ def read_effect(sentence: Sentence) -> int:
         return 0
     if not sentence.has("how_much") and not any(stem_of(item) == "change" for item in sentence.items):
         return 0
-    return _SIGNS.get(sentence.cut(at, at + 1)[0].role, 1)
-
-
-def _plainer(sentence: Sentence) -> None:
-    """ "With rent up 5%" supposes as "if" does. In a what-if, "no rent" is all of it less."""
-    for at, item in enumerate(sentence.items) if not sentence.has("if", "which", "count", "who") else ():
-        end = sentence.skip(at + 1, "word")
-        move = sentence.items[end : sentence.skip(end, "number", "by", *_SIGNS)]
-        is_move = {"number"} < {i.role for i in move} and move[0].role not in ("plus", "minus", "growth")
-        if item.text.lower() == "with" and end > at + 1 and is_move and any(i.role in _SIGNS for i in move):
-            sentence.items[at] = replace(item, role="if")
-            break
-    if sentence.has("if"):
-        sentence.items = [*sentence.take("magnitude"), *sentence.items]
-    start = sentence.find("if")
-    for at in range(len(sentence.items) - 2, start, -1) if start is not None else ():
-        item = sentence.items[at]
-        if item.role in ("every", "each") and sentence.role(at + 1) in GRAINS:
-            sentence.cut(at, at + 2)
-        elif item.text.lower() == "cost" and sentence.role(at - 1) == "with":  # "if fuel had cost 5% more"
-            sentence.cut(at, at + 1)
-        elif item.text.lower() == "no" and sentence.role(at + 1) == "word":
-            sentence.items[at : at + 1] = [
-                Item("fall", ()),
-                Item("number", (), Amount(Decimal(1), percent=True)),
-            ]
+    return SIGNS.get(sentence.cut(at, at + 1)[0].role, 1)
 
 
 def _holds_the_rest(part: list[Item]) -> bool:
@@ -106,7 +82,7 @@ def _adjust(parts: list[list[Item]], names: Names) -> list[Adjustment]:
     """The last of `parts` says how all of them move."""
     last = Sentence(parts[-1])
     amounts = [item.amount for item in last.items if item.role == "number" and item.amount]
-    signs = {_SIGNS[item.role] for part in parts for item in part if item.role in _SIGNS}
+    signs = {SIGNS[item.role] for part in parts for item in part if item.role in SIGNS}
     targets = [Phrases(names).expression([item for item in part if item.role not in _IDLE]) for part in parts]
     if last.has("unchanged") and not amounts:
         return []
@@ -130,7 +106,7 @@ def _bare_adjustment(sentence: Sentence) -> tuple[Adjustment, ...]:
     amount = sentence.items[at].amount
     if not amount or not amount.percent or not (abs(at - move) == 1 or sentence.role(at - 1) == "by"):
         return ()
-    sign = _SIGNS[sentence.role(move)]
+    sign = SIGNS[sentence.role(move)]
     sentence.items = [
         replace(item, role="in") if item.role == "after" else item
         for i, item in enumerate(sentence.items)

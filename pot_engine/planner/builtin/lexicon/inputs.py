@@ -42,7 +42,9 @@ class Inputs:
             for name in vocabulary.metrics[key].names
             for sign in (Words(), Words(["percent"]))
         }
-        self.labels = {self.words(name) - {"total"}: self._phrases(texts) for name, texts in data["labels"].items()}
+        self.labels = {
+            self.words(name) - {"total"}: self._phrases(texts) for name, texts in data["labels"].items()
+        }
         self.rows, self.columns = (
             {self.words(name): self._parts(entry) for name, entry in data[key].items()}
             for key in ("rows", "columns")

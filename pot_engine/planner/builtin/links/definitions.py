@@ -95,7 +95,7 @@ def _expand(
         else:
             if using is None or _reads(filled[0], using):
                 return filled
-    raise _Missing(missing[0] if missing else link.text)
+    raise _Missing(next((name for name in missing if name != key), link.text))
 
 
 def _leaving_out(names: Names, expression: Expression) -> Expression:

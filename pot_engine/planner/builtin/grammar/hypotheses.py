@@ -1,0 +1,189 @@
+"""The many ways to say a what-if, put into the one that `suppositions` reads: "if rent rises 5%"."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from decimal import Decimal
+
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, stem_of
+from pot_engine.planner.builtin.lexicon.tokens import Amount
+from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.tables.timeline import GRAINS
+
+SIGNS = {"rise": 1, "grow": 1, "growth": 1, "higher": 1, "plus": 1, "fall": -1, "lower": -1, "minus": -1}
+_UP = ("hike", "raise", "rais", "uplift", "bump", "boost", "lift", "award", "inflate", "inflation", "extra")
+_DOWN = (
+    "light",
+    "slash",
+    "trim",
+    "trimmed",
+    "lose",
+    "lost",
+    "shave",
+    "save",
+    "saved",
+    "dip",
+    "slip",
+    "softer",
+)
+_ENDING = (
+    "eliminate",
+    "eliminated",
+    "remove",
+    "removed",
+    "scrap",
+    "scrapped",
+    "stop",
+    "stopped",
+    "disappear",
+)
+_FACTORS = {"double": 1, "doubled": 1, "triple": 2, "tripled": 2, "halve": -0.5, "halved": -0.5}
+_OUTLAYS = ("pay", "paid", "spend", "spent", "buy", "bought")
+_EFFECTS = ("impact", "effect", "happen", "affect", "hit")
+_PAY = ("merit", "pay", "salary", "wage", "cola", "board", "across")
+
+
+def plainer(sentence: Sentence, names: Names) -> None:
+    _cost_of_rise(sentence, names)
+    _effect_of(sentence, names)
+    _with(sentence)
+    if not sentence.has("if"):
+        return
+    _drop_held(sentence)
+    sentence.items = [*sentence.take("magnitude"), *sentence.items]
+    start = sentence.find("if") or 0
+    for at in range(len(sentence.items) - 1, start, -1):
+        _plainer_at(sentence, at, names)
+
+
+def _by(share: float) -> list[Item]:
+    amount = Amount(abs(Decimal(str(share))), percent=True)
+    return [Item("rise" if share > 0 else "fall", ()), Item("number", (), amount)]
+
+
+def _is_percent(item: Item) -> bool:
+    return item.role == "number" and item.amount is not None and item.amount.percent
+
+
+def _plainer_at(sentence: Sentence, at: int, names: Names) -> None:
+    items = sentence.items
+    if at >= len(items):
+        return
+    item, word, after = items[at], stem_of(items[at]), sentence.role(at + 1)
+    is_free = word not in names.label_words
+    has_amount = any(
+        sentence.role(near) == "number" for near in range(at - 2, sentence.skip(at + 1, "word", "by") + 1)
+    )
+    if item.role in ("every", "each") and after in GRAINS:
+        sentence.cut(at, at + 2)
+    elif item.when and item.when.kind == "all" and item.when.grain == 12 and not item.when.count:
+        sentence.cut(at, at + 1)  # "all year"
+    elif item.text.lower() == "that" and after in GRAINS:
+        items[at : at + 2] = [other for other in items if other.when][:1]  # the period that is asked about
+    elif word == "cost" and item.role == "word" and sentence.role(at - 1) == "with" and after == "number":
+        sentence.cut(at, at + 1)  # "if fuel had cost 5% more"
+    elif word in ("write", "wrote", "written") and after == "word" and stem_of(items[at + 1]) == "off":
+        items[at : at + 2] = [Item("fall", ())] if sentence.has("number") else _by(-1)
+    elif (word == "no" or item.role == "not" or word == "hadnt") and _is_omission(sentence, at):
+        items[at : at + 1 + (stem_of(items[at + 1]) in _OUTLAYS)] = _by(-1)
+    elif is_free and word in _FACTORS and not has_amount:
+        items[at : at + 1] = _by(_FACTORS[word])
+    elif is_free and word in _ENDING and not has_amount:
+        items[at : at + 1] = _by(-1)
+    elif is_free and item.role == "word" and has_amount and word in (*_UP, *_DOWN):
+        items[at] = replace(item, role="rise" if word in _UP else "fall")
+
+
+def _is_omission(sentence: Sentence, at: int) -> bool:
+    """ "If there were no rent", "if we had not paid the dividend": all of it, less."""
+    item = sentence.items[at]
+    is_verb = item.text.lower().replace("'", "") in ("no", "not", "hadnt", "didnt", "dont", "never")
+    opens = all(each.role in WEAK for each in sentence.items[:at][::-1][: _since_joint(sentence, at)])
+    return is_verb and opens and has_words(sentence.items[at + 1 : at + 4])
+
+
+def _since_joint(sentence: Sentence, at: int) -> int:
+    return next((n for n in range(at) if sentence.role(at - n - 1) in ("if", "and", "comma")), at)
+
+
+def _with(sentence: Sentence) -> None:
+    """ "With rent up 5%" supposes as "if" does, and so does "NPV with no salvage"."""
+    for at, item in enumerate(sentence.items) if not sentence.has("if", "which", "count", "who") else ():
+        end = sentence.skip(at + 1, "word")
+        move = sentence.items[end : sentence.skip(end, "number", "by", *SIGNS)]
+        is_move = {"number"} < {i.role for i in move} and move[0].role not in ("plus", "minus", "growth")
+        is_moved = end > at + 1 and is_move and any(i.role in SIGNS for i in move)
+        is_dropped = sentence.has("npv", "irr") and "no" in map(stem_of, sentence.items[at + 1 : at + 2])
+        if item.text.lower() == "with" and (is_moved or is_dropped):
+            sentence.items[at] = replace(item, role="if")
+            return
+
+
+def _drop_held(sentence: Sentence) -> None:
+    """ "Nothing else changes" and "ignore tax" are what a what-if assumes anyway."""
+    items = sentence.items
+    for at in range(len(items) - 2, 0, -1):
+        pair = [stem_of(item) for item in items[at : at + 2]]
+        start = at - (sentence.role(at - 1) in ("and", "comma", "with"))
+        if pair in (["nothing", "else"], ["everything", "else"]):
+            end = sentence.skip(
+                at + 2, "with", "is", "unchanged", "equal", *(["change"] if pair[0] == "nothing" else [])
+            )
+            if end > at + 2:
+                sentence.cut(start, end)
+        elif pair in (["ignore", "tax"], ["ignoring", "tax"]) and at + 2 == len(items):
+            sentence.cut(start)
+    for at in range(len(items) - 1):  # "what does profit drop to"
+        is_asked = sentence.role(at + 2) == "if" or at + 2 == len(items)
+        if sentence.role(at) in ("rise", "fall") and sentence.role(at + 1) == "to" and is_asked:
+            sentence.cut(at, at + 2)
+
+
+def _effect_of(sentence: Sentence, names: Names) -> None:
+    """ "The impact on profit of a 5% rise in rent" is how much profit changes if rent rises 5%."""
+    items = sentence.items
+    at = sentence.skip(0, *WEAK)
+    if at == len(items) or stem_of(items[at]) not in _EFFECTS or stem_of(items[at]) in names.label_words:
+        return
+    asks = [Item("how_much", ()), Item("change", ())]
+    if sentence.has("if"):
+        items[: at + 1] = asks
+        return
+    amount = next((place for place, item in enumerate(items) if _is_percent(item)), None)
+    onto = next((place for place, item in enumerate(items) if item.text.lower() == "on"), None)
+    if amount is None or onto is None or sentence.role(amount + 1) not in SIGNS:
+        return
+    figure, move = (
+        (items[onto:amount], items[amount:]) if onto < amount else (items[onto:], items[amount:onto])
+    )
+    sentence.items = [*asks, *figure, Item("if", ()), *move]
+
+
+def _cost_of_rise(sentence: Sentence, names: Names) -> None:
+    """ "The cost of a 3% pay rise for Sales" is 3% of its pay."""
+    items = sentence.items
+    at = next((place for place, item in enumerate(items) if _is_percent(item)), None)
+    if at is None or sentence.has("if") or any(cube.itemised for cube in names.cubes.values()):
+        return
+    end = at + 1
+    while end < len(items) and stem_of(items[end]) in _PAY:
+        end += 1
+    if end == len(items) or not (items[end].role == "rise" or stem_of(items[end]) in _UP):
+        return
+    around = [*items[:at], *items[end + 1 :]]
+    costs = [item for item in around if stem_of(item) == "cost"]
+    pay = [
+        name
+        for word in ("salary", "base")
+        for name in names.by_stem.get(word, ())
+        if name.link.kind == "column"
+    ]
+    is_pay = end > at + 1 or stem_of(items[end]) in ("raise", "award")
+    if len(costs) != 1 or not is_pay or len({name.link for name in pay}) != 1:
+        return
+    words = {word for name in pay for word in name.stems}
+    is_yearly = not words & {"monthly", "month", "hourly", "weekly"}
+    idle = {"cost", "extra", "added", "additional", "incremental", "a", "salary", "base", "total"}
+    rest = [i for i in around if stem_of(i) not in idle and not (i.role == "yearly" and is_yearly)]
+    sentence.items = [items[at], Item("of", ()), Item("link", (), link=pay[0].link), *rest]
