@@ -39,7 +39,7 @@ def judged(composer: Composer, node: Apply, scope: Scope) -> Code:
 
 
 def _is_cost_column(composer: Composer, node: Apply) -> bool | None:
-    """Where the rows are stores or people, the columns say what is measured. A quota is there to be beaten."""
+    """Where the rows are stores or people, the headings or the title say what is measured."""
     cube = composer.places.cube_of(next(terms(node.of)))
     headings = " ".join(link.text for term in terms(node.of) for link in term.of_kind("column"))
     for text in (

@@ -99,7 +99,7 @@ def _expand(
 
 
 def _leaving_out(names: Names, expression: Expression) -> Expression:
-    """In a margin "excluding restructuring", the row comes out of the profit, and was never in the revenue."""
+    """In a margin "excluding restructuring", the row comes out of the profit and not the revenue."""
 
     def has(term: Term, left_out: Link) -> bool:
         rows = term.of_kind("row")
