@@ -17,6 +17,7 @@ from pot_engine.workbook.reference import format_area, quote_sheet
 Skipped = Mapping[str, Sequence[Area]]
 
 NO_TABLE = "No table was found. A table needs headers or labels, and figures."
+_REFUSALS_TOLD = 3
 _LABELS_SAMPLED = 300
 
 
@@ -73,7 +74,9 @@ def choose_table(question: str, choices: Sequence[Inputs], planner: Planner) -> 
         return Refusal(NO_TABLE)
     if len(choices) == 1:
         return choices[0]
-    fitting = [inputs for inputs in choices if not isinstance(planner.plan(question, inputs.tables), Refusal)]
+    plans = {inputs.places[0]: planner.plan(question, inputs.tables) for inputs in choices}
+    refusals = {place: plan.reason for place, plan in plans.items() if isinstance(plan, Refusal)}
+    fitting = [inputs for inputs in choices if inputs.places[0] not in refusals]
     if not fitting:
         shared = [len(_words(question) & _words(_names(inputs.tables[0]))) for inputs in choices]
         fitting = [inputs for inputs, count in zip(choices, shared, strict=True) if count == max(shared)]
@@ -81,9 +84,10 @@ def choose_table(question: str, choices: Sequence[Inputs], planner: Planner) -> 
         return fitting[0]
     places = ", ".join(describe(inputs.places[0]) for inputs in fitting[:6])
     more = f" and {len(fitting) - 6} more" if len(fitting) > 6 else ""
-    return Refusal(
-        f"The question could be about several tables: {places}{more}. Name one with --sheet or --range."
-    )
+    reason = f"The question could be about several tables: {places}{more}. Name one with --sheet or --range."
+    # Naming one does not help if the cause is in the sheet, so each table's own refusal is told too.
+    told = [place for inputs in fitting[:_REFUSALS_TOLD] if (place := inputs.places[0]) in refusals]
+    return Refusal(" ".join([reason, *(f"On {describe(place)}: {refusals[place]}" for place in told)]))
 
 
 def _names(table: Table) -> str:

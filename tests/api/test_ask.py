@@ -77,3 +77,12 @@ def test_threads_get_their_own_answers():
 
 def test_every_public_name_loads():
     assert all(getattr(pot_engine, name).__name__ == name for name in pot_engine.__all__)
+
+
+def test_where_no_table_can_answer_each_likely_one_says_why(tmp_path):
+    path = tmp_path / "two.csv"
+    path.write_text("Item,2023\nRent,5\nFuel,7\n\n\n\nSite,2021,2022\nRent,1,2\nWater,3,4\n")
+    answer = pot_engine.ask(path, "rent in 2024")
+    assert answer.status == "declined" and "several tables" in answer.reason
+    first, second = answer.reason.split(" On two!")[1:]
+    assert "2023" in first and "2022" in second
