@@ -186,6 +186,12 @@ def _complete(
         for column, period in periods.items():
             if period.year and not period.day and re.search(r"[a-z] \d\d$", names[column]):
                 periods[column] = Period(month=period.month, day=period.year % 100)  # "Jan 20" after "Jan 13"
+    if any(period.day and not period.months for period in periods.values()):
+        for column, period in periods.items():
+            if period.day and re.search(r"(?i)(?:year|quarter|month)[ -]end\b", names[column]):
+                periods[column] = replace(
+                    period, months=None
+                )  # "Prior year end 31 Dec" is a day like the rest
     shared = [mention.period for text in corner for mention in find_periods(text)]
     year = _shared_year([*corner, *titles], list(periods.values()))
     months = [period.month for period in periods.values() if period.month and not period.year]

@@ -6,7 +6,11 @@ import re
 from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.bounds import count_days, join_bounds, period_of, stretches
+from pot_engine.planner.builtin.grammar.dates import read_digits
+from pot_engine.planner.builtin.grammar.events import read_events
+from pot_engine.planner.builtin.grammar.landmarks import MOVING, read_landmarks
 from pot_engine.planner.builtin.grammar.sentence import WEAK
+from pot_engine.planner.builtin.grammar.weeks import read_weeks
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.tables.timeline import GRAINS, When, WhenKind, at
@@ -15,7 +19,7 @@ from pot_engine.table.periods import join_periods
 
 _SPANNING = frozenset(("to", "minus", "until"))
 _LISTING = frozenset(("and", "comma", "or", "versus", "from", "over", "than"))
-_MOVING = frozenset(("change", "rise", "fall", "growth", "grow", "improve"))
+_APART = frozenset(("versus", "share_of", "divide", "minus", "percent", "share", "and", "than", "between"))
 _PLAIN = WEAK | {"word", "number", "all", "over", "last", "first", "currency", "scale", "magnitude", *GRAINS}
 _OPEN: dict[str, WhenKind] = {
     "before": "before",
@@ -32,9 +36,14 @@ _LEADING = frozenset(
 
 def read_calendar(items: list[Item], names: Names) -> list[Item]:
     """The question's times, read against the periods and dates that its tables have."""
-    years = {period.year for cube in names.cubes.values() for period in cube.time.column_periods.values()}
-    days = {p for cube in names.cubes.values() if cube.dates for p in cube.time.title_periods if p.day}
-    return read_times(items, years, days.pop() if len(days) == 1 else None)
+    cubes = list(names.cubes.values())
+    years = {period.year for cube in cubes for period in cube.time.column_periods.values()}
+    days = {period for cube in cubes if cube.dates for period in cube.time.title_periods if period.day}
+    items = read_digits(items, cubes)
+    if len(cubes) == 1:
+        items = read_landmarks(read_weeks(items, cubes[0]), cubes[0])
+    items = read_times(items, years, days.pop() if len(days) == 1 else None)
+    return read_events(items, names, cubes[0]) if len(cubes) == 1 else items
 
 
 def read_times(items: list[Item], years: set[int | None], today: Period | None) -> list[Item]:
@@ -71,7 +80,8 @@ def read_times(items: list[Item], years: set[int | None], today: Period | None) 
         tokens = tuple(token for item in items[position:end] for token in item.tokens)
         if kind == "at" and lead[-1:] == ["from"]:
             read.append(Item("from", tokens[:0]))
-        read.append(Item("when", tokens, when=When(kind, _share_fields(periods))))
+        is_change = kind == "since" and any(item.role in MOVING for item in items)
+        read.append(Item("when", tokens, when=When(kind, _share_fields(periods), only_ends=is_change)))
         if adds and len(periods) > 1 and {item.role for item in items} <= _PLAIN | {"date", "and"}:
             read.append(Item("sum", ()))  # "revenue across 2023 and 2024"
         if "versus" in joints:
@@ -214,10 +224,9 @@ def _gather_fragments(items: list[Item]) -> list[Item]:
         return items
     frame = period_of(items[frames[0]])
     first, last = places[0], places[-1]
-    apart = {"versus", "share_of", "divide", "minus", "percent", "share", "and", "than", "between"}
     beside = items[first : places[1]] if frames[0] == first else items[places[-2] : last]
     others = [i for i in places if i != frames[0]]
-    is_apart = (frame.year or len(places) == 2) and any(item.role in apart for item in beside)
+    is_apart = (frame.year or len(places) == 2) and any(item.role in _APART for item in beside)
     if is_apart or (frame.year and any(period_of(items[i]).year for i in others)):
         return items
     gathered = list(items)
@@ -263,8 +272,10 @@ def _relative(items: list[Item]) -> list[Item]:
         tokens = tuple(token for each in (*read[len(read) - taken :], item) for token in each.tokens)
         del read[len(read) - taken :]
         lead, roles = read[-1].text.lower() if read else "", {each.role for each in items}
-        if when.is_vague and lead in ("on", "over", "since") and roles & _MOVING:
+        if when.is_vague and lead in ("on", "over", "since") and roles & MOVING:
             when = replace(when, kind="previous")  # "up on last year"
+        if word == "last" and when.is_single and _is_base(lead, roles):
+            when = replace(when, kind="previous")
         is_whole = word == "all" or "how_much" in roles
         if lead in ("over", "across") and is_whole and not when.is_single and roles <= _PLAIN:
             read.insert(0, Item("sum", ()))  # "how much did we spend over the three years"
@@ -275,6 +286,12 @@ def _relative(items: list[Item]) -> list[Item]:
     if not any(item.role in ("most", "least", "worst", "top", "bottom", "rank", "number") for item in read):
         alone |= {"last": When("last"), "first": When("first")}
     return [Item("when", item.tokens, when=alone[item.role]) if item.role in alone else item for item in read]
+
+
+def _is_base(lead: str, roles: set[str]) -> bool:
+    """In "higher than last month" and "up since last month", the latest month is the other side."""
+    is_compared = lead.endswith("than") or (lead in ("on", "since") and bool(roles & MOVING))
+    return is_compared and "date" not in roles
 
 
 def _relative_when(word: str, count: int, grain: int) -> When | None:
@@ -301,6 +318,11 @@ def _drop_restatements(items: list[Item]) -> list[Item]:
         grain = lengths[0].grain
         joined = at(replace(period, months=count)) if grain == 1 else When("last", (period,), count, grain)
         return [replace(i, when=joined) if i.when == end else i for i in items if i.when not in lengths]
+    trailing = [when for when in whens if when.kind == "last" and when.count > 1 and not when.periods]
+    ends = [when for when in whens if when.kind in ("at", "until")]
+    if len(whens) == 2 and trailing and ends and not any(i.role in _APART for i in items):
+        joined = replace(trailing[0], periods=ends[0].periods)  # "the last twelve months to June"
+        return [replace(i, when=joined) if i.when in trailing else i for i in items if i.when not in ends]
     if any(when.kind in ("span", "list") for when in whens):
         return [item for item in items if not (item.when and item.when.kind == "all")]
     return items

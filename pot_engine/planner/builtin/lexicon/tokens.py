@@ -45,6 +45,14 @@ _TOKEN = re.compile(
 )
 _BREAKS = re.compile(r"(?<=\s)%|(?<=[a-z\d]) in (?=\d{4})", re.I)
 _PENSION_PLAN = re.compile(r"\b(401|403|457) ?\(([kb])\)", re.I)
+_TIGHT = re.compile(r"(?<=\d)[-/](?=\d|$)")
+_YEARS = re.compile(r"(?<![\w-])(fy ?|fy ?20|20)(\d\d)-(\d\d)\b(?![-/.,]\d)", re.I)
+_WEEK = re.compile(r"\bw/([ecb])\b", re.I)
+# The month, and not the verb.
+_MAY = re.compile(
+    r"(?<!\bwe )(?<!\bit )(?<!\bthat )(?<!\bthey )(?<!\bwhich )\bmay\b"
+    r"(?! (?:i|we|be|have|not|need|also|include|differ|vary|\w+ly be)\b)"
+)
 _PLAIN = str.maketrans({"–": "-", "—": "-", "−": "-", "’": "'", "‘": "'"})
 
 
@@ -78,6 +86,8 @@ class Token:
     stem: str
     amount: Amount | None = None
     period: Period | None = None
+    # A slash or hyphen typed between digits with no spaces, as in a date or a range.
+    is_tight: bool = False
 
 
 def stem(word: str) -> str:
@@ -106,7 +116,9 @@ def tokenize(text: str) -> list[Token]:
     text = re.sub(
         r"\b(20\d\d)/(20\d\d)\b", lambda m: f"FY{m[0]}" if int(m[2]) == int(m[1]) + 1 else m[0], text
     ).replace("FYFY", "FY")
-    text = _PENSION_PLAN.sub(r"\1\2", text)
+    text = _YEARS.sub(_span_of_years, _PENSION_PLAN.sub(r"\1\2", text))
+    text = _WEEK.sub(lambda match: "week ending" if match[1] in "eE" else "week commencing", text)
+    text = _MAY.sub("May", text)
     tokens: list[Token] = []
     position = 0
     # A percent sign that stands apart, or "in" between a day and a year, must not change what a period is.
@@ -123,6 +135,12 @@ def tokenize(text: str) -> list[Token]:
     return tokens + _scan(text[position:])
 
 
+def _span_of_years(match: re.Match[str]) -> str:
+    """ "FY20-25" is several years, where "FY24-25" is one and "2020-11" a month."""
+    prefix, first, last = match.groups()
+    return f"{prefix}{first} to {prefix}{last}" if 12 < int(last) > int(first) + 1 else match[0]
+
+
 def _scan(text: str) -> list[Token]:
     text = re.sub(r"(?<=\w)'s\b|(?<=[a-z])'(?=[a-z])", "", text, flags=re.I)
     # A hyphen between words joins them; it is no minus sign.
@@ -134,7 +152,7 @@ def _token(match: re.Match[str]) -> Token:
     text = match[0].strip()
     lower = text.lower()
     if match["mark"]:
-        return Token("mark", text, lower, lower)
+        return Token("mark", text, lower, lower, is_tight=bool(_TIGHT.match(match.string, match.start())))
     if match["digits"]:
         digits = match["digits"].replace(",", "")
         value = Decimal(digits).scaleb(-2 if match["percent"] else -4 if match["bps"] else 0)

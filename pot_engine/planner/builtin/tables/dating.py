@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from calendar import monthrange
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date, datetime
@@ -11,14 +12,18 @@ from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from pot_engine.planner.builtin.tables.timeline import THEREAFTER, Timeline
+from pot_engine.planner.builtin.tables.fiscal import stated_start
+from pot_engine.planner.builtin.tables.report import Report
+from pot_engine.planner.builtin.tables.timeline import THEREAFTER, Timeline, When, describe
+from pot_engine.planner.builtin.tables.weekly import Weekly, step_in_days
 from pot_engine.runtime.data import Period, Value
-from pot_engine.table.periods import find_periods, parse_period
+from pot_engine.table.periods import find_periods, months_in, parse_period
 
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.tables.cube import Cube
 
 _OPEN_ENDED = re.compile(r"thereafter|^(?:due )?after\b|and (?:beyond|later|after)|onwards", re.I)
+_POSITION = re.compile(r"balance sheet|financial position", re.I)
 _MOST_PERIODS = 400
 
 
@@ -31,12 +36,30 @@ class Dating:
         return [mention.period for text in self.cube.titles for mention in find_periods(text)]
 
     @cached_property
+    def report(self) -> Report:
+        return Report(self.cube)
+
+    @cached_property
+    def is_report(self) -> bool:
+        """Whether the columns are a year to date, with at most one month beside it."""
+        periods = self.column_periods.values()
+        months = {period.month or period.quarter for period in periods} - {None}
+        return len(months) < 2 and any(period.to_date for period in periods)
+
+    @cached_property
+    def stated_start(self) -> int | None:
+        dated = [column for column in self.cube.columns if column.period]
+        periods = [*self.title_periods, *(column.period for column in dated if column.period)]
+        return stated_start([*self.cube.titles, *(column.name for column in dated)], periods)
+
+    @cached_property
     def fiscal_start(self) -> int:
         """The first month of the fiscal year, where the table says it; else January."""
+        if self.stated_start:
+            return self.stated_start
+        if self.report.month and self.report.months:
+            return ((self.report.month.month or 0) - self.report.months) % 12 + 1
         own = [column.period for column in self.cube.columns if column.period]
-        for period in (*self.title_periods, *own):
-            if period.month and period.months == 12:
-                return (period.month - (period.day is not None and period.day < 8)) % 12 + 1
         periods = own or list(self.row_periods.values()) or list(self.value_periods.values())
         months = list(dict.fromkeys((p.year, p.month) for p in periods if p.month and not p.to_date))
         is_fiscal = any(period.fiscal for period in (*self.title_periods, *periods))
@@ -52,11 +75,55 @@ class Dating:
 
     def timeline(self, labels: Mapping[Period, str], sparse: bool = False) -> Timeline:
         years = {period.year for period in self.title_periods if period.year}
-        timeline = Timeline(
-            labels, years.pop() if len(years) == 1 else None, self.fiscal_start, sparse, self.year_ends
-        )
+        year = years.pop() if len(years) == 1 else None
+        if self.step and not sparse and labels.keys() <= set(self.column_periods.values()):
+            return Weekly(labels, year, self.fiscal_start, self.step)
+        timeline = Timeline(labels, year, self.fiscal_start, sparse, self.year_ends)
+        timeline.is_position = any(map(_POSITION.search, self.cube.titles))
         timeline.title_months = {period.month for period in self.title_periods if period.month}
         return timeline
+
+    @cached_property
+    def step(self) -> int:
+        """The days from one column to the next, where the columns are weeks or days."""
+        return step_in_days(self.column_periods.values())
+
+    @cached_property
+    def own(self) -> Timeline | None:
+        """All the periods that the table has figures for. Those that it only plans for are left out."""
+        columns = self.cube.columns
+        kept = (p for i, p in self.column_periods.items() if any(v is not None for v in columns[i].values))
+        periods = list(kept) or list(self.value_periods.values())
+        return self.timeline(dict.fromkeys(periods, "")) if periods else None
+
+    @cached_property
+    def days(self) -> frozenset[date]:
+        """Each day that a cell, a header or a title names."""
+        named = (*self.title_periods, *self.column_periods.values(), *self.row_periods.values())
+        cells = (value for index in self.cube.dates for value in self.cube.distinct(index))
+        return frozenset(
+            [
+                date(p.year, p.month, p.day)
+                for p in named
+                if p.year and p.month and p.day and p.day <= monthrange(p.year, p.month)[1]
+            ]
+            + [value for value in cells if isinstance(value, date)]
+        )
+
+    @cached_property
+    def years(self) -> frozenset[int]:
+        named = (*self.title_periods, *self.column_periods.values(), *self.value_periods.values())
+        return frozenset(time.year for time in (*named, *self.row_periods.values()) if time.year) | {
+            day.year for day in self.days
+        }
+
+    def is_title_time(self, when: When) -> bool:
+        """Whether `when` is the time that a table without periods is about, as its title gives it."""
+        titles = self.title_periods
+        if when.kind == "last" and when.is_single:
+            lengths = {months_in(title) for title in titles}
+            return not when.grain or (min(lengths - {0}, default=0) == when.grain and not when.is_vague)
+        return when.kind == "at" and any(_is_within_title(when.periods[0], title) for title in titles)
 
     def date_timeline(self, column: int) -> Timeline:
         months = sorted({(v.year, v.month) for v in self.cube.distinct(column) if isinstance(v, date)})
@@ -84,13 +151,15 @@ class Dating:
         years = {period.year for period in found.values() if period.year and period != THEREAFTER}
         # Beside dated columns, "% change" under "Year ended June 30" is no period of its own.
         found = {i: p for i, p in found.items() if p.year or not years or (len(years) == 1 and not p.day)}
-        return {} if set(found.values()) == {THEREAFTER} else found
+        return {} if set(found.values()) == {THEREAFTER} else self.report.dated(found)
 
     def period_label(self, column: int) -> str:
         """The part of a column's name that names its period."""
         name = self.cube.columns[column].name
         mentions = find_periods(name)
         period = self.column_periods[column]
+        if self.is_report and period != self.cube.columns[column].period and period.month:
+            return describe(period)
         if (
             period.months == 12
             and period.year
@@ -165,6 +234,17 @@ class Dating:
             for key, p in found.items()
             if len(p) == len(key)
         }
+
+
+def _is_within_title(asked: Period, title: Period) -> bool:
+    if asked.to_date and not (
+        title.to_date or months_in(title) == (asked.months or 12) or (title.months or 0) > 3
+    ):
+        return False
+    if months_in(asked) == 12 and 0 < months_in(title) < 4 and not title.day:
+        return False  # one month's payroll is not the year's
+    fields = ("year", "half", "quarter", "month", "day")
+    return all(getattr(asked, name) in (None, getattr(title, name)) for name in fields)
 
 
 def _as_period(value: Value) -> Period | None:

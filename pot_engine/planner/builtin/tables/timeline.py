@@ -31,6 +31,7 @@ class When:
     up to the one in `periods` if there is one.
 
     "Last year" `is_vague`: it may be the table's latest year, or the one before.
+    A change needs `only_ends` of its range, so the table may skip what lies between.
     """
 
     kind: WhenKind
@@ -38,6 +39,7 @@ class When:
     count: int = 1
     grain: int = 0
     is_vague: bool = False
+    only_ends: bool = False
 
     @property
     def is_single(self) -> bool:
@@ -63,7 +65,8 @@ class Timeline:
     `year` is the year of the table's title, for periods that have none. `fiscal_start` is the first
     month of the fiscal year. With `sparse`, as in a ledger, a month may have nothing in it.
     A day in one of the months `year_ends` may stand for its year. Where the table `names_years`,
-    in a field of their own, a year is whatever rows it has.
+    in a field of their own, a year is whatever rows it has. Where it `is_position`, as a balance
+    sheet is, a year or a quarter is its last day.
     """
 
     def __init__(
@@ -75,7 +78,7 @@ class Timeline:
         year_ends: frozenset[int | None],
     ) -> None:
         self._year_ends = year_ends
-        self.names_years = False
+        self.names_years = self.is_position = False
         self.title_months: set[int] = set()
         self.labels, self.fiscal_start, self.sparse = labels, fiscal_start, sparse
         self._full = self._with_years(year)
@@ -162,6 +165,33 @@ class Timeline:
             return whole
         return replace(whole, quarter=offset // 3 + 1) if grain == 3 else replace(whole, half=offset // 6 + 1)
 
+    def is_month(self, period: Period) -> bool:
+        return period.months == 1 or (self.length(period) == 1 and not period.to_date)
+
+    def is_latest(self, period: Period) -> bool:
+        return all(self.order(own) <= self.order(period) for own in self._shortest())
+
+    def is_mid_year(self) -> bool:
+        """Whether the table stops part of the way through a fiscal year."""
+        own = self._shortest()
+        if not own:
+            return any(period.to_date for period in self.labels)
+        return not self.is_position and (self.run(own[-1])[1] + 2 - self.fiscal_start) % 12 != 0
+
+    def _shortest(self) -> list[Period]:
+        """The table's periods that are shorter than a year, in order."""
+        own = (p for p in self.labels if self.length(p) < 12 and not p.to_date and p != THEREAFTER)
+        return sorted(own, key=self.order)
+
+    def period_ends(self, months: int, year: int | None) -> list[Period]:
+        """Those of them that end a fiscal year, a quarter or a month, in the fiscal `year` if given."""
+        ends = {period: self.run(period)[1] for period in self._shortest() if period.month}
+        return [
+            period
+            for period, end in ends.items()
+            if (end + 2 - self.fiscal_start) % months == 0 and year in (None, self._containing(end, 12).year)
+        ]
+
     def covered(self) -> str:
         names = [self.name(period) for period in sorted(self.labels, key=self.order)]
         return quoted(names) if len(names) <= 4 else f"'{names[0]}' to '{names[-1]}'"
@@ -185,6 +215,10 @@ class Timeline:
         for year in [asked.year] if asked.year else sorted({*years, max(years) + 1}, reverse=True):
             if self._tiles(full := replace(asked, year=year, fiscal=fiscal)):
                 return full
+            if self.is_position and not (asked.month or asked.months):
+                end = self._run(full)[1]
+                if closing := [p for p in self.labels if p.month and self.run(p)[1] == end]:
+                    return closing[-1]
         raise Unclear(
             f"The table has no figures for {describe(asked)}: it covers {self.covered()}. Name one of those."
         )
@@ -193,6 +227,8 @@ class Timeline:
         """ "Sep 25" as a month of 2025, or the report's own month as its bare "MTD" or "YTD" column."""
         if asked.day and not asked.year and 2000 + asked.day in self.years and asked.day < 28:
             return self._named(Period(2000 + asked.day, month=asked.month))
+        if asked == Period(months=1, to_date=True) and any(p.to_date and p.month for p in self.labels):
+            return next(filter(self.is_month, reversed(self._shortest())), None)
         months = {period.month for period in self.labels if period.month} or self.title_months
         if months != {asked.month} or asked.day or asked.year not in (None, *self.years):
             return None
@@ -223,6 +259,8 @@ class Timeline:
         fits = [period for period in fits if period.to_date == asked.to_date] or fits
         if asked.to_date:  # YTD beside MTD
             fits = [period for period in fits if period.months == asked.months or period.month]
+        elif asked.month and any(period.to_date and not period.months for period in fits):
+            fits = [period for period in fits if asked.months or not period.to_date]
         elif asked.months == 12 or fields == ["year"]:
             fits = [period for period in fits if not period.to_date or (fields and not period.months)]
         if fields == ["year"] and not asked.months and not asked.to_date:
@@ -309,6 +347,7 @@ class Timeline:
         if when.kind == "previous":
             return [self.previous(self.points()[-1] if not when.grain else self.points(when.grain)[-1])]
         if when.kind in ("last", "first"):
+            when = self._in_own_steps(when)
             points = self.points(when.grain)
             for end in map(self.settle, when.periods):
                 points = [point for point in points if self.order(point) <= self.order(end)]
@@ -322,7 +361,7 @@ class Timeline:
         else:
             periods = [self.settle(period) for period in when.periods]
         if when.kind not in ("at", "list", "last", "first"):
-            periods = self._range(when.kind, sorted(periods, key=self.order))
+            periods = self._range(when.kind, sorted(periods, key=self.order), when.only_ends)
         if not grain or all(self.length(period) == grain for period in periods):
             return periods
         runs = [self.run(period) for period in periods]
@@ -335,7 +374,14 @@ class Timeline:
             )
         return inside
 
-    def _range(self, kind: str, ends: list[Period]) -> list[Period]:
+    def _in_own_steps(self, when: When) -> When:
+        """The last twelve months of a quarterly table are its last four quarters."""
+        finest = min(map(self.length, self.labels))
+        if when.grain == 1 and finest in (3, 6) and when.count % finest == 0:
+            return replace(when, count=when.count // finest, grain=finest)
+        return when
+
+    def _range(self, kind: str, ends: list[Period], only_ends: bool) -> list[Period]:
         length = min(map(self.length, ends))
         own = self.points()
         points = own if length not in (3, 6, 12) or self.length(own[0]) >= length else self.points(length)
@@ -349,7 +395,7 @@ class Timeline:
         }
         found = [period for period in points if tests[kind](self.run(period)[1])]
         gaps = any(self.run(b)[0] - self.run(a)[1] > 2 - (length == 1) for a, b in pairwise(found))
-        if gaps and not self.sparse:
+        if gaps and not self.sparse and not only_ends:
             raise Ambiguous(f"The table skips part of that time: it covers {quoted(map(self.name, points))}.")
         if kind in ("after", "since") and THEREAFTER in self.labels:
             found.append(THEREAFTER)

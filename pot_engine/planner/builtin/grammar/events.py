@@ -1,0 +1,76 @@
+"""Which of a ledger's dates a period is about: "paid in May" tests the date paid, "due in May" the due date."""
+
+from __future__ import annotations
+
+from pot_engine.planner.builtin.grammar.sentence import Sentence, stem_of
+from pot_engine.planner.builtin.links.names import Link, Names
+from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.tables.cube import Cube
+
+# The words of a question for an event, and the words that head a column of its dates.
+_EVENTS = tuple(
+    (frozenset(said.split()), frozenset(headed.split()))
+    for said, headed in (
+        ("pay paid outflow settled settle", "paid payment pay settled settlement"),
+        ("due", "due"),
+        ("due mature matured maturing", "maturity mature"),
+        ("expire expired expiring lapse lapsed", "expiry expiration expire end"),
+        ("renew renewed renewing", "renewal renew"),
+        ("hire hired join joined joiner starter started recruited", "hire hired join joined joining start"),
+        ("leaver resigned terminated quit", "leave leaving left leaver termination exit end"),
+        ("close closed closing", "close closed closing"),
+        ("received receive collected", "received receipt"),
+        ("shipped ship dispatched despatched", "ship shipped dispatch despatch"),
+        ("acquired bought purchased addition", "acquired acquisition purchase purchased"),
+        ("disposed disposal", "disposal disposed"),
+    )
+)
+# The little words that may end such a verb, as in "comes due" and "pay out".
+_BEFORE, _AFTER = frozenset(("come", "coming", "fall", "falling", "become")), frozenset(("out",))
+
+
+def read_events(items: list[Item], names: Names, cube: Cube) -> list[Item]:
+    sentence = Sentence(items)
+    when = sentence.find("when")
+    if when is None or not cube.dates or _is_noun(sentence, when + 1, cube):
+        return items
+    for place in reversed(range(when)):
+        item, word = items[place], stem_of(items[place])
+        if item.role != "word":
+            continue
+        if word in ("date", "dated") or sentence.role(place - 1) == "not":
+            return items
+        if (column := _column(cube, word)) is None or _is_noun(sentence, place + 1, cube):
+            continue
+        own = cube.words(cube.columns[column].name)
+        if any(stem_of(other) in own - {word} for other in items[max(place - 1, 0) : place + 2]):
+            return items  # the column is named outright
+        link = Item("link", (), link=Link("field", cube.columns[column].name, cube.position, column=column))
+        start = place - (place > 0 and stem_of(items[place - 1]) in _BEFORE)
+        end = place + 1 + (stem_of(items[place + 1]) in _AFTER)
+        kept = [item] if _says_more(word, names, cube) else []
+        return [*items[:start], *kept, link, *items[end:]]
+    return items
+
+
+def _is_noun(sentence: Sentence, place: int, cube: Cube) -> bool:
+    """In "paid invoices" and "May invoices", the word before only describes them."""
+    nouns = cube.vocabulary.of_class("document")
+    return sentence.role(place) == "word" and stem_of(sentence.items[place]) in nouns
+
+
+def _column(cube: Cube, word: str) -> int | None:
+    for said, headed in _EVENTS:
+        found = [
+            index for index in cube.dates if word in said and cube.words(cube.columns[index].name) & headed
+        ]
+        if found:
+            return found[0] if len(found) == 1 else None
+    return None
+
+
+def _says_more(word: str, names: Names, cube: Cube) -> bool:
+    """Whether the verb also names the figure or the rows, or says which way the money went."""
+    if word in cube.vocabulary.of_class("outflow") | cube.vocabulary.of_class("inflow"):
+        return True
+    return any(name.link.kind in ("column", "value") for name in names.by_stem.get(word, ()))
