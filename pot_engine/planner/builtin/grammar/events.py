@@ -1,4 +1,4 @@
-"""Which of a ledger's dates a period is about: "paid in May" tests the date paid, "due in May" the due date."""
+"""Which date a period is about: "paid in May" tests the date paid, "due in May" the due date."""
 
 from __future__ import annotations
 

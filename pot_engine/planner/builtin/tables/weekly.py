@@ -60,7 +60,8 @@ class Weekly(Timeline):
             if weeks := self.tiles(full := replace(asked, year=year)):
                 return weeks[0] if asked.day else full
         raise Unclear(
-            f"The table does not cover all of {describe(asked)}: it covers {self.covered()}. Name one of those."
+            f"The table does not cover all of {describe(asked)}: it covers {self.covered()}. "
+            "Name one of those."
         )
 
     def tiles(self, period: Period) -> list[Period]:
