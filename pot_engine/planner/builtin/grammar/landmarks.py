@@ -15,6 +15,8 @@ from pot_engine.planner.builtin.tables.timeline import Timeline, When, at
 from pot_engine.runtime.data import Period
 
 MOVING = frozenset(("change", "rise", "fall", "growth", "grow", "improve"))
+# The stem of a period that the table has placed, and that lends its year to no other.
+PLACED = "@placed"
 _END = re.compile(r"(?:(?:fiscal|financial) )?(year|quarter|month)[ -]end(?: (?:fy ?)?\d+)?", re.I)
 _LEADS = ("in", "since", "from", "to", "versus", "than", "between", "and", "of")
 _OF_AN_AXIS = (
@@ -49,7 +51,7 @@ def read_landmarks(items: list[Item], cube: Cube) -> list[Item]:
 
 def dated(period: Period, items: list[Item]) -> Item:
     text = " ".join(item.text for item in items)
-    return Item("date", (Token("period", text, text.lower(), "@", period=period),), when=at(period))
+    return Item("date", (Token("period", text, text.lower(), PLACED, period=period),), when=at(period))
 
 
 def _calendar_year(sentence: Sentence, cube: Cube) -> None:
@@ -136,6 +138,11 @@ def _title_length(sentence: Sentence, cube: Cube) -> None:
         is_own = (
             grain and not item.text.lower().endswith("s") and (is_this or sentence.role(place - 1) == "in")
         )
-        if is_own and not cube.dates and cube.time.is_title_time(When("last", grain=grain or 0)):
+        if (
+            is_own
+            and len(cube.measures) > 1
+            and not cube.dates
+            and cube.time.is_title_time(When("last", grain=grain or 0))
+        ):
             sentence.items[place - is_this : place + 1] = [replace(item, role="period")]
             return

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pot_engine.planner.builtin.grammar.bounds import count_days, join_bounds, period_of, stretches
 from pot_engine.planner.builtin.grammar.dates import read_digits
 from pot_engine.planner.builtin.grammar.events import read_events
-from pot_engine.planner.builtin.grammar.landmarks import MOVING, read_landmarks
+from pot_engine.planner.builtin.grammar.landmarks import MOVING, PLACED, read_landmarks
 from pot_engine.planner.builtin.grammar.sentence import WEAK
 from pot_engine.planner.builtin.grammar.weeks import read_weeks
 from pot_engine.planner.builtin.links.names import Names
@@ -81,7 +81,9 @@ def read_times(items: list[Item], years: set[int | None], today: Period | None) 
         if kind == "at" and lead[-1:] == ["from"]:
             read.append(Item("from", tokens[:0]))
         is_change = kind == "since" and any(item.role in MOVING for item in items)
-        read.append(Item("when", tokens, when=When(kind, _share_fields(periods), only_ends=is_change)))
+        is_placed = any(token.stem == PLACED for token in tokens)
+        named = tuple(periods) if is_placed else _share_fields(periods, kind == "span")
+        read.append(Item("when", tokens, when=When(kind, named, only_ends=is_change)))
         if adds and len(periods) > 1 and {item.role for item in items} <= _PLAIN | {"date", "and"}:
             read.append(Item("sum", ()))  # "revenue across 2023 and 2024"
         if "versus" in joints:
@@ -195,7 +197,7 @@ def _kind(count: int, joints: set[str], lead: list[str]) -> WhenKind:
     return "span" if count == 2 and (joints & _SPANNING or "between" in lead) else "list"
 
 
-def _share_fields(periods: list[Period]) -> tuple[Period, ...]:
+def _share_fields(periods: list[Period], is_span: bool) -> tuple[Period, ...]:
     """In "March to May 2025" the year is said once, and in "three months ended June 2024 and 2023"
     the rest.
     """
@@ -204,9 +206,9 @@ def _share_fields(periods: list[Period]) -> tuple[Period, ...]:
     for period in periods:
         if dated and not period.year:
             wraps = period is periods[0] and (period.month or 0) > (dated.month or 12)
-            period = replace(
-                period, year=(dated.year or 0) - (wraps and len(periods) == 2), fiscal=dated.fiscal
-            )
+            runs_on = is_span and dated is periods[0] and (period.month or 12) < (dated.month or 0)
+            year = (dated.year or 0) - (wraps and len(periods) == 2) + (runs_on and not dated.fiscal)
+            period = replace(period, year=year, fiscal=dated.fiscal)
         elif period == Period(period.year) and periods[0].months not in (None, 12):
             period = replace(periods[0], year=period.year)
         shared.append(period)

@@ -39,6 +39,9 @@ def _week_columns(sentence: Sentence, cube: Cube) -> None:
         if stem_of(items[place]) == adjective and sentence.has("average", "median", "most", "least"):
             del items[place]
         elif stem_of(items[place]) == noun:
+            count = items[place - 1].tokens[0].amount if place and items[place - 1].tokens else None
+            if count and count.is_count:  # "3 weeks" is not the column "Week 3"
+                items[place - 1] = replace(items[place - 1], role="number", amount=count)
             end = place + 1
             end += end < len(items) and stem_of(items[end]) in _STARTING | _ENDING
             if sentence.role(end + (sentence.role(end) == "in")) == "date":

@@ -15,7 +15,7 @@ from typing import Literal
 
 from pot_engine.runtime.data import Period
 from pot_engine.runtime.unit import CURRENCY_SYMBOLS, ISO_CURRENCIES
-from pot_engine.table.periods import find_periods
+from pot_engine.table.periods import MONTH, find_periods
 
 SCALE_WORDS = {
     **dict.fromkeys(("k", "thousand", "thousands", "000s"), 3),
@@ -48,6 +48,12 @@ _PENSION_PLAN = re.compile(r"\b(401|403|457) ?\(([kb])\)", re.I)
 _TIGHT = re.compile(r"(?<=\d)[-/](?=\d|$)")
 _YEARS = re.compile(r"(?<![\w-])(fy ?|fy ?20|20)(\d\d)-(\d\d)\b(?![-/.,]\d)", re.I)
 _WEEK = re.compile(r"\bw/([ecb])\b", re.I)
+# "Month Actual" is the report's own month, and "Month: Mar-26" says it twice.
+_OWN_MONTH = re.compile(
+    r"^(?:current |this )?month(?:(?= (?:act|bud|var|forecast|plan|target|prior year|last year|[lp]y\b))"
+    rf"|: ?(?={MONTH}))",
+    re.I,
+)
 # The month, and not the verb.
 _MAY = re.compile(
     r"(?<!\bwe )(?<!\bit )(?<!\bthat )(?<!\bthey )(?<!\bwhich )\bmay\b"
@@ -118,7 +124,7 @@ def tokenize(text: str) -> list[Token]:
     ).replace("FYFY", "FY")
     text = _YEARS.sub(_span_of_years, _PENSION_PLAN.sub(r"\1\2", text))
     text = _WEEK.sub(lambda match: "week ending" if match[1] in "eE" else "week commencing", text)
-    text = _MAY.sub("May", text)
+    text = _MAY.sub("May", _OWN_MONTH.sub(lambda match: "" if ":" in match[0] else "MTD", text))
     tokens: list[Token] = []
     position = 0
     # A percent sign that stands apart, or "in" between a day and a year, must not change what a period is.
@@ -171,7 +177,7 @@ def _word(text: str, lower: str) -> Token:
         number = _ORDINALS.get(lower) or _COUNTS.index(lower) + 1
         return Token("number", text, lower, str(number), Amount(Decimal(number), ordinal=lower in _ORDINALS))
     plain = "".join(c for c in unicodedata.normalize("NFD", lower) if not unicodedata.combining(c))
-    return word_token(re.sub(r"[-\s]", "", plain), text)
+    return word_token(re.sub(r"[-\s]", "", plain).replace("annualis", "annualiz"), text)
 
 
 def is_slip(typed: str, meant: str) -> bool:
