@@ -135,7 +135,8 @@ def _is_code(header: str, raw: RawColumn) -> bool:
     if shown.width > 2:
         return True
     is_named = is_a("identifier", header) and not has("count", header) and not find_periods(header)
-    if not (is_named or is_a("document", header)) or not shown.is_plain:
+    is_reference = header.lower() == "note"  # in accounts, it shares the format of the amounts beside it
+    if not (is_named or is_a("document", header)) or not (shown.is_plain or is_reference):
         return False
     written = [
         show_number(v) if isinstance(v, Decimal) else v

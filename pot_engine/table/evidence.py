@@ -109,6 +109,17 @@ def _holds_exchange_rates(column: Column, notes: Sequence[Note]) -> bool:
     return 2 * sum(number != round(number, 2) for number in numbers if abs(number) < _LARGE) > len(numbers)
 
 
+def _is_quote(column: Column, hint: Hint, notes: Sequence[Note]) -> bool:
+    """Whether a column headed by a currency holds its exchange rates, and not amounts of it."""
+    if hint.nature == "price" or not column.parts or not is_currency(column.parts[-1]):
+        return False
+    numbers = _numbers(column.values)
+    is_fine = 2 * sum(number != round(number, 2) for number in numbers) > len(numbers)
+    is_said = any(has("exchange_rates", text) for text in (column.name, *(note.text for note in notes)))
+    is_small = all(0 < number < _LARGE for number in numbers)
+    return is_small and is_said and (is_fine or "rate" in column.name.lower())
+
+
 def header_hints(columns: Sequence[Column], figures: Sequence[Column], notes: Sequence[Note]) -> list[Hint]:
     """A hint for each of `figures`, the columns of numbers among `columns`."""
     hints = [_header_hint(column) for column in figures]
@@ -121,6 +132,8 @@ def header_hints(columns: Sequence[Column], figures: Sequence[Column], notes: Se
         if is_rate and has_hours and any(number > 5 for number in _numbers(column.values)):
             hint = hint._replace(nature="price", per="hour")
         elif has_currencies and not hint.nature and not hint.style and _holds_exchange_rates(column, notes):
+            hint = _NO_UNIT
+        elif _is_quote(column, hint, notes):
             hint = _NO_UNIT
         elif hint.nature == "shares":
             hint = hint._replace(word="" if has_prices else "share")  # so that shares times price is money

@@ -118,6 +118,12 @@ def _is_by_period(columns: Sequence[Column]) -> bool:
     return any(column.period or has("scenario", column.name) for column in columns if column.kind == "number")
 
 
+def _is_list_of_inputs(columns: Sequence[Column]) -> bool:
+    """Whether the columns are a name, its value and a remark."""
+    kinds = [column.kind for column in columns]
+    return kinds == ["text", "number", "text"] and (not columns[2].parts or is_a("remark", columns[2].name))
+
+
 def _is_statement(
     body: Body, columns: Sequence[Column], chosen: Column, labels: Sequence[str], fields: Sequence[Column]
 ) -> bool:
@@ -150,7 +156,7 @@ def read_labels(region: Region, body: Body, columns: Sequence[Column], codes: fr
     fields = [
         c for c in filled if not (is_a("comment", c.name) or is_unit_column(c) or is_currency_column(c))
     ]
-    if _is_by_period(columns):  # whatever follows the figures comments on them
+    if _is_by_period(columns) or _is_list_of_inputs(columns):  # whatever follows the figures comments on them
         last = max(column.sheet_column for column in columns if column.kind == "number")
         fields = [column for column in fields if column.sheet_column < last] or fields
     if len(columns) > 1 and is_timeline(columns[0]):

@@ -10,7 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from pot_engine.table.hints import is_caption, is_unit, label_hint
 from pot_engine.table.periods import find_periods, parse_period
@@ -20,7 +20,7 @@ from pot_engine.table.vocabulary import has, is_a, starts
 _HEAD_ROWS = 80
 _FOOT_ROWS = 40
 _MOST_HEADER_ROWS = 5
-_MOST_ASSUMPTIONS = 20
+_MOST_ASSUMPTIONS = 40
 _FOOTNOTE_MARK = re.compile(r"\(\s?\w\s?\)|\[\w\]|[*†‡¹²³]|\d[.)]?\s+[A-Z]")
 
 
@@ -82,7 +82,8 @@ def _starts_table(region: Region, rows: Sequence[int], index: int, data: int) ->
     """Whether a row of text, below some assumptions, heads a table whose values start at `data`."""
     above = [row for row in rows[:index] if not region.row(row)[0].text.endswith(":")]
     pairs = [row for row in above if len(region.row(row)) > 1 and not has("total", region.row(row)[0].text)]
-    width = max(len(region.row(row)) for row in rows[data : data + 5])
+    own = takewhile(lambda row: region.has_figure(row) or len(region.row(row)) < 3, rows[data + 1 : data + 5])
+    width = max(len(region.row(row)) for row in (rows[data], *own))
     is_apart = len(region.row(rows[index] - 1)) <= 1
     if width > max((len(region.row(row)) for row in pairs), default=0):
         return is_apart or width > 3 or len(region.row(rows[index])) >= width - 1 >= len(pairs)
@@ -161,13 +162,18 @@ def _block_headers(region: Region, headers: list[int], column: int) -> list[int]
             return True
         if value.is_time:
             return not has("date_label", label.text) or bool(find_periods(label.text))
-        if label.text.endswith(":") or is_a("report_field", label.text):
+        if label.text.endswith(":") or is_a("report_field", label.text) or has("firm", value.text):
             return False
         is_first = row == headers[0] and (len(headers) == 1 or bool(label_hint(value.text).nature))
         return is_first or is_a("value_header", value.text) or is_unit(value.text)
 
     known = [row for row in headers if is_header(row)]
     return headers[: headers.index(known[-1]) + 1] if known else []
+
+
+def _heads_values(region: Region, row: int, column: int) -> bool:
+    cell = region.cell(row, column)
+    return cell is not None and cell != region.row(row)[0] and is_a("value_header", cell.text)
 
 
 def _is_assumption(cells: Row) -> bool:
@@ -223,7 +229,8 @@ def _find_headers(region: Region, rows: Sequence[int]) -> tuple[list[int], int] 
     headers = _header_rows(region, rows[start:first], left, figures)
     top = headers[0] if headers else rows[first]
     if len(figures) == 1 and sum(left <= column < figures[0] for column in region.columns) == 1:
-        headers = _block_headers(region, headers, figures[0])
+        titled = [r for r in rows[start:first] if _heads_values(region, r, figures[0]) and r < top]
+        headers = titled[-1:] or _block_headers(region, headers, figures[0])
     return headers, headers[-1] + 1 if headers else top
 
 
@@ -240,7 +247,9 @@ def find_layout(region: Region) -> Layout | None:
     headers, top = found
     body = [row for row in rows if row >= top]
     left, widths = _left(region, body), sorted(len(region.row(row)) for row in body)
-    bottom = _body_bottom(region, body[0], widths[len(widths) * 3 // 4])
+    is_inputs = not headers and all(is_pair(cells) for cells in map(region.row, body) if len(cells) > 1)
+    is_inputs = is_inputs and len(_figure_columns(region, body)) == 1
+    bottom = _body_bottom(region, body[0], 2 if is_inputs else widths[len(widths) * 3 // 4])
     stub = Counter(cell.kind == "figure" for row in body if (cell := region.row(row)[0]).column == left)
     return Layout(
         titles=tuple(row for row in rows if row < top and row not in headers),

@@ -19,6 +19,7 @@ from pot_engine.table.hints import NO_HINT, Hint, label_hint, one_currency
 from pot_engine.table.numbers import CURRENCY, parse_number, shift, show_number
 from pot_engine.table.periods import find_periods
 from pot_engine.table.region import Cell, Region
+from pot_engine.table.vocabulary import is_total_label
 from pot_engine.workbook.grid import Area, Grid
 from pot_engine.workbook.reference import format_cell
 
@@ -32,6 +33,7 @@ _NOT_FIGURES = re.compile(
     r"|\b\d{3}\([a-z]\)|(?<![$€£])\b(?i:401 ?\(?k|403 ?\(?b|457 ?\(?b)\b"
 )
 _LONGEST_RANGE = 2000
+_LONGEST_SUM = 12
 
 
 def figures_in(text: str, table: Hint = NO_HINT) -> tuple[Figure, ...]:
@@ -50,6 +52,16 @@ def figures_in(text: str, table: Hint = NO_HINT) -> tuple[Figure, ...]:
     return tuple(figures)
 
 
+def _total_below(region: Region, row: int, column: int) -> str:
+    """The label of the total that closes a run of inputs, whose unit they share."""
+    for below in range(row + 1, row + _LONGEST_SUM):
+        if not isinstance(region.value(below, column), Decimal):
+            break
+        if is_total_label(label := region.row(below)[0].text):
+            return label
+    return ""
+
+
 def _own_figure(region: Region, row: int, cell: Cell, label: str, table: Hint) -> Figure | None:
     """The figure of a cell that holds a real number, in the unit that its format or label gives."""
     value = region.value(row, cell.column)
@@ -63,7 +75,8 @@ def _own_figure(region: Region, row: int, cell: Cell, label: str, table: Hint) -
         return Figure(value, Unit(style=shown.hint.style), text, own)
     if named.style == "percent" and abs(value) > 1:
         return Figure(shift(value, -2), Unit(style="percent"), f"{cell.text}%")
-    is_money = named.nature in ("money", "price") or bool(shown.hint.currency or named.currency)
+    nature = named.nature or label_hint(_total_below(region, row, cell.column)).nature
+    is_money = nature in ("money", "price") or bool(shown.hint.currency or named.currency)
     stated = shown.hint.currency or named.currency
     currency = (one_currency((stated, table.currency)) or stated) if is_money else ""
     scale = table.scale if is_money and named.nature != "price" and not shown.hint.shown_scale else 0

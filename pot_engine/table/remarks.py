@@ -38,9 +38,9 @@ def _gap_remark(claim: Claim, figures: Sequence[Column], rows: Sequence[int]) ->
         figure, parts = column.values[claim.row], column.values[claim.start : claim.row]
         if isinstance(figure, Decimal) and all(part is None or isinstance(part, Decimal) for part in parts):
             reach = _NEAR_IF_SURE if claim.is_sure else _NEAR
-            near += (
-                [(column.sheet_column, figure, added)] if abs(figure - added) <= reach * abs(added) else []
-            )
+            adds_subtotals = figure == sum(part for part in parts if isinstance(part, Decimal))
+            if adds_subtotals or abs(figure - added) <= reach * abs(added):
+                near.append((column.sheet_column, figure, added))
     if not near or (not claim.is_sure and len(near) < len(claim.gaps)):
         return ""
     at, figure, added = near[0]

@@ -72,7 +72,8 @@ class _Finder:
         for value in () if is_total_label(own) else (column.values[row] for column in self.others):
             if isinstance(value, str) and (is_total_label(value) or (not own and is_a("statistic", value))):
                 return clean_label(value)
-        return own
+        undated = (c.values[row] for c in self.fields if c.kind == "date" and not own)
+        return next((value for value in undated if isinstance(value, str)), own)  # "Month" under the dates
 
     def details(self, row: int, label: str) -> int:
         """How many of a record's fields the row fills besides `label`. A date counts double."""
@@ -189,7 +190,8 @@ class _Finder:
         found = found or (self.footing.difference(row) if is_bare and self.is_statement else None)
         if found:
             closes_block = is_bare and self.is_no_accident(row, found)
-            is_total = is_marked or closes_block or (is_last and found.convinces(4))
+            is_exact = found.is_sum and found.agreeing > 1 and found.convinces(_BEYOND_CHANCE)
+            is_total = is_marked or closes_block or is_exact or (is_last and found.convinces(4))
         else:
             is_total = (is_marked or (is_bare and is_last and row > 2)) and self.could_be_sum(row)
         if is_total:
@@ -210,6 +212,8 @@ class _Finder:
         is_summary = (is_a("statistic", label) and row > 1) or (
             not self.is_statement and is_a("carried", label)
         )
+        if not self.is_statement and self.fields:
+            is_summary = is_summary or is_a("statistic_of", label) or self.is_postscript(row)
         if starts("breakdown", label) or (is_summary and not details):
             self.footing.add_total(row, None)
         elif (start := self.formula_start(row)) is not None or (
@@ -218,6 +222,13 @@ class _Finder:
             self.footing.add_total(row, start)
         elif self.is_statement and has("derived", label) and self.follows_its_inputs(row):
             self.footing.add_total(row, None)
+
+    def is_postscript(self, row: int) -> bool:
+        """Whether a row is one of a few that stand apart, below the total of all the records."""
+        last = self.footing.last_total(row)
+        is_apart = row > 0 and self.rows[row] > self.rows[row - 1] + 1
+        is_whole = last > 2 and self.footing.starts.get(last) == 0
+        return last == row - 1 and is_apart and is_whole and len(self.rows) - row <= 3
 
     def derivation(self, row: int, label: str) -> int | None:
         """The first of the rows that the arithmetic shows this one to come from."""

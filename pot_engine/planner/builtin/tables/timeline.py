@@ -119,7 +119,8 @@ class Timeline:
         ends = sorted({self._runs[period][1] for period in dated})
         gap = min((b - a for a, b in pairwise(ends)), default=12 if all(p.day for p in dated) else 1)
         length = 12 if gap >= 11 else gap if gap in (3, 6) else 1
-        for period in () if self.sparse else dated:
+        is_report = any(p.to_date and p.month for p in self.labels)  # this June beside last June
+        for period in () if self.sparse or (is_report and length == 12) else dated:
             end = self._runs[period][1]
             self._runs[period] = end - length + 1, end
 
