@@ -70,25 +70,12 @@ def _stands_alone(region: Region, left: int, right: int) -> bool:
     return 2 * len(labelled) > len(records)
 
 
-def _is_unlike(region: Region, left: int, edge: int, right: int) -> bool:
-    """Whether the columns from `edge` have labels of their own, and other rows than those before them."""
-    (_, own), (side, rows) = _figure_rows(region, left, edge - 1), _figure_rows(region, edge, right)
-    is_labelled = all(any(cell.kind == "text" for cell in side.row(row)) for row in rows)
-    return (
-        len(rows) > 1
-        and is_labelled
-        and bool(set(rows) - set(own))
-        and max(len(own), len(rows)) < _SAMPLE - 10
-    )
-
-
 def _side_by_side(region: Region) -> list[Region]:
     columns, area = list(region.columns), region.area
     edges = [right for left, right in pairwise(columns) if right > left + 1]
     lefts = columns[:1]
     for edge, after in pairwise([*edges, area.right + 1]):
-        is_apart = _stands_alone(region, edge, after - 1) or _is_unlike(region, lefts[-1], edge, after - 1)
-        if is_apart and _figure_rows(region, lefts[-1], edge - 1)[1]:
+        if _stands_alone(region, edge, after - 1) and _figure_rows(region, lefts[-1], edge - 1)[1]:
             lefts.append(edge)
     if len(lefts) < 2:
         return [region]

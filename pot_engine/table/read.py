@@ -132,7 +132,8 @@ def read_table(
         return None
     region, body = found
     layout = body.layout
-    raw = {c: RawColumn(region.values(c, body.rows), region.styles(c, body.rows)) for c in region.columns}
+    styles = region.styles(body.rows)
+    raw = {c: RawColumn(region.values(c, body.rows), styles[c]) for c in region.columns}
     if not (filled := [column for column, cells in raw.items() if has_values(cells.values)]):
         return None
     above = lines_above(grid, area, skip)
@@ -140,6 +141,7 @@ def read_table(
     headers = read_headers(region, layout, filled, titles)
     table_hint, all_notes = read_surroundings(region, layout, headers.captions, above, notes)
     typed = _type_columns(body, raw, headers.by_column)
+    del raw, styles  # On a long ledger, they take as much memory as the table.
     columns = [
         Column(
             h.name, typed[c].kind, c, typed[c].values, texts=typed[c].texts, parts=h.parts, period=h.period

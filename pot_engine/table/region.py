@@ -196,8 +196,12 @@ class Region:
     def values(self, column: int, rows: Sequence[int]) -> Sequence[CellValue]:
         return _take(self.columns[column], self.area.top, rows)
 
-    def styles(self, column: int, rows: Sequence[int]) -> Sequence[Style]:
-        return _take(self.grid.styles[column - self.grid.area.left], self.grid.area.top, rows)
+    def styles(self, rows: Sequence[int]) -> dict[int, Sequence[Style]]:
+        """By column. Those that share their styles in the grid share them here."""
+        whole = {column: self.grid.styles[column - self.grid.area.left] for column in self.columns}
+        distinct = {id(each): each for each in whole.values()}
+        taken = {key: _take(each, self.grid.area.top, rows) for key, each in distinct.items()}
+        return {column: taken[id(each)] for column, each in whole.items()}
 
     def style(self, row: int, column: int) -> Style:
         return self.grid.style(row, self.origins.get((row, column), column))

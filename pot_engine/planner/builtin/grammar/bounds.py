@@ -76,7 +76,7 @@ def stretches(items: list[Item]) -> list[Item]:
         if items[place].role != "date":
             continue
         period, following = period_of(items[place]), items[place + 1].text.lower()
-        if following == "quarter" and _is_month(period):
+        if items[place + 1].role == "quarter" and _is_month(period):
             sentence.items[place : place + 2] = [replace(items[place], when=at(replace(period, months=3)))]
         elif following in ("onwards", "onward"):
             start = place - (sentence.role(place - 1) in ("from", "since"))

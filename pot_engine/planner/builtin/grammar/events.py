@@ -32,7 +32,7 @@ _BEFORE, _AFTER = frozenset(("come", "coming", "fall", "falling", "become")), fr
 def read_events(items: list[Item], names: Names, cube: Cube) -> list[Item]:
     sentence = Sentence(items)
     when = sentence.find("when")
-    if when is None or not cube.dates or _is_noun(sentence, when + 1, cube):
+    if when is None or not cube.dates or sentence.has("day") or _is_noun(sentence, when + 1, cube):
         return items
     for place in reversed(range(when)):
         item, word = items[place], stem_of(items[place])
@@ -49,7 +49,7 @@ def read_events(items: list[Item], names: Names, cube: Cube) -> list[Item]:
         start = place - (place > 0 and stem_of(items[place - 1]) in _BEFORE)
         end = place + 1 + (stem_of(items[place + 1]) in _AFTER)
         kept = [item] if _says_more(word, names, cube) else []
-        return [*items[:start], *kept, link, *items[end:]]
+        return [*items[:start], *kept, *items[end:when], link, *items[when:]]
     return items
 
 
