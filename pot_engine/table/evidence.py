@@ -129,11 +129,10 @@ def header_hints(columns: Sequence[Column], figures: Sequence[Column], notes: Se
     settled = []
     for position, (column, hint) in enumerate(zip(figures, hints, strict=True)):
         is_rate = column.name.lower().endswith("rate") and not hint.style and not hint.per
+        is_open = has_currencies and not hint.nature and not hint.style
         if is_rate and has_hours and any(number > 5 for number in _numbers(column.values)):
             hint = hint._replace(nature="price", per="hour")
-        elif has_currencies and not hint.nature and not hint.style and _holds_exchange_rates(column, notes):
-            hint = _NO_UNIT
-        elif _is_quote(column, hint, notes):
+        elif (is_open and _holds_exchange_rates(column, notes)) or _is_quote(column, hint, notes):
             hint = _NO_UNIT
         elif hint.nature == "shares":
             hint = hint._replace(word="" if has_prices else "share")  # so that shares times price is money

@@ -19,6 +19,10 @@ from pot_engine.table.spans import find_spans
 from pot_engine.table.vocabulary import clean_label, has, is_a
 
 _BRACKETS = re.compile(r"\s*[(\[][^()]*[)\]]")
+# Beside a year to date, this is the month to date.
+_OWN_MONTH = re.compile(
+    r"(?:current |this )?month (?:act|bud|var|forecast|plan|target|prior year|last year|[lp]y\b)", re.I
+)
 
 Parts = dict[int, tuple[str, ...]]
 
@@ -224,6 +228,11 @@ def read_headers(region: Region, layout: Layout, filled: Sequence[int], titles: 
     names = _names(parts)
     dates = read_dates(cell.text for row in layout.headers for cell in region.row(row) if cell.kind == "date")
     periods = {column: period for column, texts in parts.items() if (period := _period(texts, dates))}
+    if any(period.to_date for period in periods.values()):
+        months = (
+            column for column, name in names.items() if column not in periods and _OWN_MONTH.match(name)
+        )
+        periods |= dict.fromkeys(months, Period(months=1, to_date=True))
     _complete(periods, names, [cell.text for _, cell in captions], titles)
     by_column = {column: Header(names[column], parts[column], periods.get(column)) for column in parts}
     return Headers(by_column, tuple(sorted(captions)))

@@ -38,7 +38,7 @@ def read_digits(items: list[Item], cubes: Sequence[Cube]) -> list[Item]:
             if len(periods := {found[order] for order in orders}) > 1:
                 raise either(f"'{''.join(item.text for item in run)}'", sorted(map(describe, periods)))
             read[start:end] = [_date(run, periods.pop())]
-        elif len(run) == 3:
+        elif len(run) == 3 and all(item.role != "word" for item in run):
             read[start:end] = _pair(run, years, cubes)
     return _days_not_years(read, years) if any(cube.dates for cube in cubes) else read
 
@@ -55,7 +55,7 @@ def _runs(items: list[Item]) -> list[tuple[int, int]]:
     """Where whole numbers are joined by slashes or hyphens, with no spaces."""
 
     def is_digits(place: int) -> bool:
-        return place < len(items) and items[place].role in ("number", "date") and items[place].text.isdigit()
+        return place < len(items) and items[place].text.isdigit() and not items[place].link
 
     runs, start = [], 0
     while start < len(items):
@@ -80,7 +80,16 @@ def _readings(items: list[Item], start: int, end: int) -> dict[str, Period]:
     is_fraction = len(parts) == 2 and (
         marks != {"/"} or beside & _ARITHMETIC or (end < len(items) and items[end].role == "of")
     )
-    if is_fraction or len(marks) > 1 or len(parts) > 3 or (len(parts) == 3 and len(parts[2]) not in (2, 4)):
+    is_name = all(
+        item.role == "word" for item in items[start:end]
+    )  # a lease of 5/10 years, a plan called 24/7
+    if (
+        is_fraction
+        or is_name
+        or len(marks) > 1
+        or len(parts) > 3
+        or (len(parts) == 3 and len(parts[2]) not in (2, 4))
+    ):
         return {}
     year = full_year(parts[2]) if len(parts) == 3 else None
     first, second = int(parts[0]), int(parts[1])

@@ -44,6 +44,7 @@ def read_landmarks(items: list[Item], cube: Cube) -> list[Item]:
         _report_month(sentence, cube, timeline)
         _running_year(sentence, cube, timeline)
         _require_length(sentence, cube)
+        _whole_years(sentence, timeline)
     else:
         _title_length(sentence, cube)
     return sentence.items
@@ -128,6 +129,16 @@ def _require_length(sentence: Sentence, cube: Cube) -> None:
             "The table does not say how many months its year to date has. "
             "Spell out the calculation, as in 'YTD rent / 8 * 12'."
         )
+
+
+def _whole_years(sentence: Sentence, timeline: Timeline) -> None:
+    """Where only the latest year is split into quarters, growth year on year is between whole years."""
+    if not sentence.has("yoy") or sentence.has("date", "year", "quarter", "month", "period"):
+        return
+    years = [period for period in timeline.labels if timeline.length(period) == 12 and not period.to_date]
+    ends = timeline.period_ends(1, None) or [p for p in timeline.labels if p.quarter]
+    if len(years) > 1 and ends and not timeline.has_previous(ends[-1], 12):
+        sentence.items.append(dated(max(years, key=timeline.order), []))
 
 
 def _title_length(sentence: Sentence, cube: Cube) -> None:

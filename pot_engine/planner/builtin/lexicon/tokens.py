@@ -54,6 +54,7 @@ _OWN_MONTH = re.compile(
     rf"|: ?(?={MONTH}))",
     re.I,
 )
+_CLOSING_RATE = re.compile(r"\b(?:month|period)[- ]end(?= (?:spot |exchange |fx )?rates?\b)", re.I)
 # The month, and not the verb.
 _MAY = re.compile(
     r"(?<!\bwe )(?<!\bit )(?<!\bthat )(?<!\bthey )(?<!\bwhich )\bmay\b"
@@ -124,6 +125,7 @@ def tokenize(text: str) -> list[Token]:
     ).replace("FYFY", "FY")
     text = _YEARS.sub(_span_of_years, _PENSION_PLAN.sub(r"\1\2", text))
     text = _WEEK.sub(lambda match: "week ending" if match[1] in "eE" else "week commencing", text)
+    text = _CLOSING_RATE.sub("closing", text)
     text = _MAY.sub("May", _OWN_MONTH.sub(lambda match: "" if ":" in match[0] else "MTD", text))
     tokens: list[Token] = []
     position = 0

@@ -65,8 +65,8 @@ class Timeline:
     `year` is the year of the table's title, for periods that have none. `fiscal_start` is the first
     month of the fiscal year. With `sparse`, as in a ledger, a month may have nothing in it.
     A day in one of the months `year_ends` may stand for its year. Where the table `names_years`,
-    in a field of their own, a year is whatever rows it has. Where it `is_position`, as a balance
-    sheet is, a year or a quarter is its last day.
+    in a field of their own, or `is_schedule` of a loan's whole life, a year is whatever rows it has.
+    Where it `is_position`, as a balance sheet is, a year or a quarter is its last day.
     """
 
     def __init__(
@@ -78,7 +78,7 @@ class Timeline:
         year_ends: frozenset[int | None],
     ) -> None:
         self._year_ends = year_ends
-        self.names_years = self.is_position = False
+        self.names_years = self.is_position = self.is_schedule = False
         self.title_months: set[int] = set()
         self.labels, self.fiscal_start, self.sparse = labels, fiscal_start, sparse
         self._full = self._with_years(year)
@@ -220,8 +220,11 @@ class Timeline:
                 end = self._run(full)[1]
                 if closing := [p for p in self.labels if p.month and self.run(p)[1] == end]:
                     return closing[-1]
+        start, end = self._run(asked)
+        is_partial = not asked.day and any(start <= a and b <= end for a, b in self._runs.values())
+        lack = "only part of" if is_partial and asked.year and not asked.to_date else "no figures for"
         raise Unclear(
-            f"The table has no figures for {describe(asked)}: it covers {self.covered()}. Name one of those."
+            f"The table has {lack} {describe(asked)}: it covers {self.covered()}. Name one of those."
         )
 
     def _read_otherwise(self, asked: Period) -> Period | None:
@@ -291,7 +294,7 @@ class Timeline:
     def _tiles(self, period: Period) -> list[Period]:
         start, end = self._run(period)
         inside = [p for p, (a, b) in self._runs.items() if start <= a and b <= end and not p.to_date]
-        if self.sparse or (self.names_years and end - start == 11):
+        if self.sparse or ((self.names_years or self.is_schedule) and end - start == 11):
             return inside
         if period.day and period.day < 28:
             return []
