@@ -41,7 +41,7 @@ def _settle_little_words(sentence: Sentence) -> None:
     for at, item in enumerate(items):
         before, after, text = sentence.role(at - 1), sentence.role(at + 1), item.text.lower()
         amount = items[at + 1].amount if after == "number" else None
-        if text == "#" and at == 0 and after in ("word", "of"):
+        if text == "#" and at == 0 and after in ("word", "of") and stem_of(items[1]) != "1":
             items[at] = replace(item, role="count")
         elif (
             text == "no" and after == "word" and before in ("with", "is", "does")
@@ -81,7 +81,9 @@ def _settle_phrases(sentence: Sentence) -> None:
             items[at] = replace(item, role="who")
         elif text in ("no", "number") and at == 0 and len(items) > 2 and items[1].text == "of":
             items[:2] = [replace(item, role="count")]
-        elif text == "-" and before in ("word", "when") and after == "word" and sentence.role(0) == "percent":
+        elif (
+            text == "-" and before == after == "word" and stem_of(items[at - 1]) in ("used", "left", "spent")
+        ):
             items[at] = replace(item, role="comma")  # "% of budget used - travel"
         elif (
             text == "half"

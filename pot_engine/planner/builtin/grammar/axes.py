@@ -6,14 +6,14 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from pot_engine.planner.builtin.grammar.sentence import Sentence, stem_of
+from pot_engine.planner.builtin.grammar.sentence import Sentence, links_of, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.query import Axis
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, either
 from pot_engine.planner.builtin.tables.timeline import GRAINS
 
-Use = Literal["by", "per", "which", "count"]
+Use = Literal["by", "per", "which", "count", "within"]
 _USES: dict[str, Use] = {
     **dict.fromkeys(("by", "each"), "by"),
     **dict.fromkeys(
@@ -44,6 +44,7 @@ class Ranking:
     is_spread: bool = False
     word: str = ""
     after_share: bool = False
+    wants_figure: bool = False
 
 
 def read_axes(sentence: Sentence, names: Names) -> dict[Use, Axis]:
@@ -62,6 +63,11 @@ def read_axes(sentence: Sentence, names: Names) -> dict[Use, Axis]:
             )
             axis, size = _axis_at(sentence, start, names, role)
             sentence.cut(start, start + size)
+            if axis and role == "by" and sentence.role(start) == "and":  # "by vendor and category"
+                second, size = _axis_at(sentence, start + 1, names, role)
+                if second:
+                    axes["within"] = second
+                    sentence.cut(start, start + 1 + size)
             if axis and role in ("by", "each", "per"):
                 sentence.cut(at, at + 1)
                 at -= 1
@@ -83,6 +89,13 @@ def _axis_at(sentence: Sentence, start: int, names: Names, after: str) -> tuple[
         and given.kind == "field"
     ):
         return Axis(given), 1
+    if (
+        sentence.role(start) == "day"
+        and sentence.items[start].text.lower() == "day"
+        and after != "count"
+        and (day := _day_field(names))
+    ):
+        return Axis(day), 1
     is_word = sentence.role(start) in ("currency", "day")
     end = start + 1 if is_word else min(sentence.skip(start, "word"), start + 3)
     words = [item.tokens[0].stem for item in sentence.items[start:end]]
@@ -123,10 +136,35 @@ def _axis_at(sentence: Sentence, start: int, names: Names, after: str) -> tuple[
     return None, 0
 
 
+def _are_alike(fields: set[Link], names: Names) -> bool:
+    """Whether two columns hold the code and the name of the same things."""
+    if (
+        len(fields) != 2
+        or len({link.table for link in fields}) > 1
+        or any(link.column is None for link in fields)
+    ):
+        return False
+    cube = names.cubes[next(iter(fields)).table or 0]
+    first, second = (cube.columns[link.column or 0].values[:2000] for link in fields)
+    return len(set(first)) == len(set(second)) == len(set(zip(first, second, strict=True)))
+
+
+def _day_field(names: Names) -> Link | None:
+    """The one column of dates, in a ledger with no column that is called "Day"."""
+    cube = next(iter(names.cubes.values()), None)
+    is_named = any(
+        name.link.table is not None and name.stems == {"day"} for name in names.by_stem.get("day", ())
+    )
+    if cube is None or len(names.cubes) > 1 or len(cube.dates) != 1 or cube.itemised or is_named:
+        return None
+    return Link("field", cube.columns[cube.dates[0]].name, cube.position, column=cube.dates[0])
+
+
 def _field(names: Names, words: frozenset[str], by_name: bool = False) -> Link | None:
     fits = [m for m in find_matches(names, words) if m.link.kind in ("field", "kind") and m.words == words]
     fits = [match for match in fits if match.link.kind == "field"] or fits
     best = {match.link for match in fits if match.cost == fits[0].cost}
+    by_name = by_name or _are_alike(best, names)
     best = {link for link in best if ("name" in names.vocabulary.stems(link.text)) == by_name} or best
     if len(best) > 1:
         raise either(f"'{' '.join(words)}'", sorted(link.text for link in best))
@@ -162,6 +200,7 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
         word=sentence.items[at].text.lower().removesuffix(" single"),
     )
     ranking = replace(ranking, after_share=any(i.role in ("share", "percent") for i in sentence.items[:at]))
+    ranking = replace(ranking, wants_figure=_wants_figure(sentence, at, names))
     is_loss = any(item.text.lower() in ("loss", "losses") for item in sentence.items[at + 1 : at + 3])
     if is_loss and any(
         m.link.kind == "row" and re.search(r"profit|income", m.link.text, re.I)
@@ -192,6 +231,17 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
             ranking = replace(ranking, count=0, is_list=True)
     sentence.take(*_RANKING, "first")
     return ranking
+
+
+def _wants_figure(sentence: Sentence, at: int, names: Names) -> bool:
+    """ "Revenue of the top customer" and "top customer's share" ask for the figure, and not for the name."""
+    if sentence.has("which", "who", "what_time", "by"):
+        return False
+    is_owned = sentence.role(at - 1) in ("of", "in", "from") and any(
+        link.kind in ("column", "metric") for link in links_of(sentence.items[:at], names)
+    )
+    has_share = sentence.role(at + 1) == "word" and sentence.role(at + 2) in ("share", "share_of")
+    return is_owned or has_share or sentence.role(0) == "how_much"
 
 
 def _noun(sentence: Sentence, at: int, names: Names) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 
 from pot_engine.planner.builtin.grammar.axes import Ranking, Use, read_axes, read_ranking
@@ -14,7 +15,7 @@ from pot_engine.planner.builtin.grammar.comparisons import (
 )
 from pot_engine.planner.builtin.grammar.phrases import Phrases
 from pot_engine.planner.builtin.grammar.relations import CHANGING
-from pot_engine.planner.builtin.grammar.sentence import Sentence, has_words, stem_of
+from pot_engine.planner.builtin.grammar.sentence import Sentence, has_words, links_of, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.query import (
@@ -56,6 +57,7 @@ class Cues:
     apart: bool
     beside_average: tuple[str, ...] = ()
     who_verb: str = ""
+    manner: str = ""
     asks_name: bool = False
 
     @property
@@ -71,6 +73,7 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
     join_comparatives(sentence)
     if not sentence.has("percent", "share", "share_of"):  # "top vendor by count"
         sentence.items = [replace(i, role="count") if i.role == "by_count" else i for i in sentence.items]
+    manner = _manner(sentence)
     beside_average = _read_beside_average(sentence)
     axes = read_axes(sentence, names)
     ranking = read_ranking(sentence, names)
@@ -85,14 +88,16 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
     asks_who = bool(sentence.take("who"))
     asks_which = bool(sentence.take("which")) or asks_who or "which" in axes
     quantifier = next(("any" if item.role == "any" else "all" for item in sentence.take("any", "every")), "")
+    is_of_documents = not (asks_which or ranking) and _is_of_documents(sentence, names)
     limits = read_limits(sentence, names)
     counts_members = _counts_members(sentence, names)
     counts = bool(sentence.take("count"))
     sentence.take(*(("distinct",) if counts or asks_which else ()), "each")
-    if sentence.take("parts") and "which" not in axes:
+    if sentence.take("parts") and not axes.keys() & {"which", "per"}:
         axes.setdefault("by", Axis(Link("kind", "component")))
     return Cues(
         axes=axes,
+        manner=manner,
         asks_name=asks_name,
         who_verb=verb,
         beside_average=beside_average,
@@ -106,11 +111,35 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
         counts=counts,
         counts_members=counts_members,
         names_documents=any(is_plural_document(item, names) for item in sentence.items),
-        sums=sentence.has("sum", "how_much") or any(i.text.lower() == "total" for i in sentence.items[:4]),
+        sums=is_of_documents
+        or sentence.has("sum", "how_much")
+        or any(i.text.lower() == "total" for i in sentence.items[:4]),
         absolute=not sentence.has("percent") and bool(sentence.take("absolute")),
         as_rate=is_fast or any(limit.amount.percent and not limit.subject for limit in limits),
         apart=sentence.has("respectively") or (ranking is not None and sentence.has("or")),
         average=_read_average(sentence, names),
+    )
+
+
+def _manner(sentence: Sentence) -> str:
+    texts = [item.text.lower() for item in sentence.items]
+    if any(text.startswith(("cumulative", "running")) for text in texts) and sentence.has("sum"):
+        return "running" if sentence.has("by", "each", "per", "monthly", "quarterly") else ""
+    if "mix" in texts:
+        return "mix"
+    at = sentence.find("percent")
+    is_bare = (
+        at is not None and sentence.role(at + 1) == "word" and not sentence.has("share", "share_of", "of")
+    )
+    return "own" if is_bare and at is not None and re.search(r"ed$|paid|due|late|time", texts[at + 1]) else ""
+
+
+def _is_of_documents(sentence: Sentence, names: Names) -> bool:
+    """ "Revenue from orders over 500" is one total, where "orders over 500" is a list."""
+    at = next((at for at, item in enumerate(sentence.items) if is_plural_document(item, names)), 0)
+    joint = sentence.find("from", "in", "of")
+    return bool(joint and joint < at) and any(
+        link.kind == "column" for link in links_of(sentence.items[:joint], names)
     )
 
 

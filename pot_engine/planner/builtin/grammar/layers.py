@@ -9,6 +9,7 @@ from decimal import Decimal
 from pot_engine.planner.builtin.grammar.axes import Ranking
 from pot_engine.planner.builtin.grammar.cues import Average, Cues
 from pot_engine.planner.builtin.grammar.measure import MEASURE
+from pot_engine.planner.builtin.grammar.merit import direction_of
 from pot_engine.planner.builtin.lexicon.tokens import ZERO, Amount
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
@@ -45,6 +46,8 @@ class Layers:
     def around(self, measure: Expression, tests: tuple[Test, ...]) -> Expression:
         cues = self.cues
         measure = self._prorated(measure)
+        if cues.manner and (cues.axes or cues.ranking or cues.manner == "mix"):
+            measure = _marked(measure, cues.manner)
         if cues.asks_when and not (cues.ranking or tests):
             return self._date_of(measure)
         if any(limit.counts for limit in cues.limits):
@@ -69,7 +72,7 @@ class Layers:
         measure = Apply("abs", measure) if cues.absolute and not isinstance(measure, Change) else measure
         tests = tuple(replace(test, left=measure) if test.left is MEASURE else test for test in tests)
         answer = self._over_members(measure, axis, tests)
-        for breakdown in filter(None, (self.axes.get("per"), self.axes.get("by"))):
+        for breakdown in filter(None, map(self.axes.get, ("per", "within", "by"))):
             answer = Series(answer, breakdown)
         return answer
 
@@ -123,6 +126,8 @@ class Layers:
             ):
                 return None, measure, tests  # "what % of invoices are over 500"
             measure = rest
+            if cues.who_verb and isinstance(rest, Term) and not (cues.ranking or tests):
+                measure = rest.dropping(*rest.of_kind("metric"))  # the verb of "who sold it"
             if axis and (link := axis.link):
                 tests = tuple(test if test.left is MEASURE else _dropping(test, link) for test in tests)
         asks_one = cues.sums or cues.counts or cues.average or cues.is_yes_no or cues.ranking or self.axes
@@ -216,6 +221,9 @@ class Layers:
             )
         parties = self.names.vocabulary.of_class("party") if self.cues.asks_who else frozenset()
         people = [m.link for m in find_matches(self.names, parties) if m.link.kind == "field" and m.is_whole]
+        side = {"bought": "customer", "ordered": "customer", "sold": "rep"}.get(self.cues.who_verb, "")
+        if side and len(set(people)) > 1:
+            people = [link for link in people if self.names.cubes[link.table or 0].is_named(link.text, side)]
         if len(set(people)) == 1:
             return Axis(people[0]), measure
         for term in terms(measure):
@@ -248,6 +256,10 @@ class Layers:
         values = [link for term in terms(measure) for link in term.of_kind("value")]
         is_one = any(self.names.cubes[link.table or 0].is_key(link.column or 0) for link in values)
         return is_one and any(link.text.lower() == verb for link in values)
+
+    def _is_state(self, value: Link) -> bool:
+        name = self.names.cubes[value.table or 0].columns[value.column or 0].name
+        return "status" in name.lower() or value.text.lower() in ("y", "yes")
 
     def _date_of(self, measure: Expression) -> Expression:
         if not isinstance(measure, Term):
@@ -284,6 +296,16 @@ class Layers:
             values = (
                 measure.of_kind("value") if isinstance(measure, Term) and not _has_measure(measure) else []
             )
+            states = [link for link in values if self._is_state(link)]
+            if (
+                isinstance(measure, Term) and "all" in measure.loose and len(states) == 1
+            ):  # "are all approved"
+                others = replace(measure.dropping(*states), without=(*states,), loose=frozenset(["row"]))
+                return (
+                    Test("==", Count(others), Number(ZERO))
+                    if not measure.without
+                    else Apply("truth", measure)
+                )
             keys = [link for link in values if self.names.cubes[link.table or 0].is_key(link.column or 0)]
             if len(keys) == 1 and isinstance(measure, Term) and (len(values) > 1 or measure.without):
                 return Test(
@@ -299,29 +321,6 @@ class Layers:
             raise Unclear("Ask one yes-or-no question at a time, with 'any' or 'every' for several rows.")
         return tests[0]
 
-    def _direction(self, measure: Expression, ranking: Ranking) -> int:
-        """ "Best" and "worst" are the largest and smallest only of something that one wants more of."""
-        if ranking.direction and not ranking.is_best:
-            return ranking.direction
-        vocabulary = self.names.vocabulary
-        first = next(terms(measure), Term())
-        texts = [link.text for link in first.of_kind("row", "section", "column", "metric")]
-        words = first.loose.union(*map(vocabulary.stems, texts))
-        is_gap = isinstance(measure, Arithmetic) and measure.op in ("-", "over", "above")
-        is_cost = bool(words & vocabulary.of_class("cost")) and not any(
-            link.kind == "metric" and "churn" not in words for link in first.links
-        )
-        is_overrun = is_gap and not words & vocabulary.of_class("income")
-        if (
-            is_overrun
-            and not is_cost
-            and not any(c.has_class(" ".join(c.titles), "cost") for c in self.names.cubes.values())
-        ):
-            raise Ambiguous(
-                "It is not clear whether more is better here. Ask for the largest or the smallest."
-            )
-        return -1 if (is_cost or is_overrun) == ranking.is_best else 1
-
     def _ranked(
         self, measure: Expression, axis: Axis | None, tests: tuple[Test, ...], ranking: Ranking
     ) -> Expression:
@@ -330,9 +329,10 @@ class Layers:
             or self.cues.asks_when
             or (axis is not None and not (axis.link and self._is_document(axis.link)))
         )
+        wants_name = wants_name and not ranking.wants_figure
         if axis is None:
             axis = self.axes.pop("per", None) or (self.axes.pop("by", None) if ranking.is_list else None)
-        direction = self._direction(measure, ranking)
+        direction = direction_of(measure, ranking, self.names)
         if (
             isinstance(measure, Share)
             and measure.whole is None
@@ -374,6 +374,17 @@ def _differ_in_rows(measure: Arithmetic) -> bool:
         for side in (measure.left, measure.right)
     ]
     return measure.op != "+" and all(sides) and sides[0] != sides[1]
+
+
+def _marked(measure: Expression, manner: str) -> Expression:
+    """Mark a figure as `running`, or a share as a `mix` or as of each member's `own` total."""
+
+    def mark(term: Term) -> Term:
+        return replace(term, loose=term.loose | {manner})
+
+    if manner == "running":
+        return mark(measure) if isinstance(measure, Term) else measure
+    return map_terms(measure, mark) if isinstance(measure, Share) and measure.whole is None else measure
 
 
 def _counted(measure: Expression) -> Expression:

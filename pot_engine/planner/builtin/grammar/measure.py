@@ -220,7 +220,7 @@ def _take_appraisal(sentence: Sentence, names: Names) -> Appraisal | None:
     rates = [
         i for i in sentence.items if i.amount and i.amount.percent and (functions == {"npv"} or is_discounted)
     ][:1]
-    idle = names.vocabulary.of_class("appraisal")
+    idle = names.vocabulary.of_class("appraisal") | ({"discounted"} if is_discounted else set())
     sentence.items = [
         item
         for item in sentence.items

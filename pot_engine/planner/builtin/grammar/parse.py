@@ -24,6 +24,7 @@ from pot_engine.planner.builtin.grammar.picks import read_pick
 from pot_engine.planner.builtin.grammar.plans import read_plans
 from pot_engine.planner.builtin.grammar.rewording import reword
 from pot_engine.planner.builtin.grammar.sentence import Sentence
+from pot_engine.planner.builtin.grammar.shorthand import read_shorthand
 from pot_engine.planner.builtin.grammar.stated import read_definition
 from pot_engine.planner.builtin.grammar.suppositions import read_adjustments, read_effect
 from pot_engine.planner.builtin.grammar.times import read_calendar
@@ -39,6 +40,7 @@ from pot_engine.planner.builtin.refusals import Ambiguous
 def parse(items: list[Item], names: Names) -> Expression:
     sentence = Sentence(read_calendar(items, names))
     read_asides(sentence, names)
+    sentence.items = read_shorthand(sentence.items, names)
     for read_idiom in (
         read_plans,
         read_column_phrases,

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from decimal import Decimal
 
 from pot_engine.planner.builtin.grammar.sentence import (
     WEAK,
@@ -66,12 +67,24 @@ class Phrases:
             rest = [*items[:at], *items[end:]]
             if named.of_kind("value") and not named.of_kind("row", "column", "metric"):
                 facets = {link.facet for term in terms(self.expression(rest)) for link in term.links}
+                if item.role == "net_of" and not self._offsets(named):
+                    raise Unclear(
+                        f"Write 'excluding' or 'less' in place of '{item.text}': those rows are not negative."
+                    )
                 if not facets & {link.facet for link in named.of_kind("value")}:
                     return rest
                 if item.role == "including" and not any(each.role == "not" for each in rest):
                     return self._with_values(rest, said, named)
                 raise Unclear(f"Name each kind to add up, as in 'A and B', in place of '{item.text}'.")
         return items
+
+    def _offsets(self, named: Term) -> bool:
+        """Whether a sum nets these rows off, since they are negative or have a column of their own."""
+        link = named.of_kind("value")[0]
+        cube = self.names.cubes[link.table or 0]
+        rows = [row for row in cube.body if cube.columns[link.column or 0].values[row] in link.values]
+        cells = (cube.columns[index].values[row] for row in rows for index in cube.measures)
+        return any(cell is None or (isinstance(cell, Decimal) and cell < 0) for cell in cells)
 
     def _with_values(self, rest: list[Item], said: list[Item], named: Term) -> list[Item]:
         """ "Open including on hold" is both values. "Cash including petty cash" has it already."""

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, stem_of
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, links_of, stem_of
+from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Ambiguous
@@ -32,7 +33,7 @@ def is_reaching(item: Item, names: Names) -> bool:
 
 def _verdict(sentence: Sentence, target: int, names: Names) -> None:
     """To hit a target is to do at least as well, which for a cost is to spend no more."""
-    items, of_class = sentence.items, names.vocabulary.of_class
+    items = sentence.items
     at = target - 1
     while at >= max(target - 4, 0) and not (
         stem_of(items[at]) in ("beat", "miss", "missed") or is_reaching(items[at], names)
@@ -45,15 +46,9 @@ def _verdict(sentence: Sentence, target: int, names: Names) -> None:
         return
     is_good = (verb in ("miss", "missed")) == negated
     between = items[at + 1 : target]
-    said = set(map(stem_of, items))
-    words = {
-        w for cube in names.cubes.values() for i in cube.measures for w in cube.words(cube.columns[i].name)
-    }
-    earned = of_class("income") | {"booking", "quota"}
-    is_earned = not said & of_class("cost") and bool(
-        said & words & earned or (words & earned and not words & of_class("cost") and "actual" not in words)
-    )
-    if (is_earned and stem_of(items[target]) != "budget") or (is_earned and said & words & earned):
+    if actual := _earnings(sentence, stem_of(items[target]), names):
+        is_named = any(link.kind in ("column", "row") for link in links_of([*items[:at], *between], names))
+        between = between if is_named else [*between, Item("link", (), link=actual)]
         role = "below" if not is_good else "above" if verb == "beat" else "at_least"
         items[at - negated : target] = [*between, Item(role, ())]
     else:
@@ -61,6 +56,25 @@ def _verdict(sentence: Sentence, target: int, names: Names) -> None:
         verdict = Item("favorable" if is_good else "adverse", kept)
         inclusive = [Item("inclusive", ())] if is_good and verb != "beat" else []
         items[at - negated : target] = [*between, *inclusive, verdict]
+
+
+def _earnings(sentence: Sentence, target: str, names: Names) -> Link | None:
+    """The column that a target is for, where more of it is surely better."""
+    of_class = names.vocabulary.of_class
+    found = [m.link for m in find_matches(names, frozenset(["actual"])) if m.link.kind == "column"]
+    if len(names.cubes) != 1 or set(map(stem_of, sentence.items)) & of_class("cost"):
+        return None
+    (cube,) = names.cubes.values()
+    earned = of_class("income") | {"booking"}
+    columns = [i for i in cube.measures if cube.words(cube.columns[i].name) & earned]
+    columns = sorted(found[0].members) if found else columns
+    if len(columns) != 1:
+        return None
+    words, title = cube.words(cube.columns[columns[0]].name), cube.words(" ".join(cube.titles))
+    is_sales = target != "budget" and title & {"sale", "revenue"} and not title & of_class("cost")
+    if words & of_class("cost") or not (words & earned or target == "quota" or is_sales):
+        return None
+    return Link("column", cube.columns[columns[0]].name, cube.position, frozenset(columns))
 
 
 def _distance(sentence: Sentence, names: Names) -> None:

@@ -9,12 +9,18 @@ from decimal import Decimal
 from pot_engine.planner.builtin.grammar.comparisons import OPERATORS, is_plural_document
 from pot_engine.planner.builtin.grammar.plans import is_reaching
 from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_content, has_words, stem_of
+from pot_engine.planner.builtin.grammar.sentence import (
+    WEAK,
+    Sentence,
+    has_content,
+    has_words,
+    links_of,
+    stem_of,
+)
 from pot_engine.planner.builtin.lexicon.tokens import Amount, word_token
-from pot_engine.planner.builtin.links.linking import find_matches, link_words
-from pot_engine.planner.builtin.links.names import Link, Names
+from pot_engine.planner.builtin.links.linking import find_matches
+from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
-from pot_engine.planner.builtin.refusals import Unclear
 
 _MULTIPLES = {"double": 2, "twice": 2, "triple": 3, "treble": 3}
 _EXTREMES = ("most", "least", "worst", "top", "bottom", "rank")
@@ -48,15 +54,8 @@ def _is_free(item: Item, names: Names, *words: str) -> bool:
     return item.role == "word" and stem_of(item) in words and stem_of(item) not in names.label_words
 
 
-def _links(items: list[Item], names: Names) -> tuple[Link, ...]:
-    try:
-        return link_words(names, [t for item in items if item.role == "word" for t in item.tokens]).links
-    except Unclear:
-        return ()
-
-
 def _kinds(items: list[Item], names: Names) -> list[str]:
-    return [link.kind for link in _links(items, names)] if all(i.role == "word" for i in items) else []
+    return [link.kind for link in links_of(items, names)] if all(i.role == "word" for i in items) else []
 
 
 def _loose_ends(sentence: Sentence, names: Names) -> None:
@@ -167,10 +166,10 @@ def _bare_ratio(sentence: Sentence, names: Names) -> None:
     plain = (*WEAK - {"from"}, "word", "when", "percent")
     if not at or sentence.role(at + 1) != "word" or any(item.role not in plain for item in items):
         return
-    sides = [_links(side, names) for side in (items[:at], items[at + 1 :])]
+    sides = [links_of(side, names) for side in (items[:at], items[at + 1 :])]
     if any(len(side) != 1 or side[0].kind not in ("row", "metric") for side in sides) or sides[0] == sides[1]:
         return
-    if items[at].role == "word" and any("to" in link.text.lower().split() for link in _links(items, names)):
+    if items[at].role == "word" and any("to" in link.text.lower().split() for link in links_of(items, names)):
         return
     if set(names.vocabulary.stems(sides[1][0].text)) & names.vocabulary.of_class("income"):
         is_ratio = items[at].text == "to"
@@ -187,7 +186,7 @@ def _how_many_more(sentence: Sentence, names: Names) -> None:
         del items[1]
     elif sentence.role(0) == "count" and sentence.role(2) == "word":
         noun, first, second = items[2], items[3:than], items[than + 1 :]
-        kinds = {link.kind for link in _links([noun], names)}
+        kinds = {link.kind for link in links_of([noun], names)}
         if (
             has_content(first)
             and (is_plural_document(noun, names) or kinds == {"field"})
@@ -235,7 +234,7 @@ def _field_of_extreme(sentence: Sentence, names: Names) -> None:
     cube = names.cubes[fits[0].link.table or 0]
     groups = [
         link
-        for link in _links(items[at + 1 : sentence.skip(at + 1, "word")], names)
+        for link in links_of(items[at + 1 : sentence.skip(at + 1, "word")], names)
         if link.kind == "field" and link.column not in cube.dates and not cube.is_key(link.column or 0)
         if not cube.has_class(link.text, "document")
     ]
@@ -265,7 +264,7 @@ def _made_a_loss(sentence: Sentence, names: Names) -> None:
         replace(said, tokens=(word_token(word, said.text),)) for word in ("profit", "income", "surplus")
     ]
     for word in (said, *others * is_loss):
-        links = _links([word if item is said else item for item in words], names)
+        links = links_of([word if item is said else item for item in words], names)
         if any(
             link.kind == "row" and re.search(r"profit|income|gain|surplus|ebit", link.text, re.I)
             for link in links
@@ -282,7 +281,7 @@ def _gloss(sentence: Sentence, names: Names) -> None:
     if not start or end is None or start < 2 or sentence.role(start - 2) != "not":
         return
     inside = [replace(item, role="and") if item.role == "plus" else item for item in items[start + 1 : end]]
-    named = [_links([item], names) for item in (items[start - 1], *inside) if item.role == "word"]
+    named = [links_of([item], names) for item in (items[start - 1], *inside) if item.role == "word"]
     facets = {link.facet for links in named for link in links}
     if (
         len(facets) == 1

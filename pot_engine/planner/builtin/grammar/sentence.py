@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from pot_engine.planner.builtin.links.linking import link_words
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.query import Test
@@ -66,6 +67,14 @@ def has_content(items: Sequence[Item]) -> bool:
 
 def has_words(items: Sequence[Item]) -> bool:
     return any(item.role in ("word", "link") for item in items)
+
+
+def links_of(items: Sequence[Item], names: Names) -> tuple[Link, ...]:
+    """What the words among `items` name together, or nothing if that is not clear."""
+    try:
+        return link_words(names, [t for item in items if item.role == "word" for t in item.tokens]).links
+    except Unclear:
+        return ()
 
 
 def split(items: Sequence[Item], *roles: str) -> list[list[Item]]:

@@ -1,0 +1,30 @@
+"""Which end of a ranking "best" and "worst" mean."""
+
+from __future__ import annotations
+
+from pot_engine.planner.builtin.grammar.axes import Ranking
+from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.query import Arithmetic, Expression, Term, terms
+from pot_engine.planner.builtin.refusals import Ambiguous
+
+
+def direction_of(measure: Expression, ranking: Ranking, names: Names) -> int:
+    """ "Best" and "worst" are the largest and smallest only of something that one wants more of."""
+    if ranking.direction and not ranking.is_best:
+        return ranking.direction
+    vocabulary = names.vocabulary
+    first = next(terms(measure), Term())
+    texts = [link.text for link in first.of_kind("row", "section", "column", "metric")]
+    words = first.loose.union(*map(vocabulary.stems, texts))
+    is_gap = isinstance(measure, Arithmetic) and measure.op in ("-", "over", "above")
+    is_cost = bool(words & vocabulary.of_class("cost")) and not any(
+        link.kind == "metric" and "churn" not in words for link in first.links
+    )
+    is_overrun = is_gap and not words & vocabulary.of_class("income")
+    if (
+        is_overrun
+        and not is_cost
+        and not any(c.has_class(" ".join(c.titles), "cost") for c in names.cubes.values())
+    ):
+        raise Ambiguous("It is not clear whether more is better here. Ask for the largest or the smallest.")
+    return -1 if (is_cost or is_overrun) == ranking.is_best else 1

@@ -1,0 +1,176 @@
+"""The marks and turns of quick typing: "revenue - North", "#1 customer", "of those, what % were paid"."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from decimal import Decimal
+
+from pot_engine.planner.builtin.grammar.comparisons import OPERATORS, is_plural_document
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, links_of, stem_of
+from pot_engine.planner.builtin.lexicon.tokens import Amount
+from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.refusals import Ambiguous
+
+_COUNTED = ("order", "transaction", "invoice", "bill", "deal", "entry")
+_EXTREMES = ("most", "least", "worst", "top", "bottom", "rank")
+
+
+def read_shorthand(items: list[Item], names: Names) -> list[Item]:
+    sentence = Sentence(items)
+    for read in (_dash, _slash, _places, _fronted_whole, _left_out, _openings, _documents, _named_rate):
+        read(sentence, names)
+    return sentence.items
+
+
+def _coordinates(items: list[Item], names: Names) -> set[object]:
+    """What a phrase fixes. Anything that is not understood counts as everything that it might be."""
+    links = links_of(items, names)
+    found: set[object] = {link.facet for link in links if link.kind not in ("field", "kind")}
+    is_figure = any(link.kind in ("metric", "figure") for link in links)
+    if is_figure or any(item.role in ("number", "link") for item in items):
+        found |= {("row", None), ("column", None)}
+    return found | {"when" for item in items if item.when}
+
+
+def _dash(sentence: Sentence, names: Names) -> None:
+    """A dash subtracts only like from like. Between a figure and its place or time, it is a pause."""
+    items = sentence.items
+    marks = [at for at, item in enumerate(items) if item.role in ("minus", "plus", "times", "divide")]
+    if len(marks) != 1 or items[marks[0]].text != "-" or sentence.has("number"):
+        return
+    sides = items[: marks[0]], items[marks[0] + 1 :]
+    left, right = (_coordinates(side, names) for side in sides)
+    is_bare = not has_words(sides[1]) and not right
+    is_asked = right and not left and sentence.has("count", "percent", "average", "variance", *_EXTREMES)
+    if (left and right and not left & right) or is_bare or is_asked:
+        items[marks[0]] = replace(items[marks[0]], role="comma")
+
+
+def _slash(sentence: Sentence, names: Names) -> None:
+    """ "For North/West" is both of them."""
+    items = sentence.items
+    for at, item in enumerate(items[:-1]):
+        if item.text != "/" or item.role != "divide" or not at:
+            continue
+        left, right = (links_of([each], names) for each in (items[at - 1], items[at + 1]))
+        kinds = [link.kind for link in (*left, *right)]
+        if kinds == ["value", "value"] and left[0].facet == right[0].facet and sentence.role(at - 2) == "in":
+            items[at] = replace(item, role="divide" if sentence.has("ratio", "percent") else "and")
+
+
+def _places(sentence: Sentence, names: Names) -> None:
+    """ "#1", "number one" and "leading" are the top. "Low to high" turns a ranking round."""
+    items = sentence.items
+    for at, item in enumerate(items[:-2]):
+        is_first = item.text.lower() in ("#", "no", "number") and stem_of(items[at + 1]) == "1"
+        if is_first and sentence.role(at + 2) == "word" and sentence.role(at - 1) in ("", *WEAK):
+            items[at : at + 2] = [Item("most", ())]
+            break
+    for at, item in enumerate(items):
+        is_free = item.role == "word" and stem_of(item) not in names.table_words
+        if is_free and item.text.lower() in ("leading", "leads", "main") and not sentence.has(*_EXTREMES):
+            items[at] = replace(item, role="most")
+        elif item.role == "ascending":
+            items[at : at + 1] = [replace(item, role="rank"), Item("least", ())]
+            return
+
+
+def _fronted_whole(sentence: Sentence, names: Names) -> None:
+    """ "Out of all orders, what % were cancelled" names the whole first."""
+    items, comma, share = sentence.items, sentence.find("comma"), sentence.find("percent", "share", "count")
+    if sentence.role(0) not in ("share_of", "of") or not comma or not share or share < comma:
+        return
+    if sentence.role(share) == "count":
+        items[:] = [items[share], *items[1:comma], *items[share + 1 :]]
+    elif not has_words(items[comma:share]) and sentence.role(share + 1) != "of":
+        items[:] = [items[share], Item("of", ()), *items[1:comma], *items[share + 1 :]]
+
+
+def _left_out(sentence: Sentence, names: Names) -> None:
+    """ "If we exclude A", "don't include A", "leaving A out" and "with A removed" all leave it out."""
+    items = sentence.items
+    for at in reversed(range(1, len(items))):
+        if items[at].role == "not" and sentence.role(at - 1) in ("if", "after") and items[at].text != "not":
+            is_plain = sentence.role(at + 1) == "word" and not items[at].text.lower().endswith("nt")
+            items[at - is_plain : at] = []
+        elif items[at].role in ("including", "count") and sentence.role(at - 1) == "not":
+            items[at:] = items[at + (not sentence.has(*OPERATORS)) :]
+        elif items[at].role == "of" and items[at - 1].text == "net" and at > 1 and has_words(items[at:]):
+            items[at - 1 : at + 1] = [Item("net_of", items[at - 1].tokens + items[at].tokens)]
+        elif items[at].text == "bar" and sentence.has("all") and "bar" not in names.table_words:
+            items[at] = replace(items[at], role="not")
+    last = items[-1].text.lower() if items else ""
+    if last in ("out", "removed", "excluded") and last not in names.label_words:
+        start = len(items) - 1
+        while sentence.role(start - 1) == "word" and items[start - 1].text not in ("leaving", "leave"):
+            start -= 1
+        lead = items[start - 1].text.lower() if start else ""
+        if lead in ("leaving", "leave") or (lead == "with" and last != "out"):
+            items[start - 1 :] = [Item("not", items[-1].tokens), *items[start:-1]]
+
+
+def _openings(sentence: Sentence, names: Names) -> None:
+    """ "Is there" asks whether any is, and "is A or B bigger" asks which."""
+    items = sentence.items
+    if len(items) < 2:
+        return
+    if items[0].text.lower().endswith(" there") and items[0].role == "is" and not sentence.has("any"):
+        items[0] = replace(items[0], role="any")
+    elif items[0].role == "is" and items[-1].role in ("higher", "lower") and sentence.has("or"):
+        items.insert(0, Item("which", ()))
+    elif stem_of(items[-1]) == "date" and not sentence.has("what_time", "by", "which", "each"):
+        edges = (i.when for i in items if i.when and i.when.kind in ("first", "last") and not i.when.grain)
+        if any(edges) and any(len(cube.dates) == 1 for cube in names.cubes.values()):
+            items[:] = [Item("what_time", ()), *items[:-1]]
+
+
+def _documents(sentence: Sentence, names: Names) -> None:
+    """What a noun for the rows asks for: their names, their number, or an average of them."""
+    items = sentence.items
+    if not items or any(cube.itemised for cube in names.cubes.values()):
+        return
+    asks = sentence.has("which", "who", "count", "any", "sum", "how_much", "average", "percent", *_EXTREMES)
+    if is_plural_document(items[0], names) and sentence.role(1) == "with" and not asks:
+        test = sentence.find(*OPERATORS)
+        if test and sentence.role(test + 1) == "word":  # "orders where cost exceeds revenue"
+            items.insert(0, Item("which", ()))
+    for at, item in enumerate(items[1:-1], 1):
+        before, noun = items[at - 1], items[at + 1]
+        is_one = stem_of(noun) in _COUNTED and noun.tokens[0].word == stem_of(noun)
+        kinds = {link.kind for link in links_of(items, names)} if item.role == "per" else set()
+        if item.role == "per" and is_one and at + 2 == len(items) and not asks and "column" in kinds:
+            items[at:] = [Item("average", ())] if not sentence.has("by") else items[at:]
+        elif item.role == "per" and stem_of(before) in _COUNTED and is_plural_document(before, names):
+            is_bare = not has_words(items[: at - 1]) and not sentence.has("count", "sum", "how_much")
+            if is_bare and kinds <= {"field"}:  # "orders per month"
+                items.insert(at - 1, Item("count", ()))
+                return
+        elif stem_of(item) == "1" and is_one and before.role == "with":  # "reps with only one order"
+            items[at : at + 1] = [Item("equal", ()), Item("number", item.tokens, Amount(Decimal(1)))]
+            return
+        elif item.text == "no" and sentence.role(0) in ("which", "who", "count") and before.role == "with":
+            _require_rows(sentence, at, names)
+
+
+def _require_rows(sentence: Sentence, at: int, names: Names) -> None:
+    """ "Customers with no open orders" is not those with an order that is not open."""
+    run = sentence.items[at + 1 : sentence.skip(at + 1, "word")]
+    if run and is_plural_document(run[-1], names) and any(k.kind == "value" for k in links_of(run, names)):
+        said = " ".join(item.text for item in run)
+        raise Ambiguous(f"Those with no {said} cannot be listed. Ask which do have {said}.")
+
+
+def _named_rate(sentence: Sentence, names: Names) -> None:
+    """In "plus 20% VAT" and "commission at 5% on sales", the noun only names the percentage."""
+    items = sentence.items
+    nouns = (names.vocabulary.of_class("levy") | names.vocabulary.of_class("sales_tax")) - names.label_words
+    at = next((at for at, item in enumerate(items) if item.amount and item.amount.percent), None)
+    if at is None or sum(item.role == "number" for item in items) > 1 or sentence.has("if"):
+        return
+    if sentence.role(at - 1) in ("plus", "minus") and at + 2 == len(items) and stem_of(items[-1]) in nouns:
+        del items[-1]
+    start = sentence.skip(0, *WEAK)
+    is_named = at == start + 2 and stem_of(items[start]) in nouns and sentence.role(at - 1) in ("in", "of")
+    if is_named and sentence.role(at + 1) in ("in", "of") and has_words(items[at + 1 :]):
+        items[start : at + 2] = [items[at], Item("of", ())]
