@@ -5,6 +5,7 @@ from __future__ import annotations
 from pot_engine.planner.builtin.grammar.sentence import Sentence, stem_of
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.cube import Cube
 
 # The words of a question for an event, and the words that head a column of its dates.
@@ -25,6 +26,7 @@ _EVENTS = tuple(
         ("disposed disposal", "disposal disposed"),
     )
 )
+_AHEAD = frozenset(("due", "mature", "maturing", "expire", "expiring", "renew", "renewing"))
 # The little words that may end such a verb, as in "comes due" and "pay out".
 _BEFORE, _AFTER = frozenset(("come", "coming", "fall", "falling", "become")), frozenset(("out",))
 
@@ -42,6 +44,7 @@ def read_events(items: list[Item], names: Names, cube: Cube) -> list[Item]:
             return items
         if (column := _column(cube, word)) is None or _is_noun(sentence, place + 1, cube):
             continue
+        _require_today(word, items[when])
         own = cube.words(cube.columns[column].name)
         if any(stem_of(other) in own - {word} for other in items[max(place - 1, 0) : place + 2]):
             return items  # the column is named outright
@@ -51,6 +54,12 @@ def read_events(items: list[Item], names: Names, cube: Cube) -> list[Item]:
         kept = [item] if _says_more(word, names, cube) else []
         return [*items[:start], *kept, *items[end:when], link, *items[when:]]
     return items
+
+
+def _require_today(word: str, item: Item) -> None:
+    """Due dates run into the future, so the latest of them is not today."""
+    if word in _AHEAD and item.when and item.when.kind == "last" and item.when.grain:
+        raise Ambiguous(f"The table does not say when '{item.text}' is. Name the month or the dates.")
 
 
 def _is_noun(sentence: Sentence, place: int, cube: Cube) -> bool:

@@ -1,4 +1,4 @@
-"""Times that only the table can place: "year end", "this year", "for the month", "calendar 2024"."""
+"""Times that only the table can place: "year end", "period 3", "for the month", "calendar 2024"."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from pot_engine.planner.builtin.grammar.bounds import period_of
 from pot_engine.planner.builtin.grammar.sentence import Sentence, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import Token
 from pot_engine.planner.builtin.links.tagging import Item
-from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.planner.builtin.tables.timeline import Timeline, When, at
 from pot_engine.runtime.data import Period
@@ -17,7 +16,9 @@ from pot_engine.runtime.data import Period
 MOVING = frozenset(("change", "rise", "fall", "growth", "grow", "improve"))
 # The stem of a period that the table has placed, and that lends its year to no other.
 PLACED = "@placed"
-_END = re.compile(r"(?:(?:fiscal|financial) )?(year|quarter|month)[ -]end(?: (?:fy ?)?\d+)?", re.I)
+_END = re.compile(
+    r"(?:(?:fiscal|financial|fy ?\d+|\d{4}) )?(year|quarter|month)[ -]end(?: (?:fy ?)?\d+)?", re.I
+)
 _LEADS = ("in", "since", "from", "to", "versus", "than", "between", "and", "of")
 _OF_AN_AXIS = (
     "each",
@@ -41,9 +42,10 @@ def read_landmarks(items: list[Item], cube: Cube) -> list[Item]:
     if timeline := cube.time.own:
         _edge_of_year(sentence)
         _period_end(sentence, timeline)
+        _numbered_month(sentence, cube, timeline)
         _report_month(sentence, cube, timeline)
-        _running_year(sentence, cube, timeline)
-        _require_length(sentence, cube)
+        _year_ago(sentence, timeline)
+        _runs_of_months(sentence, timeline)
         _whole_years(sentence, timeline)
     else:
         _title_length(sentence, cube)
@@ -105,30 +107,59 @@ def _report_month(sentence: Sentence, cube: Cube, timeline: Timeline) -> None:
         if named and is_idle and not sentence.has("average", "which", "count"):
             del sentence.items[place]  # "the June month", "June churn for the month"
         elif sentence.role(place - 1) not in _OF_AN_AXIS and months and cube.time.is_report and not named:
-            sentence.items[place] = dated(max(months, key=timeline.order), [sentence.items[place]])
+            month = replace(max(months, key=timeline.order), year=None)
+            sentence.items[place] = dated(month, [sentence.items[place]])
+        elif (
+            sentence.role(place - 1) == "in" and sentence.has(*MOVING) and timeline.is_position and not named
+        ):
+            sentence.items.insert(place, Item("latest", ()))  # "the movement in the month"
 
 
-def _running_year(sentence: Sentence, cube: Cube, timeline: Timeline) -> None:
-    """ "This year" is the year to date until the table has all of it."""
-    said = {stem_of(item) for item in sentence.items}
-    is_planned = said & {"budget", "forecast", "plan", "target"} and cube.time.is_report
+def _numbered_month(sentence: Sentence, cube: Cube, timeline: Timeline) -> None:
+    """ "Month 3" and "P3" are the third month of the fiscal year."""
+    items = sentence.items
+    is_known = cube.time.report.months if cube.time.is_report else timeline.is_within_year()
+    for place in reversed(range(len(items) - 1)) if is_known and cube.time.column_periods else ():
+        is_noun = (
+            items[place].text.lower() in ("month", "period", "p") and sentence.role(place + 1) == "number"
+        )
+        if is_noun and (text := items[place + 1].text).isdigit() and 0 < int(text) <= 12:
+            month = Period(month=(cube.time.fiscal_start + int(text) - 2) % 12 + 1)
+            if any(period.month == month.month for period in timeline.period_ends(1, None)):
+                items[place : place + 2] = [dated(month, items[place : place + 2])]
+
+
+def _year_ago(sentence: Sentence, timeline: Timeline) -> None:
+    """Alone, "a year ago" is the latest month a year earlier."""
+    ends = timeline.period_ends(1, None)
+    if not ends or sentence.has("date", "versus", "than", "above", "below", "yoy", *MOVING):
+        return
     for place, item in enumerate(sentence.items):
-        is_this = item.role == "latest" and stem_of(item) in ("this", "current")
-        if is_this and sentence.role(place + 1) == "year" and not is_planned and timeline.is_mid_year():
-            others = [i for i in sentence.items if i.role == "date"]
-            kept = [] if others else [dated(Period(to_date=True), sentence.items[place : place + 2])]
-            if not others or (len(others) == 1 and period_of(others[0]) == Period(to_date=True)):
-                sentence.items[place : place + 2] = kept
+        size = 2 if item.role == "previous" and item.text.lower().startswith("year ago") else 0
+        if size and timeline.has_previous(ends[-1], 12):
+            said = sentence.items[place : place + size]
+            sentence.items[place : place + size] = [dated(timeline.previous(ends[-1], 12), said)]
             return
 
 
-def _require_length(sentence: Sentence, cube: Cube) -> None:
-    is_to_date = any(item.role == "date" and period_of(item).to_date for item in sentence.items)
-    if is_to_date and sentence.has("annualized") and cube.time.is_report and not cube.time.report.months:
-        raise Ambiguous(
-            "The table does not say how many months its year to date has. "
-            "Spell out the calculation, as in 'YTD rent / 8 * 12'."
-        )
+def _runs_of_months(sentence: Sentence, timeline: Timeline) -> None:
+    """Both sides of "the last 3 months vs the previous 3 months"."""
+    items, months = sentence.items, [p for p in timeline.period_ends(1, None) if timeline.is_month(p)]
+    places = [
+        place
+        for place in range(len(items) - 2)
+        if sentence.role(place + 1) == "number" and sentence.role(place + 2) == "month"
+    ]
+    if [sentence.role(place) for place in places] != ["last", "previous"] or not months:
+        return
+    first, second = (items[place + 1].amount for place in places)
+    if first and first == second and first.is_count and 1 < (count := int(first.value)) <= len(months) // 2:
+        for place, back in zip(reversed(places), (count, 0), strict=True):
+            year, month = divmod(timeline.run(months[-1])[1] - back, 12)
+            start = place - (sentence.role(place - 1) == "over")
+            items[start : place + 3] = [
+                dated(Period(year, month=month + 1, months=count), items[place : place + 3])
+            ]
 
 
 def _whole_years(sentence: Sentence, timeline: Timeline) -> None:

@@ -9,6 +9,7 @@ from pot_engine.planner.builtin.grammar.bounds import count_days, join_bounds, p
 from pot_engine.planner.builtin.grammar.dates import read_digits
 from pot_engine.planner.builtin.grammar.events import read_events
 from pot_engine.planner.builtin.grammar.landmarks import MOVING, PLACED, read_landmarks
+from pot_engine.planner.builtin.grammar.running import read_running
 from pot_engine.planner.builtin.grammar.sentence import WEAK
 from pot_engine.planner.builtin.grammar.weeks import read_weeks
 from pot_engine.planner.builtin.links.names import Names
@@ -41,7 +42,8 @@ def read_calendar(items: list[Item], names: Names) -> list[Item]:
     days = {period for cube in cubes if cube.dates for period in cube.time.title_periods if period.day}
     items = read_digits(items, cubes)
     if len(cubes) == 1:
-        items = read_landmarks(read_weeks(items, cubes[0]), cubes[0])
+        for read in (read_weeks, read_landmarks, read_running):
+            items = read(items, cubes[0])
     items = read_times(items, years, days.pop() if len(days) == 1 else None)
     return read_events(items, names, cubes[0]) if len(cubes) == 1 else items
 
@@ -80,7 +82,8 @@ def read_times(items: list[Item], years: set[int | None], today: Period | None) 
         tokens = tuple(token for item in items[position:end] for token in item.tokens)
         if kind == "at" and lead[-1:] == ["from"]:
             read.append(Item("from", tokens[:0]))
-        is_change = kind == "since" and any(item.role in MOVING for item in items)
+        is_change = any(item.role in MOVING for item in items) and kind == "since"
+        is_change = is_change or (kind == "at" and bool(read) and read[-1].role in ("versus", "from", "than"))
         is_placed = any(token.stem == PLACED for token in tokens)
         named = tuple(periods) if is_placed else _share_fields(periods, kind == "span")
         read.append(Item("when", tokens, when=When(kind, named, only_ends=is_change)))

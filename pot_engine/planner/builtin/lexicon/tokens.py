@@ -54,7 +54,27 @@ _OWN_MONTH = re.compile(
     rf"|: ?(?={MONTH}))",
     re.I,
 )
-_CLOSING_RATE = re.compile(r"\b(?:month|period)[- ]end(?= (?:spot |exchange |fx )?rates?\b)", re.I)
+_DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?"
+_TO = r"(?: ?- ?| (?:to|through|thru|until|till) (?:the )?)"
+# Short ways to write a time, and the long way that is read.
+_SPELLINGS = tuple(
+    (re.compile(pattern, re.I), spelling)
+    for pattern, spelling in (
+        (r"\b(?:month|period)[- ]end(?= (?:spot |exchange |fx )?rates?\b)", "closing"),
+        (r"\bye\b(?![ '-]?\d)", "year end"),
+        (r"\bpye\b", "prior year end"),
+        (r"\ba year ago\b", "year ago"),
+        (r"\brolling (?=(?:\d+|three|six|twelve)[ -]months?\b(?! (?:av|mean)))", "last "),
+        (r"\b(?:up )?to and including\b", "up to"),
+        (rf"(?<![\w/.-])(?<![a-z]{{3}} (?=\d\d ))({_DAY}){_TO}({_DAY} (?:of )?({MONTH})\b)", r"\1 \3 to \2"),
+        (
+            rf"\b((?:from|between) (?:the )?{_DAY})( (?:to|and) (?:the )?{_DAY} (?:of )?({MONTH})\b)",
+            r"\1 \3\2",
+        ),
+        (rf"\b(({MONTH}) {_DAY}){_TO}({_DAY})\b(?![%/]|[.,]\d| (?:of )?{MONTH}\b)", r"\1 to \2 \3"),
+        (rf"\b(between ({MONTH}) {_DAY} and) ({_DAY})\b(?![%/]|[.,]\d| (?:of )?{MONTH}\b)", r"\1 \2 \3"),
+    )
+)
 # The month, and not the verb.
 _MAY = re.compile(
     r"(?<!\bwe )(?<!\bit )(?<!\bthat )(?<!\bthey )(?<!\bwhich )\bmay\b"
@@ -123,9 +143,10 @@ def tokenize(text: str) -> list[Token]:
     text = re.sub(
         r"\b(20\d\d)/(20\d\d)\b", lambda m: f"FY{m[0]}" if int(m[2]) == int(m[1]) + 1 else m[0], text
     ).replace("FYFY", "FY")
+    for pattern, spelling in _SPELLINGS:
+        text = pattern.sub(spelling, text)
     text = _YEARS.sub(_span_of_years, _PENSION_PLAN.sub(r"\1\2", text))
     text = _WEEK.sub(lambda match: "week ending" if match[1] in "eE" else "week commencing", text)
-    text = _CLOSING_RATE.sub("closing", text)
     text = _MAY.sub("May", _OWN_MONTH.sub(lambda match: "" if ":" in match[0] else "MTD", text))
     tokens: list[Token] = []
     position = 0

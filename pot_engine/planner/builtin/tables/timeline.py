@@ -119,10 +119,13 @@ class Timeline:
         ends = sorted({self._runs[period][1] for period in dated})
         gap = min((b - a for a, b in pairwise(ends)), default=12 if all(p.day for p in dated) else 1)
         length = 12 if gap >= 11 else gap if gap in (3, 6) else 1
-        is_report = any(p.to_date and p.month for p in self.labels)  # this June beside last June
-        for period in () if self.sparse or (is_report and length == 12) else dated:
+        for period in () if self.sparse or (self._is_report() and length == 12) else dated:
             end = self._runs[period][1]
             self._runs[period] = end - length + 1, end
+
+    def _is_report(self) -> bool:
+        """Whether a month stands beside its year to date."""
+        return any(period.to_date and period.month for period in self.labels)
 
     def name(self, period: Period) -> str:
         return self.labels.get(period) or describe(
@@ -143,6 +146,8 @@ class Timeline:
         """The table's periods in order, or the whole quarters or years that they make up."""
         own = sorted((p for p in self.labels if p != THEREAFTER and not p.to_date), key=self.order)
         own = own or sorted(self.labels, key=self.order)
+        if self._is_report() and all(p.month == own[-1].month for p in own):
+            own = own[-1:]  # last year's month is there only to be compared with
         finest = min(map(self.length, own))
         if not grain and len({self.length(p) for p in own if self.length(p) != 12 or finest == 12}) > 1:
             ends = [self.run(p)[1] for p in own if self.length(p) != 12]
@@ -151,7 +156,7 @@ class Timeline:
         same = [period for period in own if self.length(period) == (grain or finest)]
         if same or not grain:
             return same
-        wholes = dict.fromkeys(self._containing(self.run(p)[1], grain) for p in own) if finest < grain else {}
+        wholes = dict.fromkeys(self.containing(self.run(p)[1], grain) for p in own) if finest < grain else {}
         if found := [whole for whole in wholes if self._tiles(whole)]:
             return found
         unit = next(name for name, months in GRAINS.items() if months == grain)
@@ -159,7 +164,7 @@ class Timeline:
             f"The table has no figures by {unit}: it covers {self.covered()}. Ask about one of those."
         )
 
-    def _containing(self, month: int, grain: int) -> Period:
+    def containing(self, month: int, grain: int) -> Period:
         year, offset = divmod(month - self.fiscal_start + 1, 12)
         whole = Period(year + (self.fiscal_start > 1), fiscal=self.fiscal_start > 1)
         if grain == 12:
@@ -179,6 +184,9 @@ class Timeline:
             return any(period.to_date for period in self.labels)
         return not self.is_position and (self.run(own[-1])[1] + 2 - self.fiscal_start) % 12 != 0
 
+    def is_within_year(self) -> bool:
+        return len({self.containing(self.run(period)[1], 12) for period in self._shortest()}) == 1
+
     def _shortest(self) -> list[Period]:
         """The table's periods that are shorter than a year, in order."""
         own = (p for p in self.labels if self.length(p) < 12 and not p.to_date and p != THEREAFTER)
@@ -190,7 +198,7 @@ class Timeline:
         return [
             period
             for period, end in ends.items()
-            if (end + 2 - self.fiscal_start) % months == 0 and year in (None, self._containing(end, 12).year)
+            if (end + 2 - self.fiscal_start) % months == 0 and year in (None, self.containing(end, 12).year)
         ]
 
     def covered(self) -> str:
@@ -231,7 +239,7 @@ class Timeline:
         """ "Sep 25" as a month of 2025, or the report's own month as its bare "MTD" or "YTD" column."""
         if asked.day and not asked.year and 2000 + asked.day in self.years and asked.day < 28:
             return self._named(Period(2000 + asked.day, month=asked.month))
-        if asked == Period(months=1, to_date=True) and any(p.to_date and p.month for p in self.labels):
+        if asked == Period(months=1, to_date=True) and self._is_report():
             return next(filter(self.is_month, reversed(self._shortest())), None)
         months = {period.month for period in self.labels if period.month} or self.title_months
         if months != {asked.month} or asked.day or asked.year not in (None, *self.years):
@@ -243,7 +251,7 @@ class Timeline:
         stated = [p for p in self.labels if p.months and p.month and asked.year in (None, p.year)]
         if len({period.months for period in stated}) > 1:  # six months beside three
             return max(stated, key=lambda period: (self.run(period)[1], self.length(period)))
-        months = [p for p in self.points() if asked.year in (None, self._containing(self.run(p)[1], 12).year)]
+        months = [p for p in self.points() if asked.year in (None, self.containing(self.run(p)[1], 12).year)]
         if not months or self.length(months[-1]) == 12:
             raise Unclear(f"The table has no year to date: it covers {self.covered()}. Name one of those.")
         year, month = divmod(self.run(months[-1])[1], 12)
@@ -321,7 +329,7 @@ class Timeline:
                     return other
             year, month = divmod(end - back, 12)
             if self._tiles(other := Period(year, month=month + 1, months=None if length == 1 else length)):
-                whole = self._containing(end - back, length) if length in (3, 6, 12) else other
+                whole = self.containing(end - back, length) if length in (3, 6, 12) else other
                 return whole if self.run(whole) == self.run(other) else other
         raise Unclear(
             f"The table has no period before {self.name(period)} to compare it with: "
