@@ -135,7 +135,7 @@ def _year_ago(sentence: Sentence, timeline: Timeline) -> None:
     if not ends or sentence.has("date", "versus", "than", "above", "below", "yoy", *MOVING):
         return
     for place, item in enumerate(sentence.items):
-        size = 2 if item.role == "previous" and item.text.lower().startswith("year ago") else 0
+        size = 2 if item.text.lower().startswith("year ago") else 0
         if size and timeline.has_previous(ends[-1], 12):
             said = sentence.items[place : place + size]
             sentence.items[place : place + size] = [dated(timeline.previous(ends[-1], 12), said)]

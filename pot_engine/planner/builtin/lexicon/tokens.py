@@ -80,6 +80,11 @@ _MAY = re.compile(
     r"(?<!\bwe )(?<!\bit )(?<!\bthat )(?<!\bthey )(?<!\bwhich )\bmay\b"
     r"(?! (?:i|we|be|have|not|need|also|include|differ|vary|\w+ly be)\b)"
 )
+_LOWER_CASE = re.compile("[a-z ]*")
+_NOT_ORDINARY = re.compile(
+    rf"\b(?:non|pre|p?ye|rolling|and including|period end|{MONTH})\b"
+    r"|quarter|qtr|half|year|month|[yqm]td|fy"
+)
 _PLAIN = str.maketrans({"–": "-", "—": "-", "−": "-", "’": "'", "‘": "'"})
 
 
@@ -118,7 +123,8 @@ class Token:
 
 
 def stem(word: str) -> str:
-    word = re.sub(r"(?<=\w{3})is(ation|ed|ing)", r"iz\1", word)
+    if "is" in word:
+        word = re.sub(r"(?<=\w{3})is(ation|ed|ing)", r"iz\1", word)
     if len(word) <= 3 or word.endswith(("ss", "us", "is")):
         return word
     if word.endswith("ies"):
@@ -139,6 +145,13 @@ def currency_of(token: Token) -> str:
 
 
 def tokenize(text: str) -> list[Token]:
+    # Every start reads the vocabulary's thousands of phrases, and most are only ordinary words.
+    if _LOWER_CASE.fullmatch(text) and not _NOT_ORDINARY.search(text):
+        return [_word(word, word) for word in text.split()]
+    return _tokenize(text)
+
+
+def _tokenize(text: str) -> list[Token]:
     text = unicodedata.normalize("NFKC", text).translate(_PLAIN)
     text = re.sub(
         r"\b(20\d\d)/(20\d\d)\b", lambda m: f"FY{m[0]}" if int(m[2]) == int(m[1]) + 1 else m[0], text
@@ -194,11 +207,13 @@ def _token(match: re.Match[str]) -> Token:
     return _word(text, lower)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def _word(text: str, lower: str) -> Token:
     if lower in _COUNTS or lower in _ORDINALS:
         number = _ORDINALS.get(lower) or _COUNTS.index(lower) + 1
         return Token("number", text, lower, str(number), Amount(Decimal(number), ordinal=lower in _ORDINALS))
+    if lower.isascii() and lower.isalpha():
+        return word_token(lower.replace("annualis", "annualiz"), text)
     plain = "".join(c for c in unicodedata.normalize("NFD", lower) if not unicodedata.combining(c))
     return word_token(re.sub(r"[-\s]", "", plain).replace("annualis", "annualiz"), text)
 

@@ -135,11 +135,15 @@ class Cube(Unchanging):
         inputs = (note.text for note in self.table.notes if any(figure.cell for figure in note.figures))
         return frozenset(sentence for text in (*below, *inputs) for sentence in _SENTENCE_END.split(text))
 
+    @cached_property
+    def _folded_labels(self) -> list[str]:
+        return list(map(fold, self.table.labels))
+
     def row_key(self, row: int) -> str:
         """The text by which a program names `row`, and no other."""
         table = self.table
         label, full = fold(table.labels[row]), fold(table.full_label(row))
-        same = [other for other in range(len(table)) if fold(table.labels[other]) == label]
+        same = [other for other, text in enumerate(self._folded_labels) if text == label]
         if len(same) == 1:
             return table.labels[row]
         if table.sections.get(row) and sum(fold(table.full_label(other)) == full for other in same) == 1:
