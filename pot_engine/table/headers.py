@@ -13,6 +13,7 @@ from pot_engine.runtime.data import Period, column_letters, fold
 from pot_engine.table.dates import read_dates
 from pot_engine.table.hints import is_caption
 from pot_engine.table.layout import Layout
+from pot_engine.table.lookalikes import without_lookalikes
 from pot_engine.table.periods import find_periods, join_periods, parse_period
 from pot_engine.table.region import Cell, Region
 from pot_engine.table.spans import find_spans
@@ -122,12 +123,12 @@ def _stack_row(
 
 def _short_name(parts: Sequence[str]) -> str:
     """A name without its notes on currency and scale, which the column's unit carries."""
-    words = [
-        _BRACKETS.sub(
-            lambda m: "" if is_caption(m[0]) or is_a("header_furniture", m[0].strip()) else m[0], part
-        )
-        for part in parts
-    ]
+
+    def kept(brackets: re.Match[str]) -> str:
+        is_unit = is_caption(brackets[0]) and brackets[0].strip() in without_lookalikes(brackets.string)
+        return "" if is_unit or is_a("header_furniture", brackets[0].strip()) else brackets[0]
+
+    words = [_BRACKETS.sub(kept, part) for part in parts]
     return _full_name([word for word in words if word and not is_caption(word)] or parts)
 
 

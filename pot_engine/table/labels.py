@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -19,6 +20,8 @@ from pot_engine.table.numbers import show_number
 from pot_engine.table.region import SHORT, Region
 from pot_engine.table.vocabulary import clean_label, has, is_a
 from pot_engine.workbook.grid import has_values
+
+_GLUED_MARK = re.compile(r"(?:(?<=[a-z]{4})|(?<=EBIT)|(?<=EBITDA)|(?<=[a-z]\)))[1-9](?:,[1-9])*$")
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,19 @@ def _texts(region: Region, body: Body, column: Column) -> Sequence[str]:
             return shown[value]
         return show_number(value) if isinstance(value, Decimal) else ""
 
-    return list(map(show, body.rows, column.values))
+    texts = list(map(show, body.rows, column.values))
+    return _without_footnote_digits(texts) if is_short and _names_figures(texts) else texts
+
+
+def _names_figures(labels: Sequence[str]) -> bool:
+    return any(has("money", _GLUED_MARK.sub("", label)) for label in labels if _GLUED_MARK.search(label))
+
+
+def _without_footnote_digits(labels: Sequence[str]) -> list[str]:
+    """The raised 1 of "Net debt1" is a footnote's mark. That of "Loan1", beside "Loan2", is its name."""
+    bare = [_GLUED_MARK.sub("", label) for label in labels]
+    counts = Counter(bare)
+    return [short if counts[short] == 1 else label for short, label in zip(bare, labels, strict=True)]
 
 
 def _is_periodic(column: Column) -> bool:

@@ -78,8 +78,12 @@ def _year_to_date(sentence: Sentence, cube: Cube, timeline: Timeline) -> None:
             said = items[place : place + 1 + (not is_cumulative and len(item.tokens) == 1)]
             if dates == [_TO_DATE]:
                 items[place : place + len(said)] = []
-            elif not dates or (not is_year and all(p == Period(p.year, fiscal=p.fiscal) for p in dates)):
+            elif not dates:
                 items[place : place + len(said)] = [dated(_TO_DATE, said)]
+            elif not is_year and dates == [Period(dates[0].year, fiscal=dates[0].fiscal)]:
+                del items[place : place + len(said)]  # "2025 to date"
+                year = sentence.find("date") or 0
+                items[year] = dated(replace(dates[0], to_date=True), [items[year]])
             return
 
 

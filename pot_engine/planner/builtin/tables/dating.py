@@ -167,7 +167,7 @@ class Dating:
     def _with_current(self, found: dict[int, Period]) -> dict[int, Period]:
         """Beside "Balance 31 Aug", a bare "Balance" is at the later time that the title gives."""
         titled = {period for period in self.title_periods if period.year}
-        if len(titled) != 1 or len(set(found.values())) != 1:
+        if len(titled) != 1 or len(set(found.values())) != 1 or self.cube.dates:
             return found
         (now,), (then,) = titled, set(found.values())
         is_alike = months_in(now) == months_in(then) and not (now.to_date or then.to_date)
