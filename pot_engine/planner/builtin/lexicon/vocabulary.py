@@ -21,7 +21,7 @@ VERSION = 1
 Phrase = tuple[str, ...]
 _FILES = ("grammar", "words", "wording", "rewordings", "finance")
 _BUILT_IN = [Path(__file__).with_name(f"{name}.toml") for name in _FILES]
-_BY_PHRASE = ("rewordings", "subjects", "deeds")
+_BY_PHRASE = ("rewordings", "field_rewordings", "subjects", "deeds")
 _SECTIONS = (
     "version",
     "operators",
@@ -53,6 +53,7 @@ class Vocabulary:
         self.asides: set[Phrase] = set()
         self.stand_ins: dict[str, list[str]] = {}
         self.rewordings: dict[Phrase, list[str]] = {}
+        self.field_rewordings: dict[Phrase, list[str]] = {}
         self.subjects: dict[Phrase, list[str]] = {}
         self.deeds: dict[Phrase, list[str]] = {}
         self.linking_verbs: set[str] = set()
@@ -95,7 +96,8 @@ class Vocabulary:
                 self.linking_verbs.update(form for verb in texts for form in _forms(verb))
             else:
                 group.update((self._order(text), None) for text in texts)
-        for section, entries in zip(_BY_PHRASE, (self.rewordings, self.subjects, self.deeds), strict=True):
+        by_phrase = (self.rewordings, self.field_rewordings, self.subjects, self.deeds)
+        for section, entries in zip(_BY_PHRASE, by_phrase, strict=True):
             for key, others in _table(path, document, section).items():
                 for phrase in dict.fromkeys(map(self._order, key.split(","))):
                     entries.setdefault(phrase, []).extend(_texts(path, key, others))

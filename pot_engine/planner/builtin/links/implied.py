@@ -41,6 +41,8 @@ def column_names(cube: Cube) -> Iterator[tuple[int, str]]:
     is_register_of_assets = any(
         cube.words(name) >= {"accumulated", "depreciation"} for name in names.values()
     )
+    is_billing = any(cube.words(name) - {"amount"} in ({"billed"}, {"invoiced"}) for name in names.values())
+    is_billing = is_billing and not any(cube.is_named(cube.columns[i].name, "vendor") for i in cube.fields)
     for index, name in names.items():
         if is_running_balance(cube, index) and not cube.has_class(name, "opening"):
             yield index, "closing balance"
@@ -55,6 +57,9 @@ def column_names(cube: Cube) -> Iterator[tuple[int, str]]:
             "charge"
         }:
             yield from ((index, f"depreciation {text}") for text in ("", name))
+            yield from ((index, f"{word} year depreciation") for word in ("this", "current"))
+        if is_billing and cube.words(name) - {"amount"} == {"paid"}:
+            yield from ((index, word) for word in ("collected", "collections", "received"))
         for concept, side in (("outflows", "debit"), ("inflows", "credit")):
             if cube.is_titled(name, concept) and not cube.itemised:
                 yield index, side
@@ -123,6 +128,9 @@ def row_names(cube: Cube) -> Iterator[tuple[int, str]]:
     ):
         yield profits[0], "profit"
     yield from _spending_names(cube)
+    pay = [row for row, label in enumerate(labels) if cube.is_named(label, "salaries")]
+    if len(pay) == 1 and re.match(r"(?i)(?:salaries|wages|payroll)(?:,| and| &)", labels[pay[0]]):
+        yield from ((pay[0], " ".join(name)) for name in cube.vocabulary.synonyms(("salary",)))
     for row, label in enumerate(labels):
         for pattern, words in _MOVEMENTS:
             if match := pattern.fullmatch(label):
@@ -145,6 +153,8 @@ def field_names(cube: Cube) -> Iterator[tuple[int, str]]:
             yield from ((index, f"{stem} {word}") for word in ("code", "id", "ref") if stem)
         if sum("bank" in text.lower().split() for text in texts) > 1 and cube.is_named(name, "vendor"):
             yield index, "bank"
+        if cube.words(name) == {"account"} and headers & {"stage", "owner", "rep", "mrr", "arr"}:
+            yield from ((index, word) for word in ("customer", "client"))
         endings = Counter(text.split()[-1].lower() for text in texts if " " in text.strip())
         for word, count in endings.most_common(1):
             if count == len(values) > 2 and word.isalpha() and not cube.words(word) <= headers:

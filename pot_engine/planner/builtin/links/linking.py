@@ -89,7 +89,21 @@ def link_words(
     if len(best) > 1:
         raise either(phrase, (" ".join(_describe(names, link) for link in cover.links) for cover in best))
     cover = replace(best[0], matches=tuple(_settled(names, match, tokens) for match in best[0].matches))
-    return _with_one_date(names, _with_own_date(names, cover, matches))
+    return _in_money(names, _with_one_date(names, _with_own_date(names, cover, matches)))
+
+
+def _in_money(names: Names, cover: Cover) -> Cover:
+    """ "Overtime cost" is the overtime pay and not its hours, and "how much was billed" is no date."""
+    words = names.vocabulary.of_class("outflow") | {"value", "worth", "money", "earn", "earned"}
+    matches, loose = list(cover.matches), cover.loose
+    for at, match in enumerate(matches):
+        link = match.link
+        if link.kind == "column" and loose & words and not match.is_whole:
+            money = frozenset(i for i in link.members if _cube(names, match).columns[i].unit.currency)
+            matches[at] = replace(match, link=replace(link, members=money or link.members))
+        elif link.kind == "field" and "much" in names.asked and link.column in _cube(names, match).dates:
+            loose |= {"amount"} if match.words <= names.vocabulary.of_class("document") else set()
+    return replace(cover, matches=tuple(matches), loose=loose)
 
 
 def _settled(names: Names, match: Match, tokens: Sequence[Token]) -> Match:
@@ -252,7 +266,8 @@ def _is_short_for(names: Names, name: Name, hit: frozenset[str], missing: frozen
         )
     # "Salaries and benefits" is the line for salaries.
     leads = set(own[: len(core)]) == core and {"and", "&"} & set(name.order[len(core) : len(core) + 1])
-    return bool(leads and core <= cost - marked and not missing & marked - {"cost", "tax"})
+    is_cost = core <= cost - marked and not missing & marked - {"cost", "tax"}
+    return bool(leads) and (is_cost or (core, missing) == ({"return"}, {"allowance"}))
 
 
 def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozenset[str]) -> bool:
@@ -283,6 +298,8 @@ def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozens
         return kind == "row" and core == {"balance"}
     if kind == "field":
         return True
+    if kind == "value" and core <= vocabulary.of_class("whole_row") and name.order[-1] in core:
+        return False  # "how many visits" is not the "Office visit" alone
     if kind == "value":
         return not (core <= vocabulary.of_class("outflow") or (is_concept and marked))
     if is_concept and kind == "row":
@@ -323,7 +340,8 @@ def _merge(names: Names, group: list[Match]) -> Match:
         return first
     # The variants of one product, as in "Towel - Blue" and "Towel - Grey".
     heads = {cube.words(str(value).split(" - ")[0]) if " - " in str(value) else None for value in values}
-    if cube.is_free_text(link.column) or heads == {first.words}:
+    is_closed = first.words == {"closed"}  # "Closed won" and "Closed lost"
+    if cube.is_free_text(link.column) or heads == {first.words} or is_closed:
         own = [token for token in names.vocabulary.tokens(link.text) if name_stem(token) in first.words]
         text = typed(own).casefold()
         if all(text in str(value).casefold() for value in values):

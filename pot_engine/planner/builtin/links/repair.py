@@ -38,7 +38,7 @@ _DETERMINERS = ("the", "this", "our", "my", "total", "whole", "entire")
 def repair(tokens: Sequence[Token], names: Names) -> tuple[list[Token], list[str]]:
     """The question in words that the table or the vocabulary knows, and a note for each that was changed."""
     _require_scale(tokens, names)
-    tokens, notes = _as_initials(_joined(tokens, names), names)
+    tokens, notes = _as_initials(_placed(_joined(tokens, names), names), names)
     fixed = _in_phrases(tokens, names)
     idle = _asides(tokens, fixed, names) | set(_subjects_of_fields(tokens, names))
     mended = []
@@ -78,6 +78,20 @@ def _joined(tokens: Sequence[Token], names: Names) -> list[Token]:
                 continue
         joined.append(token)
     return joined
+
+
+def _placed(tokens: list[Token], names: Names) -> list[Token]:
+    """ "Where is the lathe" asks for the column of places."""
+    if (
+        len(tokens) < 3
+        or tokens[0].word != "where"
+        or tokens[1].word not in ("is", "are", "was", "were", "does")
+    ):
+        return tokens
+    for (word,) in names.vocabulary.phrases("place"):
+        if any(name.link.kind == "field" and name.needed == {word} for name in names.labels(word)):
+            return [*tokenize(f"which {word}"), *tokens[1:]]
+    return tokens
 
 
 def _as_initials(tokens: list[Token], names: Names) -> tuple[list[Token], list[str]]:
@@ -181,13 +195,22 @@ def _meant(token: Token, is_aside: bool, names: Names) -> str:
     stand_ins = frozenset(whole) or stand_ins
     if {token.word, token.stem} & vocabulary.words:
         return _only(stand_ins)
-    is_long = len(token.word) > 4
-    return _only(
+    forms = (
         {word for word in names.table_words if root(word) == base or token.word == f"{word}s"}
         or stand_ins
         or {word for word in own if _are_kin(token.stem, word)}
         or _spelled_out(token, names)
-        or {word for word in names.table_words if is_slip(token.stem, word) or is_slip(token.word, word)}
+    )
+    lists = (vocabulary.rewordings, vocabulary.field_rewordings)
+    is_word = any((token.stem,) in each for each in lists) or token.word in vocabulary.linking_verbs
+    return _only(forms) if forms or is_word else _mended(token, names)
+
+
+def _mended(token: Token, names: Names) -> str:
+    """The one word of which `token` is a typo, the table's words first."""
+    vocabulary, own, is_long = names.vocabulary, names.label_words, len(token.word) > 4
+    return _only(
+        {word for word in names.table_words if is_slip(token.stem, word) or is_slip(token.word, word)}
         or {word for word in own if _is_near(token, word)}
         or {word for word in _MONTHS if is_long and is_slip(token.word, word)}
         or {word for word in vocabulary.words if is_long and is_slip(token.word, word)}

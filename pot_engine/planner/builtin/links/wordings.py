@@ -12,7 +12,7 @@ from dataclasses import replace
 from pot_engine.planner.builtin.lexicon.tokens import Token, root
 from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
 from pot_engine.planner.builtin.links.linking import typed
-from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.links.names import Name, Names
 from pot_engine.planner.builtin.links.repair import repair
 
 Wording = tuple[list[Token], list[str]]
@@ -20,6 +20,9 @@ _LONGEST_PHRASE = 5
 # After these a word is a noun, whatever else it can be.
 _BEFORE_NOUN = frozenset(
     "the a an our my this total of on for in by per many much no each any all average which what".split()  # noqa: SIM905
+)
+_BEFORE_FIELD = frozenset(
+    ("which", "what", "by", "each", "per", "count", "distinct", "most", "least", "top", "bottom", "worst")
 )
 _PRONOUNS = frozenset(("who", "we", "i", "you", "they", "it"))
 _DOING = frozenset(("did", "do", "does", "can", "could", "will", "would"))
@@ -53,8 +56,11 @@ def _reworded(tokens: list[Token], names: Names) -> Wording:
     notes = []
     at = 0
     while at < len(tokens):
+        asks_field = _asks_field(tokens, at, names)
         runs = (tokens[at : at + size] for size in range(_LONGEST_PHRASE, 0, -1))
-        run, meant = next(((run, meant) for run in runs if (meant := _own_phrase(run, names))), ([], ""))
+        run, meant = next(
+            ((run, meant) for run in runs if (meant := _own_phrase(run, asks_field, names))), ([], "")
+        )
         if meant and not _is_within_name(tokens, range(at, at + len(run)), names):
             first, *rest = names.vocabulary.tokens(meant)
             result += [replace(first, text=typed(run)), *(replace(token, text="") for token in rest)]
@@ -66,24 +72,48 @@ def _reworded(tokens: list[Token], names: Names) -> Wording:
     return result, notes
 
 
-def _own_phrase(run: list[Token], names: Names) -> str:
+def _own_phrase(run: list[Token], asks_field: bool, names: Names) -> str:
     """What the table says for `run`, if it says something else."""
-    vocabulary = names.vocabulary
-    options = vocabulary.rewordings.get(tuple(token.stem for token in run), ())
-    if not options or _is_label(run, names):
+    vocabulary, key = names.vocabulary, tuple(token.stem for token in run)
+    options = vocabulary.rewordings.get(key, ())
+    fields = vocabulary.field_rewordings.get(key, ()) if asks_field else ()
+    if not (options or fields) or _labels(run, names):
         return ""
-    known = (text for text in options if _is_label(names.vocabulary.tokens(text), names))
-    built_in = (text for text in options if text in vocabulary.of_class("needs_no_label"))
-    return next(known, "") or next(built_in, "")
+    for text in fields:
+        if any(name.link.kind == "field" for name in _labels(vocabulary.tokens(text), names)):
+            return text
+    return next((text for text in options if _is_option(text, names)), "")
 
 
-def _is_label(tokens: Sequence[Token], names: Names) -> bool:
-    """Whether one label has all these words. A word inside a value, such as a firm's name, is by chance."""
+def _is_option(text: str, names: Names) -> bool:
+    if text.startswith("not "):
+        return any(name.link.kind == "value" for name in names.labels(text.removeprefix("not ")))
+    said = names.asked.union(names.vocabulary.stems(text))
+    # Part of a row's label is too little to go on, on top of a rewording.
+    labels = _labels(names.vocabulary.tokens(text), names)
+    is_label = any(name.link.kind != "row" or name.needed <= said for name in labels)
+    return is_label or text in names.vocabulary.of_class("needs_no_label")
+
+
+def _labels(tokens: Sequence[Token], names: Names) -> list[Name]:
+    """The labels that have all these words. A word inside a value, such as a firm's name, is by chance."""
     words = frozenset(filter(None, map(name_stem, tokens)))
-    return any(
-        words <= name.stems and (name.needed <= words or not (name.is_synonym or name.link.kind == "value"))
+    return [
+        name
         for name in names.labels(min(words, default=""))
+        if words <= name.stems
+        and (name.needed <= words or not (name.is_synonym or name.link.kind == "value"))
+    ]
+
+
+def _asks_field(tokens: Sequence[Token], at: int, names: Names) -> bool:
+    """Whether the word at `at` stands where the name of a text column does."""
+    if any(token.word == "of" for token in tokens[at + 1 : at + 2]):
+        return True
+    roles = (
+        names.vocabulary.operators.get(tuple(t.word for t in tokens[max(at - n, 0) : at])) for n in (1, 2)
     )
+    return bool(at) and (tokens[at - 1].kind == "number" or not _BEFORE_FIELD.isdisjoint(roles))
 
 
 def _is_within_name(tokens: Sequence[Token], run: range, names: Names) -> bool:
@@ -103,7 +133,7 @@ def _unlinked(tokens: list[Token], names: Names) -> list[Token]:
         idle.update(at for at, word in enumerate(words) if word in names.vocabulary.of_class("reaching"))
     for start in range(len(words)):
         for end in range(start + 1, min(start + _LONGEST_PHRASE, len(words)) + 1):
-            is_used = _is_label(tokens[start:end], names) or (
+            is_used = _labels(tokens[start:end], names) or (
                 end == start + 1 and root(tokens[start].stem) in own
             )
             if not is_used and words[start:end] in names.vocabulary.linking_phrases:
