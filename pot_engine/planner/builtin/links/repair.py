@@ -38,11 +38,12 @@ _DETERMINERS = ("the", "this", "our", "my", "total", "whole", "entire")
 def repair(tokens: Sequence[Token], names: Names) -> tuple[list[Token], list[str]]:
     """The question in words that the table or the vocabulary knows, and a note for each that was changed."""
     _require_scale(tokens, names)
-    tokens, notes = _as_initials(_placed(_joined(tokens, names), names), names)
+    tokens, notes = _as_initials(_placed(_to_date(_joined(tokens, names), names), names), names)
     fixed = _in_phrases(tokens, names)
     idle = _asides(tokens, fixed, names) | set(_subjects_of_fields(tokens, names))
+    premises = set(_premises(tokens, names)) - fixed
     mended = []
-    for at, token in enumerate(tokens):
+    for at, token in (pair for pair in enumerate(tokens) if pair[0] not in premises):
         meant = "" if at in fixed else _meant(token, at in idle, names)
         meant = meant or _people(tokens, at, names) or _own_initials(tokens, at, names)
         if meant:
@@ -78,6 +79,17 @@ def _joined(tokens: Sequence[Token], names: Names) -> list[Token]:
                 continue
         joined.append(token)
     return joined
+
+
+def _to_date(tokens: list[Token], names: Names) -> list[Token]:
+    """ "So far" narrows nothing, unless only some of the columns are "to date"."""
+    headers = (column.name.lower() for cube in names.cubes.values() for column in cube.columns)
+    if not any(re.search(r"(?<!year )(?<!month )\bto date\b", header) for header in headers):
+        return tokens
+    at = next(
+        (at for at, pair in enumerate(pairwise(tokens)) if [t.word for t in pair] == ["so", "far"]), None
+    )
+    return tokens if at is None else [*tokens[:at], *tokenize("to date"), *tokens[at + 2 :]]
 
 
 def _placed(tokens: list[Token], names: Names) -> list[Token]:
@@ -171,6 +183,17 @@ def _subjects_of_fields(tokens: Sequence[Token], names: Names) -> Iterator[int]:
             yield from [at] if any(name.needed == {following} for name in fields) else []
 
 
+def _premises(tokens: Sequence[Token], names: Names) -> Iterator[int]:
+    """The places of words such as the last in "the Dublin office"."""
+    vocabulary = names.vocabulary
+    places = vocabulary.of_class("place") | {"center"}
+    for at, token in enumerate(tokens):
+        if at and token.stem in vocabulary.of_class("premises") - names.label_words:
+            values = (name.link for name in names.labels(tokens[at - 1].stem) if name.link.kind == "value")
+            headers = (names.cubes[link.table or 0].columns[link.column or 0].name for link in values)
+            yield from [at] if any(places.intersection(vocabulary.stems(text)) for text in headers) else []
+
+
 def _meant(token: Token, is_aside: bool, names: Names) -> str:
     """The one other word or name that `token` stands for, if any."""
     vocabulary, own = names.vocabulary, names.label_words
@@ -249,12 +272,19 @@ def _own_initials(tokens: Sequence[Token], at: int, names: Names) -> str:
 
 
 def _people(tokens: Sequence[Token], at: int, names: Names) -> str:
-    """In "how many people", the word is not the department of that name."""
-    if not at or tokens[at].text != "people" or _stem_at(tokens, at + 1) in ("team", "department"):
+    """In "how many people", the word is not the department of that name. "Most staff" is a headcount."""
+    word, before, after = tokens[at].text, _stem_at(tokens, at - 1), _stem_at(tokens, at + 1)
+    if word not in ("people", "staff", "size") or after in ("team", "department"):
         return ""
+    kinds = {name.link.kind for name in names.labels("employee")}
+    is_roster = "field" in kinds and not kinds & {"row", "column"}
+    if word == "size":
+        return "headcount" if is_roster and any(token.stem == "team" for token in tokens) else ""
+    if is_roster and before in ("most", "fewest") and (not after or after in GLUE):
+        return "headcount"
     meant = {"many": "employees", "of": "employees", "most": "headcount", "fewest": "headcount"}
-    is_value = any(name.link.kind == "value" for name in names.labels("people"))
-    return meant.get(tokens[at - 1].word, "") if is_value else ""
+    is_value = word == "people" and any(name.link.kind == "value" for name in names.labels("people"))
+    return meant.get(before, "") if is_value else ""
 
 
 def _stem_at(tokens: Sequence[Token], at: int) -> str:

@@ -140,10 +140,18 @@ def _unlinked(tokens: list[Token], names: Names) -> list[Token]:
                 idle.update(range(start, end))
         if words[start] in names.vocabulary.linking_verbs and root(tokens[start].stem) not in own:
             idle.update([start] if _is_verb(words, start) else [])
-        follows_label = start and tokens[start - 1].stem in names.label_words and words[start] not in own
-        if follows_label and words[start] in names.vocabulary.of_class("sum_noun"):
+        if _is_idle_noun(tokens, start, names):
             idle.add(start)
     return [token for at, token in enumerate(tokens) if at not in idle]
+
+
+def _is_idle_noun(tokens: Sequence[Token], at: int, names: Names) -> bool:
+    word, before = tokens[at].stem, tokens[at - 1].stem if at else ""
+    if word in names.label_words or word not in names.vocabulary.of_class("idle_noun"):
+        return False
+    kinds = {name.link.kind for name in names.labels(before)}
+    # "Sales channel" is not the sales, so only a sum of money may follow the name of a figure.
+    return kinds == {"value"} or (bool(kinds) and word in ("bill", "tab"))
 
 
 def _is_verb(words: Sequence[str], at: int) -> bool:
