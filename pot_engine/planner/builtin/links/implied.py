@@ -11,7 +11,7 @@ from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
 _INITIALS = re.compile(r"\(([A-Z]{2,5})\)|\b([A-Z]{2,5}) ?[=:]")
 _RESULTS = frozenset(("profit", "ebitda", "ebit", "margin", "contribution", "earning"))
 _CASH_VERBS = {"inflows": ("received", "collected", "receipts"), "outflows": ("paid", "spent", "payments")}
-_CURRENT = re.compile(r"(.+?)[ ,-]+(?:TY|CY|(?:this|current) (?:year|yr|month|period))", re.I)
+CURRENT = re.compile(r"(.+?)[ ,-]+(?:TY|CY|(?:this|current) (?:year|yr|month|period))", re.I)
 _SAMPLE = 30
 _AREAS = frozenset(("sqft", "sqm"))
 _SPENDING = frozenset(("cost", "expense", "expenditure", "spend", "spending"))
@@ -59,7 +59,7 @@ def column_names(cube: Cube) -> Iterator[tuple[int, str]]:
         }:
             yield from ((index, f"depreciation {text}") for text in ("", name))
             yield from ((index, f"{word} year depreciation") for word in ("this", "current"))
-        if current := _CURRENT.fullmatch(name):
+        if current := CURRENT.fullmatch(name):
             yield index, current[1]
         if is_billing and cube.words(name) - {"amount"} == {"paid"}:
             yield from ((index, word) for word in ("collected", "collections", "received"))

@@ -14,6 +14,7 @@ from dataclasses import dataclass, replace
 
 from pot_engine.planner.builtin.lexicon.tokens import Token
 from pot_engine.planner.builtin.lexicon.vocabulary import GLUE, Phrase, name_stem
+from pot_engine.planner.builtin.links.implied import CURRENT
 from pot_engine.planner.builtin.links.names import UNHEADED, Link, Name, Names
 from pot_engine.planner.builtin.refusals import Unclear, either, quoted
 from pot_engine.planner.builtin.tables.cube import Cube
@@ -214,6 +215,9 @@ def _is_together(words: frozenset[str], order: Phrase) -> bool:
 def _match(names: Names, name: Name, words: frozenset[str]) -> Match | None:
     hit, missing, kind = name.stems & words, name.needed - words, name.link.kind
     cost = _KIND_COST[kind] + _SYNONYM * name.is_synonym
+    is_this_year = kind == "column" and "year" not in name.stems and CURRENT.fullmatch(name.link.text)
+    if is_this_year and names.asked & {"growth", "grow", "grew", "change", "increase", "decrease", "yoy"}:
+        return None  # a change needs last year's column too
     if missing:
         if not (_is_short_for(names, name, hit, missing) or _may_shorten(names, name, hit, missing)):
             return None
@@ -298,8 +302,12 @@ def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozens
         return kind == "row" and core == {"balance"}
     if kind == "field":
         return True
-    if kind == "value" and core <= vocabulary.of_class("whole_row") and name.order[-1] in core:
-        return False  # "how many visits" is not the "Office visit" alone
+    if (
+        kind == "value"
+        and core <= vocabulary.of_class("whole_row")
+        and (name.order[-1] in core or min(core)[:-1] not in name.link.text.lower())
+    ):
+        return False  # "visits" are not the "Office visit" alone, nor "facilities" the "RCF-1"
     if kind == "value":
         return not (core <= vocabulary.of_class("outflow") or (is_concept and marked))
     if is_concept and kind == "row":

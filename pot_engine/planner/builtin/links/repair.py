@@ -276,7 +276,7 @@ def _people(tokens: Sequence[Token], at: int, names: Names) -> str:
     word, before, after = tokens[at].text, _stem_at(tokens, at - 1), _stem_at(tokens, at + 1)
     if word not in ("people", "staff", "size") or after in ("team", "department"):
         return ""
-    kinds = {name.link.kind for name in names.labels("employee")}
+    kinds = {name.link.kind for name in names.labels("employee") if not name.is_synonym}
     is_roster = "field" in kinds and not kinds & {"row", "column"}
     if word == "size":
         return "headcount" if is_roster and any(token.stem == "team" for token in tokens) else ""
