@@ -67,6 +67,7 @@ class Vocabulary:
             for short, long in _table(path, document, "abbreviations").items():
                 key = tuple(token.stem for token in tokenize(short))
                 self._abbreviations[key] = tokenize(_texts(path, short, [long])[0])
+        self._openers = {short[0] for short in self._abbreviations if short}
         for path, document in documents:
             self._add(path, document)
         self._stems = {
@@ -136,6 +137,8 @@ class Vocabulary:
 
     def spell_out(self, tokens: Sequence[Token]) -> list[Token]:
         stems = tuple(token.stem for token in tokens)
+        if self._openers.isdisjoint(stems):
+            return list(tokens)
         spelled: list[Token] = []
         at = 0
         while at < len(tokens):
@@ -216,11 +219,17 @@ def _table(path: Path, document: Mapping[str, Any], section: str) -> dict[str, A
 
 
 def _texts(path: Path, key: str, value: object) -> list[str]:
-    if not isinstance(value, list) or not all(isinstance(text, str) and tokenize(text) for text in value):
+    if not isinstance(value, list) or not all(
+        isinstance(text, str) and _says_something(text) for text in value
+    ):
         raise PotError(
             f"{path}: {key!r} has the wrong form. Give words in quotes, as docs/questions.md shows."
         )
     return value
+
+
+def _says_something(text: str) -> bool:
+    return text.lstrip("[(")[:1].isalpha() or bool(tokenize(text))
 
 
 def _metric(path: Path, name: str, entry: object) -> Metric:

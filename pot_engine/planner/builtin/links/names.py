@@ -75,6 +75,11 @@ class Name:
     order: Phrase
     is_synonym: bool = False
 
+    @cached_property
+    def may_be_partial(self) -> bool:
+        """Whether part of it can be a match. Most names are metrics and synonyms, and need no closer look."""
+        return self.link.kind == "field" or not (self.is_synonym or self.link.kind == "metric")
+
 
 class Names:
     def __init__(self, cubes: Sequence[Cube], vocabulary: Vocabulary, question: Sequence[Token]) -> None:
@@ -164,7 +169,7 @@ class Names:
             for start in range(len(words) - size + 1) if len(words) <= 7 else ():
                 part = words[start : start + size]
                 for other in self.vocabulary.synonyms(part):
-                    if set(other) != set(part):
+                    if set(other) != set(part) and ("sold",) not in (part, other):  # "rooms sold" are units
                         yield (*words[:start], *other, *words[start + size :])
 
 

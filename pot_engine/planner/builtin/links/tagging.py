@@ -158,11 +158,17 @@ def _longest_name(tokens: Sequence[Token], roles: list[str], start: int, names: 
             for n in names.by_stem.get(t.stem, ())
             if n.order[0] == "on"
         ]
+    stems = [name_stem(token) for token in tokens]
+    # An ordinary word that stands alone is in no doubt.
+    shortest = start + (roles[start] == "word")
+    said = {*stems, *(token.stem for token in tokens)}
     for name in candidates:
+        if name.link.kind == "metric" and not name.needed <= said and roles[start] != "filler+":
+            continue
         end = start
-        while end < len(tokens) and _fits(tokens[end], name):
+        while end < len(tokens) and _fits(tokens[end], stems[end], name):
             end += 1
-        for stop in range(end, start, -1):
+        for stop in range(end, best.end if best and best.likelier == "name" else shortest, -1):
             if doubt := _judge(tokens, roles, start, stop, name, names):
                 if not best or (doubt.likelier == "name", stop) > (best.likelier == "name", best.end):
                     best = doubt
@@ -171,8 +177,7 @@ def _longest_name(tokens: Sequence[Token], roles: list[str], start: int, names: 
     return best
 
 
-def _fits(token: Token, name: Name) -> bool:
-    stem = name_stem(token)
+def _fits(token: Token, stem: str, name: Name) -> bool:
     if stem:
         return stem in name.stems
     joins = token.word in ("and", "&", ",") and bool({"and", "&", ","} & set(name.order))

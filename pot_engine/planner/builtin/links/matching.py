@@ -1,0 +1,240 @@
+"""The names that some words may mean, each at a cost.
+
+A name may be matched in part, but never when the words left out make it another thing.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from pot_engine.planner.builtin.lexicon.tokens import Token
+from pot_engine.planner.builtin.lexicon.vocabulary import GLUE, Phrase, name_stem
+from pot_engine.planner.builtin.links.implied import CURRENT
+from pot_engine.planner.builtin.links.names import Link, Name, Names
+
+# What each way of covering words costs. Where all else is equal, the earlier kind is meant.
+_KIND_COST = {
+    "row": 100,
+    "column": 101,
+    "value": 102,
+    "section": 103,
+    "field": 104,
+    "figure": 125,
+    "metric": 130,
+    "kind": 150,
+}
+_SYNONYM, _PART, _PART_OF_HEADING = 12, 100, 40
+_CONTINUATIONS = ("from", "attributable", "net", ",", "for", "(")
+
+
+@dataclass(frozen=True)
+class Match:
+    link: Link
+    words: frozenset[str]
+    cost: int
+    is_whole: bool
+
+
+def typed(tokens: Sequence[Token]) -> str:
+    return " ".join(token.text for token in tokens if token.text)
+
+
+def find_matches(names: Names, words: frozenset[str], order: Phrase = ()) -> list[Match]:
+    """Each name that `words` may mean. Things that fit the same words equally well come as one match."""
+    groups: dict[tuple[object, ...], list[Match]] = defaultdict(list)
+    candidates = {
+        id(name): name
+        for word in sorted(words)
+        for name in names.by_stem.get(word, ())
+        if name.may_be_partial or name.needed <= words
+    }
+    for name in candidates.values():
+        if match := _match(names, name, words):
+            if name.link.kind == "metric" and order and not _is_together(name.stems, order):
+                continue
+            size = len(name.order)
+            if (
+                size > 2
+                and name.link.kind == "row"
+                and any(order[i : i + size] == name.order for i in range(len(order)))
+            ):
+                match = replace(match, cost=match.cost - 1)  # word for word, as in "owed to" beside "owed by"
+            link = match.link
+            alike = link.values if link.kind == "metric" else link.members if link.kind == "figure" else None
+            groups[
+                link.kind, link.table, link.column, alike, match.words, match.is_whole and match.cost
+            ].append(match)
+    found = [_merge(names, group) for group in groups.values()]
+    return sorted((match for match in found if not _is_outbid(match, found)), key=lambda match: match.cost)
+
+
+def _is_outbid(match: Match, found: Sequence[Match]) -> bool:
+    """ "Units sold" is no name for every column of units, where one of them is headed "Sold"."""
+    is_band = match.link.kind == "column" and match.is_whole and match.cost >= _KIND_COST["column"] + _SYNONYM
+    return is_band and any(
+        other.link.kind == "column"
+        and other.cost == _KIND_COST["column"]
+        and other.words < match.words
+        and other.link.members < match.link.members
+        for other in found
+    )
+
+
+def _is_together(words: frozenset[str], order: Phrase) -> bool:
+    said = [
+        "percent" if word in ("%", "percentage", "pct") else word
+        for word in order
+        if (word not in GLUE and word.isalnum()) or word == "%"
+    ]
+    return (
+        len(words) == 1
+        or any(words <= set(said[i : i + len(words)]) for i in range(len(said)))
+        or not words <= set(said)
+    )
+
+
+def _match(names: Names, name: Name, words: frozenset[str]) -> Match | None:
+    hit, missing, kind = name.stems & words, name.needed - words, name.link.kind
+    cost = _KIND_COST[kind] + _SYNONYM * name.is_synonym
+    is_this_year = kind == "column" and "year" not in name.stems and CURRENT.fullmatch(name.link.text)
+    if is_this_year and names.asked & {"growth", "grow", "grew", "change", "increase", "decrease", "yoy"}:
+        return None  # a change needs last year's column too
+    if missing:
+        if not (_is_short_for(names, name, hit, missing) or _may_shorten(names, name, hit, missing)):
+            return None
+        cost += (_PART_OF_HEADING if kind in ("column", "section") else _PART) + 3 * min(len(missing), 5)
+        if kind == "value" and names.cubes[name.link.table or 0].is_free_text(name.link.column or 0):
+            cost += 20
+        if kind == "field" and names.cubes[name.link.table or 0].is_key(name.link.column or 0):
+            is_date = name.link.column in names.cubes[name.link.table or 0].dates
+            cost -= 10 if is_date else 20  # "claim" is the Claim ID, not the Claim type or date
+    elif kind == "row":
+        extra = {word for word in name.stems - words if not word.startswith("@")}
+        cost += 2 * bool(extra - {"total"}) + 2 * (("total" in words) != ("total" in name.stems))
+    elif kind == "value":
+        cost += names.cubes[name.link.table or 0].is_free_text(name.link.column or 0)
+    elif kind == "column":
+        cost += 2 * ("percent" in name.stems - words) - ("total" in hit)
+    elif kind == "field":
+        cost -= "name" in name.stems  # an account's name says more than its code
+    if (
+        kind == "field"
+        and "when" in names.asked
+        and name.link.column in names.cubes[name.link.table or 0].dates
+    ):
+        cost -= 70 * bool(missing)  # "when is it due" is the Due date, not the Balance due
+    return Match(name.link, hit, cost, not missing)
+
+
+def _is_short_for(names: Names, name: Name, hit: frozenset[str], missing: frozenset[str]) -> bool:
+    """Whether the words left out are ones that people leave out: "fuel" for "Fuel costs"."""
+    vocabulary, kind, core = names.vocabulary, name.link.kind, hit - {"total"}
+    own = [word for word in name.order if word in name.needed]
+    if name.is_synonym or not core or not own or kind not in ("row", "column", "figure"):
+        return False
+    if kind == "column" and core in ({"last", "year"}, {"prior", "year"}, {"budget"}, {"actual"}):
+        return missing <= names.asked  # "sales vs last year", under "Sales LY"
+    marked, cost = vocabulary.of_class("marked"), vocabulary.of_class("cost")
+    vague = vocabulary.of_class("measure") | vocabulary.of_class("record") | vocabulary.of_class("kind")
+    if core <= vague or not all(word.isalpha() for word in core):
+        return False
+    if missing == {own[-1]} <= {"cost", "expense"}:
+        return not core & (vocabulary.of_class("income") | vocabulary.of_class("stock") | marked)
+    if kind == "figure":
+        is_concept = bool(vocabulary.synonyms(core)) or core <= marked
+        noun = own[-2] if own[-1] == "cost" else own[-1]
+        return (
+            not (missing - {"cost"}) & marked
+            and not is_concept
+            and noun in core
+            and len(missing - {"cost"}) == 1
+        )
+    # "Salaries and benefits" is the line for salaries.
+    leads = set(own[: len(core)]) == core and {"and", "&"} & set(name.order[len(core) : len(core) + 1])
+    is_cost = core <= cost - marked and not missing & marked - {"cost", "tax"}
+    return bool(leads) and (is_cost or (core, missing) == ({"return"}, {"allowance"}))
+
+
+def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozenset[str]) -> bool:
+    vocabulary, kind = names.vocabulary, name.link.kind
+    core = hit - vocabulary.of_class("optional")
+    if kind == "field" and name.is_synonym and core:  # "staff" for "Employee ID"
+        return missing <= {"id", "no", "number", "#", "code"}
+    if kind == "row" and "term" in missing and _has_current_part(names, core):
+        return False
+    if (name.is_synonym and kind != "column") or kind in ("metric", "figure"):
+        return False
+    if "percent" in missing:
+        return False
+    if any(word.startswith("non") and word[3:] for word in missing) and kind != "value":
+        return False
+    marked = missing & vocabulary.of_class("marked")
+    is_concept = bool(vocabulary.synonyms(core))
+    if kind == "column":
+        if name.is_synonym or (missing & vocabulary.of_class("opening") and len(core) > 1):
+            return False
+        return bool(hit - {"total", "percent"}) and not (
+            is_concept
+            and (marked | missing & vocabulary.of_class("flow")) - {"average"}
+            and core != {"price"}
+        )
+    vague = vocabulary.of_class("measure") | vocabulary.of_class("record")
+    if not any(word.isalpha() or len(word) > 3 for word in core - vague) or all(w[0] == "@" for w in core):
+        return kind == "row" and core == {"balance"}
+    if kind == "field":
+        return True
+    if (
+        kind == "value"
+        and core <= vocabulary.of_class("whole_row")
+        and (name.order[-1] in core or min(core)[:-1] not in name.link.text.lower())
+    ):
+        return False  # "visits" are not the "Office visit" alone, nor "facilities" the "RCF-1"
+    if kind == "value":
+        return not (core <= vocabulary.of_class("outflow") or (is_concept and marked))
+    if is_concept and kind == "row":
+        own = [word for word in name.order if word != "total"]
+        is_figure = any(core & vocabulary.of_class(word_class) for word_class in ("income", "cost", "stock"))
+        goes_on = own[len(core) :][:1]
+        starts = set(own[: len(core)]) == core and (
+            not is_figure or any(word in _CONTINUATIONS for word in goes_on)
+        )
+        return missing <= {"basic", "diluted"} or (starts and not marked)
+    # A marked word changes a name from in front of it ("deferred revenue") or by "per" and "before".
+    first = min(i for i, word in enumerate(name.order) if word in hit and word != "total")
+    after = set(name.order[first:]) - set(name.order[:first])
+    return not (
+        marked
+        if is_concept or len(core) < 2
+        else marked - after | marked & {"per", "before", "margin", "current"}
+    )
+
+
+def _has_current_part(names: Names, words: frozenset[str]) -> bool:
+    """Whether a row holds the current part of what `words` name, so that the long-term part is not all."""
+    rivals = (name for word in words for name in names.by_stem.get(word, ()) if name.link.kind == "row")
+    return any(words | {"current"} <= name.stems for name in rivals)
+
+
+def _merge(names: Names, group: list[Match]) -> Match:
+    first = min(group, key=lambda match: match.cost)
+    link = first.link
+    if len({match.link for match in group}) == 1:
+        return first
+    if link.kind != "value":
+        return replace(first, link=replace(link, members=frozenset().union(*(m.link.members for m in group))))
+    assert link.table is not None and link.column is not None
+    cube = names.cubes[link.table]
+    values = tuple(dict.fromkeys(value for match in group for value in match.link.values))
+    if len({" ".join(str(value).casefold().split()) for value in values}) == 1:
+        return first
+    # The variants of one product, as in "Towel - Blue" and "Towel - Grey".
+    heads = {cube.words(str(value).split(" - ")[0]) if " - " in str(value) else None for value in values}
+    is_closed = first.words == {"closed"}  # "Closed won" and "Closed lost"
+    if cube.is_free_text(link.column) or heads == {first.words} or is_closed:
+        own = [token for token in names.vocabulary.tokens(link.text) if name_stem(token) in first.words]
+        text = typed(own).casefold()
+        if all(text in str(value).casefold() for value in values):
+            return replace(first, link=Link("contains", text, link.table, column=link.column, values=(text,)))
+    return replace(first, link=replace(link, values=values))
