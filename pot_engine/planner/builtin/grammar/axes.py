@@ -215,6 +215,21 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
         and sentence.skip(of + 1, "number") == at
     ):
         sentence.items[of - 1] = replace(sentence.items[of - 1], role="sum")  # "total of the 5 largest"
+    total = next((i for i in range(at) if sentence.items[i].text.lower() == "total"), None)
+    is_several = "number" in (sentence.role(at + 1), sentence.role(at - 1))
+    if (
+        total is not None
+        and is_several
+        and sentence.role(at - 1 - (sentence.role(at - 1) == "number")) in ("of", "in", "from")
+        and not sentence.has("percent", "share", "share_of", "sum", "which")
+    ):
+        sentence.items[total] = replace(sentence.items[total], role="sum")  # "total sales of the top 3"
+    if (
+        sentence.items[at].text.lower() == "rank"
+        and [link.kind for link in links_of(sentence.items[:at], names)] in (["value"], ["row"])
+        and sentence.role(at + 1) != "word"
+    ):
+        raise Unclear("The place of one row in a ranking cannot be given. Ask to rank them all.")
     for place in (at + 1, at - 1):
         amount = sentence.items[place].amount if sentence.role(place) == "number" else None
         if amount and amount.is_count and 0 < amount.value < 1000:
@@ -244,12 +259,23 @@ def _wants_figure(sentence: Sentence, at: int, names: Names) -> bool:
     return is_owned or has_share or sentence.role(0) == "how_much"
 
 
+def _counts_values(sentence: Sentence, at: int, names: Names) -> bool:
+    """ "The most jobs" counts them, where a column names the jobs and holds no figure."""
+    run = sentence.items[at + 1 : sentence.skip(at + 1, "word")]
+    if not run or run[-1].tokens[0].word == stem_of(run[-1]):
+        return False
+    kinds = [link.kind for link in links_of(run[-1:], names)]
+    return kinds == ["field"] and {link.kind for link in links_of(run, names)} <= {"field", "value"}
+
+
 def _noun(sentence: Sentence, at: int, names: Names) -> str:
     if sentence.items[at].text.lower().count("single"):
         words = frozenset(map(stem_of, sentence.items[at + 1 : sentence.skip(at + 1, "word")]))
         fields = (m.link for m in find_matches(names, words) if m.link.kind == "field" and m.is_whole)
         if all(names.cubes[link.table or 0].is_key(link.column or 0) for link in fields):
             return "singular"
+    if sentence.items[at].text.lower() in ("most", "fewest") and _counts_values(sentence, at, names):
+        return "plural"
     start = sentence.skip(at + 1, "number")
     for item in sentence.items[start : sentence.skip(start, "word")]:
         token = item.tokens[0]

@@ -57,6 +57,7 @@ class Cues:
     apart: bool
     beside_average: tuple[str, ...] = ()
     who_verb: str = ""
+    asks_whether: bool = False
     manner: str = ""
     asks_name: bool = False
 
@@ -73,7 +74,7 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
     join_comparatives(sentence)
     if not sentence.has("percent", "share", "share_of"):  # "top vendor by count"
         sentence.items = [replace(i, role="count") if i.role == "by_count" else i for i in sentence.items]
-    manner = _manner(sentence)
+    manner = _manner(sentence, names)
     beside_average = _read_beside_average(sentence)
     axes = read_axes(sentence, names)
     ranking = read_ranking(sentence, names)
@@ -85,6 +86,15 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
         sentence.items[who + 1].text.lower() if who is not None and sentence.role(who + 1) == "word" else ""
     )
     asks_name = any(item.role == "which" and stem_of(item) == "name" for item in sentence.items)
+    # "Who worked overtime" and "which customers have a balance" ask where a column is not zero.
+    asks_whether = (
+        any(item.text.lower() in ("who", "which") for item in sentence.items[:1])
+        and sentence.role(1) in ("word", "with")
+        and all(
+            item.role in ("who", "which", "with", "word", "link", "when", "in") for item in sentence.items
+        )
+        and not any(cube.itemised for cube in names.cubes.values())
+    )
     asks_who = bool(sentence.take("who"))
     asks_which = bool(sentence.take("which")) or asks_who or "which" in axes
     quantifier = next(("any" if item.role == "any" else "all" for item in sentence.take("any", "every")), "")
@@ -97,6 +107,7 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
         axes.setdefault("by", Axis(Link("kind", "component")))
     return Cues(
         axes=axes,
+        asks_whether=asks_whether,
         manner=manner,
         asks_name=asks_name,
         who_verb=verb,
@@ -121,12 +132,16 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
     )
 
 
-def _manner(sentence: Sentence) -> str:
+def _manner(sentence: Sentence, names: Names) -> str:
     texts = [item.text.lower() for item in sentence.items]
     if any(text.startswith(("cumulative", "running")) for text in texts) and sentence.has("sum"):
         return "running" if sentence.has("by", "each", "per", "monthly", "quarterly") else ""
     if "mix" in texts:
         return "mix"
+    at = sentence.find("share", "percent")
+    owners = links_of(sentence.items[:at], names) if at and sentence.has("by", "each") else ()
+    if [link.kind for link in owners] == ["value"]:  # "web share of sales by region"
+        return "own"
     at = sentence.find("percent")
     is_bare = (
         at is not None and sentence.role(at + 1) == "word" and not sentence.has("share", "share_of", "of")

@@ -118,10 +118,13 @@ def _overdue(sentence: Sentence, cube: Cube, names: Names) -> None:
         if not is_past and _stem_at(sentence, at) not in _LATE:
             continue
         op, limit, start, end = _lateness(sentence, at, at + 1 + is_past)
-        is_measure = _stem_at(sentence, start - 1) == "day" or sentence.role(start - 1) == "most"
+        is_ranked = _ranks_by_age(sentence, start, end, cube)
+        is_measure = is_ranked or _stem_at(sentence, start - 1) == "day"
+        if sentence.role(start - 1) == "worst":
+            items[start - 1] = Item("most", ())
         if counts:
             link = Link("column", cube.columns[counts[0]].name, cube.position, frozenset(counts))
-            if sentence.role(start - 1) == "most":
+            if is_ranked:
                 items[start:end] = [Item("link", (), link=link)]
             elif not is_measure:
                 test = Test(op, Term((link,)), limit)
@@ -130,6 +133,13 @@ def _overdue(sentence: Sentence, cube: Cube, names: Names) -> None:
             _past_due_date(sentence, cube, slice(start, end), Test(op, Term(), limit), is_measure)
         if sentence.items is not items:
             return
+
+
+def _ranks_by_age(sentence: Sentence, start: int, end: int, cube: Cube) -> bool:
+    """ "The most overdue bill" is the oldest, where "who has the most overdue" goes by the amount."""
+    noun = sentence.items[end].text.lower() if sentence.role(end) == "word" else ""
+    is_row = noun in cube.vocabulary.of_class("document") or sentence.role(start - 2) == "is"
+    return sentence.role(start - 1) in ("most", "worst") and is_row
 
 
 def _counts_late_days(cube: Cube, column: int) -> bool:

@@ -352,6 +352,12 @@ class Layers:
         has_rates = any(c.columns[i].unit.style for c in self.names.cubes.values() for i in c.measures)
         if ranking.word in _PRICED and has_rates and not _has_measure(measure):
             raise Ambiguous(f"'{ranking.word}' could be by amount or by rate. Name the column to rank by.")
+        if (
+            ranking.word in ("longest", "shortest")
+            and isinstance(measure, Term)
+            and not (_has_measure(measure) or measure.of_kind("row"))
+        ):
+            raise Unclear(f"'{ranking.word}' needs a column of days, months or years. Name it.")
         if ranking.is_spread:
             return Arithmetic("-", Reduce("max", series), Reduce("min", series))
         if ranking.is_list and ranking.count and any(term.loose & {"sum"} for term in terms(measure)):

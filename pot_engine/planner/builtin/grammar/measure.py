@@ -94,7 +94,10 @@ def read_measure(
         tests.append(Test("==" if steady else "!=", MEASURE, Number(ZERO)))
     if cues.beside_average:
         tests.append(_average_test(measure, cues))
-    if not tests and cues.counts_members and isinstance(measure, Term) and measure.of_kind("column", "band"):
+    picks = cues.counts_members or (
+        cues.asks_whether and not (cues.ranking or cues.average or "by" in cues.axes)
+    )
+    if not tests and picks and isinstance(measure, Term) and measure.of_kind("column", "band"):
         tests.append(Test("!=", MEASURE, Number(ZERO)))  # "how many people worked overtime"
     return measure, tuple(tests)
 

@@ -20,6 +20,7 @@ from pot_engine.planner.builtin.grammar.idioms import (
 )
 from pot_engine.planner.builtin.grammar.layers import Layers
 from pot_engine.planner.builtin.grammar.measure import read_measure
+from pot_engine.planner.builtin.grammar.movements import read_movements
 from pot_engine.planner.builtin.grammar.picks import read_pick
 from pot_engine.planner.builtin.grammar.plans import read_plans
 from pot_engine.planner.builtin.grammar.rewording import reword
@@ -50,7 +51,7 @@ def parse(items: list[Item], names: Names) -> Expression:
         read_return,
     ):
         sentence.items = read_idiom(sentence.items, names)
-    for read_phrase in (read_dates, read_conditions, reword):
+    for read_phrase in (read_dates, read_conditions, read_movements, reword):
         sentence.items = read_phrase(sentence.items, names)
     if opinions := sentence.take("opinion"):
         raise Ambiguous(

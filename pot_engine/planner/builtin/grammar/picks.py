@@ -70,6 +70,16 @@ def _first_time(sentence: Sentence, read: Reader) -> Expression | None:
         grain = item.when.grain if item.when else 0
         leads = all(each.role in (*WEAK, "what_time", "which") for each in items[:at])
         is_clause = way == "first" or sentence.role(at + 1) == "with" or sentence.role(0) == "what_time"
+        if (
+            not grain
+            and leads
+            and way == "first"
+            and sentence.has("with")
+            and any(i.text.lower() == "date" for i in items)
+        ):
+            raise Ambiguous(
+                "The first date that passes a test cannot be picked out. Ask which dates pass it."
+            )
         if grain and leads and is_clause and sentence.role(0) not in ("is", "does"):
             noun = next(name for name, months in GRAINS.items() if months == grain)
             rest = [Item("which", ()), Item(noun, ()), *items[at + 1 :]]

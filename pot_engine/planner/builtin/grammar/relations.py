@@ -15,7 +15,14 @@ from pot_engine.planner.builtin.grammar.phrases import (
     merged,
     share_context,
 )
-from pot_engine.planner.builtin.grammar.sentence import Sentence, has_content, has_words, split, stem_of
+from pot_engine.planner.builtin.grammar.sentence import (
+    Sentence,
+    has_content,
+    has_words,
+    links_of,
+    split,
+    stem_of,
+)
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
@@ -64,6 +71,9 @@ class Relations:
         if sentence.has("ratio"):
             as_percent = sentence.take("percent")
             sentence.take("ratio")
+            rows = [link.text for link in links_of(sentence.items, self.names) if link.kind == "row"]
+            if rows and " to " in rows[0] and not sentence.has("to", "versus", "over", "divide", "and"):
+                return self.plain(sentence.items)  # the row is that ratio
             left, right = self._pair(sentence.items, "versus", "to", "over", "divide", "share_of", "define")
             ratio = share_context(Arithmetic("/", left, right), self.names)
             return Apply("percent", ratio) if as_percent else ratio
@@ -225,7 +235,12 @@ class Relations:
     def _takes_change_percent(self, sentence: Sentence) -> bool:
         """A "%" belongs to the change, unless it starts a share: "change in R&D % of revenue"."""
         places = [i for i, item in enumerate(sentence.items) if item.role == "percent"]
-        own = [i for i in places if not (sentence.role(i + 1) == "of" and has_words(sentence.items[:i]))]
+        is_share = sentence.role(0) != "is" and any(i.role == "is" and " " in i.text for i in sentence.items)
+        own = [
+            i
+            for i in places
+            if not (sentence.role(i + 1) == "of" and (is_share or has_words(sentence.items[:i])))
+        ]
         sentence.items = [item for i, item in enumerate(sentence.items) if i not in own]
         return bool(own)
 

@@ -33,6 +33,7 @@ def reword(items: list[Item], names: Names) -> list[Item]:
     for read in (
         _loose_ends,
         _commands,
+        _times_between,
         _single_words,
         _nouns_and_verbs,
         _stated_count,
@@ -61,7 +62,7 @@ def _kinds(items: list[Item], names: Names) -> list[str]:
 def _loose_ends(sentence: Sentence, names: Names) -> None:
     """What is tacked on at the end: "on hold excluded", "sold in March, units", "supplier totals"."""
     items = sentence.items
-    while len(items) > 1 and items[-1].role in ("minus", "comma") and len(items[-1].text) < 2:
+    while len(items) > 1 and items[-1].role in ("minus", "comma", "equal") and len(items[-1].text) < 2:
         items.pop()
     if len(items) < 2:
         return
@@ -74,6 +75,13 @@ def _loose_ends(sentence: Sentence, names: Names) -> None:
             items[sold:] = [last, *items[sold:comma]]
     elif last.text.lower() == "totals" and len(items) < 4 and _kinds(items[:-1], names) == ["field"]:
         items[:] = [last, Item("by", ()), *items[:-1]]
+
+
+def _times_between(sentence: Sentence, names: Names) -> None:
+    """ "Revenue is how many times interest"."""
+    items, at = sentence.items, sentence.find("ratio")
+    if at and items[at].text.lower() == "how many times" and has_words(items[:at]) and has_words(items[at:]):
+        items[at] = items[at] if sentence.has("divide", "versus") else replace(items[at], role="divide")
 
 
 def _commands(sentence: Sentence, names: Names) -> None:
@@ -100,7 +108,11 @@ def _single_words(sentence: Sentence, names: Names) -> None:
             and before in ("", *WEAK, *OPERATORS)
             and after in ("word", "when")
         ):
-            if not sentence.has("if") and (before in OPERATORS or sentence.role(0) not in ("is", "does")):
+            if (
+                has_words(items[at + 1 :])
+                and not sentence.has("if")
+                and (before in OPERATORS or sentence.role(0) not in ("is", "does"))
+            ):
                 factor = Item("number", (), Amount(Decimal(_MULTIPLES[stem_of(item)])))
                 end = sentence.skip(at + 1, "word", "when", "of", "in")
                 items[at:end] = [*items[at + 1 : end], Item("times", ()), factor]
@@ -162,8 +174,8 @@ def _stated_count(sentence: Sentence, names: Names) -> None:
 def _bare_ratio(sentence: Sentence, names: Names) -> None:
     """ "Wages to revenue" and "wages % revenue" divide, where the second is a figure to measure others by."""
     items = sentence.items
-    at = next((i for i, item in enumerate(items) if item.text == "to" or item.role == "percent"), None)
-    plain = (*WEAK - {"from"}, "word", "when", "percent")
+    at = next((i for i, item in enumerate(items) if item.text in ("to", ":", "relative to", "%")), None)
+    plain = (*WEAK - {"from"}, "word", "when", "percent", "versus")
     if not at or sentence.role(at + 1) != "word" or any(item.role not in plain for item in items):
         return
     sides = [links_of(side, names) for side in (items[:at], items[at + 1 :])]
@@ -172,7 +184,7 @@ def _bare_ratio(sentence: Sentence, names: Names) -> None:
     if items[at].role == "word" and any("to" in link.text.lower().split() for link in links_of(items, names)):
         return
     if set(names.vocabulary.stems(sides[1][0].text)) & names.vocabulary.of_class("income"):
-        is_ratio = items[at].text == "to"
+        is_ratio = items[at].text in ("to", ":")
         items[at : at + 1] = [replace(items[at], role="divide" if is_ratio else "share_of")]
 
 

@@ -18,7 +18,17 @@ _EXTREMES = ("most", "least", "worst", "top", "bottom", "rank")
 
 def read_shorthand(items: list[Item], names: Names) -> list[Item]:
     sentence = Sentence(items)
-    for read in (_dash, _slash, _places, _fronted_whole, _left_out, _openings, _documents, _named_rate):
+    for read in (
+        _dash,
+        _slash,
+        _places,
+        _fronted_whole,
+        _left_out,
+        _openings,
+        _bare_list,
+        _documents,
+        _named_rate,
+    ):
         read(sentence, names)
     return sentence.items
 
@@ -125,16 +135,23 @@ def _openings(sentence: Sentence, names: Names) -> None:
             items[:] = [Item("what_time", ()), *items[:-1]]
 
 
+def _bare_list(sentence: Sentence, names: Names) -> None:
+    """ "Stores with sales below budget" asks which they are."""
+    items, test = sentence.items, sentence.find(*OPERATORS, "favorable", "adverse")
+    asks = sentence.has("which", "who", "count", "any", "sum", "how_much", "average", "percent", *_EXTREMES)
+    if not test or asks or sentence.role(test + 1) != "word" or sentence.role(1) not in ("with", *OPERATORS):
+        return
+    is_plural = items[0].role == "word" and items[0].tokens[0].word != stem_of(items[0])
+    if is_plural and {link.kind for link in links_of(items[:1], names)} in ({"field"}, {"kind"}):
+        items.insert(0, Item("which", ()))
+
+
 def _documents(sentence: Sentence, names: Names) -> None:
     """What a noun for the rows asks for: their names, their number, or an average of them."""
     items = sentence.items
     if not items or any(cube.itemised for cube in names.cubes.values()):
         return
     asks = sentence.has("which", "who", "count", "any", "sum", "how_much", "average", "percent", *_EXTREMES)
-    if is_plural_document(items[0], names) and sentence.role(1) == "with" and not asks:
-        test = sentence.find(*OPERATORS)
-        if test and sentence.role(test + 1) == "word":  # "orders where cost exceeds revenue"
-            items.insert(0, Item("which", ()))
     for at, item in enumerate(items[1:-1], 1):
         before, noun = items[at - 1], items[at + 1]
         is_one = stem_of(noun) in _COUNTED and noun.tokens[0].word == stem_of(noun)
