@@ -88,6 +88,8 @@ def read_outlook(sentence: Sentence, names: Names) -> bool:
     names_rest = bool(said & _REST) or any(map(year.is_rest, whens))
     idle = (_IDLE - names.label_words) | _IDLE_BESIDE_BUDGET
     subject = [item for item in sentence.items if item.role == "word" and stem_of(item) not in idle]
+    if not _is_flow(subject, names):
+        return False
     if not sentence.has("if"):
         items = _allowance(year, subject) if names_rest and not others else None
     elif not (sentence.has("year", "yearly") or any(_is_whole_year(when, year) for when in whens)):
@@ -103,6 +105,13 @@ def read_outlook(sentence: Sentence, names: Names) -> bool:
         )
     sentence.items = items or sentence.items
     return items is not None
+
+
+def _is_flow(subject: list[Item], names: Names) -> bool:
+    """Rates and balances are not added up over the months."""
+    words, of_class = set(map(stem_of, subject)), names.vocabulary.of_class
+    is_balance = words & of_class("stock") and not words & of_class("flow")
+    return not (is_balance or words & (of_class("intensive") | {"%"}))
 
 
 def _is_monthly(sentence: Sentence) -> bool:

@@ -14,6 +14,10 @@ from pot_engine.planner.builtin.links.tagging import Item
 _OPERATIONS = ("minus", "plus", "divide", "times", "share_of")
 _ASKING = ("what", "how_much", "count", "which")
 _IN_A_NAME = ("word", "in", "of", "ratio", "average", "percent", "per", "when")
+# Before a metric that the asker goes on to define, these are part of its name.
+_ADJUSTING = frozenset(
+    ("adjusted", "underlying", "normalized", "core", "simple", "blended", "implied", "true")
+)
 _OPEN, _CLOSE = Item("open", ()), Item("close", ())
 
 
@@ -113,7 +117,11 @@ def _drop_defined_name(sentence: Sentence, names: Names) -> None:
         defines, at = sentence.role(at + 1) == "of", at - 1
     else:
         roles = {item.role for item in sentence.items[at:]}
-        defines = bool(roles.intersection(_OPERATIONS)) or roles >= {"number", "of"}
+        is_ratio = sentence.role(at) != "comma" and any(
+            sentence.role(i) in ("over", "per") and sentence.role(i - 1) == sentence.role(i + 1) == "word"
+            for i in range(at, len(sentence.items))
+        )
+        defines = bool(roles.intersection(_OPERATIONS)) or roles >= {"number", "of"} or is_ratio
     if not defines:
         return
     head = sentence.items[:at]
@@ -122,6 +130,8 @@ def _drop_defined_name(sentence: Sentence, names: Names) -> None:
     name = (
         words if words <= names.vocabulary.of_class("derived") else max(known, key=len, default=frozenset())
     )
+    if name and sentence.role(at) != "comma":
+        name |= (words & _ADJUSTING) - names.label_words
     if not name and sentence.role(at) == "open" and sentence.has("divide") and (name := _coined(head, names)):
         head = [item for item in head if item.role != "average"]  # "average ticket (sales / orders)"
     is_repeated = sum(stem_of(item) in name for item in head) > len(name)  # "loss on loss-making jobs"
