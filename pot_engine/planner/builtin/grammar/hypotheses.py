@@ -151,8 +151,8 @@ def _effect_of(sentence: Sentence, names: Names) -> None:
         items[: at + 1] = asks
         return
     amount = next((place for place, item in enumerate(items) if _is_percent(item)), None)
-    onto = next((place for place, item in enumerate(items) if item.text.lower() == "on"), None)
-    if amount is None or onto is None or sentence.role(amount + 1) not in SIGNS:
+    onto = next((place for place, item in enumerate(items) if item.text.lower() == "on"), at + 1)
+    if amount is None or amount == onto or sentence.role(amount + 1) not in SIGNS:
         return
     figure, move = (
         (items[onto:amount], items[amount:]) if onto < amount else (items[onto:], items[amount:onto])

@@ -106,8 +106,9 @@ def _try_out(link: Link, said: list[Name], names: Names) -> None:
 def _rename(said: list[Name], link: Link, names: Names) -> None:
     """A metric that is just one row or column, under another label, is read as that row or column."""
     for name in (replace(name, link=link, is_synonym=True) for name in said):
-        for word in name.stems:
-            names.by_stem[word] = [*(other for other in names.by_stem[word] if other != name), name]
+        rivals = (other for other in names.by_stem[min(name.stems)] if other.link.table is not None)
+        for word in () if any(other.needed == name.stems for other in rivals) else name.stems:
+            names.by_stem[word] = [*names.by_stem[word], name]
 
 
 def _drop_repeat(sentence: Sentence, said: list[Name], names: Names) -> None:

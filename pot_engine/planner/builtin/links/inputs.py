@@ -61,6 +61,8 @@ def find_input(
     for other in known.labels.get(words, ()):
         if own := labelled(names, other, words, given, with_parts=True):
             yield ((own,),)
+    if words == {"outstanding"}:
+        yield from (((link,),) for link in _aged_total(names))
     if words == {"actual"}:
         yield from (((link,),) for link in achieved(names, given))
     if words == {"budget"}:
@@ -215,6 +217,14 @@ def rate_named(names: Names, link: Link) -> str:
     key = known.reworked.get(known.words(link.text.split("(")[0]), "")
     is_percent = key and names.vocabulary.metrics[key].formulas[0].op == "percent"
     return key if not is_percent or _is_rate(names, link) else ""
+
+
+def _aged_total(names: Names) -> Iterator[Link]:
+    """What is outstanding on an ageing report is its column of totals."""
+    for cube in names.cubes.values():
+        totals = [index for index in cube.measures if cube.words(cube.columns[index].name) == {"total"}]
+        if len(totals) == 1 and any("current" in cube.words(cube.columns[i].name) for i in cube.measures):
+            yield Link("column", cube.columns[totals[0]].name, cube.position, frozenset(totals))
 
 
 def _plans(names: Names) -> list[Link]:
