@@ -169,9 +169,12 @@ def _cost_of_rise(sentence: Sentence, names: Names) -> None:
     end = at + 1
     while end < len(items) and stem_of(items[end]) in _PAY:
         end += 1
-    if end == len(items) or not (items[end].role == "rise" or stem_of(items[end]) in _UP):
-        return
-    around = [*items[:at], *items[end + 1 :]]
+    is_rise = end < len(items) and (items[end].role == "rise" or stem_of(items[end]) in _UP)
+    is_bare = [stem_of(item) for item in items[at - 2 : at]] == ["cost", "of"] and sentence.role(end) in (
+        "in",
+        "",
+    )
+    around = [*items[:at], *items[end + is_rise :]]
     costs = [item for item in around if stem_of(item) == "cost"]
     pay = [
         name
@@ -179,7 +182,7 @@ def _cost_of_rise(sentence: Sentence, names: Names) -> None:
         for name in names.by_stem.get(word, ())
         if name.link.kind == "column"
     ]
-    is_pay = end > at + 1 or stem_of(items[end]) in ("raise", "award")
+    is_pay = is_bare or (is_rise and (end > at + 1 or stem_of(items[end]) in ("raise", "award")))
     if len(costs) != 1 or not is_pay or len({name.link for name in pay}) != 1:
         return
     words = {word for name in pay for word in name.stems}

@@ -146,7 +146,12 @@ def _year_so_far(cube: Cube) -> _Year | None:
     start, end = timeline.run(so_far)
     if end - start == 11 and len(months) > 2:  # a column headed only "YTD"
         start, end = min(map(timeline.run, months))[0], max(map(timeline.run, months))[1]
-    if end - start >= 11 or (len(months) > 2 and start % 12 + 1 != timeline.fiscal_start):
+    is_known = (
+        start % 12 + 1 == timeline.fiscal_start
+        if len(months) > 2
+        else cube.time.report.months == end - start + 1
+    )
+    if end - start >= 11 or not is_known:
         return None
     return _Year(cube, timeline, tuple(month % 12 + 1 for month in range(end + 1, start + 12)))
 
