@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from itertools import pairwise
 
 from pot_engine.planner.builtin.lexicon.inputs import Parts, Words, inputs_of
@@ -61,14 +62,18 @@ def find_input(
     for other in known.labels.get(words, ()):
         if own := labelled(names, other, words, given, with_parts=True):
             yield ((own,),)
-    if words == {"outstanding"}:
-        yield from (((link,),) for link in _aged_total(names))
-    if words == {"actual"}:
-        yield from (((link,),) for link in achieved(names, given))
-    if words == {"budget"}:
-        yield from (((link,),) for link in _planned(names, given))
+    yield from (((link,),) for link in _by_layout(names, words, given))
     for phrase in (said, *known.labels.get(words, ())[:1]):
         yield from (((link,),) for link in _metrics(names, phrase))
+
+
+def _by_layout(names: Names, words: Words, given: Sequence[Link]) -> list[Link]:
+    """The figures that only the rest of the table shows to be the input."""
+    if words == {"outstanding"}:
+        return list(_aged_total(names))
+    if words == {"actual"}:
+        return achieved(names, given)
+    return _planned(names, given) if words == {"budget"} else []
 
 
 def _cover(names: Names, text: str, given: Sequence[Link]) -> Cover | None:
@@ -270,11 +275,11 @@ def _like_columns(cube: Cube, plan: int, named: set[int]) -> list[Link]:
         for index in cube.measures
         if is_same_time(index) and not any(word.isalpha() for word in cube.words(cube.columns[index].name))
     }
-    size = abs(sum(cube.sample(plan)))
+    size = abs(sum(cube.sample(plan), Decimal()))
     return [
         Link("column", cube.columns[index].name, cube.position, frozenset([index]))
         for index in sorted(named or bare)
         if cube.columns[index].unit == cube.columns[plan].unit
         and (is_same_time(index) or plan not in periods or index not in periods)
-        and (len(named) < 2 or size * 2 / 3 < abs(sum(cube.sample(index))) < size * 3 / 2)
+        and (len(named) < 2 or size * 2 / 3 < abs(sum(cube.sample(index), Decimal())) < size * 3 / 2)
     ]
