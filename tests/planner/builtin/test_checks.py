@@ -33,6 +33,15 @@ SHEETS = {
         |Jan 2025|Feb 2025|Mar 2025|Apr 2025|Jun 2025
         Rentals|5|6|7|8|9
         Gross profit|2|-1|3|4|4""",
+    "gifts": """Donations received (GBP)
+        Ref|Date|Donor|Type|Amount|Gift Aid|Status
+        G-101|2025-01-05|Ames|Company|120|Yes|Banked
+        G-102|2025-01-20|Brook|Trust|300|No|Pledged
+        G-103|2025-02-11|Ames|Company|80|Yes|Banked""",
+    "roster": """Name|Team|Salary|Status
+        Ada|Design|50000|Active
+        Bo|Design|20000|Leaver
+        Cy|Sales|45000|Active""",
     "tariff": """Courier tariff (GBP)
         Fuel levy|5%
 
@@ -83,6 +92,17 @@ SHEETS = {
         ("staff", "total of the 2 largest salaries", "2 largest salaries", "one figure"),
         ("bills", "which bill is due first", "earliest due date", "asks for a name"),
         ("bills", "who sent the largest USD bill", "which bill no has the largest USD amount", "a Vendor"),
+        ("gifts", "date of the gift from Brook", "ref for Brook", "asks for a date"),
+        ("trading", "cumulative rentals March", "rentals March", "'cumulative' would"),
+        ("gifts", "whose is G-102", "amount of G-102", "a name"),
+        ("gifts", "who approved G-102", "donor of G-102", "who approved"),
+        ("gifts", "amount by region", "total amount", "each region"),
+        ("gifts", "amount by donor type", "amount by donor", "'Donor' or 'Type'"),
+        ("gifts", "total gift amount", "total amount with gift aid", "marked 'Gift Aid'"),
+        ("gifts", "total pledged", "total amount", "'Pledged' would"),
+        ("gifts", "how much have we spent", "total amount", "money received"),
+        ("roster", "current headcount", "how many rows", "some have left"),
+        ("roster", "ytd salary for Ada", "salary for Ada", "no year-to-date"),
         ("plan", "rent variance", "rent actual minus budget", "opposite sign"),
     ],
 )

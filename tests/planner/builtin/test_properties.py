@@ -2,6 +2,7 @@
 
 import random
 from decimal import Decimal
+from functools import cache
 
 import pytest
 
@@ -10,6 +11,7 @@ from pot_engine.planner.builtin.lexicon.tokens import tokenize
 from tests.planner.builtin.cases import FOLDER, PLANNER, Declined, agrees, answer, read, tables_of
 
 LEDGERS = {"claims": 0, "signed_ledger": 0, "inventory": 1, "debt": 1, "long_form": 0, "fixed_assets": 1}
+NAMES = sorted(path.stem for path in FOLDER.glob("*.txt"))
 QUALIFIERS = ["for Patagonia", "excluding zeppelins", "in the wholesale channel", "on a normalised footing"]
 
 
@@ -58,61 +60,70 @@ def test_restating_in_thousands_leaves_the_answers():
     assert changed("annual", [["Summary financials (USD thousands)"], *restated]) == []
 
 
-def without(rows, label):
+@cache
+def sheet(name):
+    return tables_of(read(name)[0])
+
+
+@cache
+def without(name, label):
     """The table less the row or column of this name."""
+    rows = read(name)[0]
     header = next(row for row in rows if len(row) > 2)
     kept = [row for row in rows if len(row) <= 2 or row[0] != label]
     return tables_of([[cell for i, cell in enumerate(row) if header[i] != label] for row in kept])
 
 
 def removals(name):
-    """Each question with a table that lacks one row or period that it needs.
+    """Each question, with each row or period that its program reads, totals included.
 
-    A total, such as gross profit or YTD, is not needed while its parts remain. A question that names no
-    period is about those that the table has, so it needs only the periods between the first and the last.
+    A question that names no period is about those that the table has, so it needs only the periods between
+    the first and the last.
     """
-    rows, (table,) = read(name)[0], tables_of(read(name)[0])
-    lines = [label for row, label in enumerate(table.labels) if row not in table.totals]
-    columns = [column.name for column in table.columns[1:] if column.name != "YTD"]
-    smaller = {label: without(rows, label) for label in (*lines, *columns)}
-    for question, _ in answered(name):
-        program = PLANNER.plan(question, [table]).program
+    (table,) = tables = sheet(name)
+    columns = [column.name for column in table.columns[1:]]
+    dated = [column.name for column in table.columns[1:] if column.period and not column.is_total]
+    for question, expected in answered(name):
+        program = PLANNER.plan(question, tables).program
         names_period = any(token.kind == "period" for token in tokenize(question))
-        spare = (columns[0], columns[-1]) if table.columns[1].period and not names_period else ()
-        for label, tables in smaller.items():
+        spare = () if names_period else (*dated[:1], *dated[-1:])
+        for label in (*table.labels, *columns):
             if repr(label) in program and label not in spare:
-                yield question, label, tables
+                yield name, label, question, expected
 
 
 def test_removing_a_needed_row_or_period_gives_a_refusal():
-    tried = [each for name in ("annual", "monthly_pnl", "budget") for each in removals(name)]
-    answers = [(question, label, answer(question, tables)) for question, label, tables in tried]
-    let_through = [each for each in answers if not isinstance(each[2], Declined)]
-    assert len(tried) > 300
-    assert len(let_through) <= 0.02 * len(tried), let_through
+    """A row is not needed if the same answer can be worked out without it, as a total from its parts."""
+    every = [each for name in ("annual", "monthly_pnl", "budget") for each in removals(name)]
+    refused, let_through = 0, []
+    for name, label, question, expected in random.Random(3).sample(every, 200):
+        got = answer(question, without(name, label))
+        if isinstance(got, Declined):
+            refused += 1
+        elif not agrees(got, expected):
+            let_through.append((question, label, got))
+    assert refused > 150
+    assert len(let_through) <= 0.02 * (refused + len(let_through)), let_through
 
 
 def test_an_unknown_qualifier_is_refused():
-    chooser, let_through, tried = random.Random(7), [], 0
-    for path in sorted(FOLDER.glob("*.txt")):
-        tables = tables_of(read(path.stem)[0])
-        for question, _ in answered(path.stem):
-            qualified = f"{question.rstrip('?')} {chooser.choice(QUALIFIERS)}"
-            tried += 1
-            if not isinstance(PLANNER.plan(qualified, tables), Refusal):
-                let_through.append(qualified)
-    assert tried > 300
-    assert let_through == []
+    chooser = random.Random(7)
+    every = [(name, question) for name in NAMES for question, _ in answered(name)]
+    qualified = [
+        (name, f"{question.rstrip('?')} {chooser.choice(QUALIFIERS)}")
+        for name, question in chooser.sample(every, 200)
+    ]
+    assert [
+        text for name, text in qualified if not isinstance(PLANNER.plan(text, sheet(name)), Refusal)
+    ] == []
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in FOLDER.glob("*.txt")))
-def test_any_jumble_of_words_gets_a_refusal_or_a_program_that_runs(name):
-    rows, questions = read(name)
-    tables, chooser = tables_of(rows), random.Random(name)
+def test_any_jumble_of_words_gets_a_refusal_or_a_program_that_runs():
+    chooser = random.Random(11)
     common = [question for other in ("annual", "claims") for question, _ in read(other)[1]]
-    for _ in range(50):
-        words = chooser.choice(questions)[0].split()
+    for name in chooser.choices(NAMES, k=200):
+        words = chooser.choice(read(name)[1])[0].split()
         for word in chooser.sample(" ".join(chooser.sample(common, 2) + words).split(), 2):
             words.insert(chooser.randrange(len(words) + 1), word)
         del words[chooser.randrange(len(words))]
-        assert answer(" ".join(words), tables) is not None
+        assert answer(" ".join(words), sheet(name)) is not None

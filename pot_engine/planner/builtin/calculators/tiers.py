@@ -24,9 +24,24 @@ _ALL_IN = r"all in|in all|landed|delivered|including everything"
 _LEAVING_OUT = r"(?:excluding|ex|before|without|ignoring)"
 _COMPARING = ("above", "over", "below", "at_least", "at_most", "or_more", "or_less", "between", "count")
 _ROLES = (
-    *("number", "which", "who", "fall", "average", "per", "each", "monthly", "yearly", "month", "year"),
+    *(
+        "number",
+        "which",
+        "who",
+        "fall",
+        "average",
+        "per",
+        "each",
+        "monthly",
+        "yearly",
+        "month",
+        "year",
+        "quarterly",
+        "quarter",
+    ),
     *("sum", "if", "currency", "percent", "including", "and", "plus"),
 )
+_SPANS = {"month": ("monthly", "month"), "quarter": ("quarterly", "quarter"), "annu|year": ("yearly", "year")}
 _WORDS = frozenset(
     """quote qualify reach reached hit buy buying bought ordered ordering purchase want used use block slab
     level quantity piece item put belong client someone value list goods""".split()  # noqa: SIM905
@@ -137,8 +152,8 @@ class _Tiers:
 
     def _check_time(self, headings: frozenset[str]) -> None:
         text = " ".join([self.card.notes, *headings])
-        for roles, word in ((("monthly", "month"), "month"), (("yearly", "year"), "annu|year")):
-            is_yearly_tax = word != "month" and says(self.items, "tax")
+        for word, roles in _SPANS.items():
+            is_yearly_tax = "year" in roles and says(self.items, "tax")
             if Sentence(self.items).has(*roles) and not re.search(word, text, re.I) and not is_yearly_tax:
                 raise Ambiguous(f"The table does not say that its tiers are {roles[0]}. Leave that word out.")
 

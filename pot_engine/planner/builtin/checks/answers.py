@@ -108,6 +108,18 @@ def _who(seen: Evidence) -> Iterator[str]:
         yield f"The table has no column for who {verb} a row. Name the column that you mean."
 
 
+def _ranked(seen: Evidence) -> Iterator[str]:
+    """ "Top 3 customers" are names, and "top 3 invoices" may be amounts."""
+    is_figures = seen.result.kind == "list" and find(r"^the \d+ (largest|smallest) of", seen.result.label)
+    if is_figures and seen.says(r"^(top|bottom) \w+ (<party>|<category>)s by"):
+        yield _instead(seen, "names", "Start with 'which are the top …'.")
+    is_total = seen.says(r"^(what is )?(our|the) total (monthly|quarterly|annual)") and not seen.says(
+        "by|each"
+    )
+    if is_total and seen.result.kind == "table":
+        yield _instead(seen, "one figure", "Name the column, or ask for it 'by month'.")
+
+
 def _breakdown(seen: Evidence) -> Iterator[str]:
     noun = seen.says("(?<=by )[a-z]+$|(?<=for each )[a-z]+$")
     if not noun or seen.result.kind != "number" or seen.says("<superlative>|<one_figure>"):
@@ -151,6 +163,7 @@ def _money(seen: Evidence) -> Iterator[str]:
 CHECKS = (
     _date,
     _who,
+    _ranked,
     _breakdown,
     _remark,
     _money,

@@ -26,7 +26,7 @@ def _negation(seen: Evidence) -> Iterator[str]:
     is_heading = any(find("no", text) for text in seen.texts) and word == "no"
     is_titled = any(word in " ".join(cube.vocabulary.stems(t)) for cube in seen.cubes for t in cube.titles)
     has_mark = find("<negated>", seen.result.label) or re.search(r"!=|not |<|None", seen.plan.program)
-    has_mark = has_mark or seen.says(r"not \w+ \(.*\)")  # the brackets list what is meant
+    has_mark = has_mark or re.search(r"\bnot \w+ \(", seen.question)  # the brackets list what is meant
     if not (has_mark or is_heading or (is_titled and len(word) > 3) or ast.Sub in seen.operators):
         yield dropped(seen, word, "Name the column and its value, as in 'where Status is not Paid'.")
 

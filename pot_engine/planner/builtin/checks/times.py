@@ -122,6 +122,18 @@ def _kind_of_year(seen: Evidence) -> Iterator[str]:
             yield dropped(seen, word, "The table has no year-to-date figures.")
 
 
+def _cumulative(seen: Evidence) -> Iterator[str]:
+    """A running total to a later period is more than that period's one cell."""
+    word = seen.says("cumulative|running total")
+    if not word or seen.operators or seen.shows(r"sum|cum\w*|ytd|to date|closing|balance"):
+        return
+    for cube in seen.statements:
+        used, dated = seen.used(cube, cube.measures), [cube.columns[i] for i in cube.time.column_periods]
+        is_later = len(used) == 1 and not used[0].is_total and any(used[0] is column for column in dated[1:])
+        if is_later and not find(r"cumulative|return", " ".join(cube.titles)):
+            yield dropped(seen, word, "Name the first and last periods, as in 'from January to June'.")
+
+
 def _one_of_many(seen: Evidence) -> Iterator[str]:
     """Months cannot be counted or ranked by looking at one."""
     phrase = seen.says("(how many|which|number of) (months|quarters|years)|which (month|quarter|year)")
@@ -131,4 +143,14 @@ def _one_of_many(seen: Evidence) -> Iterator[str]:
             yield f"Only '{used[0].name}' would be looked at. Name the first and last periods."
 
 
-CHECKS = (_kind_of_year, _one_of_many, _length, _which_date, _milestone, _period, _gap, _budget_left)
+CHECKS = (
+    _kind_of_year,
+    _cumulative,
+    _one_of_many,
+    _length,
+    _which_date,
+    _milestone,
+    _period,
+    _gap,
+    _budget_left,
+)

@@ -139,7 +139,7 @@ def _along_row(composer: Composer, term: Term, cube: Cube, columns: list[int], s
     if len(rows) == 1 and (scope.adjustments or term.without):
         net_row = Link("row", cube.row_name(rows[0]), cube.position, frozenset(rows))
         years = (Link("column", cube.columns[i].name, cube.position, frozenset([i])) for i in columns)
-        flows = [composer.code(Term((net_row, year), without=term.without), scope).text for year in years]
+        flows = [composer.code(_year_of(cube, net_row, year, term.without), scope).text for year in years]
         how = f"without {quoted(link.text for link in term.without)}" if term.without else "as supposed"
         return Code(f"[{', '.join(flows)}]", f"{net_row.text} {how}", unit)
     if len(rows) == 1 and any(cube.columns[index].values[rows[0]] is None for index in columns):
@@ -158,6 +158,15 @@ def _along_row(composer: Composer, term: Term, cube: Cube, columns: list[int], s
     else:
         raise Unclear(f"Name the row of cash flows, such as '{cube.table.labels[0]}'.")
     return Code(f"[{', '.join(f'{row.text}[{name!r}]' for name in names)}]", row.label, unit)
+
+
+def _year_of(cube: Cube, row: Link, year: Link, without: tuple[Link, ...]) -> Term:
+    """A row that is blank in a year takes nothing out of it."""
+    values = cube.columns[min(year.members)].values
+    filled = (
+        link for link in without if link.kind != "row" or any(values[at] is not None for at in link.members)
+    )
+    return Term((row, year), without=tuple(filled))
 
 
 def _down_column(composer: Composer, term: Term, cube: Cube, scope: Scope) -> tuple[Code, str | None, int]:
