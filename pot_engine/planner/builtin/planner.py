@@ -28,7 +28,7 @@ from pot_engine.planner.builtin.lexicon.vocabulary import Vocabulary
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item, readings, tag
 from pot_engine.planner.builtin.links.wordings import wordings
-from pot_engine.planner.builtin.refusals import Ambiguous, Misfit, Unclear, quoted
+from pot_engine.planner.builtin.refusals import Ambiguous, Misfit, Unclear, WhichColumn, quoted
 from pot_engine.planner.builtin.suggestions import nearby_questions
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.data import Table
@@ -94,6 +94,8 @@ class BuiltinPlanner:
                     raise
                 except Unclear as problem:
                     problems.append(problem)
+                    if isinstance(problem, WhichColumn):
+                        break  # another wording may name the column
                     if isinstance(problem, Ambiguous) and not isinstance(problem, _Uncalculated):
                         raise problems[0] from None
                 else:

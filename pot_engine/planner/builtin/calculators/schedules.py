@@ -57,7 +57,7 @@ class _Schedule:
         return months // min(gaps) if len(gaps) == 1 and min(gaps) in (1, 3, 6, 12) else 0
 
     def view(self, first: int, last: int) -> str:
-        key = self.number or self.day
+        key = self.day or self.number  # numbers that are held as text do not sort
         assert key is not None
         if last > len(self.rows):
             raise Misfit(f"The schedule has only {len(self.rows)} payments. Ask about an earlier one.")
@@ -198,4 +198,5 @@ def _find_schedule(cube: Cube) -> _Schedule | None:
         and abs(a - b - abs(repaid)) < 2
         for first, second in pairwise(rows[:3])
     )
-    return schedule if is_running and (number or day) else None
+    is_ordered = day or (number and number.kind == "number")
+    return schedule if is_running and is_ordered else None

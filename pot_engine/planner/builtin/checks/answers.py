@@ -83,6 +83,8 @@ def _which(seen: Evidence) -> Iterator[str]:
 
 
 def _date(seen: Evidence) -> Iterator[str]:
+    if seen.result.kind == "number" and seen.says(r"^(the )?(first|last|earliest|latest) (\w+ )?date"):
+        yield _instead(seen, "a date", "Start with 'when'.")
     if not seen.says(r"^(when|(on )?(what|which) (date|day)|(what (is|was) )?(the )?(\w+ )?date (of|for))"):
         return
     for cube in seen.ledgers if seen.result.kind in ("text", "number") else ():
