@@ -6,7 +6,7 @@ from tests.planner.builtin.cases import Declined, answer, read, tables_of
 
 OWN = """
 version = 1
-synonyms = [["revenue", "takings"]]
+synonyms = [["revenue", "gate money"]]
 
 [abbreviations]
 gtm = "sales and marketing"
@@ -26,9 +26,9 @@ filler = ["kindly"]
 @pytest.mark.parametrize(
     ("question", "expected"),
     [
-        ("takings 2023", 900e6),
+        ("gate money 2023", 900e6),
         ("kindly give GTM 2022", 110e6),
-        ("takings uptick 2024", 0.2),
+        ("gate money uptick 2024", 0.2),
         ("investment ratio 2023", 0.25),
     ],
 )

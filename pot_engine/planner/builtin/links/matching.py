@@ -154,7 +154,7 @@ def _is_short_for(names: Names, name: Name, hit: frozenset[str], missing: frozen
     # "Salaries and benefits" is the line for salaries.
     leads = set(own[: len(core)]) == core and {"and", "&"} & set(name.order[len(core) : len(core) + 1])
     is_cost = core <= cost - marked and not missing & marked - {"cost", "tax"}
-    return bool(leads) and (is_cost or (core, missing) == ({"return"}, {"allowance"}))
+    return bool(leads) and (is_cost or (core == {"return"} and missing == {"allowance"}))
 
 
 def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozenset[str]) -> bool:

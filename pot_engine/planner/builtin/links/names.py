@@ -259,8 +259,8 @@ def _columns(cube: Cube) -> Iterator[tuple[Link, str]]:
         words = {word for word in cube.words(part) if not word.startswith("@")}
         if words - {"total", "grand"} or any(index not in cube.time.column_periods for index in members):
             yield Link("column", part, cube.position, frozenset(members)), part
-    for members, name in defined_names(cube):
-        yield Link("column", name, cube.position, members), name
+    for defined, name in defined_names(cube):
+        yield Link("column", name, cube.position, defined), name
     for index, name in column_names(cube):
         yield Link("column", cube.columns[index].name, cube.position, frozenset([index])), name
     for index in described_accounts(cube):
