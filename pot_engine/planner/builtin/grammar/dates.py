@@ -33,7 +33,7 @@ def read_digits(items: list[Item], cubes: Sequence[Cube]) -> list[Item]:
         orders = _orders(list(dates.values()), cubes)
     read = list(items)
     for start, end in reversed(runs):
-        found, run = dates.get((start, end)), items[start:end]
+        found, run = dates.get((start, end), {}), items[start:end]
         if found and orders:
             if len(periods := {found[order] for order in orders}) > 1:
                 raise either(f"'{''.join(item.text for item in run)}'", sorted(map(describe, periods)))

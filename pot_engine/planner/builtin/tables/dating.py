@@ -162,23 +162,7 @@ class Dating:
         years = {period.year for period in found.values() if period.year and period != THEREAFTER}
         # Beside dated columns, "% change" under "Year ended June 30" is no period of its own.
         found = {i: p for i, p in found.items() if p.year or not years or (len(years) == 1 and not p.day)}
-        return {} if set(found.values()) == {THEREAFTER} else self._with_current(self.report.dated(found))
-
-    def _with_current(self, found: dict[int, Period]) -> dict[int, Period]:
-        """Beside "Balance 31 Aug", a bare "Balance" is at the later time that the title gives."""
-        titled = {period for period in self.title_periods if period.year}
-        if len(titled) != 1 or len(set(found.values())) != 1 or self.cube.dates:
-            return found
-        (now,), (then,) = titled, set(found.values())
-        is_alike = months_in(now) == months_in(then) and not (now.to_date or then.to_date)
-        if not is_alike or _order(replace(then, year=then.year or now.year)) >= _order(now):
-            return found
-        own = {
-            i: {w for w in self.cube.words(self.cube.columns[i].name) if w[0] != "@"}
-            for i in self.cube.measures
-        }
-        twins = [i for i in own if i not in found and own[i] and any(own[i] == own[dated] for dated in found)]
-        return found | dict.fromkeys(twins, now)
+        return {} if set(found.values()) == {THEREAFTER} else self.report.dated(found)
 
     def period_label(self, column: int) -> str:
         """The part of a column's name that names its period."""
@@ -262,10 +246,6 @@ class Dating:
             for key, p in found.items()
             if len(p) == len(key)
         }
-
-
-def _order(period: Period) -> tuple[int, int, int]:
-    return period.year or 0, period.month or 3 * (period.quarter or 0), period.day or 0
 
 
 def _is_within_title(asked: Period, title: Period) -> bool:
