@@ -78,6 +78,15 @@ def _by_layout(names: Names, words: Words, given: Sequence[Link]) -> list[Link]:
 
 def _cover(names: Names, text: str, given: Sequence[Link]) -> Cover | None:
     tokens = [token for token in names.vocabulary.tokens(text) if name_stem(token)]
+    words = frozenset(map(name_stem, tokens))
+
+    def may_cover(name: Name) -> bool:
+        is_enough = name.needed <= words or name.link.kind in ("column", "section")
+        return is_enough and name.link.table is not None and compatible(given, name.link)
+
+    # Most inputs are plainly absent, and a search that fails is slow.
+    if not all(any(map(may_cover, names.by_stem.get(word, ()))) for word in words - {"total"}):
+        return None
     try:
         return link_words(names, tokens, (*given, _NO_METRIC), strict=True)
     except Unclear:
