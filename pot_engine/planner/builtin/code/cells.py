@@ -131,7 +131,9 @@ class Cells:
                 data.unit_at(row),
                 is_cost=cube.is_cost(row, column) or _is_outgoing(place, row),
             )
-            code = replace(code, sample=value) if isinstance(value, Decimal) else replace(code, kind="text")
+            is_figure = value is None or isinstance(value, Decimal)  # the program says that a cell is blank
+            code = replace(code, kind="number" if is_figure else "text")
+            code = replace(code, sample=value) if isinstance(value, Decimal) else code
             name = f"{cube.row_name(row)} {cube.time.short_name(column)}"
             return code if len(place.groups) > 3 else self.program.keep(code, name)
 
@@ -219,8 +221,9 @@ class Cells:
         asks_figure = term.loose & {"total", "sum", "amount", "value", "balance"}
         if term.of_kind("column", "band") or asks_figure or not free:
             return None
+        is_listed = bool(scope.rows) and not scope.extreme  # "grade by employee"
         if is_one_row or is_edge or not term.loose:
-            if len(free) > 1 or not (is_one_row or place.steps or term.when):
+            if len(free) > 1 or not (is_one_row or place.steps or term.when or is_listed):
                 raise Unclear(
                     f"Say what you want to know about {quoted(cube.columns[i].name for i in free)}."
                 )

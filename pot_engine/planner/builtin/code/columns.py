@@ -67,8 +67,9 @@ def choose(
         lambda: [
             i for i in two_sides(cube, columns) or () if row is not None and cube.columns[i].values[row]
         ],
-        lambda: _main(cube, columns, named),
+        lambda: _main(cube, term, columns, named),
         lambda: [i for i in columns if not is_intensive(cube, i) and not term.of_kind("column")],
+        lambda: _only_entry(cube, columns, row),
     ]
     for preference in preferences:
         if len(found := preference()) == 1:
@@ -76,6 +77,12 @@ def choose(
                 note(f"No column was named in full, so '{cube.columns[found[0]].name}' is used.")
             return found[0]
     raise WhichColumn(str(either("The column", (cube.columns[index].name for index in columns))))
+
+
+def _only_entry(cube: Cube, columns: Sequence[int], row: int | None) -> list[int]:
+    """The cell of a row that has just one, such as an outlay in year 0 or an input beside a projection."""
+    filled = [i for i in cube.measures if row is not None and cube.columns[i].values[row] is not None]
+    return filled if len(filled) == 1 and filled[0] in reported(cube, columns) else []
 
 
 def _by_direction(cube: Cube, term: Term, columns: Sequence[int]) -> list[int]:
@@ -95,10 +102,14 @@ def direction(cube: Cube, term: Term) -> int:
     )
 
 
-def _main(cube: Cube, columns: Sequence[int], named: frozenset[str]) -> list[int]:
+def _main(cube: Cube, term: Term, columns: Sequence[int], named: frozenset[str]) -> list[int]:
     for phrase in cube.vocabulary.phrases("main_column"):
         wanted = set(phrase) - {"total"}
         found = [i for i in columns if _plain_words(cube, i) == wanted and not is_running_balance(cube, i)]
+        # Arrears on a few rows of a rent roll are not what the roll is about.
+        is_incidental = wanted & {"due", "balance"} and not term.loose and len(cube.measures) > 3
+        if is_incidental and found and 2 * len(cube.sample(found[0])) < min(len(cube.body), 500):
+            continue
         if found and not named:
             return found
     return []
@@ -208,6 +219,14 @@ def addends(cube: Cube, total: int) -> list[int]:
         if all(abs(gap) <= abs(value) / 500 for gap, value in zip(gaps, figures.values(), strict=True)):
             return parts
     return []
+
+
+def ageing(cube: Cube) -> list[int]:
+    """The buckets of an ageing report, with the column of what is not yet due."""
+    current = (
+        i for i in cube.measures if re.search(r"^current|not (?:yet )?due", cube.columns[i].name, re.I)
+    )
+    return sorted({*cube.buckets, *current})
 
 
 def undated_twins(cube: Cube) -> dict[int, int]:

@@ -15,6 +15,7 @@ from pot_engine.planner.builtin.code.program import Code
 from pot_engine.planner.builtin.code.selection import Clock, Step
 from pot_engine.planner.builtin.code.variances import cost_rows
 from pot_engine.planner.builtin.grammar.headings import numbered_columns
+from pot_engine.planner.builtin.grammar.phrases import merged
 from pot_engine.planner.builtin.links.definitions import inputs
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import (
@@ -277,7 +278,7 @@ def _across(composer: Composer, series: Series, term: Term, scope: Scope) -> Fix
     cube, first = composer.places.cube_of(term), _first_term(composer, series.of)
     if not cube.buckets or first.of_kind("band"):
         return _columns(composer, series, first, scope)
-    band = Link("band", "each bucket", cube.position, frozenset(cube.buckets))
+    band = Link("band", "each bucket", cube.position, frozenset(columns.ageing(cube)))
 
     def banded(each: Term) -> Term:
         return replace(each, links=(*each.dropping(*each.of_kind("column")).links, band))
@@ -352,6 +353,8 @@ def _parts(composer: Composer, series: Series, place: Place, link: Link, scope: 
             raise Unclear(f"The table has no breakdown of '{cube.row_name(row)}' by {link.text}.")
         return _columns(composer, series, place.term, scope)
     old = place.term.of_kind("row", "section")
+    if not any(old[0] in term.links for term in terms(series.of)):
+        return _segments(composer, series, cube, list(parts), link.text, scope)
     entries = []
     for part in cube.footing.leaves(row) if series.prefers_rows or series.ranks else parts:
         new = Link("row", cube.row_name(part), cube.position, frozenset([part]))
@@ -367,6 +370,24 @@ def _parts(composer: Composer, series: Series, place: Place, link: Link, scope: 
             )
         )
     return Fixed(tuple(entries), link.text)
+
+
+def _segments(
+    composer: Composer, series: Series, cube: Cube, parts: list[int], noun: str, scope: Scope
+) -> Fixed:
+    """A metric for each segment, where a segment has a row of its name under each of the metric's inputs."""
+    entries = []
+    for label in (cube.table.labels[part] for part in parts):
+        rows = frozenset(row for row, other in enumerate(cube.table.labels) if other == label)
+        if len(rows) > 1:
+            segment = Term((Link("row", label, cube.position, rows),))
+            moved = partial(map_terms, change=partial(merged, second=segment))
+            entries.append(
+                _entry(composer, label, moved(series.of), [moved(t) for t in series.having], scope)
+            )
+    if not entries:
+        raise Unclear(f"The table does not have the figures to work that out for each {noun}.")
+    return Fixed(tuple(entries), noun)
 
 
 def _shared(composer: Composer, series: Series, place: Place, scope: Scope) -> Place:

@@ -180,6 +180,18 @@ class Places:
     def rows_of(self, place: Place) -> tuple[int, ...]:
         """The labelled rows that a place comes to: those it names, or the total that stands for them."""
         cube, term = place.cube, place.term
+        if (
+            len(place.rows) > 1
+            and choice.direction(cube, term) < 0
+            and not term.loose & {"sum", "all", "total"}
+        ):
+            # What was spent on interest is "Interest paid", and not "Interest received".
+            spent = tuple(row for row in place.rows if cube.is_cost(row, cube.measures[0]))
+            others = (cube.table.full_label(row) for row in place.rows if row not in spent)
+            if len(spent) == 1 and all(
+                re.search(r"receiv|income|earned|revenue", each, re.I) for each in others
+            ):
+                return spent
         if place.rows:
             labels = {cube.words(cube.table.labels[row]) for row in place.rows}
             adds_up = "sum" in term.loose or (term.loose & {"all", "total"} and len(labels) == 1)

@@ -17,6 +17,11 @@ from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.planner.builtin.tables.timeline import Timeline, When
 from pot_engine.runtime.data import Period
 
+# These are balances, though they are named after a flow.
+_CARRIED = re.compile(
+    r"(?:accrued|prepaid|accumulated|cumulative|unearned|retained e|deferred (?:rev|inc))", re.I
+)
+
 
 @dataclass(frozen=True)
 class Clock:
@@ -114,9 +119,15 @@ def nature(cube: Cube, row: int | None, columns: list[int], term: Term) -> str:
     if style or is_intensive(cube, column) or cube.words(row_text) & of_class("intensive"):
         return "rate"
     is_flow = words & of_class("flow") or any(text.lower().endswith(" in") for text in texts)
+    if words & of_class("stock") == {"cash"} and words & (
+        of_class("cost") | {"saving", "profit", "interest"}
+    ):
+        return "flow"
     if words & of_class("opening"):
         return "opening"
     is_position = any(cube.words(title) >= {"balance", "sheet"} for title in cube.titles)
+    is_cash_flow = any(cube.words(title) >= {"cash", "flow"} for title in cube.titles)
+    is_position |= bool(_CARRIED.match(row_text)) and not is_cash_flow
     return "closing" if is_position or (words & of_class("stock") and not is_flow) else "flow"
 
 
