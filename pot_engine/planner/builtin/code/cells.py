@@ -9,6 +9,7 @@ from decimal import Decimal
 from pot_engine.planner.builtin.code import columns as choice
 from pot_engine.planner.builtin.code.places import Place, Places, Scope
 from pot_engine.planner.builtin.code.program import Code, Program, call, infix, size_of
+from pot_engine.planner.builtin.code.selection import hinted_dates
 from pot_engine.planner.builtin.code.views import Views
 from pot_engine.planner.builtin.grammar.headings import numbered_columns
 from pot_engine.planner.builtin.links.names import Link
@@ -197,7 +198,9 @@ class Cells:
         ]
         free = list(dict.fromkeys(free))
         if "when" in term.loose:
-            dates = [column for column in free if column in cube.dates] or _hinted_dates(place) or cube.dates
+            dates = (
+                [column for column in free if column in cube.dates] or hinted_dates(cube, term) or cube.dates
+            )
             if len(dates) != 1:
                 raise (
                     either("The date", (cube.columns[i].name for i in dates))
@@ -229,14 +232,6 @@ class Cells:
                 )
             return free[0]
         return None
-
-
-def _hinted_dates(place: Place) -> list[int]:
-    """In "when is it due", the word may have been taken for "Balance due". It points at "Due date"."""
-    cube, term = place.cube, place.term
-    said = term.loose.union(*(cube.words(link.text) for link in term.of_kind("column")))
-    said -= cube.vocabulary.of_class("document") | cube.vocabulary.of_class("measure")
-    return [column for column in cube.dates if said & cube.words(cube.columns[column].name)]
 
 
 def _is_outgoing(place: Place, row: int) -> bool:

@@ -69,6 +69,7 @@ def choose(
         ],
         lambda: _main(cube, term, columns, named),
         lambda: [i for i in columns if not is_intensive(cube, i) and not term.of_kind("column")],
+        lambda: _not_its_rate(cube, term, columns),
         lambda: _only_entry(cube, columns, row),
     ]
     for preference in preferences:
@@ -77,6 +78,15 @@ def choose(
                 note(f"No column was named in full, so '{cube.columns[found[0]].name}' is used.")
             return found[0]
     raise WhichColumn(str(either("The column", (cube.columns[index].name for index in columns))))
+
+
+def _not_its_rate(cube: Cube, term: Term, columns: Sequence[int]) -> list[int]:
+    """ "Interest" is the amount that is called so, and not a column called only "Rate"."""
+    amounts = [i for i in columns if not cube.columns[i].unit.style]
+    said = frozenset[str]().union(*(cube.words(cube.columns[i].name) for i in amounts))
+    is_apart = not any(said & cube.words(cube.columns[i].name) for i in columns if i not in amounts)
+    is_named = any(link.text == cube.columns[i].name for link in term.of_kind("column") for i in amounts)
+    return amounts if is_apart and is_named else []
 
 
 def _only_entry(cube: Cube, columns: Sequence[int], row: int | None) -> list[int]:
@@ -125,6 +135,8 @@ def _plain_words(cube: Cube, column: int) -> set[str]:
 def is_intensive(cube: Cube, column: int) -> bool:
     """Whether a column holds rates or prices, which mean nothing when added up."""
     data = cube.columns[column]
+    if data.unit.style and _is_split(cube, column):
+        return False
     words = cube.words(_RECURRING.sub("", data.name)) - cube.shared_column_words
     if data.unit.currency:
         words -= _NOT_IN_MONEY
@@ -132,6 +144,13 @@ def is_intensive(cube: Cube, column: int) -> bool:
         words -= {"day", "age"}
     words -= {"margin"} if data.unit.currency and "unit" not in words else set()  # in money, a margin adds up
     return bool(data.unit.style or words & cube.vocabulary.of_class("intensive") or words >= {"unit", "cost"})
+
+
+def _is_split(cube: Cube, column: int) -> bool:
+    """Whether percentages are each row's part of a whole, as holdings are."""
+    parts, name = cube.sample(column), cube.columns[column].name
+    is_rate = re.search(r"rate|margin|growth|change|yield|disc|var|prob|complete", name, re.I)
+    return not is_rate and len(parts) > 2 and min(parts) > 0 and abs(sum(parts) - 1) < Decimal("0.002")
 
 
 def ranks_by_row(cube: Cube, column: int) -> bool:

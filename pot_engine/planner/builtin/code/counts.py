@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from pot_engine.planner.builtin.code import columns
+from pot_engine.planner.builtin.code import columns, segments
 from pot_engine.planner.builtin.code.places import Place, Scope
 from pot_engine.planner.builtin.code.program import Code
 from pot_engine.planner.builtin.code.selection import Step, value_step
@@ -29,6 +29,9 @@ def count(composer: Composer, node: Count, scope: Scope) -> Code:
     if not isinstance(term, Term) or not composer.names.cubes:
         raise Unclear(_WHAT_TO_COUNT)
     cube = composer.places.cube_of(term)
+    if term.of_kind("kind") and len(term.links) == 1 and (section := segments.revenue_section(cube)):
+        term = replace(term, links=(*term.links, section))
+    term = replace(term, links=tuple(_as_status(cube, link) for link in term.links))
     tested = {link for test in term.tests for each in terms(test) for link in each.links}
     if any(link not in tested for link in term.of_kind("column", "metric", "band", "row", "figure")):
         if term.of_kind("kind") and term.of_kind("row") and "total" in term.loose:
@@ -41,6 +44,19 @@ def count(composer: Composer, node: Count, scope: Scope) -> Code:
         if not is_side and not is_document:
             return _figure(composer, term, scope)
     return _rows(composer, term, scope)
+
+
+def _as_status(cube: Cube, link: Link) -> Link:
+    """In "how many paid claims", "paid" is a status, though a column of amounts has that name too."""
+    for index in _statuses(cube) if link.kind == "column" else ():
+        for value in cube.distinct(index)[:10]:
+            if str(value).casefold() == link.text.casefold():
+                return Link("value", str(value), cube.position, column=index, values=(value,))
+    return link
+
+
+def _statuses(cube: Cube) -> list[int]:
+    return [index for index in cube.fields if "status" in cube.words(cube.columns[index].name)]
 
 
 def _names_rows(cube: Cube, link: Link) -> bool:
@@ -97,7 +113,8 @@ def _rows(composer: Composer, term: Term, scope: Scope) -> Code:
         | vocabulary.of_class("document")
         | _row_noun(cube) - {"sku", "item", "product", "part"}
     )
-    if (units := columns.quantities(cube)) and not fields and not is_record and not term.tests:
+    is_tested = term.tests or any(link.column in _statuses(cube) for link in term.of_kind("value"))
+    if (units := columns.quantities(cube)) and not fields and not is_record and not is_tested:
         name = cube.columns[units[0]].name
         raise Ambiguous(
             f"'How many' could count rows or add up '{name}'. Ask for 'number of rows' or 'total {name}'."
@@ -151,7 +168,7 @@ def _still_employed(composer: Composer, place: Place, scope: Scope) -> Place:
     nouns = " ".join([*term.loose, *(link.text for link in term.of_kind("field"))])
     if is_dated or "all" in term.loose or not _PEOPLE.search(nouns):
         return place
-    for index in (index for index in cube.fields if "status" in cube.words(cube.columns[index].name)):
+    for index in _statuses(cube):
         gone = tuple(value for value in cube.distinct(index)[:10] if _GONE.fullmatch(str(value)))
         if gone and index not in named and index not in scope.grouped:
             link = Link("value", " or ".join(map(str, gone)), cube.position, column=index, values=gone)

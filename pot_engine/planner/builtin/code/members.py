@@ -8,14 +8,13 @@ from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING
 
-from pot_engine.planner.builtin.code import blanks, columns, shares
+from pot_engine.planner.builtin.code import blanks, columns, segments, shares
 from pot_engine.planner.builtin.code.changes import clock_of, during, when_of
 from pot_engine.planner.builtin.code.places import Place, Scope
 from pot_engine.planner.builtin.code.program import Code
 from pot_engine.planner.builtin.code.selection import Clock, Step
 from pot_engine.planner.builtin.code.variances import cost_rows
 from pot_engine.planner.builtin.grammar.headings import numbered_columns
-from pot_engine.planner.builtin.grammar.phrases import merged
 from pot_engine.planner.builtin.links.definitions import inputs
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import (
@@ -66,7 +65,7 @@ class Loop:
 
 
 def members(composer: Composer, series: Series, scope: Scope) -> Fixed | Loop:
-    series = shares.within_groups(composer, series)
+    series = segments.by_revenue(composer, shares.within_groups(composer, series))
     axis, of = series.axis, series.of
     if isinstance(of, Listing) and axis.grain is None:
         return _named(composer, series, of, scope)
@@ -354,7 +353,8 @@ def _parts(composer: Composer, series: Series, place: Place, link: Link, scope: 
         return _columns(composer, series, place.term, scope)
     old = place.term.of_kind("row", "section")
     if not any(old[0] in term.links for term in terms(series.of)):
-        return _segments(composer, series, cube, list(parts), link.text, scope)
+        found = segments.each(series, cube, list(parts), link.text)
+        return Fixed(tuple(_entry(composer, name, of, tests, scope) for name, of, tests in found), link.text)
     entries = []
     for part in cube.footing.leaves(row) if series.prefers_rows or series.ranks else parts:
         new = Link("row", cube.row_name(part), cube.position, frozenset([part]))
@@ -370,24 +370,6 @@ def _parts(composer: Composer, series: Series, place: Place, link: Link, scope: 
             )
         )
     return Fixed(tuple(entries), link.text)
-
-
-def _segments(
-    composer: Composer, series: Series, cube: Cube, parts: list[int], noun: str, scope: Scope
-) -> Fixed:
-    """A metric for each segment, where a segment has a row of its name under each of the metric's inputs."""
-    entries = []
-    for label in (cube.table.labels[part] for part in parts):
-        rows = frozenset(row for row, other in enumerate(cube.table.labels) if other == label)
-        if len(rows) > 1:
-            segment = Term((Link("row", label, cube.position, rows),))
-            moved = partial(map_terms, change=partial(merged, second=segment))
-            entries.append(
-                _entry(composer, label, moved(series.of), [moved(t) for t in series.having], scope)
-            )
-    if not entries:
-        raise Unclear(f"The table does not have the figures to work that out for each {noun}.")
-    return Fixed(tuple(entries), noun)
 
 
 def _shared(composer: Composer, series: Series, place: Place, scope: Scope) -> Place:

@@ -73,10 +73,19 @@ def clocks(cube: Cube, term: Term) -> list[Clock]:
     dates = [link.column for link in term.of_kind("field") if link.column in cube.dates]
     # In "invoices with a due date before June", "invoices" are the rows, and not the invoice date.
     dates.sort(key=lambda column: cube.has_class(cube.columns[column or 0].name, "document"))
-    for column in dates[:1] or cube.dates[:1]:
+    hinted = hinted_dates(cube, replace(term, loose=frozenset())) if len(cube.dates) > 1 else []
+    is_event = len(hinted) == 1 and cube.words(cube.columns[hinted[0]].name) & {"due", "paid", "maturity"}
+    for column in dates[:1] or (hinted if is_event else cube.dates[:1]):
         if column is not None and column not in cube.time.period_fields and cube.distinct(column):
             found.insert(0 if dates else len(found), Clock("dates", cube.time.date_timeline(column), column))
     return found
+
+
+def hinted_dates(cube: Cube, term: Term) -> list[int]:
+    """In "when is it due", the word may have been taken for "Balance due". It points at "Due date"."""
+    said = term.loose.union(*(cube.words(link.text) for link in term.of_kind("column")))
+    said -= cube.vocabulary.of_class("document") | cube.vocabulary.of_class("measure")
+    return [column for column in cube.dates if said & cube.words(cube.columns[column].name)]
 
 
 def clock_for(cube: Cube, term: Term) -> Clock | None:
@@ -97,14 +106,8 @@ def clock_for(cube: Cube, term: Term) -> Clock | None:
 
 def check_title_period(cube: Cube, when: When) -> None:
     """A table without periods can be asked only about the one in its title."""
-    fields = ("year", "half", "quarter", "month", "day")
-    if when.kind == "last" and when.is_single and not when.grain:
-        return
-    for title in cube.time.title_periods if when.kind == "at" else ():
-        asked = when.periods[0]
-        if all(getattr(asked, name) in (None, getattr(title, name)) for name in fields):
-            return
-    raise Unclear("The table has no dates or periods to match the question's. Leave the period out.")
+    if not cube.time.is_title_time(when):
+        raise Unclear("The table has no dates or periods to match the question's. Leave the period out.")
 
 
 def nature(cube: Cube, row: int | None, columns: list[int], term: Term) -> str:

@@ -12,6 +12,7 @@ from pot_engine.planner.builtin.links.definitions import inputs
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import (
     Arithmetic,
+    Axis,
     Count,
     Expression,
     Listing,
@@ -55,6 +56,8 @@ def share(composer: Composer, node: Share, scope: Scope) -> Code:
     if isinstance(part, Term) and (plan := _plan_of(composer, part)):
         composer.program.note("The variance has the sheet's own sign, and is a percentage of the budget.")
         return composer.shown(infix("/", top, size_of(composer.code(plan, scope))), "percent")
+    if top.is_local and not any(term.of_kind("value") for term in terms(part)):
+        top = replace(top, label=f"its {top.label}")
     whole = _whole(composer, part, scope)
     bottom = _held(composer, composer.code(whole, scope.outside()))
     if bottom.text == top.text:
@@ -71,6 +74,8 @@ def _held(composer: Composer, code: Code) -> Code:
 def mix(composer: Composer, node: Share, term: Term) -> Expression:
     """ "Revenue mix" is each part of total revenue as a share of it."""
     cube, rows = composer.places.cube_of(term), term.of_kind("row")
+    if term.of_kind("section") and not rows and not node.whole:
+        return Series(node, Axis(Link("kind", "line")))
     total = min(rows[0].members) if len(rows) == len(term.of_kind("row", "section")) == 1 else -1
     parts = cube.footing.parts.get(total, {})
     if node.whole or len(parts) < 2 or min(parts.values()) < 0:
