@@ -150,7 +150,12 @@ def _is_split(cube: Cube, column: int) -> bool:
     """Whether percentages are each row's part of a whole, as holdings are."""
     parts, name = cube.sample(column), cube.columns[column].name
     is_rate = re.search(r"rate|margin|growth|change|yield|disc|var|prob|complete", name, re.I)
-    return not is_rate and len(parts) > 2 and min(parts) > 0 and abs(sum(parts) - 1) < Decimal("0.002")
+    return (
+        not is_rate
+        and len(parts) > 2
+        and min(parts) > 0
+        and abs(sum(parts, Decimal(0)) - 1) < Decimal("0.002")
+    )
 
 
 def ranks_by_row(cube: Cube, column: int) -> bool:
@@ -246,17 +251,6 @@ def ageing(cube: Cube) -> list[int]:
         i for i in cube.measures if re.search(r"^current|not (?:yet )?due", cube.columns[i].name, re.I)
     )
     return sorted({*cube.buckets, *current})
-
-
-def undated_twins(cube: Cube) -> dict[int, int]:
-    """Beside "Balance 31 Aug", plain "Balance" is today's. Maps each such column to its dated twin."""
-    dated = cube.time.column_periods
-    if len(set(dated.values())) != 1:
-        return {}
-    names = {words: index for index in dated if (words := own_words(cube, index))}
-    return {
-        i: names[own_words(cube, i)] for i in cube.measures if i not in dated and own_words(cube, i) in names
-    }
 
 
 def holds(cube: Cube, row: int, link: Link) -> bool:

@@ -151,6 +151,8 @@ class Composer:
                 f"'{left.label}' and '{right.label}' are not both single figures. Ask for one at a time."
             )
         against_plan = any(is_scenario(link, self.names) for term in terms(node.right) for link in term.links)
+        if op == "+" and left.unit.style and not right.unit.style and abs(right.sample or Decimal(0)) > 100:
+            raise Unclear(f"'{left.label}' is a percentage, and '{right.label}' is not. Ask for each.")
         both_bracketed = left.is_bracketed_cost and (
             right.is_bracketed_cost or (isinstance(node.right, Number) and (right.sample or 0) > 0)
         )

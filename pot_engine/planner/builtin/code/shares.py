@@ -60,7 +60,8 @@ def share(composer: Composer, node: Share, scope: Scope) -> Code:
         top = replace(top, label=f"its {top.label}")
     whole = _whole(composer, part, scope)
     bottom = _held(composer, composer.code(whole, scope.outside()))
-    if bottom.text == top.text:
+    is_unlike = top.unit.dimensions and not top.unit.currency and bottom.unit.currency
+    if bottom.text == top.text or is_unlike:
         raise Unclear(f"It is not clear what '{top.label}' is a share of. Write 'A as % of B'.")
     return composer.shown(infix("/", top, bottom), "percent")
 
