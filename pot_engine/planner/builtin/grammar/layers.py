@@ -72,7 +72,7 @@ class Layers:
         measure = Apply("abs", measure) if cues.absolute and not isinstance(measure, Change) else measure
         tests = tuple(replace(test, left=measure) if test.left is MEASURE else test for test in tests)
         answer = self._over_members(measure, axis, tests)
-        for breakdown in filter(None, map(self.axes.get, ("per", "within", "by"))):
+        for breakdown in filter(None, (self.axes.get("per"), self.axes.get("within"), self.axes.get("by"))):
             answer = Series(answer, breakdown)
         return answer
 
