@@ -140,7 +140,7 @@ def read_translation(tokens: Sequence[Token], cubes: Sequence[Cube]) -> Translat
     ]
     if not places or {"only", "denominated", "billed", "invoiced", "raised", "="} & set(words):
         return None
-    tables = [rates for cube in cubes if (rates := cube.once(find_rates))]
+    tables = [found for cube in cubes if (found := cube.once(find_rates))]
     ledgers = [
         c for c in cubes if not c.once(find_rates) and not c.itemised and currency_column(c) is not None
     ]
