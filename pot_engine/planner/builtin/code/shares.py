@@ -57,7 +57,7 @@ def share(composer: Composer, node: Share, scope: Scope) -> Code:
         composer.program.note("The variance has the sheet's own sign, and is a percentage of the budget.")
         return composer.shown(infix("/", top, size_of(composer.code(plan, scope))), "percent")
     if top.is_local and not any(term.of_kind("value") for term in terms(part)):
-        top = replace(top, label=f"its {top.label}")
+        top = replace(top, label=f"{top.label} of each one")
     whole = _whole(composer, part, scope)
     bottom = _held(composer, composer.code(whole, scope.outside()))
     is_unlike = top.unit.dimensions and not top.unit.currency and bottom.unit.currency
@@ -97,6 +97,11 @@ def within_groups(composer: Composer, series: Series) -> Series:
     if "own" in part.loose and (part.of_kind("band", "value") or part.tests or "overdue" in part.loose):
         composer.program.note(f"Each percentage is of that {series.axis.link.text}'s own total.")
         return replace(series, of=Share(part, _widened(composer, part)))
+    if part.of_kind("band") and cube.buckets and "mix" not in part.loose:
+        raise Ambiguous(
+            f"That could be a percentage of each {series.axis.link.text}'s own total, or of everyone's. "
+            "Write 'A as % of B'."
+        )
     if (outcome := _outcome(cube, part)) is None or outcome.column == series.axis.link.column:
         return series
     nouns = [at for at, link in enumerate(part.links) if link.kind in ("field", "kind", "column")]
