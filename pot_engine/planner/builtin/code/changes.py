@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import partial
 from typing import TYPE_CHECKING
 
-from pot_engine.planner.builtin.code import selection
+from pot_engine.planner.builtin.code import columns, selection
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, call, infix, literal, size_of
 from pot_engine.planner.builtin.code.selection import Clock
@@ -91,6 +91,8 @@ def change(composer: Composer, node: Change, scope: Scope) -> Code:
     if clock is None:
         return _between_columns(composer, node, scope)
     timeline = clock.timeline
+    if gap := _since_dated_twin(composer, node, timeline):
+        return composer.code(gap, scope)
     first, last = _endpoints(composer, timeline, node)
     old, new = (program.keep(composer.code(during(node.of, period), scope)) for period in (first, last))
     if old.kind != "number" and new.kind != "number":
@@ -134,6 +136,25 @@ def change(composer: Composer, node: Change, scope: Scope) -> Code:
             label=code.label.replace("change", "decrease", 1),
         )
     return code
+
+
+def _since_dated_twin(composer: Composer, node: Change, timeline: Timeline) -> Expression | None:
+    """The change from "Balance 31 Aug" to plain "Balance"."""
+    term, when = node.of, node.when
+    if not isinstance(term, Term) or term.of_kind("metric") or node.mode == "cagr" or node.grain:
+        return None
+    cube = composer.places.cube_of(term)
+    pairs = [
+        pair for pair in columns.undated_twins(cube).items() if pair[0] in columns.candidates(cube, term)
+    ]
+    if len(pairs) != 1 or (
+        when and (when.kind != "since" or timeline.settle(when.periods[0]) not in timeline.labels)
+    ):
+        return None
+    bare = replace(term.dropping(*term.of_kind("column")), when=None)
+    new, old = (replace(bare, links=(*bare.links, columns.link_to(cube, index))) for index in pairs[0])
+    gap = Arithmetic("over" if node.mode == "relative" else "-", new, old)
+    return Apply("negate", gap) if node.direction < 0 else gap
 
 
 def _between_columns(composer: Composer, node: Change, scope: Scope) -> Code:

@@ -253,6 +253,17 @@ def ageing(cube: Cube) -> list[int]:
     return sorted({*cube.buckets, *current})
 
 
+def undated_twins(cube: Cube) -> dict[int, int]:
+    """Beside "Balance 31 Aug", plain "Balance" is today's. Maps each such column to its dated twin."""
+    dated = cube.time.column_periods
+    if len(set(dated.values())) != 1:
+        return {}
+    names = {words: index for index in dated if (words := own_words(cube, index))}
+    return {
+        i: names[own_words(cube, i)] for i in cube.measures if i not in dated and own_words(cube, i) in names
+    }
+
+
 def holds(cube: Cube, row: int, link: Link) -> bool:
     if link.column is None:
         return row in link.members

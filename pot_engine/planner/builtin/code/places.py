@@ -14,6 +14,7 @@ from pot_engine.planner.builtin.grammar.headings import numbered_columns
 from pot_engine.planner.builtin.query import Adjustment, Term, Test
 from pot_engine.planner.builtin.refusals import Unclear, either
 from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.planner.builtin.tables.timeline import When
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,8 @@ class Places:
             place = replace(place, steps=(*place.steps, *selection.overdue_steps(cube)))
         if term.calendar:
             place = replace(place, steps=(*place.steps, _calendar_step(cube, term)))
+        if term.when and (current := self._current(place, term.when)):
+            return current
         clock = selection.clock_for(cube, term)
         if clock is None:
             if term.when:
@@ -107,6 +110,19 @@ class Places:
             return groups
         self.program.note(f"The blank columns at either end of '{cube.row_name(rows[0])}' are left out.")
         return groups[filled[0] : filled[-1] + 1]
+
+    def _current(self, place: Place, when: When) -> Place | None:
+        """The date in the title is that of "Balance", where "Balance 31 Aug" stands beside it."""
+        cube = place.cube
+        twins = choice.undated_twins(cube)
+        if when.kind != "at" or len(place.groups) != 1 or twins.keys().isdisjoint(place.groups[0]):
+            return None
+        earlier = next(iter(cube.time.column_periods.values()))
+        if when.periods[0].month in (None, earlier.month):
+            return None
+        selection.check_title_period(cube, when)
+        undated = tuple(index for index in place.groups[0] if index not in cube.time.column_periods)
+        return replace(place, groups=(undated,))
 
     def _in_time(self, place: Place, clock: Clock, scope: Scope) -> Place:
         cube, term = place.cube, place.term
@@ -151,6 +167,7 @@ class Places:
         if clock.place == "columns":
             undated = [index for index in place.groups[0] if index not in cube.time.column_periods]
             is_wanted = len(clock.timeline.labels) > 1 and any(cube.columns[i].is_total for i in undated)
+            is_wanted |= not choice.undated_twins(cube).keys().isdisjoint(undated)
             return is_wanted or any(
                 "total" in cube.words(cube.columns[i].name) and not choice.own_words(cube, i) for i in undated
             )
