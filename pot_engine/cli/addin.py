@@ -3,53 +3,35 @@
 from __future__ import annotations
 
 import sys
-from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from enum import StrEnum
 from pathlib import Path
+from typing import Annotated
 
-from pot_engine.cli.exits import OK
+import typer
+
 from pot_engine.errors import PotError
 
-
-def declare(parser: ArgumentParser) -> None:
-    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
-
-    def action(name: str, work: Callable[[Namespace], None], summary: str) -> ArgumentParser:
-        own: ArgumentParser = actions.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        own.set_defaults(work=work)
-        return own
-
-    add = action(
-        "build", _build, "Build an add-in that points at this Python, and do not install it."
-    ).add_argument
-    add("spreadsheet", choices=("excel", "calc"), help="Which add-in to build.")
-    add("--out", type=Path, required=True, help="The file to write: .xlam for Excel, .oxt for Calc.")
-    action(
-        "install",
-        _install,
-        "Install the add-in for each spreadsheet on this machine. It needs no administrator.",
-    )
-    action("remove", _remove, "Remove the add-in. Settings, the journal and workbooks stay.")
-    add = action(
-        "relink", _relink, "Mend POT_ASK formulas that point at another machine's add-in, or that Calc saved."
-    ).add_argument
-    add("file", type=Path, metavar="FILE", help="An .xlsx or .xlsm workbook.")
-    add("--out", type=Path, help="Write this new file, and leave the workbook alone.")
+addin = typer.Typer(no_args_is_help=True, help="The add-in for Excel and LibreOffice Calc.")
 
 
-def run(given: Namespace) -> int:
-    given.work(given)
-    return OK
+class Spreadsheet(StrEnum):
+    EXCEL = "excel"
+    CALC = "calc"
 
 
-def _build(given: Namespace) -> None:
+@addin.command()
+def build(
+    spreadsheet: Annotated[Spreadsheet, typer.Argument(help="Which add-in to build.")],
+    out: Annotated[Path, typer.Option(help="The file to write: .xlam for Excel, .oxt for Calc.")],
+) -> None:
+    """Build an add-in that points at this Python, and do not install it."""
     from pot_addin.calc.build import build_oxt
     from pot_addin.excel.build import build_xlam
 
     from pot_engine.workbook.write.atomic import replace_file
 
-    spreadsheet, out = given.spreadsheet, given.out
-    suffix, data = (".xlam", build_xlam()) if spreadsheet == "excel" else (".oxt", build_oxt())
+    suffix, data = (".xlam", build_xlam()) if spreadsheet is Spreadsheet.EXCEL else (".oxt", build_oxt())
     # The name also keeps a slip from replacing a workbook.
     if out.suffix.lower() != suffix:
         raise PotError(
@@ -59,7 +41,9 @@ def _build(given: Namespace) -> None:
     print(out)
 
 
-def _install(_: Namespace) -> None:
+@addin.command()
+def install() -> None:
+    """Install the add-in for each spreadsheet on this machine. It needs no administrator."""
     from pot_addin.calc import install as calc
     from pot_addin.excel import install as excel
 
@@ -74,7 +58,9 @@ def _install(_: Namespace) -> None:
         print(step())
 
 
-def _remove(_: Namespace) -> None:
+@addin.command()
+def remove() -> None:
+    """Remove the add-in. Settings, the journal and workbooks stay."""
     from pot_addin.calc import install as calc
     from pot_addin.excel import install as excel
 
@@ -82,10 +68,16 @@ def _remove(_: Namespace) -> None:
         print(step())
 
 
-def _relink(given: Namespace) -> None:
+@addin.command()
+def relink(
+    file: Annotated[Path, typer.Argument(help="An .xlsx or .xlsm workbook.")],
+    out: Annotated[
+        Path | None, typer.Option(help="Write this new file, and leave the workbook alone.")
+    ] = None,
+) -> None:
+    """Mend POT_ASK formulas that point at another machine's add-in, or that Calc saved."""
     from pot_engine.host.relink import relink as mend
 
-    file, out = given.file, given.out
     was_mended, kept = mend(file, out)
     outcome = f"Relinked {out or file}." if was_mended else f"Nothing in {file} needs relinking."
     print(outcome + (f" The original is kept as {kept.name}." if kept else ""))

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import platform
 import sys
-from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from decimal import Decimal
 
+import typer
 from pot_addin.health import Diagnosis
 
 from pot_engine.cli.exits import NEEDS_ATTENTION, OK
@@ -15,16 +15,13 @@ from pot_engine.errors import PotError
 from pot_engine.settings import Settings, load_settings
 
 
-def declare(parser: ArgumentParser) -> None:
-    """It takes no arguments."""
-
-
-def run(given: Namespace) -> int:
+def doctor() -> None:
+    """Check the installation. If a model is named, this sends it one short request."""
     has_problem = False
     for subject, state, detail, remedy in _diagnoses():
         print(f"{state:<8}{subject:<12}{detail}" + (f"\n{'':<20}{remedy}" if remedy else ""), flush=True)
         has_problem |= state == "problem"
-    return NEEDS_ATTENTION if has_problem else OK
+    raise typer.Exit(NEEDS_ATTENTION if has_problem else OK)
 
 
 def _diagnoses() -> Iterator[Diagnosis]:

@@ -4,36 +4,38 @@ from __future__ import annotations
 
 import json
 import sys
-from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pot_engine.cli.exits import OK
-from pot_engine.cli.options import add_json, add_planner_flags, settings_from
+import typer
+
+from pot_engine.cli.options import with_settings
 from pot_engine.errors import PotError
+from pot_engine.settings import Settings
 
 _COSTS = ("requests", "prompt_tokens", "completion_tokens", "median_seconds", "slowest_seconds")
 
 
-def declare(parser: ArgumentParser) -> None:
-    parser.add_argument("cases", type=Path, metavar="CASES.jsonl", help="Jobs, each with what to `expect`.")
-    parser.add_argument("--baseline", metavar="cot", help="Also measure the same model reasoning in prose.")
-    add_json(parser, "Print the report as JSON.")
-    add_planner_flags(parser)
+@with_settings
+def eval(
+    cases: Annotated[Path, typer.Argument(metavar="CASES.jsonl", help="Jobs, each with what to `expect`.")],
+    *,
+    baseline: Annotated[
+        str | None, typer.Option(metavar="cot", help="Also measure the same model reasoning in prose.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+    settings: Settings,
+) -> None:
+    """Measure a planner on questions whose answers you know."""
+    from pot_engine.api.evaluation import run
 
-
-def run(given: Namespace) -> int:
-    from pot_engine.api.evaluation.run import evaluate
-
-    settings = settings_from(given)
-    if given.baseline not in (None, "cot"):
-        raise PotError(f"There is no baseline {given.baseline!r}. The only one is cot.")
-    report = evaluate(given.cases, settings, baseline=given.baseline is not None, progress=_progress)
-    if given.json:
+    if baseline not in (None, "cot"):
+        raise PotError(f"There is no baseline {baseline!r}. The only one is cot.")
+    report = run.evaluate(cases, settings, baseline=baseline is not None, progress=_progress)
+    if as_json:
         print(json.dumps(report))
     else:
         _show(report)
-    return OK
 
 
 def _progress(done: int, total: int) -> None:

@@ -2,36 +2,21 @@
 
 from __future__ import annotations
 
-import glob
-import os
 import re
 import sys
-from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, TypeVar
+
+import typer
 
 T = TypeVar("T")
 
-
-def add_workbooks(parser: ArgumentParser, out_help: str) -> None:
-    add = parser.add_argument
-    add("paths", nargs="+", type=Path, metavar="PATH", help="Workbooks, or folders of them.")
-    add("--out", type=Path, metavar="DIR", help=out_help)
-    add("--in-place", action="store_true", help="Save over each workbook.")
-    add("--jobs", type=int, default=1, metavar="N", help="How many workbooks to work on at once. Default: 1.")
-
-
-def workbooks(given: Namespace) -> list[Path]:
-    """The paths that were named. The shells of Windows leave `*.xlsx` for the command to expand."""
-    return [found for path in given.paths for found in (expanded(path) if os.name == "nt" else [path])]
-
-
-def expanded(path: Path) -> list[Path]:
-    """A pattern that matches nothing stays, to be reported as missing."""
-    path = path.expanduser()
-    pattern = str(path).replace("[", "[[]")
-    return sorted(map(Path, glob.glob(pattern, recursive=True))) or [path]  # noqa: PTH207
+PathsArgument = Annotated[
+    list[Path], typer.Argument(metavar="PATH...", help="Workbooks, or folders of them.")
+]
+InPlaceOption = Annotated[bool, typer.Option("--in-place", help="Save over each workbook.")]
+JobsOption = Annotated[int, typer.Option("--jobs", help="How many workbooks to work on at once.")]
 
 
 def with_progress(results: Iterable[T], total: int) -> Iterator[T]:

@@ -2,27 +2,30 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import Annotated
 
-from pot_engine.cli.exits import NEEDS_ATTENTION, OK
-from pot_engine.cli.options import add_selection
+import typer
 
-
-def declare(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="A workbook or CSV file.")
-    add_selection(parser)
+from pot_engine.cli.exits import NEEDS_ATTENTION
 
 
-def run(given: Namespace) -> int:
+def inspect(
+    file: Annotated[Path, typer.Argument(help="A workbook or CSV file.")],
+    *,
+    sheet: Annotated[str | None, typer.Option(help="The sheet to look on.")] = None,
+    ranges: Annotated[
+        list[str] | None, typer.Option("--range", help="A1, a defined name or a Table's name.")
+    ] = None,
+) -> None:
+    """Show how the tables of a file are understood."""
     from pot_engine.api.sources import Selection, Shelf
     from pot_engine.cli.table_view import show_tables
     from pot_engine.planner import Refusal
     from pot_engine.solve.inputs import NO_TABLE
 
-    choices = Shelf().choices(given.file, Selection(given.sheet, tuple(given.ranges)))
+    choices = Shelf().choices(file, Selection(sheet, tuple(ranges or ())))
     if isinstance(choices, Refusal) or not choices:
         print(choices.reason if isinstance(choices, Refusal) else NO_TABLE)
-        return NEEDS_ATTENTION
+        raise typer.Exit(NEEDS_ATTENTION)
     show_tables([table for inputs in choices for table in inputs.tables])
-    return OK

@@ -1,8 +1,4 @@
-"""The entry point: it finds the command, and turns every failure into one line and an exit code.
-
-A command is a module of this folder with `declare(parser)`, which adds its arguments, and `run(given)`,
-which returns its exit code. Only the one that was asked for is imported.
-"""
+"""The entry point: it lists the commands, and turns every failure into one line and an exit code."""
 
 from __future__ import annotations
 
@@ -11,59 +7,50 @@ import gc
 import io
 import os
 import sys
-from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import Annotated
 
-from pot_engine.cli.exits import BAD_CALL, FAILED, INTERRUPTED, NEEDS_ATTENTION, OK
+import typer
+
+from pot_engine.cli.exits import BAD_CALL, FAILED
 from pot_engine.errors import PotError
 
-COMMANDS = {
-    "ask": "Answer one question, with its trace.",
-    "batch": "Answer a file of jobs, and print a line of JSON for each.",
-    "inspect": "Show how the tables of a file are understood.",
-    "run": "Answer each POT_ASK cell in workbooks, with no spreadsheet program.",
-    "recompute": "Run each pinned program again, check it, and say what changed. Never calls a model.",
-    "show": "List the journal's answers and check its hashes, or print one answer with its program.",
-    "eval": "Measure a planner on questions whose answers you know.",
-    "doctor": "Check the installation. If a model is named, this sends it one short request.",
-    "addin": "The add-in for Excel and LibreOffice Calc.",
-}
+# Each is a module of this folder, with a function or a Typer of the same name.
+COMMANDS = ("ask", "batch", "inspect", "run", "recompute", "show", "eval", "doctor", "addin")
 
 
-class _Parser(ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(BAD_CALL, f"pot: {message}. See {self.prog} --help.\n")
+def app_for(arguments: Sequence[str]) -> typer.Typer:
+    """Typer builds a validator for every flag, so only the command that was asked for is added."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_options)
+    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
+        command = getattr(import_module(f"pot_engine.cli.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        elif name in ("ask", "batch"):
+            from pot_engine.cli import dry_run
+
+            app.command(name)(dry_run.offered(command, getattr(dry_run, name)))
+        else:
+            app.command(name)(command)
+    return app
 
 
-def app(arguments: Sequence[str]) -> NoReturn:
-    """Run a command line, and exit with its code."""
-    if not arguments or arguments[0] not in COMMANDS:
-        sys.exit(_without_command(arguments))
-    name, *rest = arguments
-    command = import_module(f"pot_engine.cli.{name}")
-    parser = _Parser(f"pot {name}", description=COMMANDS[name], allow_abbrev=False)
-    command.declare(parser)
-    # Flags may stand between a file and its question, except where argparse cannot have that.
-    is_mixed = name != "addin" and "--" not in rest
-    sys.exit(command.run(parser.parse_intermixed_args(rest) if is_mixed else parser.parse_args(rest)))
-
-
-def _without_command(arguments: Sequence[str]) -> int:
-    description = "Ask a spreadsheet a question, and get an exact answer with its trace."
-    parser = _Parser("pot", description=description, allow_abbrev=False)
-    parser.add_argument("--version", action="store_true", help="Print the version.")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        commands.add_parser(name, help=summary)
-    if parser.parse_args(arguments).version:
+def _show_version(wanted: bool) -> None:
+    if wanted:
         from importlib.metadata import version
 
         print(f"pot-ask {version('pot-ask')}")
-        return OK
-    parser.print_help()
-    return BAD_CALL
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Ask a spreadsheet a question, and get an exact answer with its trace."""
 
 
 def main() -> None:
@@ -75,13 +62,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        app(sys.argv[1:])
-    except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
-    except BrokenPipeError:
-        # The reader has had enough, as `head` does. Python would fail again as it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(NEEDS_ATTENTION)
+        app_for(sys.argv[1:])(prog_name="pot")
     except PotError as error:
         print(f"pot: {error}", file=sys.stderr)
         sys.exit(BAD_CALL)

@@ -3,32 +3,48 @@
 from __future__ import annotations
 
 import sys
-from argparse import ArgumentParser, Namespace
 from collections import Counter
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from pot_engine.cli.exits import BAD_CALL, FOR_STATUS, worst
-from pot_engine.cli.folders import add_workbooks, counted, item, with_progress, workbooks
-from pot_engine.cli.options import add_planner_flags, settings_from
+from pot_engine.cli.folders import InPlaceOption, JobsOption, PathsArgument, counted, item, with_progress
+from pot_engine.cli.options import with_settings
+from pot_engine.settings import Settings
 
 
-def declare(parser: ArgumentParser) -> None:
-    add_workbooks(parser, "Save into this folder. With --questions, it may be a .xlsx or .csv file.")
-    add = parser.add_argument
-    add("--questions", type=Path, metavar="FILE", help="Ask this list of each workbook, into one summary.")
-    add("--freeze", metavar="values|formulas", help="Make copies that need no add-in.")
-    add("--replan", action="store_true", help="Plan again, and replace the pinned programs.")
-    add_planner_flags(parser)
-
-
-def run(given: Namespace) -> int:
+@with_settings
+def run(
+    paths: PathsArgument,
+    *,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Save into this folder. With --questions, it may be a .xlsx or .csv file."
+        ),
+    ] = None,
+    in_place: InPlaceOption = False,
+    questions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Ask this list of each workbook, into one summary.")
+    ] = None,
+    freeze: Annotated[
+        str | None, typer.Option(metavar="values|formulas", help="Make copies that need no add-in.")
+    ] = None,
+    replan: Annotated[
+        bool, typer.Option("--replan", help="Plan again, and replace the pinned programs.")
+    ] = False,
+    jobs: JobsOption = 1,
+    settings: Settings,
+) -> None:
+    """Answer each POT_ASK cell in workbooks, with no spreadsheet program."""
     from pot_engine.api.run import Run
 
-    settings = settings_from(given)
-    plan = Run(workbooks(given), given.out, given.in_place, given.questions, given.freeze, given.replan)
+    plan = Run(paths, out, in_place, questions, freeze, replan)
     counts: Counter[str] = Counter()
     problems = 0
-    for file in with_progress(plan.results(settings, given.jobs), len(plan.tasks)):
+    for file in with_progress(plan.results(settings, jobs), len(plan.tasks)):
         for problem in file.problems():
             problems += 1
             print(item(f"pot: {file.file}: {problem}"), file=sys.stderr)
@@ -49,4 +65,4 @@ def run(given: Namespace) -> int:
     )
     if plan.summary:
         print(f"The summary is in {plan.summary}.")
-    return BAD_CALL if problems else worst(FOR_STATUS[status] for status in counts)
+    raise typer.Exit(BAD_CALL if problems else worst(FOR_STATUS[status] for status in counts))

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import sys
-from argparse import ArgumentParser, Namespace
 from collections import deque
 from collections.abc import Iterator
 from contextlib import closing
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-from pot_engine.cli.exits import NEEDS_ATTENTION, OK
+import typer
+
+from pot_engine.cli.exits import NEEDS_ATTENTION
 from pot_engine.cli.folders import counted, inert
-from pot_engine.cli.options import add_json
 from pot_engine.errors import PotError
 from pot_engine.settings import load_settings
 
@@ -23,26 +23,20 @@ if TYPE_CHECKING:
 _MOST_CELLS = 12
 
 
-def declare(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("number", nargs="?", type=int, metavar="ID", help="A record to print in full.")
-    add("--last", type=int, default=50, metavar="N", help="How many records to list. Default: 50.")
-    add_json(parser, "Print each record as a line of JSON.")
-
-
-def run(given: Namespace) -> int:
+def show(
+    number: Annotated[int | None, typer.Argument(metavar="[ID]", help="A record to print in full.")] = None,
+    *,
+    last: Annotated[int, typer.Option(min=1, help="How many records to list.")] = 50,
+    as_json: Annotated[bool, typer.Option("--json", help="Print each record as a line of JSON.")] = False,
+) -> None:
+    """List the answers in this computer's journal and check its hashes, or print one with its program."""
     from pot_engine.store.journal import Journal
 
-    if given.last < 1:
-        raise PotError(f"--last must be 1 or more, not {given.last}.")
     with closing(Journal(load_settings().home)) as journal:
-        if given.number is None:
-            broken = _list(journal, given.last, given.json)
-        else:
-            broken = _one(journal, given.number, given.json)
+        broken = _list(journal, last, as_json) if number is None else _one(journal, number, as_json)
     if broken:
         print(f"pot: record {broken[0]} was edited, or the record before it was removed.", file=sys.stderr)
-    return NEEDS_ATTENTION if broken else OK
+        raise typer.Exit(NEEDS_ATTENTION)
 
 
 def _list(journal: Journal, last: int, as_json: bool) -> list[int]:

@@ -1,18 +1,16 @@
 """Small workbooks for the audit tests, made and edited as a user's script would."""
 
-import io
 import os
 import subprocess
 import zipfile
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from types import SimpleNamespace
+from contextlib import contextmanager
 
 import openpyxl
-import pytest
+from typer.testing import CliRunner
 
 import pot_engine
 from pot_engine.audit.audit_sheet import NAME, AuditSheet, append_entries, audit_sheet_of
-from pot_engine.cli.main import app
+from pot_engine.cli.main import app_for
 from pot_engine.workbook.book import open_book
 
 STATEMENT = [
@@ -114,13 +112,8 @@ def check(path):
 
 def command(*arguments):
     """A command in this process. A PotError is left for the test to see."""
-    with (
-        redirect_stdout(io.StringIO()) as stdout,
-        redirect_stderr(io.StringIO()) as stderr,
-        pytest.raises(SystemExit) as ending,
-    ):
-        app(list(map(str, arguments)))
-    return SimpleNamespace(exit_code=ending.value.code, stdout=stdout.getvalue(), stderr=stderr.getvalue())
+    words = list(map(str, arguments))
+    return CliRunner().invoke(app_for(words), words, catch_exceptions=False)
 
 
 def convert(soffice, paths, folder, kind="xlsx"):
