@@ -9,7 +9,7 @@ ln -s "$CI_TOOLS/llama/bin/llama-server" "$CI_TOOLS/bin/llama-server"
 
 # The converter's packages stay out of the environment that the product is tested in.
 python -m venv "$CI_TOOLS/gguf"
-"$CI_TOOLS/gguf/bin/python" -m pip install --quiet gguf huggingface-hub ml-dtypes safetensors
+"$CI_TOOLS/gguf/bin/python" -m pip install --quiet --no-compile gguf huggingface-hub ml-dtypes safetensors
 export LLAMA_TEST_MODEL="$CI_TOOLS/smollm2.gguf"
 HF_HOME="$CI_TOOLS/hub" HF_HUB_DISABLE_PROGRESS_BARS=1 \
     "$CI_TOOLS/gguf/bin/python" .ci/llama/convert.py "$LLAMA_TEST_MODEL"

@@ -15,7 +15,7 @@ export WINE_RIG="$CI_TOOLS/wine"
     micromamba create -q -y -p "$WINE_RIG/python" --platform win-64 -c conda-forge python=3.11 >/dev/null
     rm -rf "$WINE_RIG/python/lib" # To Windows it is the same folder as Lib.
     # pip reads markers as on Linux, so what only Windows needs is named here.
-    python -m pip install --quiet -c constraints.txt --target "$packages" \
+    python -m pip install --quiet --no-compile -c constraints.txt --target "$packages" \
         --platform win_amd64 --python-version 3.11 --only-binary=:all: \
         . colorama hypothesis psutil pytest pywin32 pywin32-ctypes tzdata xlsxwriter
     wait "$booting"

@@ -11,8 +11,8 @@ from pot_engine.settings import Settings
 MB = 2**20
 MAX_MEMORY = 4000 * MB  # The guest's addresses have 32 bits.
 
-# The allowance for large tables: enough to unpack the request, and to loop over its rows in plain Python.
-SECONDS_PER_ROW = 1e-4
+# The allowance for large tables: enough for a slow machine to unpack the request and loop over its rows.
+SECONDS_PER_ROW = 3e-4
 SECONDS_PER_CHARACTER = 5e-7
 MEMORY_PER_ROW = 2000
 MEMORY_PER_CHARACTER = 30

@@ -21,7 +21,7 @@ HOSTILE = [
     ("x = []\nwhile True: x.append('a' * 50_000_000)", "memory", "memory"),
     ("def f(n): return f(n + 1)\nf(0)", "exception", "recursed too deeply"),
     ("def f(n): return list(map(f, [n]))\nf(0)", "exception", "recursed too deeply"),
-    ("x = []\nfor _ in range(200_000): x = [x]\nresult = str(x)", "exception", "recursed too deeply"),
+    ("x = ()\nfor _ in range(200_000): x = (x,)\nresult = len({x})", "exception", "recursed too deeply"),
     ("result = 'a' * 100_000_000", "size", "more than"),
 ]
 
