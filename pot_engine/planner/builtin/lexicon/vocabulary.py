@@ -9,7 +9,7 @@ from __future__ import annotations
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from pot_engine.planner.builtin.lexicon.tokens import Token, root, stem, tokeniz
 
 VERSION = 1
 Phrase = tuple[str, ...]
-_FILES = ("grammar", "words", "wording", "rewordings", "finance")
+_FILES = ("grammar", "words", "wording", "rewordings", "spelling", "finance")
 _BUILT_IN = [Path(__file__).with_name(f"{name}.toml") for name in _FILES]
 _BY_PHRASE = ("rewordings", "field_rewordings", "subjects", "deeds")
 _SECTIONS = (
@@ -58,6 +58,8 @@ class Vocabulary:
         self.deeds: dict[Phrase, list[str]] = {}
         self.linking_verbs: set[str] = set()
         self.linking_phrases: set[Phrase] = set()
+        self.underived: set[str] = set()
+        self._real_words: set[str] = set()
         self._abbreviations: dict[Phrase, list[Token]] = {}
         self._classes: dict[str, dict[Phrase, None]] = {}
         self._synonyms: dict[frozenset[str], list[Phrase]] = {}
@@ -84,19 +86,7 @@ class Vocabulary:
             self.operators.update((self._words(text), role) for text in _texts(path, role, phrases))
         for name, phrases in _table(path, document, "classes").items():
             _check_known(path, "class", name, set(self._classes))
-            texts = _texts(path, name, phrases)
-            if name == "filler":
-                self.operators.update((self._words(text), "filler") for text in texts)
-            group = self._classes.setdefault(name, {})
-            # The first three are matched as typed, and no typo is ever mended to one.
-            if name == "aside":
-                self.asides.update(map(self._words, texts))
-            elif name == "linking_phrase":
-                self.linking_phrases.update(map(self._words, texts))
-            elif name == "linking_verb":
-                self.linking_verbs.update(form for verb in texts for form in _forms(verb))
-            else:
-                group.update((self._order(text), None) for text in texts)
+            self._add_class(name, _texts(path, name, phrases))
         by_phrase = (self.rewordings, self.field_rewordings, self.subjects, self.deeds)
         for section, entries in zip(_BY_PHRASE, by_phrase, strict=True):
             for key, others in _table(path, document, section).items():
@@ -115,6 +105,22 @@ class Vocabulary:
             if not all(map(self.stems, (*metric.names, *metric.unless, *inputs))):
                 raise PotError(f"{path}: the metric {name!r} has a bad formula or name: one names nothing.")
 
+    def _add_class(self, name: str, texts: list[str]) -> None:
+        if name == "filler":
+            self.operators.update((self._words(text), "filler") for text in texts)
+        group = self._classes.setdefault(name, {})
+        # All but the last kind are matched as typed, and no typo is ever mended to one.
+        if name in ("real_word", "underived"):
+            (self.underived if name == "underived" else self._real_words).update(" ".join(texts).split())
+        elif name == "aside":
+            self.asides.update(map(self._words, texts))
+        elif name == "linking_phrase":
+            self.linking_phrases.update(map(self._words, texts))
+        elif name == "linking_verb":
+            self.linking_verbs.update(form for verb in texts for form in _forms(verb))
+        else:
+            group.update((self._order(text), None) for text in texts)
+
     def _add_synonyms(self, phrases: list[Phrase]) -> None:
         known = [other for phrase in phrases for other in self.synonyms(phrase)]
         merged = list(dict.fromkeys(filter(None, [*known, *phrases])))
@@ -124,6 +130,17 @@ class Vocabulary:
         phrases = [*self.operators, *self._synonyms, *(p for group in self._classes.values() for p in group)]
         phrases += [self.stems(name) for metric in self.metrics.values() for name in metric.names]
         return (word for phrase in phrases for word in phrase)
+
+    @cached_property
+    def real_words(self) -> frozenset[str]:
+        """Words that have no role of their own, but are known to be no typos."""
+        phrases = (*self.rewordings, *self.field_rewordings, *self.subjects, *self.deeds, *self.asides)
+        single = (phrase[0] for phrase in phrases if len(phrase) == 1)
+        return frozenset(single).union(self._real_words, self.underived, self.linking_verbs)
+
+    @cached_property
+    def metric_names(self) -> frozenset[frozenset[str]]:
+        return frozenset(frozenset(self.stems(name)) for each in self.metrics.values() for name in each.names)
 
     def _words(self, text: str) -> Phrase:
         return tuple(token.word for token in self.tokens(text))

@@ -12,6 +12,7 @@ _INITIALS = re.compile(r"\(([A-Z]{2,5})\)|\b([A-Z]{2,5}) ?[=:]")
 _RESULTS = frozenset(("profit", "ebitda", "ebit", "margin", "contribution", "earning"))
 _CASH_VERBS = {"inflows": ("received", "collected", "receipts"), "outflows": ("paid", "spent", "payments")}
 CURRENT = re.compile(r"(.+?)[ ,-]+(?:TY|CY|(?:this|current) (?:year|yr|month|period))", re.I)
+_FLAG_ENDING = re.compile(r"(?i) (?:attached|provided|supplied|enclosed|uploaded|on file|held|flag|y/n)\??$")
 _SAMPLE = 30
 _AREAS = frozenset(("sqft", "sqm"))
 _SPENDING = frozenset(("cost", "expense", "expenditure", "spend", "spending"))
@@ -22,11 +23,19 @@ _MOVEMENTS = (
         re.compile(
             r"(?:purchases?|acquisitions?|payments?|additions?|investments?) (?:of|for|to|in) (.+)", re.I
         ),
-        ("spend", "spent", "spending", "bought", "purchased", "additions", "invested", "paid"),
+        ("spend", "spent", "spending", "bought", "purchased", "additions", "invested", "paid", "buying"),
     ),
     (
         re.compile(r"(?:proceeds from|drawdowns? of|issuance of) (?!sale|disposal)(.+)", re.I),
         ("new", "drawn", "received", "borrowed"),
+    ),
+    (
+        re.compile(r"new (.*(?:loans?|borrowings?|debt))", re.I),
+        ("drawn", "new drawn", "taken out", "borrowed"),
+    ),
+    (
+        re.compile(r"net cash .*\b(operating|investing|financing) activities", re.I),
+        ("cash flow", "net cash flow"),
     ),
     (
         re.compile(r"(?:proceeds from )(?:sales?|disposals?) of (.+)", re.I),
@@ -59,6 +68,8 @@ def column_names(cube: Cube) -> Iterator[tuple[int, str]]:
         }:
             yield from ((index, f"depreciation {text}") for text in ("", name))
             yield from ((index, f"{word} year depreciation") for word in ("this", "current"))
+        if "earning" in cube.words(name) and any(cube.has_class(n, "payslip") for n in names.values()):
+            yield index, re.sub("(?i)earnings", "pay", name)
         if current := CURRENT.fullmatch(name):
             yield index, current[1]
         if is_billing and cube.words(name) - {"amount"} == {"paid"}:
@@ -66,10 +77,7 @@ def column_names(cube: Cube) -> Iterator[tuple[int, str]]:
         for concept, side in (("outflows", "debit"), ("inflows", "credit")):
             if cube.is_titled(name, concept) and not cube.itemised:
                 yield index, side
-    if any(cube.has_class(column.name, "lending") for column in cube.columns):
-        rates = [i for i, name in names.items() if "rate" in cube.words(name) and cube.columns[i].unit.style]
-        if len(rates) == 1 and not cube.is_named(names[rates[0]], "interest rate"):
-            yield rates[0], "interest rate"
+    yield from _rate_names(cube, names)
     fields = [cube.columns[index].name for index in cube.fields]
     is_sales = any(cube.has_class(f, "selling") for f in fields) and not any(
         cube.is_named(f, "vendor") for f in fields
@@ -82,6 +90,22 @@ def column_names(cube: Cube) -> Iterator[tuple[int, str]]:
         ]
         if len(amounts) == 1:
             yield amounts[0], "revenue"
+
+
+def _rate_names(cube: Cube, names: dict[int, str]) -> Iterator[tuple[int, str]]:
+    """A lender's one rate is the interest rate, as is a percentage headed "Interest"."""
+    percentages = {i: cube.words(name) for i, name in names.items() if cube.columns[i].unit.style}
+    rates = [i for i, words in percentages.items() if "rate" in words]
+    if not any(cube.has_class(column.name, "lending") for column in cube.columns):
+        rates = []
+    rates = rates or [i for i, words in percentages.items() if words & {"interest", "coupon"}]
+    if len(rates) == 1 and not cube.is_named(names[rates[0]], "interest rate"):
+        yield rates[0], "interest rate"
+
+
+def flag_names(header: str) -> list[str]:
+    """A claim is "with a receipt" where "Receipt attached" is Yes."""
+    return list(dict.fromkeys((header, _FLAG_ENDING.sub("", header))))
 
 
 def taxed_names(cube: Cube) -> Iterator[tuple[int, str]]:
@@ -131,6 +155,9 @@ def row_names(cube: Cube) -> Iterator[tuple[int, str]]:
     ):
         yield profits[0], "profit"
     yield from _spending_names(cube)
+    staff = [row for row, label in enumerate(labels) if cube.words(label) & {"fte", "headcount"}]
+    if len(staff) == 1 and len(own := cube.words(labels[staff[0]]) - {"average"}) == 1:
+        yield staff[0], min(own)
     pay = [row for row, label in enumerate(labels) if cube.is_named(label, "salaries")]
     if len(pay) == 1 and re.match(r"(?i)(?:salaries|wages|payroll)(?:,| and| &)", labels[pay[0]]):
         yield from ((pay[0], " ".join(name)) for name in cube.vocabulary.synonyms(("salary",)))

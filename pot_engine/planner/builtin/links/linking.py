@@ -76,7 +76,7 @@ def link_words(
 
 
 def _in_money(names: Names, cover: Cover) -> Cover:
-    """ "Overtime cost" is the overtime pay and not its hours, and "how much was billed" is no date."""
+    """ "Overtime cost" is the pay, "overtime worked" is the hours, and "how much was billed" is no date."""
     words = names.vocabulary.of_class("outflow") | {"value", "worth", "money", "earn", "earned"}
     matches, loose = list(cover.matches), cover.loose
     for at, match in enumerate(matches):
@@ -84,6 +84,10 @@ def _in_money(names: Names, cover: Cover) -> Cover:
         if link.kind == "column" and loose & words and not match.is_whole:
             money = frozenset(i for i in link.members if _cube(names, match).columns[i].unit.currency)
             matches[at] = replace(match, link=replace(link, members=money or link.members))
+        elif link.kind == "column" and names.asked & {"many", "work", "worked"} and not match.is_whole:
+            cube = _cube(names, match)
+            hours = frozenset(i for i in link.members if "hour" in cube.words(cube.columns[i].name))
+            matches[at] = replace(match, link=replace(link, members=hours or link.members))
         elif link.kind == "field" and "much" in names.asked and link.column in _cube(names, match).dates:
             loose |= {"amount"} if match.words <= names.vocabulary.of_class("document") else set()
     return replace(cover, matches=tuple(matches), loose=loose)
@@ -205,11 +209,13 @@ class _Search:
         in_title = any("net" in context for context in self.names.context.values())
         if "net" in loose and (shortened or names_figure or "debt" in loose) and not in_title:
             return
-        # The title's "profit" cannot turn part of "Operating expenses" into "operating profit".
-        synonyms = self.names.vocabulary.synonyms
+        # The title's "profit" cannot turn part of "Operating expenses" into "operating profit", nor its
+        # "debtors" part of "Days in month" into "debtor days".
+        synonyms, metrics = self.names.vocabulary.synonyms, self.names.vocabulary.metric_names
         for match in (m for m in cover.matches if m.link.kind in ("row", "section", "column")):
             others = loose - {"net"} - (self.vague if match.is_whole else frozenset())
-            if any(synonyms(match.words - {"total"} | {word}) for word in others):
+            said = [match.words - {"total"} | {word} for word in others]
+            if any(map(synonyms, said)) or not (match.is_whole or metrics.isdisjoint(said)):
                 return
         for match in cover.matches:
             is_vague = (

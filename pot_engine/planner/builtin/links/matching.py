@@ -26,6 +26,7 @@ _KIND_COST = {
     "kind": 150,
 }
 _SYNONYM, _PART, _PART_OF_HEADING = 12, 100, 40
+_CODE_WORDS = frozenset(("id", "no", "number", "#", "code"))
 _CONTINUATIONS = ("from", "attributable", "net", ",", "for", "(")
 
 
@@ -48,7 +49,7 @@ def find_matches(names: Names, words: frozenset[str], order: Phrase = ()) -> lis
         id(name): name
         for word in sorted(words)
         for name in names.by_stem.get(word, ())
-        if name.may_be_partial or name.needed <= words
+        if (name.may_be_partial or name.needed <= words) and (not name.cues or name.cues & words)
     }
     for name in candidates.values():
         if match := _match(names, name, words):
@@ -98,10 +99,14 @@ def _is_together(words: frozenset[str], order: Phrase) -> bool:
 def _match(names: Names, name: Name, words: frozenset[str]) -> Match | None:
     hit, missing, kind = name.stems & words, name.needed - words, name.link.kind
     cost = _KIND_COST[kind] + _SYNONYM * name.is_synonym
+    if name.order[-1] in GLUE - names.asked and _ends_in_capitals(name.link.text) and not name.is_synonym:
+        missing |= {name.order[-1]}  # "Portland OR"
     is_this_year = kind == "column" and "year" not in name.stems and CURRENT.fullmatch(name.link.text)
     if is_this_year and names.asked & {"growth", "grow", "grew", "change", "increase", "decrease", "yoy"}:
         return None  # a change needs last year's column too
     if missing:
+        if kind in ("row", "column", "figure") and _is_another_figure(names, name, hit, missing):
+            return None
         if not (_is_short_for(names, name, hit, missing) or _may_shorten(names, name, hit, missing)):
             return None
         cost += (_PART_OF_HEADING if kind in ("column", "section") else _PART) + 3 * min(len(missing), 5)
@@ -110,6 +115,8 @@ def _match(names: Names, name: Name, words: frozenset[str]) -> Match | None:
         if kind == "field" and names.cubes[name.link.table or 0].is_key(name.link.column or 0):
             is_date = name.link.column in names.cubes[name.link.table or 0].dates
             cost -= 10 if is_date else 20  # "claim" is the Claim ID, not the Claim type or date
+        elif kind == "field" and missing <= _CODE_WORDS:
+            cost -= 15  # the same, where a few rows share a number
     elif kind == "row":
         extra = {word for word in name.stems - words if not word.startswith("@")}
         cost += 2 * bool(extra - {"total"}) + 2 * (("total" in words) != ("total" in name.stems))
@@ -126,6 +133,29 @@ def _match(names: Names, name: Name, words: frozenset[str]) -> Match | None:
     ):
         cost -= 70 * bool(missing)  # "when is it due" is the Due date, not the Balance due
     return Match(name.link, hit, cost, not missing)
+
+
+def _ends_in_capitals(text: str) -> bool:
+    return text[-2:].isupper() and not text.isupper()
+
+
+def _is_another_figure(names: Names, name: Name, hit: frozenset[str], missing: frozenset[str]) -> bool:
+    """Whether the label only mentions what was said: it is a limit on it, a charge on it or a ratio of it."""
+    vocabulary = names.vocabulary
+    if missing & vocabulary.of_class("bound") and not hit & vocabulary.of_class("bound"):
+        # The words of a threshold's own name find it: "reorder level" for "Minimum reorder level".
+        return not hit & vocabulary.of_class("threshold")
+    if name.link.kind == "column":
+        return False
+    order = name.order[: name.order.index("(")] if "(" in name.order[1:] else name.order
+    for at, word in enumerate(order):
+        before, after = set(order[:at]) & name.needed, set(order[at + 1 :]) & name.needed
+        if word in ("on", "per") and before and not before & hit:
+            return True  # "Fee on undrawn amount"
+        is_ratio = word == "/" and " / " in name.link.text and after & vocabulary.figure_words
+        if is_ratio and before & vocabulary.figure_words and not (before & hit and after & hit):
+            return True  # "Net debt / EBITDA"
+    return bool(missing & vocabulary.of_class("attribute")) and not hit & vocabulary.of_class("attribute")
 
 
 def _is_short_for(names: Names, name: Name, hit: frozenset[str], missing: frozenset[str]) -> bool:
@@ -161,7 +191,7 @@ def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozens
     vocabulary, kind = names.vocabulary, name.link.kind
     core = hit - vocabulary.of_class("optional")
     if kind == "field" and name.is_synonym and core:  # "staff" for "Employee ID"
-        return missing <= {"id", "no", "number", "#", "code"}
+        return missing <= _CODE_WORDS
     if kind == "row" and "term" in missing and _has_current_part(names, core):
         return False
     if (name.is_synonym and kind != "column") or kind in ("metric", "figure"):

@@ -23,6 +23,7 @@ from pot_engine.planner.builtin.links.implied import (
     defined_names,
     described_accounts,
     field_names,
+    flag_names,
     row_names,
     subject_words,
     taxed_names,
@@ -67,13 +68,17 @@ class Link:
 
 @dataclass(frozen=True)
 class Name:
-    """`stems` are all its words, `needed` those that a full match has, and `order` every token in turn."""
+    """`stems` are all its words, `needed` those that a full match has, and `order` every token in turn.
+
+    A name with `cues` counts only beside one of those words.
+    """
 
     link: Link
     stems: frozenset[str]
     needed: frozenset[str]
     order: Phrase
     is_synonym: bool = False
+    cues: frozenset[str] = frozenset()
 
     @cached_property
     def may_be_partial(self) -> bool:
@@ -101,6 +106,9 @@ class Names:
                     self._index(Name(link, stems, stems, vocabulary.stems(text), True))
         self.label_words = frozenset(self.by_stem)
         self.table_words = self.label_words.union(*self.context.values())
+        self.noted_words = frozenset[str]().union(
+            *(cube.words(note.text) for cube in cubes for note in cube.table.notes)
+        )
         for word in vocabulary.of_class("kind"):
             self.by_stem[word].append(Name(Link("kind", word), frozenset([word]), frozenset([word]), (word,)))
         for rivals, own in _metric_names(vocabulary):
@@ -141,12 +149,21 @@ class Names:
         if len(tokens) == 1 and tokens[0].kind == "period" and link.kind != "value":
             return  # the timeline finds it
         self._index(Name(link, stems, frozenset(needed), order))
-        if link.kind == "value" and (code := re.fullmatch(r"[^\W\d]{1,5}-?(\d{3,})", text)):
-            self._index(Name(link, frozenset([code[1]]), frozenset([code[1]]), (code[1],), True))
+        if link.kind == "value" and (code := re.fullmatch(r"([^\W\d]{1,5})-?(\d{3,})", text)):
+            self._add_serial(link, code[1], code[2])
         if link.kind == "value" and ("employee",) in self.vocabulary.synonyms(needed):
             return  # a department called People is not the employees
         for other in self._reworded(needed):
             self._index(Name(link, frozenset(other) | (stems - set(needed)), frozenset(other), other, True))
+
+    def _add_serial(self, link: Link, prefix: str, digits: str) -> None:
+        """ "Invoice 4471" is INV-4471, but a number alone is a quantity unless it is as long as a serial."""
+        cube, column = self.cubes[link.table or 0], link.column or 0
+        nouns = self.vocabulary.of_class("document") if len(digits) > 3 else frozenset()
+        nouns |= cube.words(cube.columns[column].name) if len(digits) > 3 else frozenset()
+        is_serial = len(digits) > 3 and not digits.endswith("0") and not re.fullmatch(r"(19|20)\d\d", digits)
+        cues = frozenset() if is_serial else nouns | cube.words(prefix) | {prefix.lower()}
+        self._index(Name(link, frozenset([digits]), frozenset([digits]), (digits,), True, cues))
 
     def _needed(self, tokens: Sequence[Token]) -> Phrase:
         """The words outside brackets that say what a thing is."""
@@ -309,10 +326,8 @@ def _values(cube: Cube, question: Sequence[Token]) -> Iterator[tuple[Link, str]]
         few = values if len(values) <= 2 else ()
         if yes := [value for value in few if str(value).lower() in ("yes", "y", "true")]:
             # "claims with a receipt"
-            yield (
-                Link("value", str(yes[0]), cube.position, column=index, values=(yes[0],)),
-                cube.columns[index].name,
-            )
+            link = Link("value", str(yes[0]), cube.position, column=index, values=(yes[0],))
+            yield from ((link, name) for name in flag_names(cube.columns[index].name))
         for value in values if len(values) <= _MOST_VALUES else spellings.mentioned(question):
             yield Link("value", str(value), cube.position, column=index, values=(value,)), str(value)
 

@@ -9,27 +9,24 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
 from itertools import pairwise
 
 from pot_engine.planner.builtin.lexicon.tokens import (
     SCALE_WORDS,
     Token,
     currency_of,
-    is_slip,
     root,
     stem,
     tokenize,
 )
 from pot_engine.planner.builtin.lexicon.vocabulary import GLUE, Phrase
 from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.links.spelling import beside_its_neighbour, clipped_from, typo_of
 from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.timeline import GRAINS
 from pot_engine.table.units import IN_ONES
 
-_MONTHS = ("january", "february", "march", "april", "august", "september", "october", "november", "december")
 _CAPITALS = re.compile(r"\b([A-Z]{2,5})s?\b")
-_VOWELS = re.compile("[aeiou]")
 _NOUN_ENDING = re.compile(r"(?<=\w{4})(?:ation|ance|ence|ure|age|al|y)$")
 _LONGEST_PHRASE = 5
 _DETERMINERS = ("the", "this", "our", "my", "total", "whole", "entire")
@@ -44,7 +41,7 @@ def repair(tokens: Sequence[Token], names: Names) -> tuple[list[Token], list[str
     premises = set(_premises(tokens, names)) - fixed
     mended = []
     for at, token in (pair for pair in enumerate(tokens) if pair[0] not in premises):
-        meant = "" if at in fixed else _meant(token, at in idle, names)
+        meant = "" if at in fixed else _meant(tokens, at, at in idle, names)
         meant = meant or _people(tokens, at, names) or _own_initials(tokens, at, names)
         if meant:
             notes.append(f"Read '{token.text}' as '{meant}'.")
@@ -194,9 +191,9 @@ def _premises(tokens: Sequence[Token], names: Names) -> Iterator[int]:
             yield from [at] if any(places.intersection(vocabulary.stems(text)) for text in headers) else []
 
 
-def _meant(token: Token, is_aside: bool, names: Names) -> str:
-    """The one other word or name that `token` stands for, if any."""
-    vocabulary, own = names.vocabulary, names.label_words
+def _meant(tokens: Sequence[Token], at: int, is_aside: bool, names: Names) -> str:
+    """The one other word or name that the token at `at` stands for, if any."""
+    token, vocabulary, own = tokens[at], names.vocabulary, names.label_words
     if token.kind != "word" or token.stem in own or currency_of(token) or token.word in SCALE_WORDS:
         return ""
     base = root(token.stem)
@@ -218,27 +215,19 @@ def _meant(token: Token, is_aside: bool, names: Names) -> str:
     stand_ins = frozenset(whole) or stand_ins
     if {token.word, token.stem} & vocabulary.words:
         return _only(stand_ins)
+    underived = vocabulary.underived
+    kin = {word for word in names.table_words if root(word) == base and not {word, token.stem} <= underived}
     forms = (
-        {word for word in names.table_words if root(word) == base or token.word == f"{word}s"}
+        beside_its_neighbour(tokens, at, names) - (underived if token.stem in underived else set())
+        or kin | {word for word in names.table_words if token.word == f"{word}s"}
         or stand_ins
         or {word for word in own if _are_kin(token.stem, word)}
+        or _doers(token, names)
         or _spelled_out(token, names)
     )
-    lists = (vocabulary.rewordings, vocabulary.field_rewordings)
-    is_word = any((token.stem,) in each for each in lists) or token.word in vocabulary.linking_verbs
-    return _only(forms) if forms or is_word else _mended(token, names)
-
-
-def _mended(token: Token, names: Names) -> str:
-    """The one word of which `token` is a typo, the table's words first."""
-    vocabulary, own, is_long = names.vocabulary, names.label_words, len(token.word) > 4
-    return _only(
-        {word for word in names.table_words if is_slip(token.stem, word) or is_slip(token.word, word)}
-        or {word for word in own if _is_near(token, word)}
-        or {word for word in _MONTHS if is_long and is_slip(token.word, word)}
-        or {word for word in vocabulary.words if is_long and is_slip(token.word, word)}
-        or {word for word in vocabulary.words if len(token.stem) > 4 and is_slip(token.stem, word)}
-    )
+    if forms or not vocabulary.real_words.isdisjoint((token.word, token.stem)):
+        return _only(forms)
+    return _only(typo_of(token, names) or clipped_from(token, names))
 
 
 def _are_kin(first: str, second: str) -> bool:
@@ -251,16 +240,10 @@ def _are_kin(first: str, second: str) -> bool:
     )
 
 
-def _is_near(token: Token, word: str) -> bool:
-    """Whether `token` is `word` without its vowels, or the reverse, or a long word with two slips in it."""
-    short, long = sorted((token.stem, word), key=len)
-    if short[0] != long[0] or not (short + long).isalpha():
-        return False
-    if len(short) > 2 and not _VOWELS.search(short, 1):
-        bones = re.sub(r"(.)\1", r"\1", long[0] + _VOWELS.sub("", long[1:]))
-        return short == bones and len(long) > len(short) + 1 and not token.text.isupper()
-    is_long = len(short) > 8 and short[:3] == long[:3] and short[-1] == long[-1]
-    return is_long and SequenceMatcher(None, short, long).ratio() > 0.85
+def _doers(token: Token, names: Names) -> set[str]:
+    """ "Who approved it" asks for the column headed Approver."""
+    words = (root(token.stem) + ending for ending in ("er", "or") if token.word.endswith(("ed", "es")))
+    return {word for word in words if any(name.link.kind == "field" for name in names.labels(word))}
 
 
 def _own_initials(tokens: Sequence[Token], at: int, names: Names) -> str:
