@@ -14,7 +14,7 @@ from decimal import Decimal
 from typing import Literal
 
 from pot_engine.runtime.data import fold
-from pot_engine.table.hints import is_unit
+from pot_engine.table.hints import NO_HINT, caption_hint, is_unit
 from pot_engine.table.layout import Layout, is_footnote
 from pot_engine.table.periods import find_periods
 from pot_engine.table.region import SHORT, Region, Row
@@ -235,6 +235,21 @@ def _period_band(region: Region, layout: Layout, headings: list[Heading]) -> tup
     return layout, headings
 
 
+def _first_heading(region: Region, layout: Layout, headings: list[Heading]) -> tuple[Layout, list[Heading]]:
+    """In a list with no headers, the line above the first block heads it, if the later blocks have such."""
+    row = layout.top - 1
+    if layout.headers or not headings or layout.titles[-1:] != (row,) or headings[0].row == layout.top:
+        return layout, headings
+    cell, later = region.row(row)[0], headings[0]
+    is_apart = len(layout.titles) > 1 and not region.row(row - 1) and not region.row(later.row - 1)
+    is_alike = region.style(row, cell.column).bold == later.bold and cell.column == layout.left
+    is_title = _has_year(cell.text) or caption_hint(cell.text) != NO_HINT
+    if len(region.row(row)) > 1 or not (is_apart and is_alike) or is_title:
+        return layout, headings
+    first = Heading(row, clean_label(cell.text), region.indent(row, cell.column), later.bold)
+    return replace(layout, titles=layout.titles[:-1]), [first, *headings]
+
+
 def read_body(region: Region, layout: Layout) -> Body:
     found: list[tuple[int, Role]] = []
     cut = None
@@ -252,6 +267,7 @@ def read_body(region: Region, layout: Layout) -> Body:
         if row <= layout.bottom:
             roles[role].append(row)
     layout, headings = _period_band(region, layout, _headings(region, layout, roles))
+    layout, headings = _first_heading(region, layout, headings)
     dropped = {row for row, role in found if role != "lone"} | {heading.row for heading in headings}
     span = _span(region, layout)
     return Body(

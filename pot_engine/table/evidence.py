@@ -17,6 +17,7 @@ from pot_engine.table.hints import NO_HINT, Hint, is_caption, is_unit, label_hin
 from pot_engine.table.labels import Labels, is_currency_column, is_timeline, is_unit_column
 from pot_engine.table.periods import find_periods
 from pot_engine.table.region import SHORT
+from pot_engine.table.serials import serial_problem
 from pot_engine.table.totals import Totals
 from pot_engine.table.vocabulary import has, is_a
 
@@ -85,6 +86,8 @@ def _are_years(label: str, values: Sequence[Value]) -> bool:
 def _header_hint(column: Column) -> Hint:
     if (is_timeline(column) and not column.period) or _are_years(column.name, column.values):
         return _NO_UNIT
+    if serial_problem(column):
+        return _NO_UNIT
     hint = NO_HINT
     for part in column.parts:
         own = label_hint(part)
@@ -120,12 +123,20 @@ def _is_quote(column: Column, hint: Hint, notes: Sequence[Note]) -> bool:
     return is_small and is_said and (is_fine or "rate" in column.name.lower())
 
 
+def _is_cap_table(columns: Sequence[Column], notes: Sequence[Note]) -> bool:
+    names = [column.name for column in columns]
+    return any(has("cap_table", text) for text in (*names, *(note.text for note in notes))) and any(
+        has("share_class", name) and not has("total", name) for name in names
+    )
+
+
 def header_hints(columns: Sequence[Column], figures: Sequence[Column], notes: Sequence[Note]) -> list[Hint]:
     """A hint for each of `figures`, the columns of numbers among `columns`."""
     hints = [_header_hint(column) for column in figures]
     has_hours = any(hint.word == "hour" for hint in hints)
     has_prices = any(hint.nature == "price" and not hint.per for hint in hints)
     has_currencies = any(map(is_currency_column, columns))
+    is_cap_table = _is_cap_table(columns, notes)
     settled = []
     for position, (column, hint) in enumerate(zip(figures, hints, strict=True)):
         is_rate = column.name.lower().endswith("rate") and not hint.style and not hint.per
@@ -136,10 +147,16 @@ def header_hints(columns: Sequence[Column], figures: Sequence[Column], notes: Se
             hint = _NO_UNIT
         elif hint.nature == "shares":
             hint = hint._replace(word="" if has_prices else "share")  # so that shares times price is money
+        elif is_cap_table and hint == NO_HINT and _names_share_class(column.name):
+            hint = Hint(nature="count")
         elif hint.word == "day" and _is_among_buckets(figures, position):
             hint = NO_HINT
         settled.append(_weigh(hint, column.values))
     return settled
+
+
+def _names_share_class(name: str) -> bool:
+    return has("share_class", name) and not has("not_a_class", name)
 
 
 def _is_among_buckets(figures: Sequence[Column], position: int) -> bool:
@@ -240,6 +257,20 @@ def _is_mixed_block(figures: Sequence[Column], cells: Sequence[Sequence[Hint]]) 
     return is_generic and any(hint.currency for hint in cells[0]) and not figures[0].texts
 
 
+def _unsigned_rows(figures: Sequence[Column], cells: Sequence[Sequence[Hint]]) -> set[int]:
+    """The few rows of whole numbers with no currency sign, in a table that puts one on every amount."""
+    signed: dict[int, bool] = {}
+    for column, hints in zip(figures, cells, strict=True):
+        for row, value in enumerate(column.values):
+            if isinstance(value, Decimal) and value and not hints[row].style:
+                signed[row] = signed.get(row, False) or bool(hints[row].currency)
+    if not any(all(signed.get(row + step) for step in range(4)) for row in signed):
+        return set()  # accounts sign only their first rows and their totals
+    bare = {row for row, is_signed in signed.items() if not is_signed}
+    whole = {r for r in bare if all(n == int(n) for n in _numbers([column.values[r] for column in figures]))}
+    return whole if 2 * len(bare) < len(signed) else set()
+
+
 def line_hints(
     outline: Outline, columns: Sequence[Column], figures: Sequence[Column], cells: Sequence[Sequence[Hint]]
 ) -> list[Hint]:
@@ -255,6 +286,7 @@ def line_hints(
         label_hint(c.name).nature == "money" and not has("value_header", c.name) for c in figures
     )
     is_name = names_measure or is_a("entity", columns[labels.column].name)
+    unsigned = _unsigned_rows(figures, cells)
     wholes = _sum_natures(labels.texts, sums)
     of_money = {names for row, names in outline.sections.items() if _is_amount(labels.texts[row])}
     hints = []
@@ -270,7 +302,8 @@ def line_hints(
         if hint.nature == "shares":
             hint = hint._replace(word="share")
         elif row not in sums and not is_name:
-            hint = _NO_UNIT if (is_mixed and hint == NO_HINT) or _are_years(label, values) else hint
+            is_bare = (is_mixed or row in unsigned) and hint == NO_HINT
+            hint = _NO_UNIT if is_bare or _are_years(label, values) else hint
         if stated and stated[row] != NO_HINT:
             is_whole = stated[row].style or (stated[row].nature and hint.nature != "price")
             hint = stated[row] if is_whole else _overlay(stated[row], hint)

@@ -1,7 +1,6 @@
 """Find the tables on a sheet.
 
-Blank rows cut the sheet into bands, and a band with headers of its own starts a new table. A blank
-column parts two tables only if each side has its own labels and figures. So spacers split nothing.
+Blank rows cut the sheet into bands, and a band with headers of its own starts a new table.
 """
 
 from __future__ import annotations
@@ -9,13 +8,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise, takewhile
+from itertools import islice, takewhile
 
 from pot_engine.runtime.data import fold
 from pot_engine.table.body import read_body
 from pot_engine.table.hints import is_caption, is_unit
 from pot_engine.table.layout import find_layout, is_footnote
 from pot_engine.table.region import SHORT, Region, is_pair
+from pot_engine.table.sides import side_by_side
 from pot_engine.table.titles import lines_above
 from pot_engine.table.vocabulary import has
 from pot_engine.workbook.grid import Area, Grid
@@ -53,36 +53,6 @@ def _bands(region: Region) -> list[tuple[int, int]]:
 
 def _head(region: Region, top: int, bottom: int) -> list[int]:
     return list(islice(region.filled_rows(top, bottom), _SAMPLE))
-
-
-def _figure_rows(region: Region, left: int, right: int) -> tuple[Region, list[int]]:
-    side = region.part(replace(region.area, left=left, right=right))
-    return side, list(filter(side.has_figure, _head(side, side.area.top, side.area.bottom)))
-
-
-def _stands_alone(region: Region, left: int, right: int) -> bool:
-    """Whether the rows of some columns start with a label or date of their own and go on to figures."""
-    side, rows = _figure_rows(region, left, right)
-    records = [side.row(row) for row in rows]
-    labelled = [
-        r for r in records if r[0].kind in ("text", "date", "year") or (len(r) > 2 and r[1].kind == "text")
-    ]
-    return 2 * len(labelled) > len(records)
-
-
-def _side_by_side(region: Region) -> list[Region]:
-    columns, area = list(region.columns), region.area
-    edges = [right for left, right in pairwise(columns) if right > left + 1]
-    lefts = columns[:1]
-    for edge, after in pairwise([*edges, area.right + 1]):
-        if _stands_alone(region, edge, after - 1) and _figure_rows(region, lefts[-1], edge - 1)[1]:
-            lefts.append(edge)
-    if len(lefts) < 2:
-        return [region]
-    return [
-        region.part(replace(area, left=left, right=after - 1))
-        for left, after in pairwise([*lefts, area.right + 1])
-    ]
 
 
 def _block(region: Region, top: int, first: int, bottom: int) -> _Block:
@@ -171,11 +141,11 @@ def _cut_apart(region: Region) -> Iterator[Area]:
 
 
 def _tables(region: Region, depth: int = 1) -> Iterator[Area]:
-    for side in _side_by_side(region) if region.columns else ():
+    for side in side_by_side(region) if region.columns else ():
         for block in _stacked(side):
             area = replace(side.area, top=block.top, bottom=block.bottom)
             part = side if area == side.area else side.part(area)
-            if depth < _DEEPEST and part is not side and len(_side_by_side(part)) > 1:
+            if depth < _DEEPEST and part is not side and len(side_by_side(part)) > 1:
                 yield from _tables(part, depth + 1)
             else:
                 yield from _cut_apart(part)

@@ -235,6 +235,13 @@ def _quantity(text: str) -> tuple[Nature, str]:
     return ("money" if is_money else ""), ""
 
 
+def _is_placed_as_unit(label: str) -> bool:
+    """Whether a currency in `label` stands where a unit would, as in "Cost (EUR)" or "CHF proceeds"."""
+    if label[:3] in ISO_CURRENCIES and (is_a("money", label[4:]) or is_a("home_currency", label[4:])):
+        return True
+    return bool(re.search(r"[$€£¥₹]|\(|\bin |[A-Z]{3}$| (?:usd|eur|gbp|chf)$|^(?:USD|EUR|GBP) ", label))
+
+
 @lru_cache(maxsize=4096)
 def label_hint(label: str) -> Hint:
     """What a header, row label or section heading says of the figures that it names."""
@@ -243,9 +250,7 @@ def label_hint(label: str) -> Hint:
         return caption_hint(label)
     text = re.sub(r"\bexcept\b[^)]*", "", label.lower())
     hint = caption_hint(label)._replace(share_scale=None)
-    if hint.scale is None and not re.search(
-        r"[$€£¥₹]|\(|\bin |[A-Z]{3}$| (?:usd|eur|gbp|chf)$|^(?:USD|EUR|GBP) ", label
-    ):
+    if hint.scale is None and not _is_placed_as_unit(label):
         hint = NO_HINT  # "Euro notes" and "CAD licences" name no unit
     if style := _style(text):
         return Hint(style=style)

@@ -162,7 +162,9 @@ def _block_headers(region: Region, headers: list[int], column: int) -> list[int]
             return True
         if value.is_time:
             return not has("date_label", label.text) or bool(find_periods(label.text))
-        if label.text.endswith(":") or is_a("report_field", label.text) or has("firm", value.text):
+        names_figures = is_a("maybe_ratio", value.text) or is_a("money", value.text)  # "Currency | Rate"
+        is_field = is_a("report_field", label.text) and not (names_figures and row == headers[-1])
+        if label.text.endswith(":") or is_field or has("firm", value.text):
             return False
         is_first = row == headers[0] and (len(headers) == 1 or bool(label_hint(value.text).nature))
         return is_first or is_a("value_header", value.text) or is_unit(value.text)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from pot_engine.runtime.data import Column, Note, Table
+from pot_engine.runtime.data import Column, Note, Table, column_letters
 from pot_engine.table.body import Body, read_body
 from pot_engine.table.cells import Cells, RawColumn, type_cells
 from pot_engine.table.evidence import Outline, header_hints, line_hints
@@ -20,6 +20,8 @@ from pot_engine.table.originals import with_sheet_texts
 from pot_engine.table.percents import settle_percents
 from pot_engine.table.region import SHORT, Region
 from pot_engine.table.sections import find_sections
+from pot_engine.table.serials import serial_problem
+from pot_engine.table.sides import first_of_several
 from pot_engine.table.tidy import join_signs, join_steps
 from pot_engine.table.titles import Line, lines_above, read_surroundings
 from pot_engine.table.total_columns import find_total_columns
@@ -128,7 +130,8 @@ def read_table(
 
     `notes` is text that came with the question. The blocks in `skip` are read as blank.
     """
-    if (found := _find_body(Region.of(grid, area, skip))) is None:
+    region, beside = first_of_several(Region.of(grid, area, skip))
+    if (found := _find_body(region)) is None:
         return None
     region, body = found
     layout = body.layout
@@ -151,8 +154,11 @@ def read_table(
     columns = fill_groups(region, body, columns)
     outline = _outline(region, body, columns, typed)
     measured, remarks = _measure(columns, typed, outline, table_hint, all_notes)
+    remarks += filter(None, map(serial_problem, columns))
     if body.cut:
         remarks.append(f"Row {body.cut} starts a table with other headers, which is left out.")
+    if beside:
+        remarks.append(f"Column {column_letters(beside)} starts another table, which is left out.")
     return Table(
         sheet=grid.sheet,
         range=format_area(region.area),

@@ -28,6 +28,7 @@ from pot_engine.workbook.reference import format_cell
 
 # How many rows above a range are read for its titles.
 TITLE_ROWS = 5
+_WIDER = 8
 
 
 @dataclass(frozen=True)
@@ -52,11 +53,29 @@ def _is_another_table(region: Region, rows: Sequence[int]) -> bool:
     return has_header or (len(figures) > 2 and figures[0] == region.area.top)
 
 
+def _ends_wider_table(region: Region, rows: Sequence[int], skip: Sequence[Area]) -> bool:
+    """Whether some rows are the first few cells of longer records."""
+    area = region.area
+    full = [row for row in rows if len(region.row(row)) == area.right - area.left + 1 > 1]
+    if not full:
+        return False
+    wider = Region.of(region.grid, replace(area, right=area.right + _WIDER), skip)
+    return any(wider.cell(r, area.right + 1) and len(wider.row(r)) > 3 and wider.has_figure(r) for r in full)
+
+
+def _is_one_title(margin: Region, row: int, area: Area) -> bool:
+    """Whether a row is one line of text, or a caption with a remark far to its side."""
+    first, *rest = margin.row(row)
+    return not rest or (
+        len(rest) == 1 and first.column + 1 < rest[0].column < area.left and is_caption(first.text)
+    )
+
+
 def _margin_lines(grid: Grid, area: Area, skip: Sequence[Area]) -> list[Line]:
     """Titles that start left of the area and run on over it, unless they are a neighbouring table's."""
     margin = Region.of(grid, Area(area.top - TITLE_ROWS, 1, area.top + 1, area.right), skip)
     rows = list(margin.filled_rows(margin.area.top, area.top - 1))
-    if any(len(margin.row(row)) > 1 for row in rows):
+    if not all(_is_one_title(margin, row, area) for row in rows):
         return []
     has_neighbour = any(
         cell.column < area.left for row in (area.top, area.top + 1) for cell in margin.row(row)
@@ -70,7 +89,7 @@ def lines_above(grid: Grid, area: Area, skip: Sequence[Area]) -> list[Line]:
     """The title rows above an area. Another table's rows, and its footnotes, are not among them."""
     region = Region.of(grid, Area(area.top - TITLE_ROWS, area.left, area.top - 1, area.right), skip)
     rows = list(region.filled_rows(region.area.top, region.area.bottom))
-    if _is_another_table(region, rows):
+    if _is_another_table(region, rows) or _ends_wider_table(region, rows, skip):
         end = max(row for row in rows if len(region.row(row)) > 1)
         while end + 1 in rows and end + 2 < area.top:
             end += 1

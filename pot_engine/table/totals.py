@@ -26,6 +26,7 @@ from pot_engine.table.remarks import Claim, footing_remarks
 from pot_engine.table.vocabulary import clean_label, has, is_a, is_total_label, starts, total_subject
 
 _REACH = 60
+_MOST_POSTSCRIPTS = 4
 # How many digits must agree before arithmetic, with no other sign, makes a row a total.
 _BEYOND_CHANCE = 6
 _ADDING_FORMULA = re.compile(r"(?:SUM|SUBTOTAL|AGGREGATE)\((?:\d+,)*\$?([A-Z]+)\$?(\d+):\$?\1\$?(\d+)\)")
@@ -213,7 +214,8 @@ class _Finder:
             not self.is_statement and is_a("carried", label)
         )
         if not self.is_statement and self.fields:
-            is_summary = is_summary or is_a("statistic_of", label) or self.is_postscript(row)
+            is_summary = is_summary or is_a("statistic_of", label)
+        is_summary = is_summary or self.is_postscript(row, label)
         if starts("breakdown", label) or (is_summary and not details):
             self.footing.add_total(row, None)
         elif (start := self.formula_start(row)) is not None or (
@@ -223,12 +225,28 @@ class _Finder:
         elif self.is_statement and has("derived", label) and self.follows_its_inputs(row):
             self.footing.add_total(row, None)
 
-    def is_postscript(self, row: int) -> bool:
-        """Whether a row is one of a few that stand apart, below the total of all the records."""
-        last = self.footing.last_total(row)
-        is_apart = row > 0 and self.rows[row] > self.rows[row - 1] + 1
-        is_whole = last > 2 and self.footing.starts.get(last) == 0
-        return last == row - 1 and is_apart and is_whole and len(self.rows) - row <= 3
+    def is_postscript(self, row: int, label: str) -> bool:
+        """Whether a row is one of a few below the total of all the records, as "Balance per GL" is."""
+        if len(self.rows) - row > _MOST_POSTSCRIPTS:
+            return False
+        starts, last = self.footing.starts, row - 1
+        while last in starts and starts[last] is None:
+            last -= 1
+        if last < 2 or starts.get(last) != 0:
+            return False
+        is_apart = self.rows[last + 1] > self.rows[last] + 1
+        if is_apart and self.fields and not self.is_statement:
+            return True
+        # A later total would show the row to be an adjustment, and part of that total.
+        is_final = not any(map(is_total_label, self.labels.texts[row:])) and self.opening(row) <= last
+        return is_final and is_total_label(self.label(last)) and self.is_no_record(row, label)
+
+    def is_no_record(self, row: int, label: str) -> bool:
+        """Whether a row checks the total above it, or fills fewer cells than the records do."""
+        is_of_records = not self.is_statement or any(is_a("entity", column.name) for column in self.named)
+        is_rate = label_hint(label).nature in ("price", "ratio", "maybe ratio")
+        is_bare = not self.is_statement and self.details(0, self.labels.texts[0]) > 0
+        return has("reconciling", label) or is_bare or (is_of_records and is_rate)
 
     def derivation(self, row: int, label: str) -> int | None:
         """The first of the rows that the arithmetic shows this one to come from."""

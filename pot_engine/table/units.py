@@ -7,6 +7,7 @@ no unit rather than a wrong one.
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +19,7 @@ from pot_engine.runtime.data import Column
 from pot_engine.runtime.unit import BARE, SCALES, Unit
 from pot_engine.table.hints import NO_HINT, Hint, is_caption, label_hint, one_currency
 from pot_engine.table.periods import find_periods
-from pot_engine.table.vocabulary import has
+from pot_engine.table.vocabulary import has, is_a
 
 IN_ONES = "The sheet is in lakhs or crores. Its figures are multiplied out to ones."
 _NOT_MONEY = ("count", "ratio", "shares")
@@ -112,6 +113,21 @@ def _stands_apart(column: Column, header: Hint, columns: Sequence[Column]) -> bo
     return any(label_hint(text).scale and not is_caption(text) for text in headings)
 
 
+def _subject(name: str) -> set[str]:
+    """What a column measures, apart from when and in which scenario: "crates" for "Plan crates YTD"."""
+    for mention in reversed(find_periods(name)):
+        name = name[: mention.start] + name[mention.end :]
+    words = re.findall(r"[^\W\d_]{4,}", name.lower())
+    kinds = ("scenario", "comparison", "total", "other_year", "counter", "sizeable", "of_a_variance")
+    return {word for word in words if not any(is_a(kind, word) for kind in kinds)}
+
+
+def _measures_other(column: Column, signed: Sequence[Column]) -> bool:
+    """Whether a column is of something else than all those whose formats show a currency."""
+    own = _subject(column.name)
+    return bool(signed and own) and not any(own & _subject(other.name) for other in signed)
+
+
 def in_ones(column: Column) -> Column:
     """Lakhs and crores are no scale that an answer can have, so their figures are multiplied out."""
     if all(unit.scale in SCALES for unit in (column.unit, *column.units.values())):
@@ -143,18 +159,19 @@ def apply_units(columns: Sequence[Column], evidence: Evidence) -> list[Column]:
         table = table._replace(scale=0, share_scale=0)  # the title describes the display
     symbol_everywhere = _shared((), shown).currency
     shared = _shared([h for c, h in zip(columns, evidence.headers, strict=True) if _follows_others(c)], shown)
-    formats_show_money = any(all(hint.currency for hint in hints) for hints in shown)
+    signed = [c for c, hints in zip(columns, shown, strict=True) if all(hint.currency for hint in hints)]
     says_only_currency = all(not (line.nature or line.style) for line in set(evidence.lines))
     result = []
     for column, header, cells, own in zip(columns, evidence.headers, evidence.cells, shown, strict=True):
         symbol = Hint(one_currency(hint.currency for hint in own))
         follows = _follows_others(column) and not _stands_apart(column, header, columns)
+        follows = follows and (bool(symbol.currency) or not _measures_other(column, signed))
         is_money = follows or header.nature in ("money", "price")
         borrowed = shared.currency if follows else symbol_everywhere if is_money else ""
         wider = table._replace(currency=_currency(table, symbol) or borrowed)
         if follows and table.scale is None and not header.currency:
             wider = wider._replace(scale=(_shared(evidence.headers, ()) if column.is_total else shared).scale)
-        if formats_show_money and not (is_money or symbol.currency or header.currency or table.scale):
+        if signed and not (is_money or symbol.currency or header.currency or table.scale):
             wider = NO_HINT
         is_converted = says_only_currency and has("home_currency", column.name)
         is_unreached = is_converted or (says_only_currency and header.nature in _NOT_MONEY)

@@ -11,6 +11,7 @@ from pot_engine.planner.builtin.grammar.events import read_events
 from pot_engine.planner.builtin.grammar.landmarks import MOVING, PLACED, read_landmarks
 from pot_engine.planner.builtin.grammar.running import read_running
 from pot_engine.planner.builtin.grammar.sentence import WEAK
+from pot_engine.planner.builtin.grammar.undated import check_dates
 from pot_engine.planner.builtin.grammar.weeks import read_weeks
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
@@ -45,6 +46,8 @@ def read_calendar(items: list[Item], names: Names) -> list[Item]:
         for read in (read_weeks, read_landmarks, read_running):
             items = read(items, cubes[0])
     items = read_times(items, years, days.pop() if len(days) == 1 else None)
+    if len(cubes) == 1:
+        check_dates(items, cubes[0])
     return read_events(items, names, cubes[0]) if len(cubes) == 1 else items
 
 

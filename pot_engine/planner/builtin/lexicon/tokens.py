@@ -62,6 +62,10 @@ _SPELLINGS = tuple(
     for pattern, spelling in (
         (r"\b(?:month|period)[- ]end(?= (?:spot |exchange |fx )?rates?\b)", "closing"),
         (r"\bye\b(?![ '-]?\d)", "year end"),
+        (r"\ba/([rp])\b(?!/)", r"A\1"),
+        (r"\bw/ (?=\w)", "with "),
+        (r"(?<![\w-])(?:y|yr|year)(\d|1\d)\b(?![-/.]\d)", r"year \1"),
+        (r"(?-i:\bR)(?=\d+(?:\.\d+)?(?:k|m|bn)\b|\d{1,3},\d{3}\b)", "ZAR "),
         (r"\bpye\b", "prior year end"),
         (r"\ba year ago\b", "year ago"),
         (r"\brolling (?=(?:\d+|three|six|twelve)[ -]months?\b(?! (?:av|mean)))", "last "),

@@ -20,6 +20,7 @@ from pot_engine.planner.builtin.tables.buckets import Bucket, find_buckets
 from pot_engine.planner.builtin.tables.dating import Dating
 from pot_engine.planner.builtin.tables.footing import Footing
 from pot_engine.runtime.data import Table, Unchanging, Value, fold
+from pot_engine.table.serials import serial_problem
 
 _TITLE_WORDS = 30
 _MOST_ITEMS = 2000
@@ -42,7 +43,7 @@ class Cube(Unchanging):
 
     def _is_measure(self, index: int) -> bool:
         column = self.columns[index]
-        if index == self.table.label_column:
+        if index == self.table.label_column or serial_problem(column):
             return False
         if column.kind != "number":
             is_statement = self.table.shape == "statement"

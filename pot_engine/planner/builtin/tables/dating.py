@@ -18,12 +18,14 @@ from pot_engine.planner.builtin.tables.timeline import THEREAFTER, Timeline, Whe
 from pot_engine.planner.builtin.tables.weekly import Weekly, step_in_days
 from pot_engine.runtime.data import Period, Value
 from pot_engine.table.periods import find_periods, months_in, parse_period
+from pot_engine.table.serials import serial_problem
 
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.tables.cube import Cube
 
 _OPEN_ENDED = re.compile(r"thereafter|^(?:due )?after\b|and (?:beyond|later|after)|onwards", re.I)
 _POSITION = re.compile(r"balance sheet|financial position", re.I)
+_AS_AT = re.compile(r"\b(?:at|as of|key date):? $", re.I)
 _MOST_PERIODS = 400
 
 
@@ -34,6 +36,21 @@ class Dating:
     @cached_property
     def title_periods(self) -> list[Period]:
         return [mention.period for text in self.cube.titles for mention in find_periods(text)]
+
+    @cached_property
+    def snapshot(self) -> str:
+        """The day at which the title says that the table stands, or ""."""
+        for text in self.cube.titles:
+            for mention in find_periods(text):
+                if mention.period.day and _AS_AT.search(text[: mention.start]):
+                    return describe(mention.period)
+        return ""
+
+    @cached_property
+    def serials(self) -> dict[int, str]:
+        """The columns whose dates are bare numbers, each with what to say of it."""
+        problems = enumerate(map(serial_problem, self.cube.columns))
+        return {index: problem for index, problem in problems if problem}
 
     @cached_property
     def report(self) -> Report:
@@ -159,6 +176,8 @@ class Dating:
                 period := next(filter(None, map(parse_period, column.parts[:-1])), None)
             ):
                 found[index] = period
+        # "October MTD" is October.
+        found |= {i: replace(p, months=None, to_date=False) for i, p in found.items() if _is_month_so_far(p)}
         years = {period.year for period in found.values() if period.year and period != THEREAFTER}
         # Beside dated columns, "% change" under "Year ended June 30" is no period of its own.
         found = {i: p for i, p in found.items() if p.year or not years or (len(years) == 1 and not p.day)}
@@ -246,6 +265,10 @@ class Dating:
             for key, p in found.items()
             if len(p) == len(key)
         }
+
+
+def _is_month_so_far(period: Period) -> bool:
+    return period.to_date and period.months == 1 and period.month is not None and not period.day
 
 
 def _is_within_title(asked: Period, title: Period) -> bool:

@@ -239,6 +239,8 @@ class Timeline:
         """ "Sep 25" as a month of 2025, or the report's own month as its bare "MTD" or "YTD" column."""
         if asked.day and not asked.year and 2000 + asked.day in self.years and asked.day < 28:
             return self._named(Period(2000 + asked.day, month=asked.month))
+        if asked.to_date and asked.months == 1 and asked.month and not asked.day and self._is_report():
+            return self._named(replace(asked, months=None, to_date=False))
         if asked == Period(months=1, to_date=True) and self._is_report():
             return next(filter(self.is_month, reversed(self._shortest())), None)
         months = {period.month for period in self.labels if period.month} or self.title_months
