@@ -46,6 +46,11 @@ _SELECTING = re.compile(
     r"|longest|shortest|maximum|minimum|max|min|(?<!at )(?:most(?! recent)|least)"
     r"|(?P<time>latest|earliest|newest|oldest|most recent))\b(?![- ]line)"
 )
+# "Did revenue top $7m" compares, and "on top of" adds. "Top 7" has no unit.
+_TOP_AS_VERB = re.compile(
+    r"\btop (?=of\b|up\b|(?:[a-z]{0,3} ?[$£€¥₹]|usd|eur|gbp) ?\d|\d[\d,.]*(?:[kmb]n?\b| [mb]illion)"
+    r"|\d[\d,]{3}|budget\b|plan\b|target\b|forecast\b)"
+)
 _SOURCES = ("cell", "figure", "aggregate")
 
 
@@ -151,7 +156,7 @@ def _chosen_by_eye(question: str, graph: Graph, tables: Sequence[Table]) -> str 
         return None
     # A new period adds a column, which changes the table's shape, so the question is planned again.
     dated = any(column.period for table in tables for column in table.columns)
-    for match in _SELECTING.finditer(question.lower()):
+    for match in _SELECTING.finditer(_TOP_AS_VERB.sub("", question.lower())):
         if not (match["time"] and dated) and not _is_a_name(match[0], tables):
             return (
                 f"The question asks for the {match[0]!r}, but the program does not make that choice itself. "

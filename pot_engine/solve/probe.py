@@ -23,10 +23,24 @@ def depends_on_cells(program: str, graph: Graph, tables: Sequence[Table], run: R
     results = [graph.nodes[row[-1]] for row in graph.result]
     if results and all(node.op in ("cell", "figure", "aggregate") for node in results):
         return True
+    if len(results) == 1 and _asks_for_any_row(program):
+        return True
     program, before = _without_assertions(program), _values(graph)
     for altered in zip(*map(_alterations, tables), strict=True):
         outcome = run(program, altered)
         if isinstance(outcome, Graph) and _differ(_values(outcome), before):
+            return True
+    return False
+
+
+def _asks_for_any_row(program: str) -> bool:
+    """Whether there is such a row turns on the cells, though a random edit seldom adds or removes one."""
+    match ast.parse(program).body[-1]:
+        case ast.Assign(
+            value=ast.Compare(
+                ast.Call(ast.Attribute(attr="count"), []), [ast.Gt() | ast.Eq()], [ast.Constant(0)]
+            )
+        ):
             return True
     return False
 

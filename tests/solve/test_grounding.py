@@ -39,6 +39,8 @@ def engine(tmp_path_factory):
             "top category",
             "result = largest({k: v.sum('Amount') for k, v in table.group('Category').items()})",
         ),
+        (STATEMENT, "did revenue top $1m", REVENUE + "revenue > amount(1, 'USD million')"),
+        (LEDGER, "any claims over 900bn?", "result = table.where('Amount', '>', 900000000000).count() > 0"),
         (LEDGER, "documents of at least 10k", "result = [r.label for r in table if r['Amount'] >= 10000]"),
     ],
 )

@@ -42,6 +42,30 @@ SHEETS = {
         Ada|Design|50000|Active
         Bo|Design|20000|Leaver
         Cy|Sales|45000|Active""",
+    "stock": """Stock (GBP)
+        Code|Site|Qty|Unit cost|Value|Damaged
+        AB-200|Salem MA|4|2|8|Yes
+        AB-310|Salem OR|5|3|15|No
+        AB-420|Dover|6|4|24|No""",
+    "terms": """Loan terms
+        Item|Figure
+        Minimum debt cover|2
+        Fee on unused line|15
+        Payroll tax|30
+        Sales tax|40""",
+    "debts": """Debtors (GBP)
+        Customer|Branch|Status|Credit limit|Balance|Employee fee
+        Ames|East|Open|100|120|1
+        Brook|East|Held|300|200|2
+        Cole|West|Open|50|10|3""",
+    "case": """Project (USD)
+        |Year 1|Year 2|Year 3
+        Savings|5|6|7
+        Upkeep|1|2|2""",
+    "quarters": """Key figures (USD)
+        |31 Mar 2025|30 Jun 2025|30 Sep 2025
+        Cash|5|6|7
+        Revenue|10|12|14""",
     "tariff": """Courier tariff (GBP)
         Fuel levy|5%
 
@@ -104,6 +128,40 @@ SHEETS = {
         ("roster", "current headcount", "how many rows", "some have left"),
         ("roster", "ytd salary for Ada", "salary for Ada", "no year-to-date"),
         ("plan", "rent variance", "rent actual minus budget", "opposite sign"),
+        ("stock", "qty at cost", "total qty", "'at cost' would"),
+        ("stock", "units in Dover", "value for Dover", "'units' would"),
+        ("stock", "Salem value", "value for Salem MA", "'Salem MA' or 'Salem OR'"),
+        ("stock", "200 x AB-310", "value of AB-200", "read as 'AB-200'"),
+        ("stock", "how many damaged in Dover", "how many rows in Dover", "'Damaged' would"),
+        ("stock", "how many lines had a shortage", "total value", "a count"),
+        ("stock", "which are older than 5 years", "which codes have value over 5", "read as money"),
+        ("terms", "debt cover", "minimum debt cover", "another figure"),
+        ("terms", "unused line", "fee on unused line", "another figure"),
+        ("terms", "total tax", "sales tax", "'Sales tax' or 'Payroll tax'"),
+        ("roster", "roles in Design", "salary for Design", "could be a count"),
+        ("roster", "cost of a 3% rise", "salary bill after 3% rise", "the change or the new total"),
+        ("debts", "employer fee", "total employee fee", "nothing for 'employer'"),
+        (
+            "debts",
+            "who is furthest over their limit",
+            "who has the largest credit limit",
+            "limit' would",
+        ),
+        ("debts", "how much is over the limit", "total balance minus total credit limit", "would offset"),
+        (
+            "debts",
+            "East load = open balance / balance",
+            "balance for East open / total balance",
+            "only one side",
+        ),
+        ("debts", "days in receivables", "total balance", "'days' would"),
+        ("case", "3 year savings", "savings in year 3", "'3 year' would"),
+        (
+            "trading",
+            "best month for gross profit from Jan to Apr",
+            "which month from Jan to Apr had the lowest gross profit",
+            "highest or the lowest",
+        ),
     ],
 )
 def test_a_misreading_is_refused(monkeypatch, sheet, asked, read_as, reason):

@@ -7,12 +7,25 @@ A check never repairs a plan. It yields the reason to refuse it.
 
 from __future__ import annotations
 
-from pot_engine.planner.builtin.checks import answers, figures, labels, marks, rows, sums, times
+from pot_engine.planner.builtin.checks import (
+    answers,
+    figures,
+    labels,
+    marks,
+    ranks,
+    ratios,
+    rows,
+    sums,
+    times,
+    units,
+)
 from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.refusals import Misfit
 
 _CHECKS = tuple(
-    check for part in (answers, marks, times, figures, labels, rows, sums) for check in part.CHECKS
+    check
+    for part in (answers, marks, times, figures, labels, rows, sums, units, ranks, ratios)
+    for check in part.CHECKS
 )
 
 

@@ -103,7 +103,7 @@ def _who(seen: Evidence) -> Iterator[str]:
     if is_figure and seen.says("^(who|whose|whom)"):
         yield _instead(seen, "a name", "Name the column, as in 'customer of INV-101'.")
     subject = seen.says(r"^(the )?\w+ (with|having) (the )?(<superlative>|most|least|best|worst)")
-    if is_figure and subject and find("^the (largest|smallest)", seen.result.label):
+    if is_figure and subject and find("^(the )?(largest|smallest)", seen.result.label):
         yield _instead(seen, "a name", "Start with 'which'.")
     verb = seen.says("(?<=^who )<signing>")
     if verb and seen.ledgers and not seen.quotes(rf"{verb[:5]}\w*(er|or| by)|by|owner|manager|user"):
@@ -162,6 +162,37 @@ def _money(seen: Evidence) -> Iterator[str]:
         yield _instead(seen, "an amount", "Give the rate, as in 'at 1 EUR = 1.1 USD'.")
 
 
+def _tally(seen: Evidence) -> Iterator[str]:
+    """Rows were to be counted or named, and a column would be added up."""
+    result = seen.result
+    if result.kind != "number" or not seen.measures or seen.shows("number of|count(?=\\()|len"):
+        return
+    phrase = seen.says(
+        "^how many (lines|rows|entries|records|skus|accounts|items) (had|have|has|show|were|are)"
+    )
+    if phrase and seen.ledgers and (seen.operators or result.unit.currency) and "÷" not in result.label:
+        yield _instead(seen, "a count", "Write 'how many rows have A above B'.")
+    if (
+        seen.says("^what (?!is|was|does|has|sales|costs|expenses)[a-z]+s (got|were|are|have|had)")
+        and seen.ledgers
+        and result.label.startswith("total")
+        and not seen.says("<percent>|much|many")
+    ):
+        yield _instead(seen, "names", "Start with 'which'.")
+
+
+def _unasked_breakdown(seen: Evidence) -> Iterator[str]:
+    """ "The annual cost of" something is one figure."""
+    is_split = seen.result.kind == "table" and find("for each|likewise", seen.result.label)
+    if (
+        is_split
+        and seen.ledgers
+        and seen.says("^(what is )?(the )?(annual|yearly) (cost|value) of")
+        and not seen.says("by|each|per|every")
+    ):
+        yield _instead(seen, "one figure", "Leave out 'annual', or ask for a breakdown with 'by'.")
+
+
 CHECKS = (
     _date,
     _who,
@@ -176,4 +207,6 @@ CHECKS = (
     _yes_or_no,
     _percentage,
     _which,
+    _tally,
+    _unasked_breakdown,
 )

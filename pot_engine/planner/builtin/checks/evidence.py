@@ -16,6 +16,8 @@ from pot_engine.planner.builtin.lexicon.tokens import Token
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.data import Column
 
+_MOST_LABELS = 300
+
 
 @cache
 def _cues() -> dict[str, list[str]]:
@@ -30,8 +32,11 @@ def find(pattern: str, text: str) -> str:
 
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
-    spelled = re.sub(r"<([a-z_]+)>", lambda name: f"(?:{'|'.join(_cues()[name[1]])})", pattern)
-    return re.compile(rf"(?<![^\W_])(?:{spelled})(?![^\W_])", re.I)
+    return re.compile(rf"(?<![^\W_])(?:{_spelled(pattern)})(?![^\W_])", re.I)
+
+
+def _spelled(pattern: str) -> str:
+    return re.sub(r"<([a-z_]+)>", lambda name: f"(?:{_spelled('|'.join(_cues()[name[1]]))})", pattern)
 
 
 def _equalities(node: ast.AST) -> Iterator[tuple[str, str]]:
@@ -105,6 +110,17 @@ class Evidence:
 
     def unused(self, cube: Cube, among: Sequence[int]) -> list[Column]:
         return [cube.columns[index] for index in among if cube.columns[index].name not in self.texts]
+
+    @cached_property
+    def measures(self) -> list[Column]:
+        """The columns of figures that the program reads, in any table."""
+        return [column for cube in self.cubes for column in self.used(cube, cube.measures)]
+
+    def rows_read(self, cube: Cube) -> list[int]:
+        """The rows of a statement that the program names."""
+        table = cube.table
+        rows = range(min(len(table), _MOST_LABELS))
+        return [row for row in rows if table.labels[row] in self.texts or table.full_label(row) in self.texts]
 
     @property
     def ledgers(self) -> list[Cube]:

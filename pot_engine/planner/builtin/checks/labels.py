@@ -9,6 +9,9 @@ from itertools import pairwise
 from pot_engine.planner.builtin.checks.evidence import Evidence, find
 from pot_engine.planner.builtin.refusals import quoted
 
+_MOST_VALUES = 500
+_OPPOSITE_PARTIES = (("employer", "employee"), ("payer", "payee"), ("lessor", "lessee"))
+
 
 def _rival(what: str, *names: str) -> str:
     return f"{what} could be {quoted(names, 'or')}. Name the one that you mean in full."
@@ -92,4 +95,89 @@ def _two_headings(seen: Evidence) -> Iterator[str]:
                 yield _rival("The column", used[first].name, unused[second].name)
 
 
-CHECKS = (_better_row, _named_section, _split_label, _plain_twin, _half_a_ratio, _two_headings)
+def _another_thing(seen: Evidence) -> Iterator[str]:
+    """ "Minimum interest cover" is not the interest cover, and "Fee on undrawn amount" is not that amount."""
+    for cube in seen.statements if not seen.operators and seen.result.kind == "number" else ():
+        rows = seen.rows_read(cube)
+        if len(rows) != 1:
+            continue
+        label = cube.table.labels[rows[0]]
+        is_bound = find("^<bound>|<bound>$", label) and not seen.says("<bounded>")
+        is_bound = is_bound and not find("payments?|rent\\w*|lease|commitments?", label)
+        head = find(r"^[^(]*(fees?|interest|tax|commission|discount|rate|penalty)(?= on )", label)
+        is_charge = head and not cube.words(head) & seen.stems and not seen.says("<price>|<cost>|<percent>")
+        is_calendar = find(r"^(\w+ )?days in (the )?(month|period|year|quarter)", label) and seen.says(
+            "debtors?|creditors?|stock|inventory|receivables?|payables?|dso|dpo"
+        )
+        if is_bound or is_charge or is_calendar:
+            yield f"The nearest row is '{label}', which is another figure. Name it in full if you mean it."
+
+
+def _other_party(seen: Evidence) -> Iterator[str]:
+    """ "Employer" is no slip for "employee"."""
+    typed = {token.text.lower().removesuffix("s") for token in seen.tokens}
+    for pair in _OPPOSITE_PARTIES:
+        for said, other in (pair, pair[::-1]):
+            is_swapped = said in typed and other not in typed and not seen.quotes(said)
+            if is_swapped and said != "employee" and any(find(other, c.name) for c in seen.measures):
+                yield f"The table has '{other}', but nothing for '{said}'. Name the column."
+
+
+def _twin_value(seen: Evidence) -> Iterator[str]:
+    """ "Portland" fits both Portland ME and Portland OR, and "300" is not the part PS-300."""
+    typed = set(re.findall(r"\w+", " ".join(token.text for token in seen.tokens).lower()))
+    for cube in seen.ledgers:
+        for index, value in {step for chain in seen.filters(cube) for step in chain}:
+            stem, _, tail = value.rpartition(" ")
+            if stem and len(tail) <= 2 and tail.isupper() and tail.lower() not in typed:
+                for other in cube.distinct(index)[:_MOST_VALUES]:
+                    if str(other).startswith(f"{stem} ") and other not in seen.texts:
+                        yield _rival("That", value, str(other))
+            code = re.fullmatch(r"[A-Z]+-?(\d+)", value)
+            if code and seen.says(rf"(?<![\w-]){code[1]} (x|×|\*|units|pieces|pcs|of)"):
+                yield f"'{code[1]}' would be read as '{value}'. Write '{code[1]} units of' and the item."
+
+
+def _part_for_total(seen: Evidence) -> Iterator[str]:
+    """ "Total tax" is not one of several rows of tax."""
+    noun = seen.says("(?<=^total )[a-z]+$")
+    for cube in seen.statements if noun and not seen.operators else ():
+        labels, rows = cube.table.labels, seen.rows_read(cube)
+        if (
+            len(rows) != 1
+            or rows[0] in cube.table.totals
+            or not cube.words(noun) < cube.words(labels[rows[0]])
+        ):
+            continue
+        for row in cube.body[:_MOST_VALUES]:
+            if (
+                row != rows[0]
+                and find(rf"{noun}(e?s)?$", labels[row])
+                and not find("before|after|pre", labels[row])
+            ):
+                yield _rival("The row", labels[rows[0]], labels[row])
+
+
+def _unasked_dates(seen: Evidence) -> Iterator[str]:
+    """ "Open invoices" are not the column Invoice date."""
+    for cube in seen.ledgers if not seen.measures else ():
+        for column in seen.used(cube, cube.dates):
+            noun = find(r"^\w+(?= date$)", column.name).lower()
+            is_listed = noun and seen.result.label.startswith(f"{column.name} where")
+            if is_listed and seen.says(f"{noun}s") and not seen.says("dates?|dated|when|day"):
+                yield f"Only each '{column.name}' would be given. Ask 'which', 'how many' or 'how much'."
+
+
+CHECKS = (
+    _better_row,
+    _named_section,
+    _split_label,
+    _plain_twin,
+    _half_a_ratio,
+    _two_headings,
+    _another_thing,
+    _other_party,
+    _twin_value,
+    _part_for_total,
+    _unasked_dates,
+)

@@ -137,6 +137,32 @@ def _wrong_book(seen: Evidence) -> Iterator[str]:
             yield "A bank account shows what was paid, not what is owed. Select the list of invoices."
 
 
+def _unread_flag(seen: Evidence) -> Iterator[str]:
+    """The heading of a column of yes and no, typed in full, that the program never reads."""
+    if seen.says("inclu\\w+|or not|regardless|whether"):
+        return
+    for cube in (cube for cube in seen.ledgers if len(cube.table) <= _MOST_ROWS):
+        for index in cube.fields:
+            name = cube.columns[index].name
+            words = cube.words(name)
+            if name in seen.texts or not words or not words <= seen.stems - seen.words_read(cube):
+                continue
+            if {str(value).lower() for value in cube.distinct(index)} in ({"yes", "no"}, {"y", "n"}):
+                yield dropped(seen, name, f"Write 'where {name} is yes'.")
+
+
+def _rows_after_total(seen: Evidence) -> Iterator[str]:
+    """A check against the books, below the total, is no record of the list."""
+    if not seen.shows(r"table\.(sum|mean|median|max|largest|count|group|top)|in table"):
+        return
+    for cube in (cube for cube in seen.cubes if cube.table.totals and len(cube.body) > 5):
+        for row in (row for row in cube.body[-3:] if row > max(cube.table.totals)):
+            label = str(cube.columns[0].values[row])
+            is_read = not seen.measures or any(column.values[row] for column in seen.measures)
+            if is_read and find("<reconciling>", label):
+                yield f"'{label}' would be counted as one of the rows. Select the range down to the total."
+
+
 CHECKS = (
     _nothing_left,
     _loose_filter,
@@ -146,4 +172,6 @@ CHECKS = (
     _hidden_total,
     _single,
     _wrong_book,
+    _unread_flag,
+    _rows_after_total,
 )

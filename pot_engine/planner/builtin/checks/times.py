@@ -143,6 +143,54 @@ def _one_of_many(seen: Evidence) -> Iterator[str]:
             yield f"Only '{used[0].name}' would be looked at. Name the first and last periods."
 
 
+def _span(seen: Evidence) -> Iterator[str]:
+    """ "Five year revenue" is not that of Year 5."""
+    phrase = seen.says(r"(?<!year )(?<!week )([2-9]|1\d|two|three|four|five|six|ten) (- )?(year|week)s?")
+    if (
+        phrase
+        and len(seen.measures) == 1
+        and find(r"^(year|yr|week|wk) \d+$", seen.measures[0].name)
+        and not seen.says("after|end|in (\\w+) (year|week)s|at")
+        and not seen.quotes("cum\\w*|closing|balance")
+    ):
+        yield dropped(seen, phrase, "Name the first and last, as in 'years 1 to 5'.")
+    phrase = seen.says(
+        r"(all|over the|across the|for the) (\d+|two|three|four|five|six) (years|quarters|months)"
+    )
+    if (
+        phrase
+        and seen.result.kind == "table"
+        and not seen.says("by|each|per|every|list|show|trend|breakdown")
+    ):
+        yield f"'{phrase}' could be their total or each. Start with 'total', or end with 'by period'."
+
+
+def _flow_at_a_date(seen: Evidence) -> Iterator[str]:
+    """Under quarter-end headings, a revenue is one quarter's."""
+    phrase = seen.says(r"ytd|year to date|h[12]|fy ?\d*|full year|annual|last \d+ (quarters|months)")
+    if not phrase or len(seen.measures) != 1 or not (period := seen.measures[0].period):
+        return
+    for cube in seen.statements if period.day and not (period.months or period.to_date) else ():
+        ends = sorted(12 * (p.year or 0) + p.month for c in cube.columns if (p := c.period) and p.month)
+        is_quarterly = len(ends) > 2 and all(b - a == 3 for a, b in pairwise(ends))
+        flows = [label for row in seen.rows_read(cube) if find("<flow>", label := cube.table.labels[row])]
+        if is_quarterly and flows and not find("deferred|ltm|ttm|ytd|recurring", flows[0]):
+            yield dropped(seen, phrase, f"'{flows[0]}' is for one quarter in each column: name each one.")
+
+
+def _running_test(seen: Evidence) -> Iterator[str]:
+    """When a running total passed a mark is not when one row did."""
+    word = seen.says("month\\W+to\\W+date|year to date|ytd|mtd|cumulative|running total")
+    is_by_row = word and re.match(r"which [\w ]+ has (?!total)", seen.result.label)
+    if (
+        is_by_row
+        and seen.says("when|date|day")
+        and not seen.quotes("mtd|to.date|cum\\w*|running|balance")
+        and seen.says("pass\\w*|reach\\w*|hit|cross\\w*")
+    ):
+        yield dropped(seen, word, "Add a column for the running total, and name it.")
+
+
 CHECKS = (
     _kind_of_year,
     _cumulative,
@@ -153,4 +201,7 @@ CHECKS = (
     _period,
     _gap,
     _budget_left,
+    _span,
+    _flow_at_a_date,
+    _running_test,
 )

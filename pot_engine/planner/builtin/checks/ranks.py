@@ -1,0 +1,100 @@
+"""Rankings and comparisons: which end is wanted, and what it is measured against."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.checks.marks import dropped
+
+
+def _merit(seen: Evidence) -> Iterator[str]:
+    """The best profit is the largest, and the best cost is the smallest."""
+    word = seen.says("best|worst")
+    end = word and find("largest|smallest", seen.result.label)
+    if not end or seen.shows("abs|minus|var|variance|change") or re.search("[−÷]", seen.result.label):
+        return
+    is_high_good = (word == "best") == (end == "largest")
+    if _is_good(seen) is (not is_high_good):
+        yield f"It is not clear whether the {word} is the highest or the lowest. Write one of those."
+
+
+def _is_good(seen: Evidence) -> bool | None:
+    """Whether more of what is ranked is better, where that is plain."""
+    for cube in seen.statements:
+        rows = seen.rows_read(cube)
+        if len(rows) != 1:
+            continue
+        label, headings = cube.table.labels[rows[0]], " ".join(cube.table.sections.get(rows[0], ()))
+        if find("^<good>", label) and not find("<spending>|<bad>|tax$|returns|commissions?|&|and", label):
+            return True
+        if find("^profit", label) and not find("<spending>|shar\\w+", label):
+            return True
+        figures = [v for column in seen.measures if isinstance(v := column.values[rows[0]], Decimal) and v]
+        is_cost = find("<spending>", headings) and not find("<good>|income|margin|net", label)
+        if figures and min(figures) > 0 and (find("<bad>", label) or is_cost):
+            return False
+    return False if seen.ledgers and seen.says("(best|worst) (for |on )?<bad>") else None
+
+
+def _against_goal(seen: Evidence) -> Iterator[str]:
+    """ "Furthest over budget" is not the largest budget."""
+    phrase = seen.says(r"<beyond> ((its|their|the|our) )?(\w+ ){0,2}<goal>")
+    if (
+        phrase
+        and len(seen.measures) == 1
+        and not seen.operators
+        and seen.shows("largest|smallest|top|bottom")
+    ):
+        name = seen.measures[0].name
+        if find("<goal>", name) and not find("<beyond>|var|variance|%|attainment|of", name):
+            yield dropped(seen, phrase, "Name both columns, as in 'largest actual minus budget'.")
+    if seen.says("best|worst") and len(seen.measures) == 1 and not seen.says("actuals?|<money>"):
+        for cube in seen.statements if find("actual", seen.measures[0].name) else ():
+            if not seen.rows_read(cube) and not (cube.words(seen.measures[0].name) & seen.stems - {"actual"}):
+                yield "That could be by size or against budget. Ask for the 'largest adverse variance'."
+
+
+def _limits_pooled(seen: Evidence) -> Iterator[str]:
+    """One account's room under its limit does not make up for another's excess."""
+    phrase = seen.says("(over|above|exceed\\w*) ((its|their|the) )?(credit )?limits?")
+    if not phrase or not re.fullmatch("total [^−]+ − total [^−]+", seen.result.label):
+        return
+    for cube in seen.ledgers:
+        has_keys = any(cube.is_key(index) for index in cube.fields)
+        if has_keys and not any(cube.is_key(index) for chain in seen.filters(cube) for index, _ in chain):
+            yield "Those under their limit would offset those over it. Ask 'which are over their limit'."
+
+
+def _against_own_total(seen: Evidence) -> Iterator[str]:
+    found = re.search(r"has (.+?) [<>]=? total \1(?: where|$)", seen.result.label)
+    for cube in seen.ledgers if found else ():
+        if found and not any(cube.is_key(index) for chain in seen.filters(cube) for index, _ in chain):
+            yield f"'{found[1]}' would be compared with its own total. Name both columns."
+
+
+def _bracketed_direction(seen: Evidence) -> Iterator[str]:
+    """In "(Increase)/decrease in debtors", the biggest increase is the smallest figure."""
+    if seen.operators or not seen.says("<superlative>|most") or not find("largest", seen.result.label):
+        return
+    word = find(r"(?<=\()(increase|decrease)(?=\))", seen.result.label).lower()
+    if word and seen.says(word) and not seen.says("increase / .*decrease|decrease / .*increase"):
+        yield f"That row shows each {word} as negative. Ask where it is 'lowest'."
+
+
+def _days_for_size(seen: Evidence) -> Iterator[str]:
+    phrase = seen.says("(largest|biggest|smallest|top( \\w+)?) <late> (?!days)[a-z]+")
+    if phrase and seen.ledgers and not seen.measures and not seen.says("days"):
+        yield dropped(seen, phrase.split()[0], "Name the column of amounts.")
+
+
+CHECKS = (
+    _merit,
+    _against_goal,
+    _limits_pooled,
+    _against_own_total,
+    _bracketed_direction,
+    _days_for_size,
+)

@@ -1,0 +1,87 @@
+"""The two sides of a ratio or a difference, against each other."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from pot_engine.planner.builtin.checks.evidence import Evidence, find
+
+
+def _sides(seen: Evidence) -> tuple[str, str] | None:
+    above, *below = seen.result.label.split(" ÷ ")
+    return (above, below[0]) if len(below) == 1 else None
+
+
+def _one_sided(seen: Evidence) -> Iterator[str]:
+    """A filter that describes the whole ratio, and reaches only the top of it."""
+    if not (sides := _sides(seen)):
+        return
+    above, below = sides
+    subject, sign, _ = seen.question.partition(" = ")
+    excluded = seen.says(r"(?<=\w )(excluding|except|ex|ignoring) .*")
+    for cube in seen.ledgers:
+        for name, value in dict.fromkeys(
+            (cube.columns[index].name, value) for chain in seen.filters(cube) for index, value in chain
+        ):
+            is_subject = sign and cube.words(value) & cube.words(subject)
+            is_defined = cube.words(value) & cube.words(seen.question[len(subject) :])
+            if (
+                is_subject
+                and not is_defined
+                and value in above
+                and value not in below
+                and not seen.says("share|mix|concentration|contribution")
+            ):
+                yield _only_above(f"{name} is {value}")
+        if excluded and not seen.says("(excluding|except|ex|ignoring) .*(<percent>|share|over|/)"):
+            for clause in re.findall(
+                r"(?:where|,) ([^,÷]+? is not [^,÷]+?)(?=,| to total| [+−]|\)|$)", above
+            ):
+                if clause not in below and cube.words(clause.split(" is not ")[1]) & cube.words(excluded):
+                    yield _only_above(clause)
+
+
+def _only_above(clause: str) -> str:
+    return f"'{clause}' would apply to only one side of the ratio. Write it on both sides, as in 'A / B'."
+
+
+def _margin_as_share(seen: Evidence) -> Iterator[str]:
+    """A margin in percent is a share of revenue, and not of all the margins."""
+    if ast.Div not in seen.operators or len(seen.measures) != 1 or not seen.says("<percent>"):
+        return
+    name = seen.measures[0].name
+    if (
+        find("margin|profit|ebitda", name)
+        and not seen.says("of|share|mix|total|from|by|change|growth")
+        and not any("is worked out as" in note for note in seen.plan.notes)
+    ):
+        yield f"It is not clear what '{name}' is a percentage of. Write 'A as a % of B'."
+
+
+def _bare_percent(seen: Evidence) -> Iterator[str]:
+    """ "Materials %" may be of revenue as well as of its section."""
+    sides = _sides(seen)
+    if not sides or not seen.says("<percent>") or seen.says("<share>|<beyond>|/|to|per|is|are|was|were"):
+        return
+    if any("is worked out as" in note for note in seen.plan.notes):
+        return
+    for cube in seen.statements:
+        labels = cube.table.labels
+        wholes = [row for row in seen.rows_read(cube) if cube.is_plain_total(row) and labels[row] in sides[1]]
+        for row in (row for row in wholes if not cube.words(labels[row]) & seen.stems):
+            is_cost = find("<spending>", labels[row]) and any(find("<revenue>", label) for label in labels)
+            if is_cost or (cube.grand_total not in (None, row) and find("sub-?total", labels[row])):
+                yield f"That could be of '{labels[row]}' or of another total. Write 'A as a % of B'."
+
+
+def _left_with_the_rest(seen: Evidence) -> Iterator[str]:
+    """All rows, less those that are kept, are the very rows that were to be left out."""
+    if re.match(r"(total [^−]+) − \1 where [^−,]+ is not ", seen.result.label) and seen.says("excluding"):
+        yield "Only the rows to leave out would be left. Ask again with 'excluding' alone."
+    if re.search(r"(total \w+) − (total \w+) − \(\2 where [^−]+ − \1 where", seen.result.label):
+        yield "Debit less credit is already net of those rows. Ask for the 'net' alone."
+
+
+CHECKS = (_one_sided, _margin_as_share, _bare_percent, _left_with_the_rest)

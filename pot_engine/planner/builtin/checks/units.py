@@ -1,0 +1,110 @@
+"""The unit that the question speaks in, against the unit of what the program reads."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.checks.marks import dropped
+from pot_engine.planner.builtin.lexicon.tokens import currency_of
+from pot_engine.runtime.data import Column
+
+
+def _is_quantity(column: Column) -> bool:
+    return bool(find("<quantity>", column.name)) and not find("<money>|amount|per|%", column.name)
+
+
+def _unvalued(seen: Evidence) -> Iterator[str]:
+    """Money was asked for, and only quantities would be read."""
+    if not seen.measures or not all(map(_is_quantity, seen.measures)) or seen.shows("figure|amount|tiered"):
+        return
+    in_currency = (f"in {b.text}" for a, b in pairwise(seen.tokens) if a.word == "in" and currency_of(b))
+    word = seen.says("<valued>") or next(in_currency, "") or seen.says("<money>")
+    is_priced = any(column.unit.currency for cube in seen.ledgers for column in cube.columns)
+    if word and is_priced and not seen.quotes(re.escape(word)) and not seen.says("volume|many|units"):
+        yield dropped(seen, word, "Name the column of money, or write 'quantity * unit cost'.")
+
+
+def _added_prices(seen: Evidence) -> Iterator[str]:
+    """The prices of different things add up to nothing."""
+    for cube in seen.ledgers if not seen.operators and seen.result.kind == "number" else ():
+        for column in seen.used(cube, cube.measures):
+            if find("^<per_unit>$", column.name) and f"table.sum({column.name!r})" in seen.plan.program:
+                yield f"'{column.name}' is for one unit, so it cannot be added up. Multiply by the quantity."
+
+
+def _unlike(seen: Evidence) -> Iterator[str]:
+    """A quantity cannot be taken from an amount of money."""
+    label = seen.result.label
+    if len(seen.measures) != 2 or "×" in label or not (" − " in label or " exceeds " in label):
+        return
+    count, money = sorted(seen.measures, key=_is_quantity, reverse=True)
+    if _is_quantity(count) and money.unit.currency and find("<money>|cogs", money.name) and "÷" not in label:
+        yield f"'{count.name}' and '{money.name}' are in different units. Name both columns in full."
+
+
+def _length_of_time(seen: Evidence) -> Iterator[str]:
+    for number, noun in pairwise(seen.tokens):
+        if number.amount and number.amount.is_count and noun.stem in ("year", "month", "week", "day", "hour"):
+            priced = re.search(rf"amount\({number.amount.value:f}, '([^']+)'", seen.plan.program)
+            if priced and not find("thousand|million", priced[1]):
+                yield f"'{number.text} {noun.text}' would be read as money. Name the column and a date."
+    phrase = seen.says(r"^((what (is|are) )?(the |our )?days in \w+|(debtor|creditor|stock|inventory) days)")
+    is_money = seen.result.kind == "number" and seen.result.unit.currency and not seen.operators
+    if phrase and is_money and not seen.quotes("days?|dso|dpo|dio"):
+        yield dropped(seen, "days", "Spell out the calculation, as in 'balance / revenue * 365'.")
+
+
+def _counted_posts(seen: Evidence) -> Iterator[str]:
+    """ "Open roles in Sales" are not their salaries."""
+    if len(seen.measures) != 1 or not seen.ledgers or not find("<pay>", name := seen.measures[0].name):
+        return
+    word = seen.says("<posts>")
+    if not word or seen.says("<pay>|<money>|<spending>|much|amount|total|bill|budget|make|get|got|take"):
+        return
+    is_named = any(cube.words(name) & seen.stems for cube in seen.ledgers)
+    if not is_named and seen.result.label.startswith("total"):
+        yield f"'{word}' could be a count or their '{name}'. Start with 'how many', or name that column."
+
+
+def _units_as_money(seen: Evidence) -> Iterator[str]:
+    word = seen.says("^(total )?(units|quantity)(?! cost| price)")
+    if not word or seen.operators or len(seen.measures) != 1 or seen.says("<money>|<valued>"):
+        return
+    for cube in seen.ledgers if find("value|amount", seen.measures[0].name) else ():
+        for column in filter(_is_quantity, seen.unused(cube, cube.measures)):
+            yield dropped(seen, word, f"Name the column, as in '{column.name}'.")
+
+
+def _percent_column(seen: Evidence) -> Iterator[str]:
+    """A number of shares is not a holding in percent."""
+    if (
+        seen.says("shares")
+        and len(seen.measures) == 1
+        and seen.measures[0].unit.style
+        and not seen.says("<percent>|stake|ownership|proportion|own\\w*")
+    ):
+        yield f"'{seen.measures[0].name}' is a percentage. Name the column of shares in full."
+
+
+def _rise_alone(seen: Evidence) -> Iterator[str]:
+    """The cost of a rise is the rise, and not the new total."""
+    phrase = seen.says(
+        r"(cost|impact|effect) of (a |an |the |giving \w+ a )?[\d.]+ ?%|would an? [\d.]+ ?% .*cost"
+    )
+    if phrase and re.fullmatch(r"(.+) [+−] \1 × [\d.]+%", seen.result.label):
+        yield "That could be the change or the new total. Ask as in '3% of pay', or 'pay plus 3%'."
+
+
+CHECKS = (
+    _unvalued,
+    _added_prices,
+    _unlike,
+    _length_of_time,
+    _counted_posts,
+    _units_as_money,
+    _percent_column,
+    _rise_alone,
+)
