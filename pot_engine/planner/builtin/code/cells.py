@@ -238,7 +238,10 @@ def _is_outgoing(place: Place, row: int) -> bool:
     """Whether a row that is never positive is a cost: the question says so, or it is in a projection."""
     cube = place.cube
     is_projected = bool(numbered_columns(cube)) and row not in cube.table.totals
-    if not (is_projected or choice.direction(cube, place.term) < 0):
+    # In a roll-forward of debtors, the cash that is collected is what goes out of the balance.
+    is_collected = cube.has_class(cube.table.labels[row], "inflow") and row not in cube.table.totals
+    if not (is_projected or is_collected or choice.direction(cube, place.term) < 0):
         return False
     figures = [v for i in cube.measures if isinstance(v := cube.columns[i].values[row], Decimal) and v]
-    return bool(figures) and max(figures) < 0 and not cube.has_class(cube.table.labels[row], "income")
+    is_income = cube.has_class(cube.table.labels[row], "income") and not is_collected
+    return bool(figures) and max(figures) < 0 and not is_income

@@ -93,6 +93,10 @@ def change(composer: Composer, node: Change, scope: Scope) -> Code:
     timeline = clock.timeline
     if gap := _since_dated_twin(composer, node, timeline):
         return composer.code(gap, scope)
+    if clock.place == "dates" and node.when and node.when.kind == "since":
+        raise Ambiguous(
+            "The table lists dated rows, and has no earlier balance. Name two periods to compare."
+        )
     first, last = _endpoints(composer, timeline, node)
     old, new = (program.keep(composer.code(during(node.of, period), scope)) for period in (first, last))
     if old.kind != "number" and new.kind != "number":

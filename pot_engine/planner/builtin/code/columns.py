@@ -69,6 +69,7 @@ def choose(
         ],
         lambda: _main(cube, term, columns, named),
         lambda: [i for i in columns if not is_intensive(cube, i) and not term.of_kind("column")],
+        lambda: _in_money(cube, term, columns),
         lambda: _not_its_rate(cube, term, columns),
         lambda: _only_entry(cube, columns, row),
     ]
@@ -78,6 +79,12 @@ def choose(
                 note(f"No column was named in full, so '{cube.columns[found[0]].name}' is used.")
             return found[0]
     raise WhichColumn(str(either("The column", (cube.columns[index].name for index in columns))))
+
+
+def _in_money(cube: Cube, term: Term, columns: Sequence[int]) -> list[int]:
+    """ "Overtime pay" is the money, and not the hours."""
+    is_money = term.of_kind("column") and term.loose & {"pay", "paid", "cost", "spend", "spent"}
+    return [i for i in columns if is_money and cube.columns[i].unit.currency and not is_intensive(cube, i)]
 
 
 def _not_its_rate(cube: Cube, term: Term, columns: Sequence[int]) -> list[int]:

@@ -67,6 +67,8 @@ class Composer:
                 raise Unclear("A period can be left out of one figure only. Name the periods to keep.")
             query = map_terms(query, lambda term: changes.skipped(self, term))
         code = self.code(series.spread(self, query), Scope())
+        if isinstance(query, Term):
+            counts.require_measure(self, query)
         is_spent = isinstance(query, Term) and query.loose & _SPENDING and code.kind == "number"
         if is_spent and code.is_bracketed_cost:
             self.program.note("The sheet shows this as negative. What was spent is given as positive.")
@@ -134,7 +136,7 @@ class Composer:
             )
 
     def _binary(self, node: Arithmetic | Test, scope: Scope) -> Code:
-        node = sides.settled(self, node)
+        node = sides.settled(self, sides.regrouped(self, node, scope))
         op = node.op
         if op in ("*", "/", "**"):
             return self._product(op, node.left, node.right, scope)
@@ -182,6 +184,7 @@ class Composer:
             raise Unclear("A power must be a number up to 1,000, as in '1.05 ^ 3'.")
         if op == "*" and (product := self._sumproduct(first, second, scope)):
             return product
+        sides.require_factors(op, first, second)
         left, right = self.code(first, scope), self.code(second, scope)
         if op == "/" and left.text == right.text and not isinstance(first, Number):
             raise Unclear(f"Both sides come to '{left.label}'. Name each of them in full.")

@@ -46,6 +46,16 @@ def count(composer: Composer, node: Count, scope: Scope) -> Code:
     return _rows(composer, term, scope)
 
 
+def require_measure(composer: Composer, term: Term) -> None:
+    """On a roster, "open positions in Sales" may be how many there are as well as their pay."""
+    if term.loose or not term.links or any(link.kind != "value" for link in term.links):
+        return
+    cube = composer.places.cube_of(term)
+    is_roster = any("salary" in cube.words(cube.columns[index].name) for index in cube.measures)
+    if is_roster and any(link.column in _statuses(cube) for link in term.links):
+        raise Ambiguous("That could be a count or an amount. Start with 'how many', or name the column.")
+
+
 def _as_status(cube: Cube, link: Link) -> Link:
     """In "how many paid claims", "paid" is a status, though a column of amounts has that name too."""
     for index in _statuses(cube) if link.kind == "column" else ():

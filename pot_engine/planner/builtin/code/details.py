@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pot_engine.planner.builtin.code import elapsed
-from pot_engine.planner.builtin.code.members import members
+from pot_engine.planner.builtin.code.members import Loop, members
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code
 from pot_engine.planner.builtin.code.series import as_dict
@@ -32,6 +32,9 @@ def code(composer: Composer, node: Cell | Earliest | Elapsed | Lookup | Overall,
             names = program.keep(composer.code(node.of, scope), "periods")
             program.lines.append(f"if not {names.text}:\n    decline('That happens in none of the periods.')")
             place, word = (-1, "last") if node.is_reversed else (0, "first")
+            if isinstance(members(composer, node.of.of, scope), Loop):  # rows need not be in date order
+                text = f"{'max' if node.is_reversed else 'min'}({names.text})"
+                return Code(text, f"the {word} of: {names.label}", kind="date")
             return Code(f"{names.text}[{place}]", f"the {word} of: {names.label}", kind="text")
         case Lookup():
             key = program.keep(composer.code(node.key, scope), "chosen")

@@ -22,6 +22,7 @@ from pot_engine.planner.builtin.query import (
     Change,
     Expression,
     Listing,
+    Number,
     Series,
     Term,
     map_terms,
@@ -76,11 +77,16 @@ def members(composer: Composer, series: Series, scope: Scope) -> Fixed | Loop:
             composer, replace(series, of=map_terms(of, numbered)), numbered(next(terms(of))), scope
         )
     is_dated = axis.grain == 0 and clock is not None and clock.place == "dates" and isinstance(of, Term)
+    if is_dated and any("running" in term.loose for term in terms(of)):
+        raise Ambiguous("A running total is worked out by month, and not by day. Ask for the month.")
+    if clock and axis.grain == 0 and series.having and when is None and _is_diary(composer, of, clock):
+        is_dated = True
     if axis.grain is not None and not (is_dated and (when is None or when.kind != "list")):
         return _periods(composer, series, axis.grain, scope)
     first = _first_term(composer, of)
     if clock and is_dated:
-        return _rows(composer, series, composer.places.place(first, scope), clock.column, scope)
+        each = replace(first, loose=first.loose | {"each"})
+        return _rows(composer, series, composer.places.place(each, scope), clock.column, scope)
     place = (
         composer.places.place(replace(first, loose=first.loose | {"each", "sum"}), scope)
         if axis.link or not first.of_kind("row")
@@ -121,6 +127,15 @@ def members(composer: Composer, series: Series, scope: Scope) -> Fixed | Loop:
     if place is None:
         return _columns(composer, series, first, scope)
     return _rows(composer, series, place, None, scope)
+
+
+def _is_diary(composer: Composer, of: Expression, clock: Clock) -> bool:
+    """Whether each period is one row, with its own day in a column such as "Payment date"."""
+    if not isinstance(of, Term) or clock.place != "field" or "running" in of.loose:
+        return False
+    cube = composer.places.cube_of(of)
+    is_day = clock.column in cube.dates and "date" in cube.words(cube.columns[clock.column].name)
+    return is_day and cube.is_key(clock.column)
 
 
 def _numbered(composer: Composer, series: Series) -> Callable[[Term], Term] | None:
@@ -229,14 +244,18 @@ def _running(
 ) -> Fixed:
     """Each period's figure with all of those before it."""
     term = series.of
-    if not isinstance(term, Term) or series.having:
+    if not isinstance(term, Term) or any(not isinstance(test.right, Number) for test in series.having):
         raise Unclear("A running total takes one row or column, as in 'cumulative revenue by month'.")
     totals = (
         replace(term, when=When("span", (periods[0], period)) if at else When("at", (period,)))
         for at, period in enumerate(periods)
     )
     pairs = zip(map(timeline.name, periods), totals, strict=True)
-    return Fixed(tuple(_entry(composer, name, total, [], scope) for name, total in pairs), "period")
+    entries = (
+        _entry(composer, name, total, [replace(test, left=total) for test in series.having], scope)
+        for name, total in pairs
+    )
+    return Fixed(tuple(entries), "period")
 
 
 def _columns(composer: Composer, series: Series, first: Term, scope: Scope) -> Fixed:

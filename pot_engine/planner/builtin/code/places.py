@@ -93,6 +93,9 @@ class Places:
         if term.when and (current := self._current(place, term.when)):
             return current
         clock = selection.clock_for(cube, term)
+        if clock and clock.place == "dates" and len(groups) == 1:
+            earlier = set(choice.undated_twins(cube).values())
+            place = replace(place, groups=(tuple(i for i in groups[0] if i not in earlier) or groups[0],))
         if clock is None:
             if term.when:
                 selection.check_title_period(cube, term.when)
@@ -117,6 +120,8 @@ class Places:
         twins = choice.undated_twins(cube)
         if when.kind != "at" or len(place.groups) != 1 or twins.keys().isdisjoint(place.groups[0]):
             return None
+        if any(link.column in cube.dates for link in place.term.of_kind("field")):
+            return None  # "due this month" is about the due date
         earlier = next(iter(cube.time.column_periods.values()))
         if when.periods[0].month in (None, earlier.month):
             return None

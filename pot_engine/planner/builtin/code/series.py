@@ -10,6 +10,7 @@ from pot_engine.planner.builtin.code.changes import clock_of, when_of
 from pot_engine.planner.builtin.code.members import Fixed, Loop, members
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import ATOM, Code, literal
+from pot_engine.planner.builtin.code.selection import nature
 from pot_engine.planner.builtin.query import (
     Apply,
     Arithmetic,
@@ -53,6 +54,12 @@ def spread(composer: Composer, query: Expression) -> Expression:
         clock.timeline.length(p) < 12 for p in clock.timeline.resolve(when)
     )
     is_open = when.kind in ("before", "after", "since", "until") and clock.place == "rows"
+    if isinstance(query, Term) and when.kind == "all" and when.count and "all" in query.loose:
+        place = composer.places.place(replace(query, loose=query.loose | {"sum"}), Scope())
+        row = place.rows[0] if place.rows else None
+        says_total |= (
+            not query.of_kind("metric") and nature(place.cube, row, list(place.groups[0]), query) == "flow"
+        )
     if (
         says_total
         or is_short

@@ -11,14 +11,21 @@ from pot_engine.planner.builtin.code import columns, selection
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, infix
 from pot_engine.planner.builtin.links.linking import link_words
-from pot_engine.planner.builtin.query import Arithmetic, Expression, Number, Term, Test
-from pot_engine.planner.builtin.refusals import Unclear
+from pot_engine.planner.builtin.query import Apply, Arithmetic, Expression, Number, Term, Test
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
 
 _UPFRONT_FEE = re.compile(r"\b(?:origination|arrangement|establishment|up.?front|closing|loan) fee", re.I)
-_SUMS_LENT = ("loan amount", "original principal", "facility limit", "facility amount", "principal")
+_SUMS_LENT = (
+    "loan amount",
+    "amount borrowed",
+    "original principal",
+    "facility limit",
+    "facility amount",
+    "principal",
+)
 
 
 def settled(composer: Composer, node: Arithmetic | Test) -> Arithmetic | Test:
@@ -37,6 +44,31 @@ def settled(composer: Composer, node: Arithmetic | Test) -> Arithmetic | Test:
             other = columns.link_to(cube, rest.pop())
             return replace(node, left=replace(left, links=(*left.links, other)))
     return node
+
+
+def regrouped(composer: Composer, node: Arithmetic | Test, scope: Scope) -> Arithmetic | Test:
+    """In "wages + rent / revenue" the sum is divided, since money cannot be added to a ratio."""
+    ratio = node.right
+    if node.op not in ("+", "-") or not isinstance(ratio, Arithmetic) or ratio.op != "/":
+        return node
+    parts = (node.left, ratio.left, ratio.right)
+    if isinstance(node.left, Number | Apply) or not all(isinstance(part, Term) for part in parts[1:]):
+        return node
+    is_ratio = isinstance(node.left, Arithmetic) and node.left.op in ("/", "*")
+    units = {composer.code(part, scope).unit for part in parts}
+    if is_ratio or len(units) > 1 or (unit := units.pop()).style:
+        return node
+    if not unit.currency:
+        raise Ambiguous("It is not clear what is divided. Add brackets, as in '(A + B) / C'.")
+    composer.program.note("All that comes before the division is divided.")
+    return Arithmetic("/", Arithmetic(node.op, node.left, ratio.left), ratio.right)
+
+
+def require_factors(op: str, *factors: Expression) -> None:
+    if op == "*" and all(
+        isinstance(each, Term) and {link.kind for link in each.links} == {"value"} for each in factors
+    ):
+        raise Unclear("Name the columns to multiply, as in 'quantity x price'.")
 
 
 def asks_for_none(test: Test) -> bool:
@@ -73,7 +105,10 @@ def in_money(composer: Composer, asked: Expression, rate: Code, scope: Scope) ->
         for text in (rate.label, *_remarks(composer, asked, scope))
         if (found := re.search(r"(?:^|% |[;(] ?)(?:of|on) (?:the )?([\w ]+)", text, re.I))
     ]
-    for name in stated[:1] or (_SUMS_LENT if _UPFRONT_FEE.search(rate.label) else ()):
+    is_of_loan = (
+        stated[0].strip().lower() in ("loan", "facility") if stated else _UPFRONT_FEE.search(rate.label)
+    )
+    for name in (*stated[:1], *(_SUMS_LENT if is_of_loan else ())):
         with suppress(Unclear):
             whole = link_words(composer.names, composer.names.vocabulary.tokens(name), strict=True)
             if whole.links and not (base := composer.code(Term(whole.links), scope)).unit.style:

@@ -55,6 +55,7 @@ def _days(sentence: Sentence, at: int) -> int | None:
 def _stretch(sentence: Sentence, at: int, days: int) -> tuple[int, int, int | None, int | None] | None:
     """The items round the number at `at` that name some ages, with the least and the greatest age."""
     before, after = sentence.role(at - 1), sentence.role(at + 1)
+    before = "over" if at and stem_of(sentence.items[at - 1]) == "past" else before
     joins = after in ("to", "minus") or (after, before) == ("and", "between")
     if joins and (last := _days(sentence, at + 2)) and last > days:
         return at - (before in ("between", "from")), at + 3, days, last

@@ -47,6 +47,11 @@ def _settle_little_words(sentence: Sentence) -> None:
             text == "no" and after == "word" and before in ("with", "is", "does")
         ):  # "claims with no receipt"
             items[at] = replace(item, role="not")
+        elif (
+            text.startswith("all ") and item.when and item.when.count > 1 and before in ("word", "comma", "")
+        ):
+            if all(each.role in (*WEAK, "word", "when") for each in items):
+                items.append(Item("all", ()))  # "spend, all 5 years" is one figure
         elif item.role == "top" and amount and not amount.is_count and not amount.percent:
             items[at] = replace(item, role="above")  # "did sales top $1m"
         elif text in ("-", "=") and after in _ASKING:  # "travel - how much over budget"

@@ -226,7 +226,8 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
         sentence.items[total] = replace(sentence.items[total], role="sum")  # "total sales of the top 3"
     if (
         sentence.items[at].text.lower() == "rank"
-        and [link.kind for link in links_of(sentence.items[:at], names)] in (["value"], ["row"])
+        and [link.kind for link in links_of(sentence.items[: sentence.find("by") if at == 0 else at], names)]
+        in (["value"], *[["row"]] * (at > 0))
         and sentence.role(at + 1) != "word"
     ):
         raise Unclear("The place of one row in a ranking cannot be given. Ask to rank them all.")

@@ -160,6 +160,8 @@ def read_rivalry(sentence: Sentence, divides: bool) -> Rivalry | None:
     if at is None or (divides and sentence.role(at) == "over"):
         return None
     end = sentence.find("comma", "by", "and", "is", "with", start=at + 2)
+    but = next((i for i, item in enumerate(sentence.items) if i > at + 1 and item.text == "but not"), None)
+    end = min(filter(None, (end, but)), default=None)
     if not has_content(sentence.items[at + 1 : end]):
         return None
     negated = sentence.role(at - 1) == "not"

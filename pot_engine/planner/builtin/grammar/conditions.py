@@ -10,10 +10,11 @@ from pot_engine.planner.builtin.grammar.sentence import Condition, Sentence, has
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
-from pot_engine.planner.builtin.query import Cell, Test
+from pot_engine.planner.builtin.query import Cell, Number, Term, Test
 from pot_engine.planner.builtin.tables.cube import Cube
 
 _BLANK = ("blank", "empty", "missing", "lacking", "lack")
+_OPEN_ENDED = ("plus", "or_more", "or_less", "to", "minus", "times", "and", "or")
 _CODES = frozenset(("no", "number", "#", "id", "ref", "code", "name"))
 
 
@@ -21,7 +22,7 @@ def read_conditions(items: list[Item], names: Names) -> list[Item]:
     sentence = Sentence(items)
     if len(names.cubes) == 1:
         (cube,) = names.cubes.values()
-        for read in (_blank_after, _absence, _presence, _counted_noun):
+        for read in (_blank_after, _absence, _presence, _counted_noun, _graded):
             read(sentence, cube, names)
     return sentence.items
 
@@ -105,9 +106,32 @@ def _absence(sentence: Sentence, cube: Cube, names: Names) -> None:
         elif column is not None:
             items[at:end] = [Condition("link", item.tokens, tests=(is_blank(column),))]
         elif (field := _named_at(sentence, start, names, "field")[0]) and _is_flag(cube, field.column or 0):
-            items[at:start] = [replace(item, role="not")]
+            items[at : _named_at(sentence, start, names, "field")[1]] = [_unflagged(cube, field)]
         elif lacks:
             del items[at + 1 : start]
+
+
+def _unflagged(cube: Cube, flag: Link) -> Condition:
+    yes = tuple(v for v in cube.distinct(flag.column or 0) if str(v).lower() in ("y", "yes", "true")) or (
+        "Y",
+    )
+    return Condition("link", (), without=(replace(flag, kind="value", text=str(yes[0]), values=yes),))
+
+
+def _graded(sentence: Sentence, cube: Cube, names: Names) -> None:
+    """A number after the name of a column of a few whole numbers picks its rows: "at dunning level 3"."""
+    items = sentence.items
+    for at, item in enumerate(items) if not cube.itemised and not sentence.has("if") else ():
+        amount = item.amount if item.role == "number" else None
+        for start in range(max(at - 3, 0), at) if amount and amount.is_count and not amount.ordinal else ():
+            link, end = _named_at(sentence, start, names, "column")
+            if not link or end != at or len(link.members) != 1 or sentence.role(at + 1) in _OPEN_ENDED:
+                continue
+            values = cube.distinct(min(link.members))
+            if amount and amount.value in values and len(values) <= 10 and 2 * len(values) <= len(cube.body):
+                test = Test("==", Term((link,)), Number(amount))
+                items[start : at + 1] = [Condition("link", (), tests=(test,))]
+                return
 
 
 def _presence(sentence: Sentence, cube: Cube, names: Names) -> None:

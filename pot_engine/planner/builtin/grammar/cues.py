@@ -14,7 +14,7 @@ from pot_engine.planner.builtin.grammar.comparisons import (
     read_prepositions,
 )
 from pot_engine.planner.builtin.grammar.phrases import Phrases
-from pot_engine.planner.builtin.grammar.relations import CHANGING
+from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS
 from pot_engine.planner.builtin.grammar.sentence import Sentence, has_words, links_of, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
@@ -210,5 +210,7 @@ def _counts_members(sentence: Sentence, names: Names) -> bool:
     if at is None or sentence.role(at + 1) != "word":
         return False
     words = [item.tokens[0].stem for item in sentence.items[at + 1 : sentence.skip(at + 1, "word")]]
+    if sentence.has(*GAPS) and words[-1] in ("line", "item", "account", "category"):
+        return True  # "how many overhead lines overspent"
     kinds = {match.link.kind for match in find_matches(names, frozenset(words)) if words[0] in match.words}
     return bool(kinds & {"field", "kind"}) and not kinds & {"row", "column"}

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from pot_engine.planner.builtin.grammar.comparisons import OPERATORS
 from pot_engine.planner.builtin.grammar.conditions import is_blank
-from pot_engine.planner.builtin.grammar.sentence import Condition, Sentence, stem_of
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Condition, Sentence, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import ZERO, root
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
@@ -119,12 +119,16 @@ def _overdue(sentence: Sentence, cube: Cube, names: Names) -> None:
             continue
         op, limit, start, end = _lateness(sentence, at, at + 1 + is_past)
         is_ranked = _ranks_by_age(sentence, start, end, cube)
-        is_measure = is_ranked or _stem_at(sentence, start - 1) == "day"
-        if sentence.role(start - 1) == "worst":
+        asks_days = start == 0 and sentence.role(end) == "is" and "how" in names.asked  # "how late is it"
+        is_measure = is_ranked or asks_days or _stem_at(sentence, start - 1) == "day"
+        if is_ranked or sentence.role(start - 1) == "worst":
             items[start - 1] = Item("most", ())
+        if is_ranked and all(item.role in WEAK - {"how_much"} for item in items[: start - 1]):
+            items.insert(0, Item("which", ()))
+            start, end = start + 1, end + 1
         if counts:
             link = Link("column", cube.columns[counts[0]].name, cube.position, frozenset(counts))
-            if is_ranked:
+            if is_ranked or asks_days:
                 items[start:end] = [Item("link", (), link=link)]
             elif not is_measure:
                 test = Test(op, Term((link,)), limit)
@@ -139,7 +143,8 @@ def _ranks_by_age(sentence: Sentence, start: int, end: int, cube: Cube) -> bool:
     """ "The most overdue bill" is the oldest, where "who has the most overdue" goes by the amount."""
     noun = sentence.items[end].text.lower() if sentence.role(end) == "word" else ""
     is_row = noun in cube.vocabulary.of_class("document") or sentence.role(start - 2) == "is"
-    return sentence.role(start - 1) in ("most", "worst") and is_row
+    lead = sentence.items[start - 1].text.lower() if start else ""
+    return is_row and lead in ("most", "worst", "longest", "oldest", "furthest")
 
 
 def _counts_late_days(cube: Cube, column: int) -> bool:

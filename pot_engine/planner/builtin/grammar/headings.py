@@ -22,7 +22,7 @@ _NOUNS = {"yr": "year", "y": "year", "wk": "week", "w": "week"}
 def read_column_phrases(items: list[Item], names: Names) -> list[Item]:
     sentence = Sentence(items)
     for cube in names.cubes.values() if len(names.cubes) == 1 else ():
-        for read in (_numbered_range, _opening_steps, _sales_tax, _whole_period, _for_the_year):
+        for read in (_numbered_range, _whole_span, _opening_steps, _sales_tax, _whole_period, _for_the_year):
             read(sentence, cube)
     _priced_quantities(sentence, priced_units(names))
     return sentence.items
@@ -49,10 +49,10 @@ def _numbered_range(sentence: Sentence, cube: Cube) -> None:
     nouns = {noun for noun, _ in steps.values()}
     for at in range(len(items) - 3) if len(nouns) == 1 else ():
         start = at - (sentence.role(at - 1) in ("from", "between", "over"))
-        last = at + 3 + (stem_of(items[at + 3]) in nouns)
+        last = at + 3 + (_noun(items[at + 3]) in nouns)
         joins = items[at + 2].role in ("to", "until") or items[at + 2].text == "-"
         joins = joins or (items[at + 2].role == "and" and items[start].role == "between")
-        if stem_of(items[at]) not in nouns or not joins or last == len(items):
+        if _noun(items[at]) not in nouns or not joins or last == len(items):
             continue
         low, high = stem_of(items[at + 1]), stem_of(items[last])
         if low.isdigit() and high.isdigit() and int(low) < int(high):
@@ -63,6 +63,30 @@ def _numbered_range(sentence: Sentence, cube: Cube) -> None:
                 )
             items[start : last + 1] = [_columns(cube, inside, is_band=True)]
             return
+
+
+def _noun(item: Item) -> str:
+    return _NOUNS.get(stem_of(item), stem_of(item))
+
+
+def _whole_span(sentence: Sentence, cube: Cube) -> None:
+    """A "5 year total" is of years 1 to 5, and not the column for year 5."""
+    steps, items = numbered_columns(cube), sentence.items
+    nouns = {noun for noun, _ in steps.values()}
+    for at, item in (
+        enumerate(items) if len(nouns) == 1 and not sentence.has("npv", "irr", "payback", "cagr") else ()
+    ):
+        end = at + 1 + (sentence.role(at + 1) == "minus" or "-" in map(stem_of, items[at + 1 : at + 2]))
+        is_span = item.text.isdigit() and end < len(items) and _noun(items[end]) in nouns
+        if not is_span or (at and _noun(items[at - 1]) in nouns) or int(item.text) < 2:
+            continue
+        inside = [i for i, (_, number) in steps.items() if 1 <= number <= int(item.text)]
+        is_total = sentence.has("sum") or "total" in map(stem_of, items)
+        has_outlay = {"flow", "cash"} & set(map(stem_of, items)) and (min(nouns), 0) in steps.values()
+        if len(inside) != int(item.text) or has_outlay or not (is_total or sentence.has("average")):
+            raise Ambiguous(f"Name the {min(nouns)}s, as in 'total for {min(nouns)}s 1 to {item.text}'.")
+        items[at - (sentence.role(at - 1) == "over") : end + 1] = [_columns(cube, inside, is_band=True)]
+        return
 
 
 def _opening_steps(sentence: Sentence, cube: Cube) -> None:

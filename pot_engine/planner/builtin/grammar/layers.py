@@ -307,7 +307,11 @@ class Layers:
                     else Apply("truth", measure)
                 )
             keys = [link for link in values if self.names.cubes[link.table or 0].is_key(link.column or 0)]
-            if len(keys) == 1 and isinstance(measure, Term) and (len(values) > 1 or measure.without):
+            if (
+                len(keys) == 1
+                and isinstance(measure, Term)
+                and (len(values) > 1 or measure.without or measure.tests)
+            ):
                 return Test(
                     ">", Count(replace(measure, loose=frozenset(["row"]))), Number(ZERO)
                 )  # "is INV-7 paid"
@@ -353,11 +357,14 @@ class Layers:
         if ranking.word in _PRICED and has_rates and not _has_measure(measure):
             raise Ambiguous(f"'{ranking.word}' could be by amount or by rate. Name the column to rank by.")
         if (
-            ranking.word in ("longest", "shortest")
+            ranking.word in ("longest", "shortest", "slowest", "fastest")
             and isinstance(measure, Term)
             and not (_has_measure(measure) or measure.of_kind("row"))
         ):
             raise Unclear(f"'{ranking.word}' needs a column of days, months or years. Name it.")
+        is_gap = not isinstance(measure, Term) or any(map(_is_gap, measure.links))
+        if ranking.word in ("furthest", "farthest") and not is_gap:
+            raise Unclear(f"'{ranking.word}' needs two figures. Write 'largest gap between A and B'.")
         if ranking.is_spread:
             return Arithmetic("-", Reduce("max", series), Reduce("min", series))
         if ranking.is_list and ranking.count and any(term.loose & {"sum"} for term in terms(measure)):
@@ -391,6 +398,10 @@ def _marked(measure: Expression, manner: str) -> Expression:
     if manner == "running":
         return mark(measure) if isinstance(measure, Term) else measure
     return map_terms(measure, mark) if isinstance(measure, Share) and measure.whole is None else measure
+
+
+def _is_gap(link: Link) -> bool:
+    return link.kind == "metric" or bool(re.search(r"var|diff|gap|days|miles|km|distance", link.text, re.I))
 
 
 def _counted(measure: Expression) -> Expression:

@@ -16,7 +16,7 @@ from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS, Relatio
 from pot_engine.planner.builtin.grammar.sentence import Condition, Sentence, has_words, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import ZERO
 from pot_engine.planner.builtin.links.definitions import expand
-from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.query import (
     Apply,
@@ -97,9 +97,22 @@ def read_measure(
     picks = cues.counts_members or (
         cues.asks_whether and not (cues.ranking or cues.average or "by" in cues.axes)
     )
-    if not tests and picks and isinstance(measure, Term) and measure.of_kind("column", "band"):
+    is_ledger = cues.counts and not any(cube.itemised for cube in names.cubes.values())
+    kinds = ("column", "band", *["metric"] * (is_ledger and sentence.has("with")))
+    if not tests and picks and isinstance(measure, Term) and measure.of_kind(*kinds):
+        measure = replace(measure, links=tuple(_any_of(link, names) for link in measure.links))
         tests.append(Test("!=", MEASURE, Number(ZERO)))  # "how many people worked overtime"
     return measure, tuple(tests)
+
+
+def _any_of(link: Link, names: Names) -> Link:
+    """Overtime hours and overtime pay are filled on the same rows, so either tells who had any."""
+    if link.kind != "column" or len(link.members) < 2:
+        return link
+    cube = names.cubes[link.table or 0]
+    filled = {tuple(bool(cube.columns[i].values[row]) for row in cube.body) for i in link.members}
+    is_alike = len(filled) == 1 and not all(min(filled))
+    return replace(link, members=frozenset([min(link.members)])) if is_alike else link
 
 
 def _average_test(measure: Expression, cues: Cues) -> Test:

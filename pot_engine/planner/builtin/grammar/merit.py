@@ -7,6 +7,8 @@ from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.query import Arithmetic, Expression, Term, terms
 from pot_engine.planner.builtin.refusals import Ambiguous
 
+_WHICH_WAY = "It is not clear whether more is better here. Ask for the largest or the smallest."
+
 
 def direction_of(measure: Expression, ranking: Ranking, names: Names) -> int:
     """ "Best" and "worst" are the largest and smallest only of something that one wants more of."""
@@ -20,11 +22,16 @@ def direction_of(measure: Expression, ranking: Ranking, names: Names) -> int:
     is_cost = bool(words & vocabulary.of_class("cost")) and not any(
         link.kind == "metric" and "churn" not in words for link in first.links
     )
+    is_profit = words & {"profit", "ebit", "ebitda", "earning", "before", "after"}
+    is_cost = (is_cost or bool(words & vocabulary.of_class("unwanted"))) and not is_profit
+    is_two_sided = words & vocabulary.of_class("two_sided") or words >= {"interest", "rate"}
+    if is_two_sided and not (is_cost or words & (vocabulary.of_class("income") | {"credit", "deposit"})):
+        raise Ambiguous(_WHICH_WAY)
     is_overrun = is_gap and not words & vocabulary.of_class("income")
     if (
         is_overrun
         and not is_cost
         and not any(c.has_class(" ".join(c.titles), "cost") for c in names.cubes.values())
     ):
-        raise Ambiguous("It is not clear whether more is better here. Ask for the largest or the smallest.")
+        raise Ambiguous(_WHICH_WAY)
     return -1 if (is_cost or is_overrun) == ranking.is_best else 1

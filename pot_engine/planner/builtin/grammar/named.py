@@ -20,7 +20,7 @@ from pot_engine.planner.builtin.refusals import Unclear
 
 # After a "%", these show that it is theirs, and no part of a name. The second kind may bring a limit instead.
 _MOVES = ("change", "growth", "grow", "rise", "fall", "variance", "yoy", "mom", "qoq", "difference")
-_RELATES = ("of", "over", "above", "below", "higher", "lower", "overspend", "underspend")
+_RELATES = ("of", "divide", "over", "above", "below", "higher", "lower", "overspend", "underspend")
 
 
 def settle_metrics(sentence: Sentence, names: Names) -> None:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from pot_engine.planner.builtin.grammar.ageing import read_buckets
 from pot_engine.planner.builtin.grammar.asides import read_asides
+from pot_engine.planner.builtin.grammar.asking import read_asking
 from pot_engine.planner.builtin.grammar.conditions import read_conditions
 from pot_engine.planner.builtin.grammar.cues import read_cues
 from pot_engine.planner.builtin.grammar.dated import read_dates
@@ -41,6 +42,7 @@ from pot_engine.planner.builtin.refusals import Ambiguous
 def parse(items: list[Item], names: Names) -> Expression:
     sentence = Sentence(read_calendar(items, names))
     read_asides(sentence, names)
+    sentence.items = read_asking(sentence.items, names)
     sentence.items = read_shorthand(sentence.items, names)
     for read_idiom in (
         read_plans,

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
+from pot_engine.planner.builtin.code.columns import holds
 from pot_engine.planner.builtin.grammar.sentence import (
     WEAK,
     Condition,
@@ -65,6 +66,10 @@ class Phrases:
             said = [each for each in items[at + 1 : end] if stem_of(each) not in _ANYONE]
             named = self._term(said)
             rest = [*items[:at], *items[end:]]
+            if item.role == "net_of" and not (named.links or named.loose):
+                raise Unclear(f"No row or column is named after '{item.text}'. Name it as the table does.")
+            if item.role == "net_of" and named.links == tuple(named.of_kind("contains")) != ():
+                return rest if self._offsets(named) else items
             if named.of_kind("value") and not named.of_kind("row", "column", "metric"):
                 facets = {link.facet for term in terms(self.expression(rest)) for link in term.links}
                 if item.role == "net_of" and not self._offsets(named):
@@ -80,9 +85,9 @@ class Phrases:
 
     def _offsets(self, named: Term) -> bool:
         """Whether a sum nets these rows off, since they are negative or have a column of their own."""
-        link = named.of_kind("value")[0]
+        link = named.of_kind("value", "contains")[0]
         cube = self.names.cubes[link.table or 0]
-        rows = [row for row in cube.body if cube.columns[link.column or 0].values[row] in link.values]
+        rows = [row for row in cube.body if holds(cube, row, link)]
         cells = (cube.columns[index].values[row] for row in rows for index in cube.measures)
         return any(cell is None or (isinstance(cell, Decimal) and cell < 0) for cell in cells)
 

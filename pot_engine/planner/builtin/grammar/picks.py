@@ -3,31 +3,108 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.comparisons import OPERATORS
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, stem_of
+from pot_engine.planner.builtin.lexicon.tokens import ZERO
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.query import (
     Apply,
     Arithmetic,
     Axis,
+    Count,
     Earliest,
     Expression,
     Lookup,
+    Number,
     Reduce,
     Series,
     Term,
+    Test,
+    map_terms,
     terms,
 )
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 from pot_engine.planner.builtin.tables.timeline import GRAINS
 
 Reader = Callable[[Sentence], Expression]
+_TRADING = ("buy", "bought", "order", "ordered", "purchase", "purchased", "sell", "sold")
 _EXTREMES = ("most", "least", "worst")
 
 
 def read_pick(sentence: Sentence, read: Reader) -> Expression | None:
-    return _first_time(sentence, read) or _at_extreme(sentence, read) or _share_passing(sentence, read)
+    picks = (_running_past, _first_time, _at_extreme, _share_passing, _with_none, _with_both)
+    return next((found for pick in picks if (found := pick(sentence, read))), None)
+
+
+def _running_past(sentence: Sentence, read: Reader) -> Expression | None:
+    """ "When did cumulative sales pass 500" tests the total so far, and not each period's own figure."""
+    items, which = sentence.items, sentence.find("which")
+    asks_one = which is not None and sentence.role(which + 1) in GRAINS and items[which + 1].text[-1:] != "s"
+    if not (asks_one or sentence.has("what_time")) or not sentence.has(*OPERATORS, "positive", "negative"):
+        return None
+    is_to_date = any(
+        item.when and any(period.to_date for period in item.when.periods) and sentence.role(at + 1) == "word"
+        for at, item in enumerate(items)
+    )
+    if not is_to_date and not sentence.has("sum"):
+        return None
+    found = read(Sentence(item for item in items if item.role != "sum" and item.text.lower() != "first"))
+    if not isinstance(found, Reduce) or found.function != "names" or found.of.axis.grain is None:
+        raise Ambiguous(
+            "A running total is tested by period, as in 'which month did cumulative sales pass 500'."
+        )
+    running = map_terms(found.of.of, lambda term: replace(term, loose=term.loose | {"running"}))
+    return Earliest(replace(found, of=replace(found.of, of=running)))
+
+
+def _groups_asked(sentence: Sentence, rest: list[Item], read: Reader) -> Series | None:
+    """The rows that `rest` picks, if it only asks whose they are."""
+    if sentence.role(0) not in ("which", "who", "count"):
+        return None
+    found = read(Sentence([Item("which", ()) if sentence.role(0) == "count" else rest[0], *rest[1:]]))
+    is_names = isinstance(found, Reduce) and found.function == "names" and not found.of.having
+    series = found.of if isinstance(found, Reduce) and is_names else None
+    return series if series and series.axis.link and series.axis.link.kind == "field" else None
+
+
+def _with_rows(sentence: Sentence, series: Series, op: str, kinds: list[Term]) -> Expression:
+    tests = (Test(op, Count(replace(term, loose=term.loose | {"row"})), Number(ZERO)) for term in kinds)
+    members = Series(Count(Term(loose=frozenset(["row"]))), series.axis, tuple(tests))
+    return Reduce("count" if sentence.role(0) == "count" else "names", members)
+
+
+def _with_none(sentence: Sentence, read: Reader) -> Expression | None:
+    """Customers who "never bought a desk" are not those who bought something else."""
+    items, at = sentence.items, sentence.find("not")
+    if at is None or sentence.role(at + 1) != "word":
+        return None
+    verb = stem_of(items[at + 1]) in _TRADING and items[at].text.lower() != "not"
+    last = items[sentence.skip(at + 1, "word") - 1].tokens[0]
+    lacks_rows = items[at].text == "no" and last.word != last.stem
+    if not (verb or lacks_rows or items[at].text.lower() == "never"):
+        return None
+    series = _groups_asked(sentence, [*items[:at], *items[at + 1 + verb :]], read)
+    if series is None or not isinstance(term := series.of, Term):
+        return None
+    before = read(Sentence([Item("which", ()), *items[1:at]])) if has_words(items[2:at]) else Term()
+    if any(each.of_kind("value") for each in terms(before)):
+        raise Ambiguous("Ask which have none of one thing, with no other condition.")
+    return _with_rows(sentence, series, "==", [term])
+
+
+def _with_both(sentence: Sentence, read: Reader) -> Expression | None:
+    """Customers who bought "both desks and chairs" have rows of each."""
+    rest = [item for item in sentence.items if item.text.lower() != "both"]
+    series = _groups_asked(sentence, rest, read) if len(rest) < len(sentence.items) else None
+    if series is None or not isinstance(term := series.of, Term):
+        return None
+    for link in (link for link in term.of_kind("value") if len(link.values) == 2):
+        each = (replace(link, text=str(value), values=(value,)) for value in link.values)
+        kinds = [replace(term, links=(*term.dropping(link).links, one)) for one in each]
+        return _with_rows(sentence, series, ">", kinds)
+    return None
 
 
 def _share_passing(sentence: Sentence, read: Reader) -> Expression | None:

@@ -85,6 +85,11 @@ def _distance(sentence: Sentence, names: Names) -> None:
         if end == len(items) or stem_of(items[end]) not in targets:
             continue
         is_within = at > 1 and sentence.role(at - 1) == "number" and items[at - 2].text.lower() == "within"
+        way = items[at - 1].text.lower() if at and item.role in ("from", "to") else ""
+        if way in ("furthest", "farthest", "closest"):
+            rank = Item("least" if way == "closest" else "most", ())
+            items[at - 1 : end] = [rank, *items[at + 1 : end], Item("absolute", ()), Item("versus", ())]
+            return
         if stem_of(item) in ("off", "away") or (is_within and item.role == "of"):
             is_tested = sentence.has("number", "most", "least")
             items[at:end] = [*items[at + 1 : end], *[Item("absolute", ())] * is_tested, Item("versus", ())]

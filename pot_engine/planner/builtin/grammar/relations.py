@@ -283,6 +283,25 @@ class Relations:
             and stem_of(after[0]).endswith(("ed", "complete", "paid"))
         ):
             self._require_whole(share, after[0])
+        is_suffix = (
+            sentence.role(at) == "percent" and sentence.role(at - 1) == "word" and not has_words(after)
+        )
+        return self._of_own_revenue(share) if is_suffix and not sentence.has("share") else share
+
+    def _of_own_revenue(self, share: Expression) -> Expression:
+        """A branch's "contribution %" is of its own revenue. Its "discount %" may be, or of all discounts."""
+        if not isinstance(share, Share) or share.whole or not isinstance(part := share.part, Term):
+            return share
+        for link in part.of_kind("column") if part.of_kind("row", "value") else ():
+            cube = self.names.cubes[link.table or 0]
+            sales = {i for i in cube.measures if cube.words(cube.columns[i].name) & {"revenue", "sale"}}
+            is_own = cube.words(link.text) & {"variance", "var"} or sales & link.members
+            if not sales or is_own or any(cube.columns[i].unit.style for i in link.members):
+                continue
+            if not cube.words(link.text) & {"margin", "profit", "contribution", "ebitda", "ebit"}:
+                raise Ambiguous(f"'{link.text} %' could be of revenue or of its total. Write 'A as % of B'.")
+            revenue = Link("column", "revenue", link.table, frozenset(sales))
+            return Share(part, replace(part, links=(*part.dropping(link).links, revenue)))
         return share
 
     def _require_whole(self, share: Expression, state: Item) -> None:

@@ -21,10 +21,12 @@ from pot_engine.planner.builtin.lexicon.tokens import Amount, word_token
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.tables.cube import Cube
 
 _MULTIPLES = {"double": 2, "twice": 2, "triple": 3, "treble": 3}
 _EXTREMES = ("most", "least", "worst", "top", "bottom", "rank")
 _SIGNS = ("negative", "positive", "zero")
+_IN_CREDIT = (["in", "credit"], ["in", "credit", "position"], ["credit", "balance"])
 _SINGLE = word_token("single", "single")
 
 
@@ -41,6 +43,7 @@ def reword(items: list[Item], names: Names) -> list[Item]:
         _how_many_more,
         _frequency,
         _field_of_extreme,
+        _below_zero,
         _made_a_loss,
         _gloss,
         _average_per_row,
@@ -213,6 +216,9 @@ def _frequency(sentence: Sentence, names: Names) -> None:
     items, rows = sentence.items, Item("word", (word_token("transactions", ""),))
     if any(cube.itemised for cube in names.cubes.values()):
         return
+    asks_times = items and items[0].text.lower() in ("often", "how many times") and sentence.role(1) in WEAK
+    if asks_times and {link.kind for link in links_of(items[1:], names)} <= {"value", "field"}:
+        items[:1] = [Item("count", ()), rows]  # "how often did Acorn order"
     for at, item in enumerate(items[1:], 1):
         before = sentence.role(at - 1)
         if before in ("most", "least") and _is_free(item, names, "common", "frequent", "often", "frequently"):
@@ -231,7 +237,7 @@ def _frequency(sentence: Sentence, names: Names) -> None:
 
 def _field_of_extreme(sentence: Sentence, names: Names) -> None:
     """ "The supplier on the largest bill" asks for one cell of one row."""
-    items, at = sentence.items, sentence.find("most", "least")
+    items, at = sentence.items, sentence.find("most", "least", "worst")
     start = sentence.skip(0, *WEAK)
     if at is None or at - start < 2 or sentence.role(at - 1) not in ("of", "in", "with", "count"):
         return
@@ -255,6 +261,29 @@ def _field_of_extreme(sentence: Sentence, names: Names) -> None:
     of_row = sentence.role(at - 1) != "with"
     extreme = replace(items[at], tokens=(*items[at].tokens, *[_SINGLE] * of_row))
     items[: at + 1] = [Item("which", ()), Item("link", (), link=fits[0].link), extreme]
+
+
+def _below_zero(sentence: Sentence, names: Names) -> None:
+    """ "Overdrawn", "a net outflow", and on a ledger of debts "in credit"."""
+    items = sentence.items
+    if not sentence.has("which", "who", "count", "any") and sentence.role(0) not in ("is", "does"):
+        return
+    if sentence.has(*OPERATORS, *_SIGNS, *_EXTREMES):
+        return
+    stems = list(map(stem_of, items))
+    for at, item in enumerate(items):
+        if _is_free(item, names, "overdrawn"):
+            items[at] = replace(item, role="negative")
+        elif stems[at:] in (["net", "outflow"], ["net", "inflow"]) and sentence.role(at - 1) == "word":
+            items[at:] = [Item("negative" if stems[-1] == "outflow" else "positive", ())]
+        elif stems[at:] in _IN_CREDIT and all(map(_lists_debts, names.cubes.values())):
+            items[at:] = [Item("negative", ())]
+
+
+def _lists_debts(cube: Cube) -> bool:
+    is_ledger = cube.words(" ".join(cube.titles)) & {"debtor", "creditor", "receivable", "payable"}
+    has_side = any(cube.is_titled(column.name, "credit") for column in cube.columns)
+    return bool(cube.buckets or is_ledger) and not has_side
 
 
 def _made_a_loss(sentence: Sentence, names: Names) -> None:

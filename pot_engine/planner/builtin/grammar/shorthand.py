@@ -10,7 +10,6 @@ from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_word
 from pot_engine.planner.builtin.lexicon.tokens import Amount
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
-from pot_engine.planner.builtin.refusals import Ambiguous
 
 _COUNTED = ("order", "transaction", "invoice", "bill", "deal", "entry")
 _EXTREMES = ("most", "least", "worst", "top", "bottom", "rank")
@@ -166,16 +165,6 @@ def _documents(sentence: Sentence, names: Names) -> None:
         elif stem_of(item) == "1" and is_one and before.role == "with":  # "reps with only one order"
             items[at : at + 1] = [Item("equal", ()), Item("number", item.tokens, Amount(Decimal(1)))]
             return
-        elif item.text == "no" and sentence.role(0) in ("which", "who", "count") and before.role == "with":
-            _require_rows(sentence, at, names)
-
-
-def _require_rows(sentence: Sentence, at: int, names: Names) -> None:
-    """ "Customers with no open orders" is not those with an order that is not open."""
-    run = sentence.items[at + 1 : sentence.skip(at + 1, "word")]
-    if run and is_plural_document(run[-1], names) and any(k.kind == "value" for k in links_of(run, names)):
-        said = " ".join(item.text for item in run)
-        raise Ambiguous(f"Those with no {said} cannot be listed. Ask which do have {said}.")
 
 
 def _named_rate(sentence: Sentence, names: Names) -> None:

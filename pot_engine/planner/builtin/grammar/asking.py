@@ -1,0 +1,150 @@
+"""What a question asks for, where its question word does not say: "where", "what did they buy", "who"."""
+
+from __future__ import annotations
+
+import itertools
+from dataclasses import replace
+
+from pot_engine.planner.builtin.grammar.comparisons import OPERATORS
+from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, links_of, stem_of
+from pot_engine.planner.builtin.links.names import Link, Names
+from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.refusals import Ambiguous
+
+_EXTREMES = ("most", "least", "worst")
+_ASKS = ("count", "how_much", "what", "which", "who", "what_time")
+_SUMMARIES = {
+    **dict.fromkeys(("number", "count", "#", "how many"), "count"),
+    **dict.fromkeys(("total", "sum", "value", "amount", "worth", "how much"), "total"),
+    **{word: word for word in ("average", "median")},
+}
+
+
+def read_asking(items: list[Item], names: Names) -> list[Item]:
+    sentence = Sentence(items)
+    _relative_pronoun(sentence, names)
+    for require in (_one_question, _one_summary, _one_comparison):
+        require(sentence)
+    for read in (_where, _what_goods, _what_things, _trailing_field):
+        read(sentence, names)
+    return sentence.items
+
+
+def _relative_pronoun(sentence: Sentence, names: Names) -> None:
+    """In "total pay of staff who joined in May", "who" asks for no names."""
+    items = sentence.items
+    for at, item in enumerate(items[:-1]):
+        if item.text.lower() not in ("who", "which") or sentence.role(at - 1) != "word":
+            continue
+        lead = Sentence(items[:at])
+        is_figure = lead.has("count", "sum", "how_much", "average", "median", "percent", "share") or (
+            lead.has("of", "in", "from")
+            and any(
+                link.kind in ("column", "metric") for each in items[:at] for link in links_of([each], names)
+            )
+        )
+        is_subject = item.text.lower() == "who" or sentence.role(at + 1) in ("is", "with", "not")
+        if is_figure and is_subject and not sentence.has(*_EXTREMES, *OPERATORS):
+            items[at] = replace(item, role="is")
+
+
+def _one_question(sentence: Sentence) -> None:
+    """One of two questions would be dropped, or the two run together."""
+    for at, item in enumerate(sentence.items):
+        is_second = item.role == "and" and sentence.role(at + 1) in _ASKS and has_words(sentence.items[:at])
+        if is_second and not sentence.has("if", "number", "difference"):
+            raise Ambiguous("That is two questions. Ask them one at a time.")
+
+
+def _one_summary(sentence: Sentence) -> None:
+    """ "Number and value of orders", "how many orders and total revenue"."""
+    kinds = [_SUMMARIES.get(item.text.lower(), item.role) for item in sentence.items]
+    if sentence.has(*OPERATORS, *_EXTREMES, "difference", "ratio", "between", "by", "if"):
+        return
+    for at, (joint, second) in enumerate(itertools.pairwise(kinds)):
+        before = set(kinds[:at] if sentence.has("count") else kinds[max(at - 1, 0) : at])
+        firsts = before & set(_SUMMARIES.values()) - {second}
+        if joint == "and" and second in _SUMMARIES.values() and firsts:
+            raise Ambiguous(f"That asks for the {min(firsts)} and for the {second}. Ask for one at a time.")
+
+
+def _one_comparison(sentence: Sentence) -> None:
+    for item in sentence.items:
+        is_pair = item.when and item.when.kind == "list" and " over " in item.text.lower()
+        if is_pair and not sentence.has(*CHANGING, *GAPS, "difference", "ratio", "higher", "lower", "versus"):
+            raise Ambiguous(f"'{item.text}' could be a change or a ratio. Write 'growth', 'change' or '/'.")
+
+
+def _field_in(names: Names, word_class: str) -> Link | None:
+    """The first text column that a word of the class names in full."""
+    found = (
+        name.link
+        for (word,) in names.vocabulary.phrases(word_class)
+        for name in names.by_stem.get(word, ())
+        if name.link.kind == "field" and name.needed == {word}
+    )
+    return next(found, None)
+
+
+def _which(field: Link) -> list[Item]:
+    return [Item("which", ()), Item("link", (), link=field)]
+
+
+def _where(sentence: Sentence, names: Names) -> None:
+    """ "Where did we sell the most" asks for a place, or in a statement for a line or a column."""
+    items = sentence.items
+    if not items or items[0].text.lower() != "where" or sentence.role(1) not in ("is", "does", "with"):
+        return
+    is_choice = sentence.has(*_EXTREMES, *OPERATORS, "overspend", "underspend", "negative")
+    if not is_choice and not {"miss", "missed"} & set(map(stem_of, items)):
+        return
+    if place := _field_in(names, "place"):
+        items[:1] = _which(place)
+    elif all(cube.itemised for cube in names.cubes.values()):
+        items[0] = replace(items[0], role="which")
+    else:
+        raise Ambiguous("No column of the table says where. Start with 'which', and name the column.")
+
+
+def _what_goods(sentence: Sentence, names: Names) -> None:
+    """ "What did Acorn buy" and "what sells best" ask for the goods."""
+    items = sentence.items
+    verbs = [at for at, item in enumerate(items) if stem_of(item) in names.vocabulary.of_class("trading")]
+    if sentence.role(0) != "what" or len(verbs) != 1 or sentence.has("currency", "sum", "average", "percent"):
+        return
+    (at,) = verbs
+    rest = [*items[1:at], *items[at + 1 :]]
+    links, is_ranked = links_of(rest, names), sentence.has(*_EXTREMES)
+    is_verb = sentence.role(1) in ("does", "with") or at == 1
+    if not is_verb or any(link.kind != "value" for link in links) or (has_words(rest) and not links):
+        return
+    goods = _field_in(names, "goods")
+    if goods is None or not (links or is_ranked) or any(link.column == goods.column for link in links):
+        return
+    if not is_ranked and stem_of(items[at]) in ("sell", "sold"):
+        raise Ambiguous(f"That could be an amount or a list. Ask 'how much', or 'which {goods.text}'.")
+    items[:] = [*_which(goods), *(items[1:] if is_ranked else rest)]
+
+
+def _what_things(sentence: Sentence, names: Names) -> None:
+    """ "What items got added" is "which items"."""
+    items = sentence.items
+    if [sentence.role(at) for at in range(3)] == ["what", "word", "word"] and items[0].text.lower() == "what":
+        is_plural = items[1].tokens[0].word != stem_of(items[1])
+        if is_plural and [link.kind for link in links_of(items[1:2], names)] == ["field"]:
+            items[0] = replace(items[0], role="which")
+
+
+def _trailing_field(sentence: Sentence, names: Names) -> None:
+    """ "Largest debit, journal number?" ends with the column that it wants."""
+    items = sentence.items
+    start = max((at for at, item in enumerate(items) if item.text in (",", "-", ":")), default=0)
+    tail = [item for item in items[start + 1 :] if item.role not in (*WEAK, "which")]
+    if not Sentence(items[:start]).has(*_EXTREMES) or any(item.role != "word" for item in tail):
+        return
+    links = links_of(tail, names)
+    if len(links) == 1 and links[0].kind == "field" and not Sentence(items[:start]).has("which", "who"):
+        cube = names.cubes[links[0].table or 0]
+        if cube.is_key(links[0].column or 0) and links[0].column not in cube.dates:
+            items[:] = [*_which(links[0]), *items[:start]]
