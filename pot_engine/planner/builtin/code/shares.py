@@ -188,6 +188,8 @@ def _widened(composer: Composer, term: Term) -> Term:
     total = replace(term, loose=term.loose | {"total"})
     if "overdue" in term.loose:
         return replace(total, loose=total.loose - {"overdue"})
+    if term.of_kind("band") and term.without and not (term.tests or values):
+        return total.dropping(*term.of_kind("band", "column"))  # what is left out is in neither figure
     if term.tests or term.calendar or (term.without and not values):
         return replace(total, tests=(), calendar="", without=() if not term.tests else term.without)
     if term.of_kind("band"):

@@ -122,9 +122,8 @@ def _what_goods(sentence: Sentence, names: Names) -> None:
     goods = _field_in(names, "goods")
     if goods is None or not (links or is_ranked) or any(link.column == goods.column for link in links):
         return
-    if not is_ranked and stem_of(items[at]) in ("sell", "sold"):
-        raise Ambiguous(f"That could be an amount or a list. Ask 'how much', or 'which {goods.text}'.")
-    items[:] = [*_which(goods), *(items[1:] if is_ranked else rest)]
+    if is_ranked or stem_of(items[at]) not in ("sell", "sold"):  # "what did Ana sell" is her sales
+        items[:] = [*_which(goods), *(items[1:] if is_ranked else rest)]
 
 
 def _what_things(sentence: Sentence, names: Names) -> None:

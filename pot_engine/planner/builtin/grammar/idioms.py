@@ -13,6 +13,7 @@ from pot_engine.planner.builtin.grammar.sentence import stem_of
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.tables.timeline import When
+from pot_engine.runtime.data import Period
 
 
 def read_code_range(items: list[Item], names: Names) -> list[Item]:
@@ -59,6 +60,11 @@ def read_instalment(items: list[Item], names: Names) -> list[Item]:
     return items
 
 
+def _since(item: Item, base: Period) -> Item:
+    is_end = item.when and item.when.kind == "at" and item.when.periods[0].year != base.year
+    return replace(item, when=When("span", (base, *item.when.periods))) if item.when and is_end else item
+
+
 def read_return(items: list[Item], names: Names) -> list[Item]:
     """In a table of series indexed to 100, a "total return" is growth, by default since the base."""
     vocabulary = names.vocabulary.of_class("return")
@@ -70,5 +76,8 @@ def read_return(items: list[Item], names: Names) -> list[Item]:
         if dated and cube.itemised and set(dated[0]) == {100}:
             rest = [item for item in items if item not in said]
             whens = [] if any(item.when for item in rest) else [Item("when", (), when=When("all"))]
+            if any(stem_of(item) == "cumulative" for item in said):
+                base = cube.time.column_periods[min(cube.time.column_periods)]
+                rest = [_since(item, base) for item in rest] if sum(bool(i.when) for i in rest) == 1 else rest
             return [Item("growth", said[0].tokens), *rest, *whens]
     return items

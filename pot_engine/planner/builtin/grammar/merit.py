@@ -6,8 +6,25 @@ from pot_engine.planner.builtin.grammar.axes import Ranking
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.query import Arithmetic, Expression, Term, terms
 from pot_engine.planner.builtin.refusals import Ambiguous
+from pot_engine.planner.builtin.tables.cube import Cube
 
 _WHICH_WAY = "It is not clear whether more is better here. Ask for the largest or the smallest."
+
+
+def _is_under_costs(cube: Cube, row: int) -> bool:
+    parent = cube.footing.parent(row)
+    rows = (row, parent) if parent is not None and cube.is_plain_total(parent) else (row,)
+    is_income = cube.has_class(cube.table.labels[row], "income")
+    return not is_income and any(cube.is_cost(each, index) for each in rows for index in cube.measures[:1])
+
+
+def _is_charge(term: Term, names: Names) -> bool:
+    """Whether a term is an overdue bucket, or a line among the costs whatever it is called."""
+    for link in term.of_kind("row", "band") if not term.of_kind("metric") else ():
+        cube, at = names.cubes[link.table or 0], min(link.members)
+        if at in cube.buckets if link.kind == "band" else _is_under_costs(cube, at):
+            return True
+    return False
 
 
 def direction_of(measure: Expression, ranking: Ranking, names: Names) -> int:
@@ -23,7 +40,9 @@ def direction_of(measure: Expression, ranking: Ranking, names: Names) -> int:
         link.kind == "metric" and "churn" not in words for link in first.links
     )
     is_profit = words & {"profit", "ebit", "ebitda", "earning", "before", "after"}
-    is_cost = (is_cost or bool(words & vocabulary.of_class("unwanted"))) and not is_profit
+    is_cost = (
+        is_cost or bool(words & vocabulary.of_class("unwanted")) or _is_charge(first, names)
+    ) and not is_profit
     is_two_sided = words & vocabulary.of_class("two_sided") or words >= {"interest", "rate"}
     if is_two_sided and not (is_cost or words & (vocabulary.of_class("income") | {"credit", "deposit"})):
         raise Ambiguous(_WHICH_WAY)

@@ -169,6 +169,9 @@ class Relations:
                     "It is not clear whether more or less is an improvement here. Say 'rise' or 'fall'."
                 )
             roles = roles - {"improve"} | {"rise"}
+        at = sentence.find("share_of")
+        if at is not None and not has_words(sentence.items[:at]):  # "the change as a percentage of sales"
+            sentence.items[at] = replace(sentence.items[at], role="percent")
         wants_rate = self._takes_change_percent(sentence) or self.as_rate
         is_rate = "growth" in roles or (
             not roles & {"change", "rise", "fall", "grow", "difference", "variance"} and bool(roles)
@@ -260,6 +263,12 @@ class Relations:
             ]
             ratio = phrases.expression(items)
             if isinstance(ratio, Arithmetic) and ratio.op == "/":
+                # In "Ben's % = billable hours / total hours", both sides are Ben's.
+                is_head = has_words(after) and not any(i.role in ("divide", "over") for i in before)
+                owners = [link for link in links_of(before, self.names) if link.kind == "value" and is_head]
+                if owners and has_words(split(after, "divide", "over")[0]):
+                    whole = map_terms(ratio.right, lambda term: merged(term, Term(tuple(owners))))
+                    return self._divided(ratio.left, whole)
                 return self._divided(ratio.left, ratio.right)
         is_vague = {stem_of(i) for i in before if i.role in ("word", "link")} <= {
             "value",

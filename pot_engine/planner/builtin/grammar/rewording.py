@@ -217,6 +217,7 @@ def _frequency(sentence: Sentence, names: Names) -> None:
     if any(cube.itemised for cube in names.cubes.values()):
         return
     asks_times = items and items[0].text.lower() in ("often", "how many times") and sentence.role(1) in WEAK
+    asks_times = asks_times and not sentence.has("than", "higher", "versus", "divide", *OPERATORS)
     if asks_times and {link.kind for link in links_of(items[1:], names)} <= {"value", "field"}:
         items[:1] = [Item("count", ()), rows]  # "how often did Acorn order"
     for at, item in enumerate(items[1:], 1):
