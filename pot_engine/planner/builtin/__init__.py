@@ -10,6 +10,7 @@
 | `checks` | the question and the program | a refusal, if the one does not fit the other |
 
 `calculators` take the questions that are one known calculation, such as a loan's payment.
+`reports` rewords a refused question about a table that was cut out of a report.
 Any stage refuses by raising one of the exceptions in `refusals`.
 """
 

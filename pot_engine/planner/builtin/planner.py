@@ -29,6 +29,7 @@ from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item, readings, tag
 from pot_engine.planner.builtin.links.wordings import wordings
 from pot_engine.planner.builtin.refusals import Ambiguous, Misfit, Unclear, WhichColumn, quoted
+from pot_engine.planner.builtin.reports import last_wordings
 from pot_engine.planner.builtin.suggestions import nearby_questions
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.data import Table
@@ -59,7 +60,9 @@ class BuiltinPlanner:
                 plan := translation.applied_to(self._plan(translation.rest, [translation.ledger]))
             ):
                 return plan
-            return self._plan_across(tokens, cubes) if len(cubes) > 1 else self._plan(tokens, cubes)
+            if len(cubes) == 1:
+                return self._plan_alone(question, tokens, cubes[0])
+            return self._plan_across(tokens, cubes) if cubes else self._plan(tokens, cubes)
         except Ambiguous as problem:
             return Refusal(str(problem))
         except Unclear as problem:
@@ -71,6 +74,19 @@ class BuiltinPlanner:
                 self._plan(self._vocabulary.tokens(example), [cube])
                 return f" A question that works: '{example}'."
         return ""
+
+    def _plan_alone(self, question: str, tokens: list[Token], cube: Cube) -> Plan:
+        """With no other table to mean, a question may describe this one in words that it lacks."""
+        try:
+            return self._plan(tokens, [cube])
+        except Misfit:
+            raise
+        except Unclear:
+            for worded, notes in last_wordings(question, cube):
+                with suppress(Unclear):
+                    plan = self._plan(worded, [cube])
+                    return replace(plan, notes=(*plan.notes, *notes))
+            raise
 
     def _plan_across(self, tokens: list[Token], cubes: list[Cube]) -> Plan:
         """One table must answer alone, or else all of them together."""

@@ -1,0 +1,196 @@
+"""The phrase by which a question names a table that does not name itself.
+
+Cut from a report, a table loses the sentence that said what it is. If nothing in it says so either, the one
+phrase that stands where the measure or the whole would stand can only mean the table. A phrase that could be
+a missing row, or that narrows a row, is never read so.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from pot_engine.planner.builtin.lexicon.tokens import Token
+from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
+from pot_engine.planner.builtin.links.matching import typed
+from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.links.tagging import tag
+from pot_engine.planner.builtin.links.wordings import Wording
+from pot_engine.planner.builtin.reports.shapes import Shape, listed
+
+_JOINTS = frozenset(("of", "for", "under"))
+_ARTICLES = frozenset(("the", "our", "its", "company", "companys", "companies"))
+# Operators elsewhere, these words and pairs are part of a noun phrase.
+_ADJECTIVES = frozenset(("annual", "aggregate", "time", "based", "total"))
+_PAIRS = ("future minimum", "minimum lease", "minimum rental", "share based", "doubtful accounts")
+_VERBS = frozenset(("due", "paid", "matured", "maturing", "mature", "do"))
+_OVER_ALL = frozenset(("most", "least", "average", "median", "sum"))
+_EXCLUDING = frozenset(("not", "minus", "net_of", "before", "if", "including", "per", "plus"))
+_SHARES = frozenset(("percent", "percentage", "%", "portion", "proportion", "share", "fraction", "much"))
+_MOMENTS = frozenset(("beginning", "opening", "start", "starting", "end", "ending", "closing"))
+
+
+def read_company(tokens: list[Token], names: Names) -> Wording | None:
+    """ "Net revenue of Larkspur Inc" is the row Net revenue, where the table is of no one else."""
+    (cube,) = names.cubes.values()
+    shape, suffixes = cube.once(Shape), listed("company_suffixes")
+    ends = [at for at, token in enumerate(tokens) if token.word in suffixes]
+    if len(ends) != 1 or not (shape.is_untitled and shape.has_bare_columns) or shape.lists_companies:
+        return None
+    roles = _roles(tokens, names)
+    start = last = ends[0] - (ends[0] > 0 and tokens[ends[0] - 1].word == ",")
+    known = names.label_words | listed("measures", "balances", "derived")
+    while start > 0 and roles[start - 1] == "word" and tokens[start - 1].stem not in known:
+        start -= 1
+    stop = ends[0] + 1
+    stop += 2 * ([token.stem for token in tokens[stop : stop + 2]] == ["and", "subsidiary"])
+    lead = start - (start > 0 and tokens[start - 1].word in ("for", "of", "at"))
+    rest = [*tokens[: start if stop < len(tokens) and roles[stop] == "word" else lead], *tokens[stop:]]
+    said = {token.stem for token in rest}
+    # Without a row that is a figure, the company may be a customer that the table lacks.
+    figures = said & (listed("measures", "balances") | names.vocabulary.figure_words)
+    has_row = any(n.link.kind == "row" and n.needed <= said for word in figures for n in names.labels(word))
+    is_party = start > 0 and roles[start - 1] in ("from", "to", "with", "by", "versus", "and", "or", "than")
+    if start == last or is_party or not has_row or _EXCLUDING.intersection(roles[:start]):
+        return None
+    return rest, [f"The table names no company, so it is taken to be that of '{typed(tokens[start:stop])}'."]
+
+
+def read_subject(tokens: list[Token], names: Names) -> Wording | None:
+    """The question with the table's own word in place of the phrase that can only mean the table."""
+    (cube,) = names.cubes.values()
+    shape = cube.once(Shape)
+    if not shape.unnamed:
+        return None
+    roles = _roles(tokens, names)
+    phrases = list(_phrases(tokens, roles, names))
+    if len(phrases) != 1 or _EXCLUDING.intersection(roles[: phrases[0].start]):
+        return None
+    start, stop = phrases[0].start, phrases[0].stop
+    before = [token.word for token in tokens[:start] if token.word not in _ARTICLES]
+    phrase, rest = tokens[start:stop], [*tokens[:start], *tokens[stop:]]
+    if shape.unnamed == "roll-forward":
+        own = _as_balance(phrase, rest, shape)
+    else:
+        own = _as_whole(phrase, before, rest, shape, names)
+    if own is None:
+        return None
+    worded = [*tokens[:start], *names.vocabulary.tokens(own), *tokens[stop:]]
+    return worded, [f"The table has no title, so it is taken to show '{typed(phrase)}'."]
+
+
+def _roles(tokens: Sequence[Token], names: Names) -> list[str]:
+    """Each token's role. The dash in "2018 - 2020" is no minus."""
+    own = [replace(token) for token in tokens]  # a word said twice is one shared object
+    roles = {id(token): item.role for item in tag(own, names.vocabulary, set()) for token in item.tokens}
+    return [
+        "to" if token.word == "-" and own[at - 1].kind == "period" else roles.get(id(token), "filler")
+        for at, token in enumerate(own)
+    ]
+
+
+def _runs(tokens: Sequence[Token], roles: Sequence[str]) -> Iterator[range]:
+    """Each unbroken run of nouns and adjectives."""
+    words = [token.word for token in tokens]
+    paired = {at + n for at, pair in enumerate(pairwise(words)) if " ".join(pair) in _PAIRS for n in (0, 1)}
+    start = 0
+    for at, word in enumerate([*words, ""]):
+        if not word or word in _VERBS or not (roles[at] == "word" or word in _ADJECTIVES or at in paired):
+            if at > start:
+                yield range(start, at)
+            start = at + 1
+
+
+def _phrases(tokens: Sequence[Token], roles: Sequence[str], names: Names) -> Iterator[range]:
+    """The noun phrases that end in a measure and that the table lacks, such as "maturities of debt"."""
+    nouns = listed("measures", "balances")
+    found: list[range] = []
+    for run in _runs(tokens, roles):
+        stop = max((at + 1 for at in run if tokens[at].stem in nouns), default=0)
+        stop += 0 < stop < run.stop and tokens[stop].word == "outstanding"
+        if stop < run.stop and not all(
+            token.word in ("expected", *_ADJECTIVES) for token in tokens[stop : run.stop]
+        ):
+            continue
+        if not stop or _names_a_part(tokens[run.start : stop], names):
+            continue
+        joint = (
+            [t.word for t in tokens[found[-1].stop : run.start] if t.word not in _ARTICLES] if found else []
+        )
+        is_joined = len(joint) == 1 and joint[0] in _JOINTS
+        found.append(range(found.pop().start if is_joined else run.start, stop))
+    vague = names.vocabulary.of_class("measure") | {"total", ""}
+    for run in found:
+        words = {name_stem(token) for token in tokens[run.start : run.stop]}
+        if words - vague - names.label_words or words == {"account", "balance"}:
+            yield run
+
+
+def _names_a_part(phrase: Sequence[Token], names: Names) -> bool:
+    """Whether the words are those of a row or column, or put a word of their own beside one."""
+    (cube,) = names.cubes.values()
+    shape = cube.once(Shape)
+    words = {name_stem(token) for token in phrase} - {"total", "amount", ""}
+    is_balance = shape.unnamed == "roll-forward" and "balance" in words
+    for name in (name for word in words for name in names.labels(word)):
+        ends = {0, len(cube.table) - 1} if is_balance else {cube.grand_total}
+        if name.link.kind == "row" and name.link.members <= ends:
+            continue
+        is_other = name.needed == {"other"} and phrase[0].word == "total"
+        if (name.needed <= words and shape.says(name.link.text) and not is_other) or words <= name.stems:
+            return True
+    return False
+
+
+def _is_derived(phrase: Sequence[Token]) -> bool:
+    return any(token.stem in listed("derived") for token in phrase)
+
+
+def _as_balance(phrase: Sequence[Token], rest: Sequence[Token], shape: Shape) -> str | None:
+    """In a roll-forward, only what stands at a date is the table. Any other noun may be a movement."""
+    heads = [
+        t.stem
+        for t, after in zip(phrase, [*phrase[1:], None], strict=True)
+        if not after or after.word in _JOINTS
+    ]
+    said = {token.stem for token in rest}
+    names_movement = any(frozenset() < shape.says(label) <= said for label in shape.labels[1:-1])
+    if _is_derived(phrase) or names_movement or not set(heads) <= listed("balances") | {"amount", "value"}:
+        return None
+    moments = [token.word for token in phrase if token.word in _MOMENTS]
+    is_placed = moments or any(token.word in _MOMENTS for token in rest)
+    if is_placed or len(shape.cube.time.column_periods) < 2:
+        return " ".join([*moments, "balance"])
+    return shape.labels[-1]
+
+
+def _as_whole(
+    phrase: Sequence[Token], before: list[str], rest: Sequence[Token], shape: Shape, names: Names
+) -> str | None:
+    """In a series or a breakdown: "total" where the phrase is the whole, "amount" where it is the measure."""
+    if _is_derived(phrase):
+        return None
+    is_total = phrase[0].word in ("total", "aggregate")
+    is_base = before[-1:] == ["of"] and not _SHARES.isdisjoint(before[-2:-1])
+    if shape.unnamed == "series":
+        is_dated = any(token.kind == "period" for token in rest)
+        if is_base or is_total:
+            return "total amount" if is_dated and not is_base else "total"
+        return "amount" if is_dated or _OVER_ALL.intersection(_roles(rest, names)) else None
+    said = {token.stem for token in rest} - listed("blank")
+    has_row = any(name.link.kind == "row" for word in said for name in names.labels(word))
+    words = {name_stem(token) for token in phrase} - {"total", ""}
+    if words & listed("places") or (shape.lists_figures and words & listed("subsets")):
+        return None  # it may be only some of the rows
+    if is_base and has_row:
+        return "total"
+    # "Total travel costs" may be a row that the table lacks.
+    nouns = listed("measures", "balances")
+    is_sibling = shape.lists_figures or any(words & nouns & shape.says(label) for label in shape.labels)
+    if is_sibling or not words <= nouns | listed("wholes"):
+        return None
+    picks_row = "which" in before and not names.vocabulary.of_class("kind").isdisjoint(said)
+    if has_row or picks_row:
+        return "total amount" if is_total and "and" in said else "amount"
+    return "total" if is_total else None
