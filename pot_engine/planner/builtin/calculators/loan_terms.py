@@ -32,6 +32,7 @@ _LABELS = {
     "balloon": r"^(?:final )?balloon\b",
     "payment": r"^(?:(?:monthly|quarterly|annual|level|loan|scheduled) )*(?:(?:re)?payment|instal+ment|emi)"
     r"(?: amount)?\s*(?:$|[(:])",
+    "fee": r"^(?:arrangement|origination|establishment|up.?front|processing) fee(?![^:]*(?:limit|facility))",
     "total interest": r"^total interest\b",
 }
 _NOT_LEVEL = re.compile(

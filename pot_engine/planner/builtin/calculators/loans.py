@@ -6,7 +6,9 @@ import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from pot_engine.planner.builtin.calculators.loan_facts import stated_fact
 from pot_engine.planner.builtin.calculators.loan_terms import LoanTerms, find_terms
+from pot_engine.planner.builtin.calculators.schedule_tables import find_schedule
 from pot_engine.planner.builtin.calculators.wording import says, without, words_of
 from pot_engine.planner.builtin.code.program import Code, Program, call, infix
 from pot_engine.planner.builtin.grammar.display import read_display
@@ -22,7 +24,22 @@ _PAYMENT = frozenset(("payment", "repayment", "instalment", "installment", "emi"
 _BALANCE = frozenset(("outstanding", "balance", "remaining", "left", "owed", "owe", "owing"))
 _LOAN = frozenset(("loan", "mortgage", "borrow", "borrowed", "repayment", "instalment", "emi", "service"))
 _PAYING = frozenset(("repaid", "repay", "pay", "paying", "service", "repayable", "payable"))
-_WORDS = _PAYING | {"lender", "week", "weekly", "fortnightly", "fortnight", "due", "component", "element"}
+_WORDS = _PAYING | {
+    "refinance",
+    "refinanced",
+    "extend",
+    "extended",
+    "stretch",
+    "new",
+    "lender",
+    "week",
+    "weekly",
+    "fortnightly",
+    "fortnight",
+    "due",
+    "component",
+    "element",
+}
 _EVERY = {
     "(?:per|each|every) month": 12,
     "(?:per|each|every) quarter": 4,
@@ -33,12 +50,14 @@ _MOVES = {"rise": 1, "higher": 1, "plus": 1, "fall": -1, "lower": -1, "minus": -
 _PERCENTAGES = ("rate", "base rate", "margin", "loan to value")
 _COMPOUNDING = re.compile(r"compound(?:ed|ing|s):? ([\w-]+ly)", re.I)
 _RATE = r"interest rate|rate of interest|(?<=at )(?:annual |yearly )?interest|(?<=at N )(?:annual )?interest"
-_OF_A_LOAN = r"pay (?:bank|lender)|total interest"
+_OF_A_LOAN = r"pay (?:bank|lender)|total (?:interest|repayable)"
+_EXTRA_COST = r"(?:extra|additional) (?:monthly cost|cost (?:per|a|each) month)"
+_LARGEST_MOVE = Decimal("0.03")
 # These restate what the calculation does anyway.
 _IDLE = (
     r"(?:excluding|before|ignoring|without|ex) fee|from (?:day N|start|outset)"
-    r"|(?:with |on |keeping )?same (?:amount|principal|term|rate|loan)"
-    r"(?: and (?:same )?(?:amount|principal|term|rate))?"
+    r"|(?:with |on |keeping )?(?:the )?same (?:amount|principal|term|rate|loan)"
+    r"(?: and (?:the )?(?:same )?(?:amount|principal|term|rate))?"
 )
 _ROLES = (
     *(
@@ -75,21 +94,28 @@ class _Stretch:
 
 def plan_loan(items: list[Item], names: Names, program: Program) -> Code | None:
     """None if this is no question about a loan's payments, or if the sheet states the answer."""
+    found = (find_terms(cube, words_of(items)) for cube in names.cubes.values())
+    loans = [terms for terms in found if terms]
+    if len(loans) == 1 and (fact := stated_fact(items, loans[0], program)):
+        return fact
     items = _without_moves(without(items, _IDLE))
     words = words_of(items)
     asks_interest = "interest" in words_of(without(items, _RATE))
-    if not (words & (_PAYMENT | _BALANCE | _PAYING) or asks_interest):
+    if not (words & (_PAYMENT | _BALANCE | _PAYING) or asks_interest or says(items, _EXTRA_COST)):
         return None
-    loans = [terms for cube in names.cubes.values() if (terms := find_terms(cube, words))]
     if (len(loans) != 1 and names.cubes) or words & {"frequency", "date"}:
         return None
     terms = loans[0] if loans else LoanTerms({})
-    if (not loans or terms.is_aside) and not words & (_LOAN | _PAYMENT) and not says(items, _OF_A_LOAN):
+    is_of_loan = words & (_LOAN | _PAYMENT) or says(items, _OF_A_LOAN) or (loans and asks_interest)
+    is_all_loan = loans and (not terms.is_aside or any(c.once(find_schedule) for c in names.cubes.values()))
+    if not is_of_loan and not is_all_loan:
         return None
     sentence = Sentence(item for item in items if not words_of([item]) <= terms.name - _LOAN - _PAYMENT)
-    shift = _take_shift(sentence)
+    shift = _take_shift(sentence, program)
     display = read_display(sentence)
+    is_extra_cost = says(sentence.items, _EXTRA_COST)
     direction = _take_comparison(sentence)
+    sentence.items = without(sentence.items, "cost") if is_extra_cost else sentence.items
     require_known(sentence.items, names, "loan", _ROLES, _WORDS | _own_words(terms, names))
     given, stretch = _read_numbers(sentence)
     is_stated = not stretch and ("total interest" if asks_interest else "payment") in terms.inputs
@@ -130,13 +156,19 @@ def _without_moves(items: list[Item]) -> list[Item]:
     return [item for item, after in pairs if not (item.role in ("rise", "fall", "change") and after == "to")]
 
 
-def _take_shift(sentence: Sentence) -> Amount | None:
-    """ "Up 50 bps" or "1 point lower". A move "by 1%" could be a point or a hundredth, and is left unread."""
+def _take_shift(sentence: Sentence, program: Program) -> Amount | None:
+    """ "Up 50 bps" or "1 point lower". "Up 1%" is a point too, but "up 10%" could be a tenth."""
     for at, item in enumerate(sentence.items):
-        in_points = sentence.role(at + 1) == "points"
-        if not item.amount or not (in_points or re.search(r"bp|basis", item.text, re.I)):
-            continue
+        in_points = bool(says(sentence.items[at + 1 : at + 2], "(?:percentage |% )?(?:point|pts?)|ppt?"))
         before, after = at - 1 - (sentence.role(at - 1) == "by"), at + 1 + in_points
+        if not item.amount:
+            continue
+        if not in_points and not re.search(r"bp|basis", item.text, re.I):
+            is_moved = {sentence.role(before), sentence.role(after)} & {"rise", "fall", "higher", "lower"}
+            is_small = item.amount.percent and item.amount.value <= _LARGEST_MOVE
+            if not (is_small and is_moved and says(sentence.items[max(before - 2, 0) : at], "rate")):
+                continue
+            program.note(f"A move of {item.text} in the rate is taken as percentage points.")
         start, end = (before, after) if sentence.role(before) in _MOVES else (at, after + 1)
         sign = _MOVES.get(sentence.role(before)) or _MOVES.get(sentence.role(after))
         if not sign:
@@ -154,7 +186,7 @@ def _take_comparison(sentence: Sentence) -> int:
     for at, item in enumerate(sentence.items[:end]):
         word = item.tokens[0].stem
         is_extra = word in ("extra", "additional") and says(
-            sentence.items[at + 1 : at + 2], "interest|per|cost"
+            sentence.items[at + 1 : at + 2], "interest|per|cost|monthly"
         )
         if item.role in ("higher", "rise", "change") or is_extra:
             sentence.cut(at, at + 1)
@@ -330,7 +362,7 @@ class _Loan:
         is_lifelong = bool(self.words & {"life", "lifetime"}) or (asks_interest and "term" in self.words)
         is_total = is_lifelong or self.sentence.has("sum", "all") or "total" in self.words
         is_once = not self.sentence.has("per", "each", "every", "month", "year", *_FREQUENCIES)
-        is_total = is_total or bool(is_once and says(self.sentence.items, "much interest .*pay"))
+        is_total = is_total or bool(is_once and says(self.sentence.items, "much interest(?: .*)? (?:pay|if)"))
         if not is_total and not asks_interest and "service" not in self.words:
             is_regular = self.sentence.has("month", "quarter", *_FREQUENCIES) or says(
                 self.sentence.items, "|".join(_EVERY)
@@ -393,7 +425,14 @@ def _read_numbers(sentence: Sentence) -> tuple[dict[str, Amount], _Stretch | Non
         name = {"year": "years", "month": "months"}.get(sentence.role(at + 1), "")
         name = "rate" if amount.percent else name or ("principal" if amount.full >= 500 else "")
         is_monthly_rate = amount.percent and "month" in (sentence.role(at + 1), sentence.role(at + 2))
-        if not name or name in given or is_monthly_rate or sentence.role(at - 1) in ("after", "first"):
+        is_limit = name in ("principal", "rate") and sentence.role(at - 1) == "over"
+        if (
+            not name
+            or name in given
+            or is_monthly_rate
+            or is_limit
+            or sentence.role(at - 1) in ("after", "first")
+        ):
             raise Unclear(f"It is not clear which of the loan's terms '{item.text}' is.")
         given[name] = Amount(amount.full, 0, amount.currency, amount.percent)
     if len(stretches) > 1:

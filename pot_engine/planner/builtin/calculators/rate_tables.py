@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from pot_engine.planner.builtin.code.program import Code, Program, literal
+from pot_engine.planner.builtin.code.program import Code, Program, infix, literal
 from pot_engine.planner.builtin.lexicon.tokens import Token, currency_of, tokenize
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, either
 from pot_engine.planner.builtin.tables.cube import Cube
@@ -24,12 +24,13 @@ _KINDS = {
 }
 # Where a table has only one of these, it serves for the other.
 _ALIKE = {"closing": "spot", "spot": "closing"}
-_RATE_WORDS = frozenset(
+RATE_WORDS = frozenset(
     """at using use the a an of for on in as s rate exchange fx closing close end yearend month monthly period
     spot average opening budget plan latest current
     today table sheet these those listed given shown""".split()  # noqa: SIM905
 )
 _NAMED = {"us dollar": "USD", "u.s. dollar": "USD", "euro": "EUR", "sterling": "GBP"}
+_NAMES = {"peso": "MXN", "rand": "ZAR", "baht": "THB", "ringgit": "MYR", "real": "BRL", "won": "KRW"}
 _DIRECTIONS = (
     (r"\b([A-Z]{3}) (?:per|for 1)\b", True),
     (r"\b(?:per|for|to) (?:1|one) ([A-Z]{3})\b|\bper ([A-Z]{3})\b", False),
@@ -71,6 +72,21 @@ class RateTable:
             "Add a title such as 'USD per 1 unit of currency'."
         )
 
+    def between(
+        self, source: str, target: str, said: Sequence[Token], program: Program
+    ) -> tuple[Code, str, str]:
+        """So much of `target` for 1 of `source`, and the code of each. No target means the table's base."""
+        base, is_direct = self.quotation()
+        source, target = (resolve(each, [base, *self.codes]) for each in (source, target or base))
+        above, below = (
+            None if same_dimension(each, base) else self.rate(self.code_of(each), said, program)
+            for each in ((source, target) if is_direct else (target, source))
+        )
+        if above is None and below is None:
+            raise Unclear(f"Name the currency to convert to, as in 'in {self.codes[0]}'.")
+        rate = above or Code("1", "1")
+        return infix("/", rate, below) if below else rate, source, target
+
     def rate(self, code: str, said: Sequence[Token], program: Program) -> Code:
         """The rate for one currency, of the kind and date that `said` names."""
         cube = self.cube
@@ -78,9 +94,7 @@ class RateTable:
         if len(periods) > 1:
             raise Unclear("Name one date for the rate.")
         period = periods[0] if periods else None
-        column = self._column(
-            self.columns.get(code) or [cube.columns[i] for i in cube.measures], said, period
-        )
+        column = self.column(self.columns.get(code) or [cube.columns[i] for i in cube.measures], said, period)
         if self.field:
             field, value = self.field, self.field.values[self.rows[code]]
         else:
@@ -91,7 +105,7 @@ class RateTable:
         text = f"{cube.variable}.where({field.name!r}, '==', {literal(value)}).only()[{column.name!r}]"
         return program.keep(Code(f"with_unit({text}, '')", f"{value} {column.name}"))
 
-    def _column(self, columns: list[Column], said: Sequence[Token], period: Period | None) -> Column:
+    def column(self, columns: list[Column], said: Sequence[Token], period: Period | None) -> Column:
         cube, text = self.cube, " ".join(token.word for token in said)
         about = " ".join([*cube.titles, *(note.text for note in cube.table.notes)])
         for kind in (kind for kind, pattern in _KINDS.items() if re.search(pattern, text)):
@@ -102,9 +116,7 @@ class RateTable:
             columns = next(filter(None, named), columns if is_titled and not is_other else [])
             if not columns:
                 raise Ambiguous(f"The table has no {kind} rate. Name one of its columns.")
-        own = {
-            token.stem for token in said if token.word not in _RATE_WORDS and not token.period
-        } - _RATE_WORDS
+        own = {token.stem for token in said if token.word not in RATE_WORDS and not token.period} - RATE_WORDS
         own -= {"year"} if "year end" in text else set()
         columns = [column for column in columns if own <= cube.words(f"{column.name} {about}")]
         columns = [column for column in columns if own & cube.words(column.name)] or columns
@@ -153,6 +165,10 @@ def quotation(text: str) -> tuple[str, bool] | None:
         if (found := re.search(pattern, text)) and (code := found[found.lastindex or 0]) in ISO_CURRENCIES:
             return code, is_direct
     return None
+
+
+def currency_named(token: Token) -> str:
+    return currency_of(token) or _NAMES.get(token.stem, "")
 
 
 def resolve(symbol: str, codes: Sequence[str]) -> str:

@@ -1,202 +1,301 @@
-"""A loan's schedule, read by payment: the balance after one, their interest, or how many are left."""
+"""A loan's schedule, read by payment.
+
+A question is one figure, such as the interest, and one run of payments. Any word that is left over gives
+it up to the grammar.
+"""
 
 from __future__ import annotations
 
-import calendar
 import re
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import replace
 from datetime import date
-from decimal import Decimal
-from itertools import pairwise
 
-from pot_engine.planner.builtin.calculators.wording import says, text_of, without
-from pot_engine.planner.builtin.code.program import Code, Program, literal
+from pot_engine.planner.builtin.calculators.schedule_tables import (
+    Run,
+    Schedule,
+    days_of,
+    find_schedule,
+    years_on,
+)
+from pot_engine.planner.builtin.code.program import Code, Program, call, infix
+from pot_engine.planner.builtin.lexicon.tokens import Amount
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Misfit
-from pot_engine.planner.builtin.tables.cube import Cube
-from pot_engine.runtime.data import Column
 
-_PAYMENT = r"(?:monthly |quarterly )?(?:payment|repayment|instal+ment)"
-_IDLE = (
-    r"whats?|how much|is|was|are|do|doe|did|loan|mortgage|right|straight|immediately|made|portion|part"
-    r"|component|element|total|amount|on|of|in|for|at|with|over|have|has|#|no|number(?! of)|,"
+# Each phrase, and the one word that stands for it.
+_PLAINER = (
+    (r"repayment|instal+ment|emi|pmt", "payment"),
+    (r"principle|capital", "principal"),
+    (
+        r"(?:early payment|prepayment|early settlement|break|exit) (?:fee|penalty|charge|cost)|penalty",
+        "penalty",
+    ),
+    (r"(?:pay|paid) (?:it |loan )?off|payoff|settle|settlement|redeem|redemption", "payoff"),
+    (r"(?<=payment )(?:#|no|number)(?= N)", ""),
+    (r"how many|number of|no of|count of|# of", "count"),
+    (r"(?:what|which) (?:date|day)|date", "when"),
+    (r"remaining|remain|to go|still|future|yet to", "left"),
+    (r"owe|owed|owing|outstanding", "balance"),
+    (r"beginning|starting", "opening"),
+    (r"percent|percentage|share|proportion", "%"),
+    (r"debt service", "payment"),
+    (r"non current|long term|due after (?:more than )?(?:N year|1 year)", "noncurrent"),
+    (r"(?:whole |full |entire )?(?:life|lifetime|term)(?! loan)", "life"),
+    (r"(?<!by )(?:year )?end of|(?<!by )year end|as (?:at|of)", "at"),
+    (r"by (?:the |year )?end(?: of)?|through|thru|up to|until|till|up until", "by"),
 )
-_BALANCE = r"(?:(?:closing|end|outstanding|remaining|principal|balance|owe|owed|owing|left) )+"
-_FIGURE = r"(?:pay |paid |repay )?(interest|principal|capital)(?: (?:paid|repaid|pay|repay|charged))?"
-_HEADINGS = {
-    "interest": r"^interest\b(?! rate)",
-    "principal": r"^(?:principal|capital)\b(?! balance| outstanding)",
-    "balance": r"^(?!.*(?:open|begin|start|b/f)).*(?:balance|outstanding)",
-}
-
-
-@dataclass(frozen=True)
-class _Schedule:
-    """`rows` are those of the payments, in turn. `number` and `day` are the columns that tell them apart."""
-
-    cube: Cube
-    figures: dict[str, Column]
-    rows: list[int]
-    number: Column | None
-    day: Column | None
-
-    @property
-    def days(self) -> list[date]:
-        return [v for row in self.rows if self.day and isinstance(v := self.day.values[row], date)]
-
-    def step(self, noun: str) -> int:
-        """How many payments there are in a year, in a month or in a payment. It is 0 if unknown."""
-        gaps = {round((later - earlier).days / 30.4) for earlier, later in pairwise(self.days)}
-        gaps = gaps or {
-            n for word, n in (("month", 1), ("year", 12)) if self.number and word in self.number.name.lower()
-        }
-        months = {"year": 12, "month": 1}.get(noun)
-        if months is None:
-            return 0 if self.number and re.search("year", self.number.name, re.I) else 1
-        return months // min(gaps) if len(gaps) == 1 and min(gaps) in (1, 3, 6, 12) else 0
-
-    def view(self, first: int, last: int) -> str:
-        key = self.day or self.number  # numbers that are held as text do not sort
-        assert key is not None
-        if last > len(self.rows):
-            raise Misfit(f"The schedule has only {len(self.rows)} payments. Ask about an earlier one.")
-        start, end = (key.values[self.rows[at - 1]] for at in (first, last))
-        test = f"'==', {literal(end)}" if first == last else f"'between', ({literal(start)}, {literal(end)})"
-        return f"{self.cube.variable}.where({key.name!r}, {test})"
+_IDLE = frozenset(
+    """what whats how much is was are were do doe did will be been we our the a loan mortgage debt term right
+    straight immediately just portion part component element amount on of in for with over have has had ,
+    there calendar it that get go""".split()  # noqa: SIM905
+)
+_PAYING = frozenset(
+    ("pay", "paid", "repay", "repaid", "made", "make", "due", "payable", "total", "all", "to")
+)
+_UNIT = r"(payment|month|year)"
+_WHEN = (
+    rf"(?:(?P<how>after|before|by|at|end) )?(?:(?P<range>{_UNIT} N (?:to|-|by) (?:{_UNIT} )?N)"
+    rf"|(?P<many>(?:first |final |(?<=after ))N (?:monthly )?{_UNIT}(?: payment)?)"
+    rf"|(?P<one>(?:Nth|first|final) (?:monthly )?{_UNIT}|last payment|{_UNIT} N)"
+    r"|(?P<twelve>year (?:to|ended|ending|end) D)|(?P<dated>D(?: payment(?! left)| N)?))"
+)
+_PENALTY = re.compile(r"(?:early \w+|prepayment|break|exit) (?:fee|penalty|charge)", re.I)
 
 
 def plan_schedule(items: list[Item], names: Names, program: Program) -> Code | None:
-    """None unless the one table is a schedule, and the question is one of these few."""
+    """None unless the one table is a schedule, and every word of the question is accounted for."""
     cubes = list(names.cubes.values())
-    if len(cubes) != 1 or (schedule := cubes[0].once(_find_schedule)) is None:
+    if len(cubes) != 1 or (schedule := cubes[0].once(find_schedule)) is None:
         return None
-    if schedule.day and re.fullmatch(
-        r"(?:when|what date) .*(?:paid|pay) off|(?:when .*)?payoff date", text_of(items)
-    ):
-        return _paid_off(schedule, without(items, f"{_IDLE}|when|what date|paid|pay|off|payoff|date|fully"))
-    if says(items, f"total .*{_PAYMENT}$") and not says(items, "first|N"):
+    return _Question(schedule, items, program).answer()
+
+
+class _Question:
+    """In `text`, an amount is `N` or `Nth` and a time is `D`."""
+
+    def __init__(self, schedule: Schedule, items: list[Item], program: Program) -> None:
+        self.schedule, self.program = schedule, program
+        self.amounts: list[Amount] = []
+        self.times: list[tuple[date, date] | None] = []
+        text = " ".join(map(self._spelled, items))
+        if "N / N / N" in text and len(self.amounts) == 3:
+            text = text.replace("N / N / N", "D")
+            self.amounts, self.times = [], [*self.times, self._payment_day()]
+        if [amount.value for amount in self.amounts] in ([1], [12]):
+            text, count = re.subn(r"(?:due )?within N (?:year|month)", "current", text)
+            self.amounts = [] if count else self.amounts
+        for phrase, word in _PLAINER:
+            text = re.sub(rf"(?<!\S)(?:{phrase})(?!\S)", word, text)
+        self.text = " ".join(word for word in text.split() if word not in _IDLE).replace("at at", "at")
+
+    def _spelled(self, item: Item) -> str:
+        if item.role == "number" and item.amount:
+            self.amounts.append(item.amount)
+            return "Nth" if item.amount.ordinal else "N"
+        if item.role == "date" and (period := item.tokens[0].period):
+            self.times.append(days_of(period))
+            return "D"
+        # "Loan repaid" is read as "repayment" elsewhere, but here it may be the principal alone.
+        return " ".join("repaid" if "repaid" in token.text.lower() else token.stem for token in item.tokens)
+
+    def _payment_day(self) -> tuple[date, date] | None:
+        """Of the two days that 9/1/25 can be, the one that has a payment."""
+        a, b, year = (int(amount.value) for amount in self.amounts)
+        days = set()
+        for month, day in ((a, b), (b, a)):
+            with suppress(ValueError):
+                days.add(date(2000 + year % 100, month, day))
+        days &= set(self.schedule.days)
+        return (min(days), min(days)) if len(days) == 1 else None
+
+    def answer(self) -> Code | None:
+        if code := self._threshold() or self._yearly():
+            return code
+        found = re.search(rf"(?<!\S){_WHEN}(?!\S)", self.text)
+        rest = self.text.replace(found[0], "", 1) if found else self.text
+        words = set(rest.split())
+        if words & {"N", "Nth", "D"}:
+            return None
+        if not found:
+            return self._whole(words)
+        words |= {"payment"} if "payment" in found[0] and not words - _PAYING - {"when"} else set()
+        run = self._run(found)
+        if run is None:
+            return None
+        how = found["how"] or ("after" if "left" in words and found["dated"] else "")
+        return self._standing(words, how, run) or self._flow(words, how, run)
+
+    def _run(self, found: re.Match[str]) -> Run | None:
+        schedule, phrase = self.schedule, found[0]
+        if found["twelve"] or found["dated"]:
+            if not schedule.day or not self.times[0] or any(each.value != 1 for each in self.amounts):
+                return None
+            start, end = self.times[0]
+            start = years_on(end, -1) + date.resolution if found["twelve"] else start
+            return schedule.between(start, end)
+        noun = re.findall(_UNIT, phrase)[0]
+        counts = [int(amount.value) for amount in self.amounts] or [1]
+        step, is_final = schedule.step(noun), bool(re.search("final|last", phrase))
+        if not step or min(counts) < 1 or not all(amount.is_count for amount in self.amounts):
+            return None
+        if not (schedule.is_complete if is_final else schedule.is_from_start):
+            return None
+        if step > 1:
+            self.program.note("The loan's years are counted from its first payment.")
+        if is_final:
+            return Run(len(schedule.rows) - counts[0] * step + 1, len(schedule.rows))
+        return Run(1 if found["many"] else (counts[0] - 1) * step + 1, counts[-1] * step)
+
+    def _standing(self, words: set[str], how: str, run: Run) -> Code | None:
+        """What is owed at one time."""
+        schedule, figures = self.schedule, self.schedule.figures
+        words = words - {"total", "at"}
+        if words in ({"opening", "balance"}, {"opening", "principal"}) and how in ("", "at"):
+            is_listed = "opening" in figures and run.first <= run.last
+            return schedule.cell(figures["opening"], run.first) if is_listed else None
+        at = run.first - 1 if how == "before" else run.last
+        if not 0 < at <= len(schedule.rows) and how != "after":
+            return None
+        is_owed = "balance" in words or words in ({"left"}, {"left", "principal"})
+        if is_owed and words <= {"balance", "left", "principal", "closing", "ending", "end"}:
+            return schedule.cell(figures["balance"], at, "after")
+        if words - {"due", "principal"} in ({"current"}, {"noncurrent"}) and self.times:
+            return self._portion("current" in words, at)
+        if "penalty" in words and how in ("after", "at"):
+            return self._penalty(words, at)
         return None
-    items = without(items, _IDLE)
-    dates = [item for item in items if item.role == "date"]
-    if dates:
-        return _by_date(schedule, [item for item in items if item.role != "date"], dates)
-    return _whole(schedule, items) or _by_number(schedule, items, program)
 
+    def _portion(self, is_current: bool, paid: int) -> Code | None:
+        assert self.times[0] is not None
+        end = self.times[0][1]
+        if (run := self.schedule.between(end + date.resolution, years_on(end, 1))) is None:
+            return None
+        self.program.note("The current portion is the principal that falls due in the next twelve months.")
+        if is_current:
+            return self.schedule.total("principal", run)
+        return self.schedule.cell(self.schedule.figures["balance"], max(run.last, paid), "after")
 
-def _whole(schedule: _Schedule, items: list[Item]) -> Code | None:
-    text = " ".join(word for word in text_of(items).split() if not re.fullmatch(f"{_IDLE}|the", word))
-    is_complete = schedule.figures["balance"].values[schedule.rows[-1]] == 0
-    found = re.fullmatch(rf"{_FIGURE} (?:whole |full |entire )?(?:life|lifetime|term)", text)
-    if found and is_complete:
-        name = schedule.figures["interest" if found[1] == "interest" else "principal"].name
-        return Code(f"{schedule.view(1, len(schedule.rows))}.sum({name!r})", f"{name} in every payment")
-    columns = [c for c in schedule.cube.columns if re.fullmatch(rf"(?:total )?{_PAYMENT}", c.name, re.I)]
-    if len(columns) == 1 and re.fullmatch(rf"monthly {_PAYMENT}", text) and schedule.step("month") == 1:
-        is_level = len({columns[0].values[row] for row in schedule.rows[:-1]}) == 1
-        name = columns[0].name
-        return Code(f"{schedule.view(1, 1)}.only()[{name!r}]", f"the level {name}") if is_level else None
-    return None
+    def _penalty(self, words: set[str], paid: int) -> Code | None:
+        cube = self.schedule.cube
+        notes = [
+            (index, note)
+            for index, note in enumerate(cube.table.notes)
+            if _PENALTY.search(note.text) and len(note.figures) == 1 and note.figures[0].unit.style
+        ]
+        adding = words & {"including", "incl", "plus", "and", "+"}
+        if len(notes) != 1 or words - adding - {"penalty", "payoff", "balance", "cost", "to", "if", "early"}:
+            return None
+        if not adding and words & {"balance", "cost"}:
+            return None
+        balance = self.program.keep(self.schedule.cell(self.schedule.figures["balance"], paid, "after"))
+        fee = infix("*", balance, Code(f"{cube.variable}.figure({notes[0][0]})", notes[0][1].text))
+        return infix("+", balance, fee) if adding else fee
 
+    def _flow(self, words: set[str], how: str, run: Run) -> Code | None:
+        """What is paid in some of the payments, how many they are, or the day of one."""
+        schedule, is_left = self.schedule, "left" in words
+        if how == "after" or (is_left and how in ("at", "end")):
+            # "Interest paid after 12 payments" may be what has been paid by then.
+            is_by_then = not is_left and not self.times
+            if not schedule.is_complete or is_by_then:
+                return None
+            run = Run(run.last + 1, len(schedule.rows))
+        elif is_left or (how and not schedule.is_from_start):
+            return None
+        elif how in ("by", "before") or (how and words & {"repaid", "made"}):
+            run = Run(1, run.first - 1 if how == "before" else run.last)
+        elif how:
+            return None
+        if is_left and words - (_PAYING - {"total"}) <= {"payment", "left"}:
+            raise Misfit("Ask for the 'balance', 'how many payments are left' or the 'total payments left'.")
+        return self._over(words - {"left"}, run)
 
-def _paid_off(schedule: _Schedule, unread: list[Item]) -> Code | None:
-    assert schedule.day is not None
-    if unread or schedule.figures["balance"].values[schedule.rows[-1]] != 0:
+    def _over(self, words: set[str], run: Run) -> Code | None:
+        schedule, named = self.schedule, words - _PAYING
+        if named == {"count", "payment"}:
+            return Code(f"{schedule.view(run)}.count()", f"the number of {schedule.name(run)}")
+        if named == {"when", "payment"}:
+            return schedule.cell(schedule.day, run.last) if schedule.day and run.first == run.last else None
+        if named - {"expense", "cost", "charge", "charged", "payment"} == {"interest"}:
+            return schedule.total("interest", run)
+        if named - {"payment"} == {"principal"}:
+            return schedule.total("principal", run)
+        if named == {"%"} and words & {"repaid"} and run.first == 1 and schedule.is_complete:
+            return _share(*(schedule.total("principal", r) for r in (run, Run(1, len(schedule.rows)))))
+        if "payment" not in schedule.figures:
+            return None
+        if (
+            named in ({"%", "interest"}, {"%", "principal"})
+            and run.first == run.last
+            and "total" not in words
+        ):
+            return _share(schedule.total(max(named), run), schedule.total("payment", run))
+        if named == {"payment"} or (not named and words & {"pay", "paid"}):
+            return schedule.total("payment", run)
+        if not named and words & {"repay", "repaid"}:
+            raise Misfit("That could be the 'principal' repaid or the 'total payments'. Name the one.")
         return None
-    return Code(
-        f"{schedule.cube.variable}.max({schedule.day.name!r})", f"the last {schedule.day.name}", kind="date"
-    )
 
+    def _whole(self, words: set[str]) -> Code | None:
+        """A question that names no time."""
+        schedule, count = self.schedule, len(self.schedule.rows)
+        if words == {"monthly", "payment"} and "payment" in schedule.figures and schedule.step("month") == 1:
+            column = schedule.figures["payment"]
+            is_level = len({column.values[row] for row in schedule.rows[:-1]}) == 1
+            return replace(schedule.cell(column, 1), label=f"the level {column.name}") if is_level else None
+        if not schedule.is_complete:
+            return None
+        ending = words - {"when", "fully", "finally"}
+        if "when" in words and schedule.day and len(ending) == 1:
+            is_end = ending <= {"payoff", "repaid", "mature", "maturity", "end", "finish", "cleared"}
+            return schedule.cell(schedule.day, count) if is_end else None
+        if words - {"life"} == {"total", "cost"}:
+            raise Misfit("That could be the 'total interest' or the 'total payments'. Name the one.")
+        if not schedule.is_from_start or not words & {"life", "total", "all", "count"}:
+            return None
+        if "count" in words and words & {"made", "paid", "left"}:
+            raise Misfit("Say when, as in 'how many payments are left after March 2026'.")
+        return self._over(words - {"life"}, Run(1, count))
 
-def _by_number(schedule: _Schedule, items: list[Item], program: Program) -> Code | None:
-    amounts = [item.amount for item in items if item.amount]
-    if len(amounts) > 1 or any(not amount.is_count or amount.value < 1 for amount in amounts):
-        return None
-    count, noun = int(amounts[0].value) if amounts else 1, f"({_PAYMENT}|year|month)"
-    which = rf"(?:(?:first )?N {noun}(?: {_PAYMENT})?|{noun} N|first {noun})"
-    if found := re.fullmatch(rf"{_BALANCE}(?:after|end) {which}", text_of(items)):
-        last = count * schedule.step(found[found.lastindex or 0])
-        name = schedule.figures["balance"].name
-        return (
-            Code(f"{schedule.view(last, last)}.only()[{name!r}]", f"{name} after payment {last}")
-            if last
-            else None
+    def _yearly(self) -> Code | None:
+        schedule = self.schedule
+        rest, count = re.subn(r"(?:by|each|per) year$", "", self.text)
+        words = set(rest.split())
+        if not (count and schedule.day and schedule.is_complete and schedule.number):
+            return None
+        if words & {"count", "when", "%"} or re.search(
+            "fiscal|financial year", " ".join(schedule.cube.titles)
+        ):
+            return None
+        lines, name = [], ""
+        for year in dict.fromkeys(day.year for day in schedule.days):
+            run = schedule.between(date(year, 1, 1), date(year, 12, 31))
+            if not run or not (code := self._over(words, run)):
+                return None
+            lines.append(f"'{year}': {code.text}")
+            name = code.label.split(" in ")[0]
+        return Code(f"{{{', '.join(lines)}}}", f"{name} for each calendar year", kind="table")
+
+    def _threshold(self) -> Code | None:
+        """ "When does the balance first drop below 1m?" """
+        schedule = self.schedule
+        found = re.fullmatch(
+            r"(?:first )?(?:(when|payment when)|which payment(?: number)?) (?:where |take |bring )?"
+            r"(?:closing |ending )?balance (?:first )?(?:drop |fall |dip )?(?:below|under) N",
+            self.text,
         )
-    found = re.fullmatch(rf"{_FIGURE} {which}", text_of(items))
-    if not found or not (step := schedule.step(found[found.lastindex or 0])):
-        return None
-    is_single = not amounts or amounts[0].ordinal or bool(says(items, f"{noun} N"))
-    if not is_single and not says(items, "first"):
-        return None
-    first, last = (count - 1) * step + 1 if is_single else 1, count * step
-    if step > 1:
-        program.note("The loan's years are counted from its first payment.")
-    name = schedule.figures["interest" if found[1] == "interest" else "principal"].name
-    where = f"payment {last}" if first == last else f"payments {first} to {last}"
-    return Code(f"{schedule.view(first, last)}.sum({name!r})", f"{name} in {where}")
+        key = found and (schedule.day if found[1] else schedule.number)
+        if not key or (key.kind != "date" and key.kind != "number") or self.amounts[0].percent:
+            return None
+        balance = schedule.figures["balance"]
+        limit = self.program.amount(self.amounts[0], Code("", "", balance.unit))
+        view = f"{schedule.cube.variable}.where({balance.name!r}, '<', {limit.text})"
+        text = f"{view}.min({key.name!r})"
+        label = f"the first {key.name} with {balance.name} below {limit.label}"
+        return Code(text if key is schedule.day else f"with_unit({text}, '')", label, kind=key.kind)
 
 
-def _by_date(schedule: _Schedule, items: list[Item], dates: list[Item]) -> Code | None:
-    period = dates[0].tokens[0].period
-    if len(dates) != 1 or schedule.day is None or not (period and period.year):
-        return None
-    if not period.month:
-        return _in_year(schedule, items, dates[0])
-    start = date(period.year, period.month, period.day or 1)
-    end = start.replace(day=period.day or calendar.monthrange(start.year, start.month)[1])
-    days, text = schedule.days, text_of(items)
-    if re.fullmatch(
-        rf"(?:how many|number of) (?:remaining )?{_PAYMENT}(?: left| remaining| to go)? after", text
-    ):
-        since = literal(max(end, days[0] - date.resolution))
-        view = f"{schedule.cube.variable}.where({schedule.day.name!r}, '>', {since})"
-        return Code(f"{view}.count()", f"the number of payments after {end}")
-    inside = [at for at, day in enumerate(days, 1) if start <= day <= end]
-    if len(inside) == 1 and re.fullmatch(rf"{_BALANCE}after {_PAYMENT}", text):
-        name, (at,) = schedule.figures["balance"].name, inside
-        return Code(
-            f"{schedule.view(at, at)}.only()[{name!r}]", f"{name} after the payment of {days[at - 1]}"
-        )
-    return None
-
-
-def _in_year(schedule: _Schedule, items: list[Item], year: Item) -> Code | None:
-    """The year in which a loan starts or ends has all its payments, though not twelve months of them."""
-    found, days = re.fullmatch(_FIGURE, text_of(items)), schedule.days
-    inside = [at for at, day in enumerate(days, 1) if str(day.year) == year.text]
-    is_complete = schedule.number and schedule.figures["balance"].values[schedule.rows[-1]] == 0
-    if not (found and inside and is_complete):
-        return None
-    name = schedule.figures["interest" if found[1] == "interest" else "principal"].name
-    return Code(f"{schedule.view(inside[0], inside[-1])}.sum({name!r})", f"{name} in {year.text}")
-
-
-def _find_schedule(cube: Cube) -> _Schedule | None:
-    found = {
-        name: [column for column in cube.columns if re.search(heading, column.name, re.I)]
-        for name, heading in _HEADINGS.items()
-    }
-    if len(cube.table) > 2000 or any(len(columns) != 1 for columns in found.values()):
-        return None
-    figures = {name: columns[0] for name, columns in found.items()}
-    paid = (figures["interest"].values, figures["principal"].values)
-    rows = [
-        row for row in cube.body if any(isinstance(values[row], Decimal) and values[row] for values in paid)
-    ]
-    counted = [str(n) for n in range(1, len(rows) + 1)]
-    number = next((c for c in cube.columns if [str(c.values[row]) for row in rows] == counted), None)
-    day = cube.columns[cube.dates[0]] if len(cube.dates) == 1 else None
-    schedule = _Schedule(cube, figures, rows, number, day)
-    days, balances = schedule.days, figures["balance"].values
-    if day and (len(days) != len(rows) or days != sorted(set(days))):
-        return None
-    # A list of several loans has these columns too, but no balance that follows from the one before.
-    is_running = len(rows) > 1 and all(
-        isinstance(a := balances[first], Decimal)
-        and isinstance(b := balances[second], Decimal)
-        and isinstance(repaid := paid[1][second], Decimal)
-        and abs(a - b - abs(repaid)) < 2
-        for first, second in pairwise(rows[:3])
-    )
-    is_ordered = day or (number and number.kind == "number")
-    return schedule if is_running and is_ordered else None
+def _share(part: Code, whole: Code) -> Code:
+    return call("percent", infix("/", part, whole))

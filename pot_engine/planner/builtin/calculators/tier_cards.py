@@ -130,6 +130,10 @@ class Card:
         return program.amount(Amount(limit), Code("", "", self.unit)).text
 
 
+def is_graduated(text: str) -> bool:
+    return bool(_MARGINAL.search(text)) and not _ALL_UNITS.search(text)
+
+
 def find_card(cube: Cube) -> Card | None:
     if not 1 < len(cube.table) <= 30 or cube.dates or cube.table.totals:
         return None
@@ -141,7 +145,7 @@ def find_card(cube: Cube) -> Card | None:
         card = Card(cube, lower, upper, None, _limits(cube, lower), _limits(cube, upper))
         return card if card.figures and not (upper and None in card.ends[:-1]) else None
     for column in cube.columns:
-        spans = [_span(value) for value in column.values if isinstance(value, str)]
+        spans = [span_of(value) for value in column.values if isinstance(value, str)]
         if len(spans) == len(cube.table) and _follow(spans):
             starts, ends = zip(*spans, strict=True)
             card = Card(cube, None, None, column, starts, ends)
@@ -168,7 +172,7 @@ def _amounts(text: str) -> list[Amount]:
     return [token.amount for token in tokenize(text) if token.amount and not token.amount.percent]
 
 
-def _span(text: str) -> tuple[Decimal | None, Decimal | None]:
+def span_of(text: str) -> tuple[Decimal | None, Decimal | None]:
     sizes = [amount.full for amount in _amounts(text)]
     if len(sizes) == 2:
         return sizes[0], sizes[1]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pot_engine.planner.builtin.calculators.tier_cards import Card, find_card
 from pot_engine.planner.builtin.calculators.wording import says, text_of, without, words_of
 from pot_engine.planner.builtin.code.program import Code, Program, call, infix
-from pot_engine.planner.builtin.grammar.sentence import Sentence, require_known
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, require_known
 from pot_engine.planner.builtin.lexicon.tokens import Amount, currency_of
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
@@ -18,10 +18,17 @@ from pot_engine.runtime.data import Column
 from pot_engine.runtime.unit import same_dimension
 
 _CHARGE = r"(?:commission|bill|charge|fee|tax|rebate|bonus|royalty|duty)"
-_TIER = r"(?:tier|band|bracket|block|slab|level)"
+_TIERS = ("tier", "band", "bracket", "block", "slab", "level")
+_TIER = f"(?:{'|'.join(_TIERS)})"
 _WHOLE = rf"{_CHARGE}|total|cost|quote|invoice|pay|payable|payout|owe|owed|due|earn|earned|value|how much"
 _ALL_IN = r"all in|in all|landed|delivered|including everything"
-_LEAVING_OUT = r"(?:excluding|ex|before|without|ignoring)"
+_LEAVING_OUT = r"(?:excluding|excl|no|ex|before|without|ignoring)"
+_STARTING = (
+    r"^how many(?= \S+ (?:do )?(?:for|to))"
+    r"|min|minimum|threshold|start|begin|kick in|need|needed|required|qualify"
+)
+_TO_QUALIFY = ("how", "many", "order", "quantity", "size", "unit", "volume", "get", "reach", "hit", "buy")
+_SALES_TAXES = frozenset(("vat", "gst", "hst"))
 _COMPARING = ("above", "over", "below", "at_least", "at_most", "or_more", "or_less", "between", "count")
 _ROLES = (
     *(
@@ -48,13 +55,20 @@ _WORDS = frozenset(
 )
 # What is charged on top of a price.
 _EXTRA = re.compile(r"freight|shipping|delivery|set.?up|handling|fixed|standing|base fee|surcharge", re.I)
+_FIXED_FEE = re.compile(
+    r"(?:monthly |fixed )*(?:account|platform|base|service|subscription|monthly) fee:", re.I
+)
 _PER_UNIT = re.compile(r"(?:\bper |/ ?)(?!order|month|year|mo\b|annum|\d)|\bunit\b|\beach\b|\brate\b", re.I)
 
 
 def plan_tiers(items: list[Item], names: Names, program: Program) -> Code | None:
     """None unless a table is a rate card, and the question gives one quantity or names a row that has one."""
     card = next(filter(None, (cube.once(find_card) for cube in names.cubes.values())), None)
-    if card is None or says(items, f"{_TIER} N(?! [a-z]+$)|{_TIER} N .*N"):
+    if card is None:
+        return None
+    if code := _start_of(items, card):
+        return code
+    if says(items, f"{_TIER} N(?! [a-z]+$)|{_TIER} N .*N"):
         return None
     items = without(items, "(?<=fall )under|(?<=come )under")
     if says(items, f"{_CHARGE} (?:on|for) .*(?:above|over) N") and not Sentence(items).has("which", "count"):
@@ -68,9 +82,27 @@ def plan_tiers(items: list[Item], names: Names, program: Program) -> Code | None
     if amount is None or amount.percent or (amount.ordinal and not says(items, f"which {_TIER}")):
         return None
     _check_amount(items, card)
-    quantity = program.keep(program.amount(amount, Code("", "", card.unit)), "quantity")
+    in_ones = amount if card.unit.currency or card.unit.scale else Amount(amount.full, 0, amount.currency)
+    quantity = program.keep(program.amount(in_ones, Code("", "", card.unit)), "quantity")
     items = [replace(item, role="number") if item is amounts[0] else item for item in items]
     return _Tiers(items, card, names, program, quantity, amount).answer()
+
+
+def _start_of(items: list[Item], card: Card) -> Code | None:
+    """ "How many cases do I need for gold?" asks where that tier starts."""
+    cube, lower, name = card.cube, card.lower, card.name
+    if not lower or not name or not says(items, _STARTING):
+        return None
+    rest = words_of([item for item in without(items, _STARTING) if item.role not in WEAK])
+    rest -= {*_TO_QUALIFY, *cube.words(lower.name), *_TIERS}
+    rows = [
+        row for row, value in enumerate(name.values) if rest and rest == cube.words(str(value)) - set(_TIERS)
+    ]
+    if len(rows) != 1 or not isinstance(name.values[rows[0]], str):
+        return None
+    value = name.values[rows[0]]
+    text = f"{cube.variable}.where({name.name!r}, '==', {value!r}).only()[{lower.name!r}]"
+    return Code(text if card.unit == lower.unit else f"with_unit({text}, '')", f"the {lower.name} of {value}")
 
 
 def _check_amount(items: list[Item], card: Card) -> None:
@@ -133,7 +165,10 @@ class _Tiers:
         self.card, self.program, self.quantity, self.amount = card, program, quantity, amount
         self.items = without(items, _ALL_IN)
         self.is_all_in = len(self.items) < len(items)
+        self.fee = self._fixed_fee()
+        self.is_fee_settled = self.adds_fee = False
         self.left_out = self._take_left_out()
+        self._take_added_fee()
         headings = card.cube.words(" ".join(column.name for column in card.cube.columns))
         require_known(self.items, names, "tier", _ROLES, headings | _WORDS)
         self._check_time(headings)
@@ -145,10 +180,31 @@ class _Tiers:
         phrase = f"{_LEAVING_OUT} (?:(?!N|,)\\S+ ?)+"
         rest = without(self.items, phrase)
         columns = self._named([item for item in self.items if not any(item is kept for kept in rest)])
-        said = set(says(self.items, phrase).split()[1:]) - {"and", "or"}
+        said = set(says(self.items, phrase).split()[1:]) - {"and", "or", "no"}
         known = self.card.cube.words(" ".join(column.name for column in columns))
+        if self.fee and "fee" in said:
+            known, self.is_fee_settled = known | self.card.cube.words(self.fee.label), True
+        if re.search(r"(?:before|ex\w*|plus) (?:vat|gst|hst)", self.card.notes, re.I):
+            known |= _SALES_TAXES
         self.items = rest if said <= known else self.items
         return columns
+
+    def _fixed_fee(self) -> Code | None:
+        """The one fee that a note adds to every bill."""
+        cube = self.card.cube
+        fees = [
+            Code(f"{cube.variable}.figure({index})", note.text.split(":")[0])
+            for index, note in enumerate(cube.table.notes)
+            if len(note.figures) == 1 and not note.figures[0].unit.style and _FIXED_FEE.match(note.text)
+        ]
+        return fees[0] if len(fees) == 1 else None
+
+    def _take_added_fee(self) -> None:
+        if self.fee and not self.is_fee_settled:
+            own = "|".join(map(re.escape, self.card.cube.words(self.fee.label)))
+            rest = without(self.items, f"(?:including|incl|with|plus) (?:(?:{own}) )*fee")
+            self.is_fee_settled = self.adds_fee = len(rest) < len(self.items)
+            self.items = rest
 
     def _check_time(self, headings: frozenset[str]) -> None:
         text = " ".join([self.card.notes, *headings])
@@ -194,7 +250,7 @@ class _Tiers:
                 and not says(items, "appl\\w+")
             ):
                 raise Ambiguous("Say which rate you mean: the 'marginal' rate or the 'effective' rate.")
-            if self._extras_named() or self.is_all_in or says(items, "total"):
+            if self._extras_named() or self.is_all_in or self.adds_fee or says(items, "total"):
                 raise Ambiguous(f"Ask for the '{column.name}' alone, or for the total.")
             return self._cell(column)
         if not (says(items, _WHOLE) or self.is_all_in or self._extras_named() or _EXTRA.search(column.name)):
@@ -237,11 +293,14 @@ class _Tiers:
         rate, card = rate or self._rate(), self.card
         if any(
             note.figures
+            and not (self.is_fee_settled and _FIXED_FEE.match(note.text))
             and re.search(r"fee|minimum|allowance|deduction|cap\b|discount|base|fixed", note.text, re.I)
             for note in card.cube.table.notes
         ) or re.search(r"fixed \w* ?charge|standing charge", card.notes, re.I):
             raise Ambiguous(
-                "A note adds a fee, minimum or allowance to the tiers. Name a model with --model."
+                f"A note adds the '{self.fee.label}'. Write 'including' it, or 'excluding' it."
+                if self.fee and not self.is_fee_settled
+                else "A note adds a fee, minimum or allowance to the tiers. Name a model with --model."
             )
         rivals = [c.name for c in card.figures if re.search(r"^(?:unit )?(?:price|cost)", c.name, re.I)]
         if "cost" in rate.name.lower() and len(rivals) > 1:
@@ -256,7 +315,7 @@ class _Tiers:
             if self.is_marginal:
                 raise Ambiguous(f"It is not clear how '{extra.name}' is charged. Name a model with --model.")
             charge = infix("+", charge, self._whole(extra) if self._is_per_unit(extra) else self._cell(extra))
-        return charge
+        return infix("+", charge, self.fee) if self.fee and self.adds_fee else charge
 
     def _extras(self, rate: Column) -> list[Column]:
         """The charges on top of the price. Each must be taken in or left out by name."""

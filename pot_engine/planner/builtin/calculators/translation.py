@@ -9,11 +9,17 @@ from dataclasses import dataclass, replace
 
 from pot_engine.planner import Plan
 from pot_engine.planner.builtin.calculators.exchange import currency_column
-from pot_engine.planner.builtin.calculators.rate_tables import RateTable, find_rates, quotation, resolve
-from pot_engine.planner.builtin.code.program import Code, Program, call, infix
+from pot_engine.planner.builtin.calculators.rate_questions import plan_rate
+from pot_engine.planner.builtin.calculators.rate_tables import (
+    RateTable,
+    currency_named,
+    find_rates,
+    quotation,
+)
+from pot_engine.planner.builtin.code.program import Code, Program, call
 from pot_engine.planner.builtin.lexicon.tokens import Amount, Token, currency_of
 from pot_engine.planner.builtin.links.names import Names
-from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.data import Column
 from pot_engine.runtime.unit import Unit, same_dimension
@@ -21,9 +27,9 @@ from pot_engine.runtime.unit import Unit, same_dimension
 _CONVERTING = frozenset(("convert", "converted", "translate", "translated", "revalued", "equivalent"))
 _ASKING = _CONVERTING | frozenset(
     """what whats how much many is are was were be would will does do did we i get buy buys worth value that
-    this it me to into in from please equal equals come comes = , amount""".split()  # noqa: SIM905
+    this it me to into in from please equal equals come comes = ,
+    amount invoice bill payment receipt cost""".split()  # noqa: SIM905
 )
-_NAMES = {"peso": "MXN", "rand": "ZAR", "baht": "THB", "ringgit": "MYR", "real": "BRL", "won": "KRW"}
 _CONVERTED = """\
 def converted(row, column):
 {body}
@@ -31,12 +37,14 @@ def converted(row, column):
 
 
 def plan_exchange(tokens: Sequence[Token], names: Names, program: Program) -> Code | None:
-    """An amount from the question in another currency. None if the question is not that."""
+    """An amount from the question in another currency, or a rate. None if the question is neither."""
     rates = next(filter(None, (cube.once(find_rates) for cube in names.cubes.values())), None)
     numbers = [at for at, token in enumerate(tokens) if token.kind == "number"]
+    if rates and not numbers:
+        return plan_rate(tokens, rates, program)
     if rates is None or len(numbers) != 1 or not (typed := tokens[numbers[0]].amount) or typed.percent:
         return None
-    named = {at: code for at, t in enumerate(tokens) if (code := currency_of(t) or _NAMES.get(t.stem, ""))}
+    named = {at: code for at, t in enumerate(tokens) if (code := currency_named(t))}
     beside = [at for at in (numbers[0] - 1, numbers[0] + 1) if at in named][:1]
     source = named.pop(beside[0]) if beside and typed.currency in ("", "$") else typed.currency
     said = [
@@ -45,18 +53,7 @@ def plan_exchange(tokens: Sequence[Token], names: Names, program: Program) -> Co
     is_test = any(token.word in ("above", "below", "over", "under", "than") for token in said)
     if not source or len(named) > 1 or is_test:
         return None
-    base, is_direct = rates.quotation()
-    source, target = (
-        resolve(each, [base, *rates.codes]) for each in (source, next(iter(named.values()), base))
-    )
-    above, below = (
-        None if same_dimension(each, base) else rates.rate(rates.code_of(each), said, program)
-        for each in ((source, target) if is_direct else (target, source))
-    )
-    if above is None and below is None:
-        raise Unclear(f"Name the currency to convert to, as in 'in {rates.codes[0]}'.")
-    rate = above or Code("1", "1")
-    rate = infix("/", rate, below) if below else rate
+    rate, source, target = rates.between(source, next(iter(named.values()), ""), said, program)
     amount = program.amount(Amount(typed.value, typed.scale, source))
     label = f"{amount.label} in {target}, at {rate.label}"
     return replace(call("convert", amount, rate, repr(target), label=label), unit=Unit.of(target))

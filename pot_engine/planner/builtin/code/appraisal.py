@@ -47,15 +47,15 @@ def appraise(composer: Composer, node: Appraisal, scope: Scope) -> Code:
     term = term.dropping(*term.of_kind("figure"))
     cube = composer.places.cube_of(term)
     if not term.links and not term.without:  # the inputs may have been selected first
-        cube = max(composer.names.cubes.values(), key=lambda each: (_has_flows(each), each is cube))
+        cube = max(composer.names.cubes.values(), key=lambda each: (each.once(has_flows), each is cube))
     moved = [link for adjustment in scope.adjustments for link in adjustment.target.links]
     term = term.dropping(*moved)  # a what-if names the row that moves, and not the one to appraise
-    across = _steps(
-        [cube.columns[i].name for i in cube.measures],
-        [cube.time.column_periods.get(i) for i in cube.measures],
-    )
+    across = _across(cube)
     dates = None
     if len(across) > 2:
+        years = {index for link in term.of_kind("column", "band") for index in link.members}
+        if years and not years >= {cube.measures[i] for i, step in across.items() if step}:
+            raise Ambiguous("An appraisal takes all the years of the cash flows. Select only those to use.")
         flows = _along_row(composer, term, cube, [cube.measures[i] for i in across], scope)
         first = next(iter(across.values()))
     else:
@@ -73,7 +73,7 @@ def appraise(composer: Composer, node: Appraisal, scope: Scope) -> Code:
         if node.function == "payback":
             program.note("Payback is not discounted, and each year's cash comes in evenly.")
         else:
-            rate = program.amount(node.rate) if node.rate else _discount_rate(composer, cube)
+            rate = program.amount(node.rate) if node.rate else discount_rate(composer, cube)
             text = f"[{flows.text}[year] / (1 + {rate.text}) ** year for year in range(len({flows.text}))]"
             flows, label = (
                 program.keep(replace(flows, text=text), "discounted flows"),
@@ -83,7 +83,7 @@ def appraise(composer: Composer, node: Appraisal, scope: Scope) -> Code:
         return replace(
             flows, text=f"payback({flows.text})", label=label, unit=Unit.of(word="year"), sample=None
         )
-    rate = program.amount(node.rate) if node.rate else _discount_rate(composer, cube)
+    rate = program.amount(node.rate) if node.rate else discount_rate(composer, cube)
     text = f"npv({rate.text}, {flows.text})"
     if dates:
         text = f"xnpv({rate.text}, {flows.text}, {dates})"
@@ -97,7 +97,27 @@ def appraise(composer: Composer, node: Appraisal, scope: Scope) -> Code:
     return replace(flows, text=text, label=f"{label} at {rate.label}")
 
 
-def _has_flows(cube: Cube) -> bool:
+def yearly_flows(composer: Composer, cube: Cube) -> tuple[Code, list[str]]:
+    """The table's net cash flows from year 0, and the name of each year."""
+    across, dates = _across(cube), None
+    if len(across) > 2:
+        columns, first = [cube.measures[i] for i in across], min(across.values())
+        flows = _along_row(composer, Term(), cube, columns, Scope())
+        years = [cube.columns[index].name for index in columns]
+    else:
+        flows, dates, first = _down_column(composer, Term(), cube, Scope())
+        years = [cube.table.labels[row] or f"Year {at}" for at, row in enumerate(cube.body)]
+    if dates or first:
+        raise Unclear("That needs yearly cash flows that start with the outlay in year 0.")
+    return composer.program.keep(flows, "cash flows"), years
+
+
+def _across(cube: Cube) -> dict[int, int]:
+    periods: list[object] = [cube.time.column_periods.get(index) for index in cube.measures]
+    return _steps([cube.columns[index].name for index in cube.measures], periods)
+
+
+def has_flows(cube: Cube) -> bool:
     names = [column.name for column in cube.columns]
     return any(_NET_FLOW.fullmatch(text.split("(")[0].strip()) for text in (*names, *cube.table.labels[:100]))
 
@@ -207,9 +227,10 @@ def _counter(cube: Cube, column: int) -> dict[int, int]:
     return _steps([str(value) for value in values], list(periods))
 
 
-def _discount_rate(composer: Composer, cube: Cube) -> Code:
-    """The rate beside the cash flows, or else among the inputs in another range."""
+def discount_rate(composer: Composer, cube: Cube, word: str = "") -> Code:
+    """The rate beside the cash flows, or else in another range. Of several, it is the one with `word`."""
     rates = list(_rates(cube)) or [rate for other in composer.names.cubes.values() for rate in _rates(other)]
+    rates = [each for each in rates if word in each[0].lower()] or rates
     found = [rate for text, rate in rates if _DISCOUNT_RATE.search(text)] or [rate for _, rate in rates]
     if len(found) != 1:
         raise Unclear("The table gives no one discount rate. Add it to the question, as in 'NPV at 10%'.")

@@ -1,0 +1,68 @@
+"""What a loan's terms give at a glance: the amount borrowed, the rate in its several forms, and a fee."""
+
+from __future__ import annotations
+
+import re
+
+from pot_engine.planner.builtin.calculators.loan_terms import LoanTerms
+from pot_engine.planner.builtin.calculators.wording import text_of
+from pot_engine.planner.builtin.code.program import Code, Program, call, infix
+from pot_engine.planner.builtin.links.tagging import Item
+
+_IDLE = re.compile(r"\b(?:whats?|how much|is|was|are|did|do|on|of|for|in|loan|mortgage|the|paying)\b|,")
+_NO_FEES = r"(?: (?:ignoring|excluding|excl|before|ex|without) fee)?"
+_EFFECTIVE = rf"(?:effective (?:annual |yearly )?(?:interest )?rate|annual equivalent rate|ear|aer){_NO_FEES}"
+
+
+def stated_fact(items: list[Item], terms: LoanTerms, program: Program) -> Code | None:
+    """None unless the whole question asks for one of these."""
+    text = " ".join(_IDLE.sub("", text_of(items)).split())
+    text = " ".join(word for word in text.split() if word not in terms.name)
+    if re.fullmatch(
+        r"(?:amount |originally )?borrow(?:ed)?(?: originally)?|original (?:amount|principal)", text
+    ):
+        return _read(terms, "principal")
+    if "fee" in terms.inputs and (code := _fee(text, terms, program)):
+        return code
+    rate = _read(terms, "rate")
+    if (
+        rate is None
+        or not rate.unit.style
+        or re.search(r"effective|per month|monthly rate", rate.label, re.I)
+    ):
+        return None
+    if terms.has_schedule and re.fullmatch(r"(?:annual |nominal )?(?:interest )?rate|rate interest", text):
+        return rate
+    if terms.frequencies != {12} or not re.search(r"annu|p\.a|nominal", rate.label, re.I):
+        return None
+    monthly = infix("/", rate, Code("12", "12"))
+    if re.fullmatch(r"monthly (?:interest )?rate|(?:interest )?rate per month", text):
+        return call("percent", monthly)
+    compounded = re.findall(r"compound(?:ed|ing|s):? ([\w-]+ly)", " ".join(terms.texts), re.I)
+    if re.fullmatch(_EFFECTIVE, text) and set(compounded) <= {"monthly"}:
+        program.note("The effective rate compounds monthly, and leaves out any fee.")
+        one = Code("1", "1")
+        return call("percent", infix("-", infix("**", infix("+", one, monthly), Code("12", "12")), one))
+    return None
+
+
+def _read(terms: LoanTerms, name: str) -> Code | None:
+    found = terms.inputs.get(name)
+    return found and Code(found.code, found.text.split(":")[0], found.unit)
+
+
+def _fee(text: str, terms: LoanTerms, program: Program) -> Code | None:
+    """A fee that the sheet gives as a percentage, in money, or what is left of the loan after it."""
+    fee, principal = _read(terms, "fee"), _read(terms, "principal")
+    if not fee or not principal or not fee.unit.style:
+        return None
+    own = rf"(?:{re.escape(fee.label.split()[0].lower())} )?fee"
+    currency = re.escape(principal.unit.currency.lower())
+    spelled = {"eur": "euro|€", "gbp": "pound|sterling|£", "usd": r"dollar|\$"}.get(currency, currency)
+    is_money = re.fullmatch(rf"{own} (?:amount|cash|money|{currency}|{spelled})|amount {own}", text)
+    is_net = re.fullmatch(rf"(?:net )?proceed (?:after|net) {own}|net proceed", text)
+    if not is_money and not is_net:
+        return None
+    program.note(f"The fee is taken of {principal.label}.")
+    charge = infix("*", principal, fee)
+    return infix("-", principal, charge) if is_net else charge
