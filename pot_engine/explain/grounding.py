@@ -43,7 +43,8 @@ _SUFFIXES = (
 )
 _SELECTING = re.compile(
     r"\b(top|bottom|largest|biggest|highest|greatest|smallest|lowest|fewest|best|worst|fastest|slowest|cheapest"
-    r"|longest|shortest|maximum|minimum|max|min|(?<!at )(?:most(?! recent)|least)"
+    r"|longest|shortest|maximum|max|min|(?<!future )minimum(?! (?:\w+ )?(?:lease|rental) )"
+    r"|(?<!at )(?:most(?! recent)|least)"
     r"|(?P<time>latest|earliest|newest|oldest|most recent))\b(?![- ]line)"
 )
 # "Did revenue top $7m" compares, and "on top of" adds. "Top 7" has no unit.

@@ -66,6 +66,13 @@ SHEETS = {
         |31 Mar 2025|30 Jun 2025|30 Sep 2025
         Cash|5|6|7
         Revenue|10|12|14""",
+    "banks": """Treasury
+        Bank accounts
+        Overdrafts are in brackets
+        Account|Bank|Ccy|Closing balance|Risk level
+        Main|Ash|USD|100|1
+        Wages|Ash|EUR|-20|2
+        Spare|Elm|EUR|30|2""",
     "tariff": """Courier tariff (GBP)
         Fuel levy|5%
 
@@ -162,6 +169,15 @@ SHEETS = {
             "which month from Jan to Apr had the lowest gross profit",
             "highest or the lowest",
         ),
+        ("banks", "EUR overdrafts", "closing balance for EUR", "'overdrafts' would"),
+        ("banks", "opening balance for EUR", "closing balance for EUR", "'opening' would"),
+        ("banks", "EUR balance in GBP", "closing balance for EUR", "'in GBP' would"),
+        ("debts", "customers with fees", "total employee fee", "'customers' would"),
+        ("debts", "East customers", "balance for East", "could be a count"),
+        ("debts", "best branch", "max balance", "a name"),
+        ("debts", "how many in East had fees", "total employee fee for East", "a count"),
+        ("terms", "all in rate", "sales tax", "'all in' would"),
+        ("quarters", "H1 revenue", "revenue at 30 Jun 2025", "one quarter in each"),
     ],
 )
 def test_a_misreading_is_refused(monkeypatch, sheet, asked, read_as, reason):

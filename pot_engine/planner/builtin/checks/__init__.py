@@ -16,6 +16,7 @@ from pot_engine.planner.builtin.checks import (
     ratios,
     rows,
     sums,
+    swallowed,
     times,
     units,
 )
@@ -24,7 +25,7 @@ from pot_engine.planner.builtin.refusals import Misfit
 
 _CHECKS = tuple(
     check
-    for part in (answers, marks, times, figures, labels, rows, sums, units, ranks, ratios)
+    for part in (answers, marks, times, figures, labels, rows, sums, units, ranks, ratios, swallowed)
     for check in part.CHECKS
 )
 

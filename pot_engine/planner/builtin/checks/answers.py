@@ -152,7 +152,9 @@ def _money(seen: Evidence) -> Iterator[str]:
     result = seen.result
     if result.kind != "number" or seen.operators or seen.shows("convert|growth|cagr|irr|xirr|percent"):
         return
-    is_wanted = seen.says("(^|(?<=the ))total (interest|cost)$|amount$") and not seen.says("<percent>|rate")
+    is_wanted = seen.says(
+        "(^|(?<=the ))(total|monthly) (interest|cost|deposit|fee)$|amount$"
+    ) and not seen.says("<percent>|rate")
     if is_wanted and result.unit.style:
         yield _instead(seen, "an amount", "That is a percentage. Spell out the calculation, as in 'A * B'.")
     converts = any(a.word == "in" and currency_of(b) for a, b in pairwise(seen.tokens))
@@ -193,6 +195,27 @@ def _unasked_breakdown(seen: Evidence) -> Iterator[str]:
         yield _instead(seen, "one figure", "Leave out 'annual', or ask for a breakdown with 'by'.")
 
 
+def _best(seen: Evidence) -> Iterator[str]:
+    is_figure = seen.result.kind == "number" and find("^(the )?(largest|smallest)", seen.result.label)
+    if is_figure and seen.says("^(the )?(best|worst) (<outlet>|<category>)(?= for| by| on|$)"):
+        yield _instead(seen, "a name", "Start with 'which'.")
+
+
+def _heads(seen: Evidence) -> Iterator[str]:
+    """ "How many did overtime" is not the hours of overtime."""
+    if len(seen.measures) != 1 or not seen.result.label.startswith("total") or not seen.ledgers:
+        return
+    column = seen.measures[0]
+    is_uncounted = column.unit.currency or find("hours|hrs|days", column.name)
+    if (
+        is_uncounted
+        and seen.says("^how many (<people>|on|in|of|at|did|had|have|are|were|got|worked)")
+        and not seen.says("hours|days")
+        and not find("<quantity>|<counted>(?<!hours)|<people>", column.name)
+    ):
+        yield _instead(seen, "a count", f"Write 'how many have {column.name} above 0'.")
+
+
 CHECKS = (
     _date,
     _who,
@@ -209,4 +232,6 @@ CHECKS = (
     _which,
     _tally,
     _unasked_breakdown,
+    _best,
+    _heads,
 )

@@ -158,13 +158,13 @@ def _part_for_total(seen: Evidence) -> Iterator[str]:
                 yield _rival("The row", labels[rows[0]], labels[row])
 
 
-def _unasked_dates(seen: Evidence) -> Iterator[str]:
+def _unasked_column(seen: Evidence) -> Iterator[str]:
     """ "Open invoices" are not the column Invoice date."""
-    for cube in seen.ledgers if not seen.measures else ():
-        for column in seen.used(cube, cube.dates):
-            noun = find(r"^\w+(?= date$)", column.name).lower()
+    for cube in seen.ledgers:
+        for column in seen.used(cube, [*cube.dates, *cube.measures]):
+            noun = find(r"^\w+(?= (date|rate)$)", column.name).lower()
             is_listed = noun and seen.result.label.startswith(f"{column.name} where")
-            if is_listed and seen.says(f"{noun}s") and not seen.says("dates?|dated|when|day"):
+            if is_listed and seen.says(f"{noun}s") and not seen.says("dates?|dated|when|day|rates?"):
                 yield f"Only each '{column.name}' would be given. Ask 'which', 'how many' or 'how much'."
 
 
@@ -179,5 +179,5 @@ CHECKS = (
     _other_party,
     _twin_value,
     _part_for_total,
-    _unasked_dates,
+    _unasked_column,
 )

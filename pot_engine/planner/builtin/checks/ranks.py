@@ -36,7 +36,8 @@ def _is_good(seen: Evidence) -> bool | None:
         is_cost = find("<spending>", headings) and not find("<good>|income|margin|net", label)
         if figures and min(figures) > 0 and (find("<bad>", label) or is_cost):
             return False
-    return False if seen.ledgers and seen.says("(best|worst) (for |on )?<bad>") else None
+    is_debt = seen.says("worst") and seen.quotes("open amount|outstanding|owed|owing|amount due")
+    return False if seen.ledgers and (is_debt or seen.says("(best|worst) (\\w+ )?(for |on )?<bad>")) else None
 
 
 def _against_goal(seen: Evidence) -> Iterator[str]:

@@ -84,4 +84,10 @@ def _left_with_the_rest(seen: Evidence) -> Iterator[str]:
         yield "Debit less credit is already net of those rows. Ask for the 'net' alone."
 
 
-CHECKS = (_one_sided, _margin_as_share, _bare_percent, _left_with_the_rest)
+def _late_opening(seen: Evidence) -> Iterator[str]:
+    """A year's churn is not a share of the last month's opening figure."""
+    if re.search(r" to (\w+ \d{4}) ÷ (Opening|Beginning)[^,]*, \1", seen.result.label):
+        yield "The two sides of the ratio would cover different periods. Name one period."
+
+
+CHECKS = (_one_sided, _margin_as_share, _bare_percent, _left_with_the_rest, _late_opening)

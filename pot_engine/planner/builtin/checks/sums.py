@@ -39,7 +39,7 @@ def _unlike_share(seen: Evidence) -> Iterator[str]:
         seen.operators != [ast.Div]
         or seen.shows("sumproduct")
         or not seen.result.unit.style
-        or not seen.says("share|proportion|of")
+        or not seen.says("share|proportion|of|<percent>")
     ):
         return
     for cube in seen.ledgers:
@@ -78,4 +78,17 @@ def _carried(seen: Evidence) -> Iterator[str]:
             yield f"'{balance}' carries forward the change in each earlier period. Name a model with --model."
 
 
-CHECKS = (_twice, _hyphen, _unlike_share, _spent, _carried)
+def _added_grades(seen: Evidence) -> Iterator[str]:
+    for column in seen.measures if seen.ledgers and not seen.operators else ():
+        is_grade = find("(level|grade|rating|priority|stage)$", column.name) and not column.unit.currency
+        if (
+            is_grade
+            and not find("stock|order|inventory|par", column.name)
+            and f".sum({column.name!r})" in seen.plan.program
+        ):
+            is_one_row = any(c.is_key(i) for c in seen.ledgers for chain in seen.filters(c) for i, _ in chain)
+            if not is_one_row:
+                yield f"'{column.name}' cannot be added up. Name the amount, or start with 'how many'."
+
+
+CHECKS = (_twice, _hyphen, _unlike_share, _spent, _carried, _added_grades)

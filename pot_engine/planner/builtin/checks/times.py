@@ -191,6 +191,37 @@ def _running_test(seen: Evidence) -> Iterator[str]:
         yield dropped(seen, word, "Add a column for the running total, and name it.")
 
 
+def _weekdays(seen: Evidence) -> Iterator[str]:
+    """ "The best day" is a date, where the table has dates as well as names of weekdays."""
+    if not seen.says("days?") or seen.says(
+        "week\\w*|day of|by day|each day|(mon|tues|wednes|thurs|fri|satur|sun)days?"
+    ):
+        return
+    if any("week" in token.text.lower() for token in seen.tokens):
+        return
+    for cube in (cube for cube in seen.ledgers if cube.dates and len(cube.body) > 7):
+        for index in cube.fields:
+            name = cube.columns[index].name
+            if f".group({name!r})" in seen.plan.program and any(
+                find("^wed(nesday)?$", str(v)) for v in cube.distinct(index)[:7]
+            ):
+                yield f"'{name}' holds the day of the week. Ask for the 'date', or for the 'day of the week'."
+
+
+def _which_change(seen: Evidence) -> Iterator[str]:
+    """With quarters beside two whole years, a bare "growth" could be of either."""
+    if len(seen.measures) != 2 or any(token.kind == "period" for token in seen.tokens):
+        return
+    if not all(c.period and c.period.quarter for c in seen.measures) or not find(
+        "(change|decrease) from", seen.result.label
+    ):
+        return
+    for cube in seen.cubes if not seen.says("quarter\\w*|qoq|sequential\\w*") else ():
+        periods = (column.period for column in seen.unused(cube, cube.measures))
+        if len({p.year for p in periods if p and p.year and not (p.quarter or p.month or p.half)}) > 1:
+            yield "The change could be on the quarter or on the year. Name the two periods."
+
+
 CHECKS = (
     _kind_of_year,
     _cumulative,
@@ -204,4 +235,6 @@ CHECKS = (
     _span,
     _flow_at_a_date,
     _running_test,
+    _weekdays,
+    _which_change,
 )

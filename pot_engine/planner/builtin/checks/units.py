@@ -91,9 +91,7 @@ def _percent_column(seen: Evidence) -> Iterator[str]:
 
 def _rise_alone(seen: Evidence) -> Iterator[str]:
     """The cost of a rise is the rise, and not the new total."""
-    phrase = seen.says(
-        r"(cost|impact|effect) of (a |an |the |giving \w+ a )?[\d.]+ ?%|would an? [\d.]+ ?% .*cost"
-    )
+    phrase = seen.says(r"(cost|impact|effect) of (a|an|the|giving|\d\S*)|would an? .*cost")
     if phrase and re.fullmatch(r"(.+) [+−] \1 × [\d.]+%", seen.result.label):
         yield "That could be the change or the new total. Ask as in '3% of pay', or 'pay plus 3%'."
 

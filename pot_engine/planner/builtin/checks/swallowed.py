@@ -1,0 +1,117 @@
+"""Words that the table knows from elsewhere, and so were taken in, though they narrow the question."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.checks.marks import dropped
+from pot_engine.planner.builtin.lexicon.tokens import currency_of
+from pot_engine.planner.builtin.tables.cube import Cube
+
+_IDLE_CLASSES = ("filler", "measure", "outflow", "inflow", "record", "document", "whole_row", "kind")
+
+
+def _remarked_words(cube: Cube) -> frozenset[str]:
+    """The words that only a note below the title has."""
+    table, vocabulary = cube.table, cube.vocabulary
+    notes = [note.text for note in table.notes]
+    known = cube.words(" ".join([table.name, table.sheet, *notes[:2], *(c.name for c in cube.columns)]))
+    remarked = cube.words(" ".join(notes[2:])) - known
+    return remarked.difference(*map(vocabulary.of_class, _IDLE_CLASSES))
+
+
+def _remarked(seen: Evidence) -> Iterator[str]:
+    """ "Overdrafts are in brackets" does not make every balance an overdraft."""
+    is_plain = re.fullmatch(r"total [^−+×÷]+( − total [^−+×÷]+)?", seen.result.label)
+    for cube in seen.ledgers if is_plain and not seen.says("<negation>|inclu\\w+|net of") else ():
+        unread = (cube.once(_remarked_words) & seen.stems) - cube.words(" ".join(seen.plan.notes))
+        for token in seen.tokens if unread else ():
+            is_narrowing = token.stem in unread and token.kind == "word" and not currency_of(token)
+            if is_narrowing and not find("<descriptive>", token.word) and not seen.shows("<narrowed>"):
+                yield dropped(seen, token.word, "Name the column, and a condition such as 'below 0'.")
+
+
+def _opposite(seen: Evidence) -> Iterator[str]:
+    """The question has one of a pair of words, and the only column read has the other."""
+    if len(seen.measures) != 1 or not seen.ledgers or seen.measures[0].period:
+        return
+    name = seen.measures[0].name
+    if seen.says("opening|brought forward") and find("closing|c/f|carried forward", name):
+        yield dropped(seen, "opening", "Name the column.")
+    if seen.says("payments|collections|receipts") and find("^(balance|outstanding)$", name):
+        for cube in seen.ledgers if not seen.says("balance|<owing>|due|<late>") else ():
+            for column in seen.unused(cube, cube.measures):
+                if find("paid|received|collected", column.name):
+                    yield f"That could be '{column.name}' or '{name}'. Name the one that you mean."
+    if seen.says("net (amount|value|total)") and find("^(total|gross)$", name):
+        for cube in seen.ledgers:
+            for column in seen.unused(cube, cube.measures):
+                if find("pre-?tax|sub-?total|ex\\w*.? (vat|gst|tax)", column.name):
+                    yield f"'Net' could be '{column.name}' or '{name}'. Name the one that you mean."
+
+
+def _other_unit(seen: Evidence) -> Iterator[str]:
+    if seen.operators or seen.result.kind != "number":
+        return
+    asked = seen.says("(?<= in )(years|months|weeks|days)$")
+    held = asked and seen.quotes(r"(?<=\()(years|months|weeks|days)(?=\))").lower()
+    if held and held != asked:
+        yield dropped(seen, f"in {asked}", f"The table has it in {held}.")
+    codes = [code for a, b in pairwise(seen.tokens) if a.word == "in" and len(code := currency_of(b)) == 3]
+    if len(codes) == 1 and not seen.shows(f"convert|{codes[0]}"):
+        others = {currency_of(token) for token in seen.tokens} - {codes[0]}
+        if others & seen.texts and seen.quotes("ccy|currency|notional") and not seen.quotes("base|reporting"):
+            yield dropped(seen, f"in {codes[0]}", f"Give the rate, as in 'at 1 XXX = 1.1 {codes[0]}'.")
+
+
+def _all_in(seen: Evidence) -> Iterator[str]:
+    if not seen.operators and seen.says("all (- )?in (interest )?(rate|cost)") and not seen.quotes("all.in"):
+        yield dropped(seen, "all in", "Spell out the calculation, as in 'base rate plus margin'.")
+    phrase = seen.says("(headroom|cushion) (over|above)")
+    if phrase and ast.Div in seen.operators and not seen.says("<percent>|ratio|times"):
+        yield f"'{phrase}' would be read as a division. Ask for the 'headroom' alone."
+
+
+def _unasked_row(seen: Evidence) -> Iterator[str]:
+    """The one row that is read has no word of the question, and another row has."""
+    for cube in seen.statements if not seen.operators and seen.result.kind == "number" else ():
+        rows, table = seen.rows_read(cube), cube.table
+        if len(rows) != 1 or rows[0] in table.totals or any(t.kind != "word" for t in seen.tokens):
+            continue
+        words = cube.words(table.full_label(rows[0]))
+        if words & seen.stems or not any(word[0] == "@" for word in words):
+            continue
+        asked = seen.stems - seen.words_read(cube)
+        if not all(any(word[0] == "@" for word in cube.words(table.labels[row])) for row in cube.body[:50]):
+            for label in (label for label in table.labels[:300] if cube.words(label) & asked):
+                yield f"That could be '{label}' or '{table.labels[rows[0]]}'. Name the row in full."
+
+
+def _rows_as_amount(seen: Evidence) -> Iterator[str]:
+    """ "Reps with new logos" are reps, and "loads for Acme" may be a count as well as their revenue."""
+    if len(seen.measures) != 1 or seen.operators or not seen.result.label.startswith("total"):
+        return
+    name = seen.measures[0].name
+    noun = seen.says(r"^[a-z]+s(?= (with|having|in arrears))")
+    for cube in seen.ledgers if noun and seen.result.label == f"total {name}" else ():
+        if not cube.words(noun) & cube.words(name) and not find("<money>|<pay>", noun):
+            yield dropped(seen, noun, f"Ask 'which have {name} above 0'.")
+    if seen.says("<money>|<pay>|<spending>|<owing>|much|amount|total|balance|sum|due|<late>"):
+        return
+    for cube in (cube for cube in seen.ledgers if not cube.words(name) & seen.stems):
+        keys = cube.words(" ".join(c.name for c in seen.unused(cube, cube.fields[:1])))
+        for token in seen.tokens:
+            is_rows = token.stem in keys and token.word == f"{token.stem}s"
+            if (
+                is_rows
+                and token.stem not in cube.vocabulary.of_class("document")
+                and find("<tallied>", token.word)
+            ):
+                yield f"'{token.word}' could be a count or their '{name}'. Start with 'how many', or name it."
+
+
+CHECKS = (_remarked, _opposite, _other_unit, _all_in, _unasked_row, _rows_as_amount)
