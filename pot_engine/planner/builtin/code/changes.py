@@ -69,6 +69,8 @@ def skipped(composer: Composer, term: Term) -> Term:
     timeline = clock.timeline
     gaps = [timeline.run(period) for period in timeline.resolve(term.skipping)]
     grain = min(end - start + 1 for start, end in gaps)
+    if grain not in (1, 3, 6, 12):
+        raise Unclear("That period cannot be left out. Name the periods to keep.")
     periods = timeline.resolve(term.when or When("all"), grain)
     kept = tuple(period for period in periods if timeline.run(period) not in gaps)
     if (

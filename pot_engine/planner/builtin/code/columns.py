@@ -67,6 +67,7 @@ def choose(
         lambda: [
             i for i in two_sides(cube, columns) or () if row is not None and cube.columns[i].values[row]
         ],
+        lambda: [i for i in quantities(cube) if i in columns and _says_units(term)],
         lambda: _main(cube, term, columns, named),
         lambda: [i for i in columns if not is_intensive(cube, i) and not term.of_kind("column")],
         lambda: _in_money(cube, term, columns),
@@ -79,6 +80,11 @@ def choose(
                 note(f"No column was named in full, so '{cube.columns[found[0]].name}' is used.")
             return found[0]
     raise WhichColumn(str(either("The column", (cube.columns[index].name for index in columns))))
+
+
+def _says_units(term: Term) -> bool:
+    said = term.loose.union(link.text for link in term.of_kind("kind"))
+    return "unit" in said and said <= {"unit", "total", "sum", "each", "all"}
 
 
 def _in_money(cube: Cube, term: Term, columns: Sequence[int]) -> list[int]:
@@ -127,6 +133,9 @@ def _main(cube: Cube, term: Term, columns: Sequence[int], named: frozenset[str])
         is_incidental = wanted & {"due", "balance"} and not term.loose and len(cube.measures) > 3
         if is_incidental and found and 2 * len(cube.sample(found[0])) < min(len(cube.body), 500):
             continue
+        is_schedule = "closing" in wanted and (cube.time.period_fields or cube.time.row_periods)
+        if is_schedule and not term.loose & ({"balance"} | cube.vocabulary.of_class("owing")):
+            continue  # what a schedule comes to is never its balances
         if found and not named:
             return found
     return []
@@ -150,6 +159,8 @@ def is_intensive(cube: Cube, column: int) -> bool:
     elif column in cube.buckets or _DAYS_SPENT.search(data.name):
         words -= {"day", "age"}
     words -= {"margin"} if data.unit.currency and "unit" not in words else set()  # in money, a margin adds up
+    if data.unit.currency and data.name.lower().startswith("unit "):
+        return True
     return bool(data.unit.style or words & cube.vocabulary.of_class("intensive") or words >= {"unit", "cost"})
 
 

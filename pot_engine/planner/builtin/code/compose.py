@@ -67,8 +67,6 @@ class Composer:
                 raise Unclear("A period can be left out of one figure only. Name the periods to keep.")
             query = map_terms(query, lambda term: changes.skipped(self, term))
         code = self.code(series.spread(self, query), Scope())
-        if isinstance(query, Term):
-            counts.require_measure(self, query)
         is_spent = isinstance(query, Term) and query.loose & _SPENDING and code.kind == "number"
         if is_spent and code.is_bracketed_cost:
             self.program.note("The sheet shows this as negative. What was spent is given as positive.")

@@ -46,16 +46,6 @@ def count(composer: Composer, node: Count, scope: Scope) -> Code:
     return _rows(composer, term, scope)
 
 
-def require_measure(composer: Composer, term: Term) -> None:
-    """On a roster, "open positions in Sales" may be how many there are as well as their pay."""
-    if term.loose or not term.links or any(link.kind != "value" for link in term.links):
-        return
-    cube = composer.places.cube_of(term)
-    is_roster = any("salary" in cube.words(cube.columns[index].name) for index in cube.measures)
-    if is_roster and any(link.column in _statuses(cube) for link in term.links):
-        raise Ambiguous("That could be a count or an amount. Start with 'how many', or name the column.")
-
-
 def _as_status(cube: Cube, link: Link) -> Link:
     """In "how many paid claims", "paid" is a status, though a column of amounts has that name too."""
     for index in _statuses(cube) if link.kind == "column" else ():
@@ -125,7 +115,12 @@ def _rows(composer: Composer, term: Term, scope: Scope) -> Code:
     )
     is_tested = term.tests or any(link.column in _statuses(cube) for link in term.of_kind("value"))
     if (units := columns.quantities(cube)) and not fields and not is_record and not is_tested:
-        name = cube.columns[units[0]].name
+        name, goods = cube.columns[units[0]].name, (link.column or 0 for link in term.of_kind("value"))
+        if term.loose & {"buy", "bought"} and any(
+            cube.has_class(cube.columns[i].name, "goods") for i in goods
+        ):
+            quantity = Link("column", name, cube.position, frozenset(units))
+            return composer.code(replace(term, links=(*term.links, quantity), loose=frozenset()), scope)
         raise Ambiguous(
             f"'How many' could count rows or add up '{name}'. Ask for 'number of rows' or 'total {name}'."
         )

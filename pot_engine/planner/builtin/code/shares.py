@@ -150,6 +150,7 @@ def _counts_rows(composer: Composer, term: Term) -> bool:
     nouns = [
         link for link in term.of_kind("field") if link.column not in fixed and link.column not in cube.dates
     ]
+    by_value -= {"buy", "bought"} if nouns else set()  # "what % of customers bought desks"
     is_noun = term.loose & (vocabulary.of_class("record") | vocabulary.of_class("document"))
     is_noun |= vocabulary.of_class("record").intersection(link.text for link in term.of_kind("kind"))
     is_scored = any(

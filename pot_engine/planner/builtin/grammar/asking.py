@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from dataclasses import replace
+from itertools import pairwise
 
 from pot_engine.planner.builtin.grammar.comparisons import OPERATORS
 from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS
@@ -24,9 +25,9 @@ _SUMMARIES = {
 def read_asking(items: list[Item], names: Names) -> list[Item]:
     sentence = Sentence(items)
     _relative_pronoun(sentence, names)
-    for require in (_one_question, _one_summary, _one_comparison):
+    for require in (_one_question, _one_summary, _one_comparison, _no_streak):
         require(sentence)
-    for read in (_where, _what_goods, _what_things, _trailing_field):
+    for read in (_where, _what_goods, _what_things, _what_passes, _top_party, _heads, _trailing_field):
         read(sentence, names)
     return sentence.items
 
@@ -67,6 +68,12 @@ def _one_summary(sentence: Sentence) -> None:
         firsts = before & set(_SUMMARIES.values()) - {second}
         if joint == "and" and second in _SUMMARIES.values() and firsts:
             raise Ambiguous(f"That asks for the {min(firsts)} and for the {second}. Ask for one at a time.")
+
+
+def _no_streak(sentence: Sentence) -> None:
+    stems = list(map(stem_of, sentence.items))
+    if ("in", "row") in pairwise(stems) and sentence.has("month", "quarter", "year", "period", "day"):
+        raise Ambiguous("A run of periods cannot be counted. Ask which periods pass the test.")
 
 
 def _one_comparison(sentence: Sentence) -> None:
@@ -127,12 +134,64 @@ def _what_goods(sentence: Sentence, names: Names) -> None:
 
 
 def _what_things(sentence: Sentence, names: Names) -> None:
-    """ "What items got added" is "which items"."""
+    """ "What items got added" is "which items", and "months with a loss" is "which months"."""
     items = sentence.items
+    is_plural = bool(items) and items[0].text.lower().endswith("s") and not sentence.has(*_ASKS, *_EXTREMES)
+    is_periods = sentence.role(0) in ("month", "quarter", "year") and sentence.role(1) == "with"
+    is_shared = "both" in map(stem_of, items) and [link.kind for link in links_of(items[:1], names)] == [
+        "field"
+    ]
+    if is_plural and (is_periods or is_shared):
+        items.insert(0, Item("which", ()))
     if [sentence.role(at) for at in range(3)] == ["what", "word", "word"] and items[0].text.lower() == "what":
         is_plural = items[1].tokens[0].word != stem_of(items[1])
         if is_plural and [link.kind for link in links_of(items[1:2], names)] == ["field"]:
             items[0] = replace(items[0], role="which")
+
+
+def _what_passes(sentence: Sentence, names: Names) -> None:
+    """ "What is over budget" and "what is out of stock" ask which rows are."""
+    items = sentence.items
+    if [sentence.role(0), sentence.role(1)] != ["what", "is"] or sentence.has("number", "percent", "day"):
+        return
+    metrics = [link for link in links_of(items, names) if link.kind == "metric"]
+    is_state = any(names.vocabulary.metrics[str(link.values[0])].formulas[0].is_test for link in metrics)
+    is_bare = is_state and len(links_of(items, names)) == 1 and not {"value", "total", "worth"} & names.asked
+    if sentence.role(2) in ("over", "above", "below") or is_bare:
+        items[0] = replace(items[0], role="which")
+
+
+def _top_party(sentence: Sentence, names: Names) -> None:
+    """The "biggest debtor" is a name."""
+    items, at = sentence.items, sentence.skip(0, "what", "is")
+    is_party = sentence.role(at + 1) == "word" and stem_of(items[at + 1]) in ("debtor", "creditor")
+    is_top = sentence.role(at) == "most" and is_party and sentence.role(at + 2) in ("", "in")
+    if is_top and not links_of(items[at + 1 : at + 2], names):
+        items[:at] = [Item("who", ())]
+
+
+def _heads(sentence: Sentence, names: Names) -> None:
+    """On a roster, "hires in 2025" and "staff by team" are counted, since no word speaks of pay."""
+    cubes, of_class = list(names.cubes.values()), names.vocabulary.of_class
+    if len(cubes) != 1 or cubes[0].itemised or not names.asked & of_class("heads"):
+        return
+    is_roster = any("salary" in cubes[0].words(cubes[0].columns[index].name) for index in cubes[0].measures)
+    money = of_class("measure") | of_class("outflow") | of_class("inflow") | of_class("cost") | {"total"}
+    roles = (*WEAK - {"how_much"}, "word", "link", "when", "by", "per", "each", "percent", "and", "not")
+    if not is_roster or names.asked & money or any(item.role not in roles for item in sentence.items):
+        return
+    links = [link for item in sentence.items for link in links_of([item], names)]
+    is_one = any(link.kind == "value" and cubes[0].is_key(link.column or 0) for link in links)
+    is_list = names.asked & {"show", "name", "give", "what"} and not sentence.has("percent", "by")
+    if (
+        is_one
+        or is_list
+        or any(item.when and not item.when.grain and not item.when.periods for item in sentence.items)
+    ):
+        return
+    if all(link.kind in ("value", "field", "kind") for link in (*links_of(sentence.items, names), *links)):
+        is_share = sentence.has("percent")
+        sentence.items.insert(len(sentence.items) * is_share, Item("by_count" if is_share else "count", ()))
 
 
 def _trailing_field(sentence: Sentence, names: Names) -> None:

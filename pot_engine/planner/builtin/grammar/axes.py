@@ -33,6 +33,7 @@ class Ranking:
 
     `noun` is "singular" or "plural" where a noun for a document follows, as in "largest invoice".
     `is_spread` asks for the gap between the largest and the smallest. `word` is the superlative as typed.
+    `is_averaged` asks for the mean of those that are picked.
     """
 
     direction: int
@@ -45,6 +46,7 @@ class Ranking:
     word: str = ""
     after_share: bool = False
     wants_figure: bool = False
+    is_averaged: bool = False
 
 
 def read_axes(sentence: Sentence, names: Names) -> dict[Use, Axis]:
@@ -201,6 +203,8 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
     )
     ranking = replace(ranking, after_share=any(i.role in ("share", "percent") for i in sentence.items[:at]))
     ranking = replace(ranking, wants_figure=_wants_figure(sentence, at, names))
+    is_object = sentence.role(at - 1 - (sentence.role(at - 1) == "number")) in ("of", "in", "from")
+    ranking = replace(ranking, is_averaged=is_object and Sentence(sentence.items[:at]).has("average"))
     is_loss = any(item.text.lower() in ("loss", "losses") for item in sentence.items[at + 1 : at + 3])
     if is_loss and any(
         m.link.kind == "row" and re.search(r"profit|income", m.link.text, re.I)
@@ -233,6 +237,8 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
         raise Unclear("The place of one row in a ranking cannot be given. Ask to rank them all.")
     for place in (at + 1, at - 1):
         amount = sentence.items[place].amount if sentence.role(place) == "number" else None
+        if amount and amount.percent and sentence.role(at) in ("top", "bottom") and place > at:
+            raise Ambiguous("A percentage of the rows cannot be picked. Give their number, as in 'top 5'.")
         if amount and amount.is_count and 0 < amount.value < 1000:
             number = int(amount.value)
             ranking = (
@@ -265,7 +271,9 @@ def _counts_values(sentence: Sentence, at: int, names: Names) -> bool:
     run = sentence.items[at + 1 : sentence.skip(at + 1, "word")]
     if not run or run[-1].tokens[0].word == stem_of(run[-1]):
         return False
-    kinds = [link.kind for link in links_of(run[-1:], names)]
+    kinds = [
+        "field" if link.text.lower() in ("y", "yes") else link.kind for link in links_of(run[-1:], names)
+    ]
     return kinds == ["field"] and {link.kind for link in links_of(run, names)} <= {"field", "value"}
 
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from decimal import Decimal
 
-from pot_engine.planner.builtin.grammar.sentence import Sentence, has_content, has_words
+from pot_engine.planner.builtin.grammar.sentence import Sentence, has_content, has_words, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import Amount
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.refusals import Unclear
 
 OPERATORS = {"above": ">", "over": ">", "below": "<", "at_least": ">=", "at_most": "<=", "equal": "=="}
 _SIGNS = {"negative": "<", "positive": ">", "zero": "=="}
@@ -66,8 +67,11 @@ def read_limits(sentence: Sentence, names: Names) -> list[Limit]:
             found = [(_OPPOSITE[op], amount) for op, amount in found] if len(found) == 1 else []
             if not found:
                 break
-        sentence.cut(at, at + size)
+        said = sentence.cut(at, at + size)
         subject, at = _subject(sentence, at, names)
+        is_age = any(item.link or stem_of(item) in ("day", "age") for item in subject)
+        if not is_age and any(item.text.lower() == "older than" for item in said):
+            raise Unclear("No column gives the age. Name a date, as in 'before 1 Jan 2020'.")
         if not subject and limits and sentence.role(at - 1) == "and":
             subject = limits[-1].subject
         counts = (

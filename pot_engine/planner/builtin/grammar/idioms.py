@@ -12,6 +12,7 @@ from itertools import pairwise
 from pot_engine.planner.builtin.grammar.sentence import stem_of
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.timeline import When
 from pot_engine.runtime.data import Period
 
@@ -79,5 +80,7 @@ def read_return(items: list[Item], names: Names) -> list[Item]:
             if any(stem_of(item) == "cumulative" for item in said):
                 base = cube.time.column_periods[min(cube.time.column_periods)]
                 rest = [_since(item, base) for item in rest] if sum(bool(i.when) for i in rest) == 1 else rest
-            return [Item("growth", said[0].tokens), *rest, *whens]
+            if any(item.role == "minus" for item in rest):
+                raise Ambiguous("Write 'difference in return between A and B'.")
+            return [Item("growth", said[0].tokens), *whens, *rest]
     return items

@@ -51,6 +51,8 @@ class Layers:
         if cues.asks_when and not (cues.ranking or tests):
             return self._date_of(measure)
         if any(limit.counts for limit in cues.limits):
+            if (cues.sums or cues.average) and _has_measure(measure) and not (cues.asks_which or cues.counts):
+                raise Ambiguous("Ask which have that many first, then for their figures by name.")
             measure = _counted(measure)
         axis, measure, tests = self._main_axis(measure, tests)
         axis = self._by_name(axis) if cues.asks_name and axis else axis
@@ -68,7 +70,8 @@ class Layers:
         counts_rows = self.counts and not tests and "count" not in self.axes
         if counts_rows or (cues.ranking and cues.ranking.noun == "plural"):
             measure, self.counts = _counted(measure), False
-        measure = self._averaged(measure, cues.average) if cues.average else measure
+        if cues.average and not (cues.ranking and cues.ranking.is_averaged and cues.ranking.count > 1):
+            measure = self._averaged(measure, cues.average)
         measure = Apply("abs", measure) if cues.absolute and not isinstance(measure, Change) else measure
         tests = tuple(replace(test, left=measure) if test.left is MEASURE else test for test in tests)
         answer = self._over_members(measure, axis, tests)
@@ -315,6 +318,8 @@ class Layers:
                 return Test(
                     ">", Count(replace(measure, loose=frozenset(["row"]))), Number(ZERO)
                 )  # "is INV-7 paid"
+            if isinstance(measure, Term) and len(values) > 1 and measure.loose & {"buy", "bought"}:
+                return Test(">", Count(replace(measure, loose=frozenset(["row"]))), Number(ZERO))
             return Apply("truth", measure)
         every = any("all" in term.loose for term in terms(measure)) or "by" in self.axes
         if self.cues.quantifier or (every and (axis or "by" in self.axes)):
@@ -367,6 +372,9 @@ class Layers:
             raise Unclear(f"'{ranking.word}' needs two figures. Write 'largest gap between A and B'.")
         if ranking.is_spread:
             return Arithmetic("-", Reduce("max", series), Reduce("min", series))
+        if ranking.is_averaged and ranking.count > 1:
+            total = Reduce("sum", series, ranking.count * direction)
+            return Arithmetic("/", total, Number(Amount(Decimal(ranking.count))))
         if ranking.is_list and ranking.count and any(term.loose & {"sum"} for term in terms(measure)):
             return Reduce("sum", series, ranking.count * direction)
         if ranking.is_list:

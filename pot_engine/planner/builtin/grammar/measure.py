@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from pot_engine.planner.builtin.code.columns import quantities
 from pot_engine.planner.builtin.grammar.comparisons import (
     OPERATORS,
     Limit,
@@ -79,7 +80,8 @@ def read_measure(
         are_totals = all(
             any("total" in link.text.lower() for link in t.of_kind("row")) for t in terms(measure)
         )
-        measure = measure if are_totals and not sentence.has("sum") else added(measure)
+        is_apart = (are_totals or _are_unlike(measure, names)) and not sentence.has("sum")
+        measure = measure if is_apart else added(measure)
     measure = map_terms(measure, lambda term: Elapsed(term, *days)) if days else measure
     measure = replace(appraisal, of=measure) if appraisal else measure
     measure = Apply("annualized", measure) if annualized else measure
@@ -103,6 +105,22 @@ def read_measure(
         measure = replace(measure, links=tuple(_any_of(link, names) for link in measure.links))
         tests.append(Test("!=", MEASURE, Number(ZERO)))  # "how many people worked overtime"
     return measure, tuple(tests)
+
+
+def _are_unlike(listing: Listing, names: Names) -> bool:
+    """ "Total units and revenue" and "total revenue and cost" are two totals."""
+    sorts = set()
+    for link in (link for term in terms(listing) for link in term.of_kind("column", "row")):
+        cube = names.cubes[link.table or 0]
+        if link.kind == "column" and link.members <= set(quantities(cube)):
+            sorts.add("units")
+        elif cube.is_titled(link.text, "revenue"):
+            sorts.add("revenue")
+        elif cube.has_class(link.text, "cost") or "profit" in cube.words(link.text):
+            sorts.add("cost" if cube.has_class(link.text, "cost") else "profit")
+        elif link.kind == "column" and "units" in sorts:
+            sorts.add("other")
+    return len(sorts) > 1
 
 
 def _any_of(link: Link, names: Names) -> Link:

@@ -46,6 +46,10 @@ def direction_of(measure: Expression, ranking: Ranking, names: Names) -> int:
     is_two_sided = words & vocabulary.of_class("two_sided") or words >= {"interest", "rate"}
     if is_two_sided and not (is_cost or words & (vocabulary.of_class("income") | {"credit", "deposit"})):
         raise Ambiguous(_WHICH_WAY)
+    headings = (column.name for cube in names.cubes.values() for column in cube.columns)
+    is_owed = any(cube.buckets for cube in names.cubes.values()) or "overdue" in " ".join(headings).lower()
+    if is_owed and not (texts or is_cost):
+        raise Ambiguous(_WHICH_WAY)
     is_overrun = is_gap and not words & vocabulary.of_class("income")
     if (
         is_overrun

@@ -23,7 +23,7 @@ from pot_engine.planner.builtin.grammar.layers import Layers
 from pot_engine.planner.builtin.grammar.measure import read_measure
 from pot_engine.planner.builtin.grammar.movements import read_movements
 from pot_engine.planner.builtin.grammar.picks import read_pick
-from pot_engine.planner.builtin.grammar.plans import read_plans
+from pot_engine.planner.builtin.grammar.plans import over_a_plan, read_plans
 from pot_engine.planner.builtin.grammar.rewording import reword
 from pot_engine.planner.builtin.grammar.sentence import Sentence
 from pot_engine.planner.builtin.grammar.shorthand import read_shorthand
@@ -40,7 +40,7 @@ from pot_engine.planner.builtin.refusals import Ambiguous
 
 
 def parse(items: list[Item], names: Names) -> Expression:
-    sentence = Sentence(read_calendar(items, names))
+    sentence = Sentence(read_calendar(over_a_plan(items, names), names))
     read_asides(sentence, names)
     sentence.items = read_asking(sentence.items, names)
     sentence.items = read_shorthand(sentence.items, names)
@@ -60,7 +60,7 @@ def parse(items: list[Item], names: Names) -> Expression:
             f"'{opinions[0].text}' asks for a cause or an opinion, and the table holds only figures. "
             "Ask for a figure."
         )
-    return read_pick(sentence, lambda part: _query(part, names)) or _query(sentence, names)
+    return read_pick(sentence, names, lambda part: _query(part, names)) or _query(sentence, names)
 
 
 def _query(sentence: Sentence, names: Names) -> Expression:

@@ -309,13 +309,16 @@ def borrow(term: Term, donor: Term, names: Names, rival: Term | None = None) -> 
     for link in donor.links:
         if (
             link not in term.links
+            and not (link.kind == "value" and any(link.facet == out.facet for out in term.without))
             and compatible((*term.links, *links), link)
             and _may_borrow(term, donor, link, names)
         ):
             links.append(link)
     measures = tuple(link for link in links if link.kind not in NARROWING)
     without = term.without or tuple(
-        link for link in donor.without if link.kind != "row" or not term.of_kind("row")
+        link
+        for link in donor.without
+        if link not in term.links and (link.kind != "row" or not term.of_kind("row"))
     )
     actuals = tuple(link for link in links if not is_scenario(link, names))
     every = replace(term, links=(*term.links, *links), when=term.when or donor.when, without=without)

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.comparisons import OPERATORS
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, stem_of
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, links_of, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import ZERO
+from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.query import (
     Apply,
@@ -33,9 +34,17 @@ _TRADING = ("buy", "bought", "order", "ordered", "purchase", "purchased", "sell"
 _EXTREMES = ("most", "least", "worst")
 
 
-def read_pick(sentence: Sentence, read: Reader) -> Expression | None:
-    picks = (_running_past, _first_time, _at_extreme, _share_passing, _with_none, _with_both)
-    return next((found for pick in picks if (found := pick(sentence, read))), None)
+def read_pick(sentence: Sentence, names: Names, read: Reader) -> Expression | None:
+    picks = (_running_past, _first_time, _at_extreme, _share_passing, _with_both)
+    found = next(filter(None, (pick(sentence, read) for pick in picks)), None)
+    if (
+        sentence.has("which", "who")
+        and not sentence.has("number")
+        and "only" in names.asked
+        and names.asked & {"buy", "bought", "sell", "sold"}
+    ):
+        raise Ambiguous("Those who had only one thing cannot be listed. Ask who had it, or who never did.")
+    return found or _with_none(sentence, names, read)
 
 
 def _running_past(sentence: Sentence, read: Reader) -> Expression | None:
@@ -75,15 +84,19 @@ def _with_rows(sentence: Sentence, series: Series, op: str, kinds: list[Term]) -
     return Reduce("count" if sentence.role(0) == "count" else "names", members)
 
 
-def _with_none(sentence: Sentence, read: Reader) -> Expression | None:
+def _with_none(sentence: Sentence, names: Names, read: Reader) -> Expression | None:
     """Customers who "never bought a desk" are not those who bought something else."""
     items, at = sentence.items, sentence.find("not")
-    if at is None or sentence.role(at + 1) != "word":
+    if at is None or not any(item.role in ("word", "when") for item in items[at:]):
         return None
+    is_undone = (
+        items[at].text.lower().replace("'", "") in ("didnt", "did not") or sentence.role(at - 1) == "does"
+    )
+    is_undone = is_undone and not any(_is_state(link, names) for link in links_of(items[at:], names))
     verb = stem_of(items[at + 1]) in _TRADING and items[at].text.lower() != "not"
-    last = items[sentence.skip(at + 1, "word") - 1].tokens[0]
-    lacks_rows = items[at].text == "no" and last.word != last.stem
-    if not (verb or lacks_rows or items[at].text.lower() == "never"):
+    last = items[sentence.skip(at + 1, "word") - 1]
+    lacks_rows = items[at].text == "no" and last.text.lower() != stem_of(last)
+    if not (verb or lacks_rows or is_undone or items[at].text.lower() == "never"):
         return None
     series = _groups_asked(sentence, [*items[:at], *items[at + 1 + verb :]], read)
     if series is None or not isinstance(term := series.of, Term):
@@ -92,6 +105,16 @@ def _with_none(sentence: Sentence, read: Reader) -> Expression | None:
     if any(each.of_kind("value") for each in terms(before)):
         raise Ambiguous("Ask which have none of one thing, with no other condition.")
     return _with_rows(sentence, series, "==", [term])
+
+
+def _is_state(link: Link, names: Names) -> bool:
+    """Those who "didn't pay" have a row that is unpaid, whatever else they have paid."""
+    if link.kind != "value":
+        return link.kind != "field"
+    cube = names.cubes[link.table or 0]
+    return len(cube.distinct(link.column or 0)) < 3 or cube.has_class(
+        cube.columns[link.column or 0].name, "status"
+    )
 
 
 def _with_both(sentence: Sentence, read: Reader) -> Expression | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, links_of, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
@@ -24,6 +25,16 @@ def read_plans(items: list[Item], names: Names) -> list[Item]:
         _distance(sentence, names)
         for cube in names.cubes.values() if len(names.cubes) == 1 else ():
             _budget_use(sentence, cube)
+    return sentence.items
+
+
+def over_a_plan(items: list[Item], names: Names) -> list[Item]:
+    """In "over its full year budget", "over" compares, and does not belong to the period."""
+    sentence, targets = Sentence(items), names.vocabulary.of_class("target")
+    for at, item in enumerate(items):
+        end = sentence.skip(at + 1, "date", "year", "yearly") if item.role == "over" else at
+        if at + 1 < end < len(items) and stem_of(items[end]) in targets:
+            sentence.items[at] = replace(item, role="above")
     return sentence.items
 
 

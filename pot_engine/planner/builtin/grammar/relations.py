@@ -356,6 +356,8 @@ class Relations:
     def _divided(self, part: Expression, whole: Expression) -> Expression:
         part, whole = added(share_context(part, self.names)), added(share_context(whole, self.names))
         donor, lender = next(terms(whole), Term()), next(terms(part), Term())
+        if isinstance(part, Arithmetic) and not any(term.when for term in terms(part)):
+            part = map_terms(part, lambda term: replace(term, when=donor.when))
         plans = [link for link in donor.links if is_scenario(link, self.names, ("budget", "forecast"))]
         # In "Sales as % of budget" the plan is the whole; in "Sales as % of total budget" it is the measure.
         plans = [] if donor.loose & {"total", "all"} or donor.of_kind("row", "section") else plans

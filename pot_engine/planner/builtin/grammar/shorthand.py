@@ -27,6 +27,7 @@ def read_shorthand(items: list[Item], names: Names) -> list[Item]:
         _bare_list,
         _documents,
         _named_rate,
+        _the_rest,
     ):
         read(sentence, names)
     return sentence.items
@@ -138,11 +139,21 @@ def _bare_list(sentence: Sentence, names: Names) -> None:
     """ "Stores with sales below budget" asks which they are."""
     items, test = sentence.items, sentence.find(*OPERATORS, "favorable", "adverse")
     asks = sentence.has("which", "who", "count", "any", "sum", "how_much", "average", "percent", *_EXTREMES)
-    if not test or asks or sentence.role(test + 1) != "word" or sentence.role(1) not in ("with", *OPERATORS):
+    if not test or sentence.role(test + 1) != "word":
         return
-    is_plural = items[0].role == "word" and items[0].tokens[0].word != stem_of(items[0])
-    if is_plural and {link.kind for link in links_of(items[:1], names)} in ({"field"}, {"kind"}):
-        items.insert(0, Item("which", ()))
+    if (
+        sentence.has("how_much")
+        and sentence.has("sum")
+        and stem_of(items[-2]) == "limit" == stem_of(items[test + 1])
+    ):
+        items.insert(test, Item("excess", ()))  # those under their limits offset nothing
+    at = sentence.skip(0, "word", "in") - 1
+    if asks or at < 0 or sentence.role(at + 1) not in ("with", *OPERATORS) or "total" in map(stem_of, items):
+        return
+    is_plural = items[at].role == "word" and items[at].tokens[0].word != stem_of(items[at])
+    is_named = {link.kind for link in links_of(items[at : at + 1], names)} in ({"field"}, {"kind"})
+    if is_plural and is_named and all(link.kind == "value" for link in links_of(items[:at], names)):
+        items[: at + 1] = [Item("which", ()), items[at], *items[:at]]
 
 
 def _documents(sentence: Sentence, names: Names) -> None:
@@ -155,16 +166,32 @@ def _documents(sentence: Sentence, names: Names) -> None:
         before, noun = items[at - 1], items[at + 1]
         is_one = stem_of(noun) in _COUNTED and noun.tokens[0].word == stem_of(noun)
         kinds = {link.kind for link in links_of(items, names)} if item.role == "per" else set()
-        if item.role == "per" and is_one and at + 2 == len(items) and not asks and "column" in kinds:
-            items[at:] = [Item("average", ())] if not sentence.has("by") else items[at:]
-        elif item.role == "per" and stem_of(before) in _COUNTED and is_plural_document(before, names):
+        is_last = sentence.role(at + 2) in ("", "by", "each")
+        if item.role == "per" and is_one and is_last and not asks and "column" in kinds:
+            items[at : at + 2] = [Item("average", ())]
+            return
+        if item.role == "per" and stem_of(before) in _COUNTED and is_plural_document(before, names):
             is_bare = not has_words(items[: at - 1]) and not sentence.has("count", "sum", "how_much")
-            if is_bare and kinds <= {"field"}:  # "orders per month"
+            if is_bare and kinds <= {"field", "value"}:  # "orders per month"
                 items.insert(at - 1, Item("count", ()))
                 return
         elif stem_of(item) == "1" and is_one and before.role == "with":  # "reps with only one order"
             items[at : at + 1] = [Item("equal", ()), Item("number", item.tokens, Amount(Decimal(1)))]
             return
+
+
+def _the_rest(sentence: Sentence, names: Names) -> None:
+    """In "North vs the rest", the rest is all but North."""
+    items, at = sentence.items, sentence.find("versus", "than", *OPERATORS)
+    if not at or list(map(stem_of, items[at + 1 :])) not in (
+        ["rest"],
+        ["everyone", "else"],
+        ["everything", "else"],
+    ):
+        return
+    own = [item for item in items[:at] if [link.kind for link in links_of([item], names)] == ["value"]]
+    if own and sum(link.kind == "value" for link in links_of(items[:at], names)) == 1:
+        items[at + 1 :] = [Item("all", ()), Item("not", ()), *own]
 
 
 def _named_rate(sentence: Sentence, names: Names) -> None:
