@@ -164,7 +164,7 @@ class Vocabulary:
             if (
                 following
                 and stems[at + size - 1] == "in"
-                and name_stem(following)
+                and (name_stem(following) or (following.word == "the" and stems[at] == "cash"))
                 and following.word not in ("vs", "less", "minus", "last", "this")
             ):
                 size = 0  # "cash in March" is no inflow

@@ -13,6 +13,7 @@ _RESULTS = frozenset(("profit", "ebitda", "ebit", "margin", "contribution", "ear
 _CASH_VERBS = {"inflows": ("received", "collected", "receipts"), "outflows": ("paid", "spent", "payments")}
 CURRENT = re.compile(r"(.+?)[ ,-]+(?:TY|CY|(?:this|current) (?:year|yr|month|period))", re.I)
 _FLAG_ENDING = re.compile(r"(?i) (?:attached|provided|supplied|enclosed|uploaded|on file|held|flag|y/n)\??$")
+_ALL_PAY = re.compile(r"(?i)(?:salaries|wages|payroll)(?:,| and| &)|net (?:salaries|wages|payroll)$")
 _SAMPLE = 30
 _AREAS = frozenset(("sqft", "sqm"))
 _SPENDING = frozenset(("cost", "expense", "expenditure", "spend", "spending"))
@@ -30,7 +31,7 @@ _MOVEMENTS = (
         ("new", "drawn", "received", "borrowed"),
     ),
     (
-        re.compile(r"new (.*(?:loans?|borrowings?|debt))", re.I),
+        re.compile(r"new (?:bank )?(.*(?:loans?|borrowings?|debt))", re.I),
         ("drawn", "new drawn", "taken out", "borrowed"),
     ),
     (
@@ -159,9 +160,11 @@ def row_names(cube: Cube) -> Iterator[tuple[int, str]]:
     if len(staff) == 1 and len(own := cube.words(labels[staff[0]]) - {"average"}) == 1:
         yield staff[0], min(own)
     pay = [row for row, label in enumerate(labels) if cube.is_named(label, "salaries")]
-    if len(pay) == 1 and re.match(r"(?i)(?:salaries|wages|payroll)(?:,| and| &)", labels[pay[0]]):
+    if len(pay) == 1 and _ALL_PAY.match(labels[pay[0]]):
         yield from ((pay[0], " ".join(name)) for name in cube.vocabulary.synonyms(("salary",)))
     for row, label in enumerate(labels):
+        if label.startswith(("LTM ", "TTM ")):
+            yield row, label[4:]
         for pattern, words in _MOVEMENTS:
             if match := pattern.fullmatch(label):
                 yield from ((row, f"{match[1]} {word}") for word in words)

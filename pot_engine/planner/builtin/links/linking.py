@@ -13,8 +13,10 @@ from dataclasses import dataclass, replace
 
 from pot_engine.planner.builtin.lexicon.tokens import Token
 from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
+from pot_engine.planner.builtin.links.clashes import clashes
 from pot_engine.planner.builtin.links.matching import Match as Match
 from pot_engine.planner.builtin.links.matching import find_matches as find_matches
+from pot_engine.planner.builtin.links.matching import is_about_time
 from pot_engine.planner.builtin.links.matching import typed as typed
 from pot_engine.planner.builtin.links.names import UNHEADED, Link, Names
 from pot_engine.planner.builtin.refusals import Unclear, either, quoted
@@ -84,13 +86,19 @@ def _in_money(names: Names, cover: Cover) -> Cover:
         if link.kind == "column" and loose & words and not match.is_whole:
             money = frozenset(i for i in link.members if _cube(names, match).columns[i].unit.currency)
             matches[at] = replace(match, link=replace(link, members=money or link.members))
-        elif link.kind == "column" and names.asked & {"many", "work", "worked"} and not match.is_whole:
+        elif link.kind == "column" and not match.is_whole and _is_about_work(names):
             cube = _cube(names, match)
             hours = frozenset(i for i in link.members if "hour" in cube.words(cube.columns[i].name))
             matches[at] = replace(match, link=replace(link, members=hours or link.members))
         elif link.kind == "field" and "much" in names.asked and link.column in _cube(names, match).dates:
             loose |= {"amount"} if match.words <= names.vocabulary.of_class("document") else set()
     return replace(cover, matches=tuple(matches), loose=loose)
+
+
+def _is_about_work(names: Names) -> bool:
+    if "many" in names.asked:  # those who did any, whichever column shows it
+        return not names.asked.isdisjoint(("people", "staff", "employee", "worker"))
+    return not names.asked.isdisjoint(("work", "worked"))
 
 
 def _settled(names: Names, match: Match, tokens: Sequence[Token]) -> Match:
@@ -126,7 +134,8 @@ def _with_one_date(names: Names, cover: Cover) -> Cover:
     """In "invoices due in May", the first word names the rows, and not the column "Invoice date"."""
     dated = [m for m in cover.matches if m.link.kind == "field" and m.link.column in _cube(names, m).dates]
     nouns = names.vocabulary.of_class("document") | {"date"}
-    idle = [match for match in dated if len(dated) > 1 and match.words <= nouns]
+    may_be_idle = len(dated) > 1 or (len(cover.matches) > 1 and not is_about_time(names))
+    idle = [match for match in dated if may_be_idle and match.words <= nouns]
     return replace(cover, matches=tuple(match for match in cover.matches if match not in idle[:1]))
 
 
@@ -167,6 +176,8 @@ class _Search:
 
     def _is_total(self, match: Match) -> bool:
         link = match.link
+        if link.kind == "column":
+            return all(self.names.cubes[link.table or 0].columns[i].is_total for i in link.members)
         return link.kind == "row" and link.members == {self.names.cubes[link.table or 0].grand_total}
 
     def extend(self, cover: Cover) -> None:
@@ -204,6 +215,8 @@ class _Search:
 
     def _finish(self, cover: Cover, used: Counter[str]) -> None:
         loose = frozenset(word for word in cover.loose if not used[word])
+        if clashes(self.names, cover.matches, loose):
+            return
         shortened = any(not m.is_whole and m.link.kind in ("row", "column") for m in cover.matches)
         names_figure = any(link.kind in ("row", "metric", "section") for link in cover.links)
         in_title = any("net" in context for context in self.names.context.values())

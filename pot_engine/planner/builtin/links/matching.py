@@ -27,6 +27,8 @@ _KIND_COST = {
 }
 _SYNONYM, _PART, _PART_OF_HEADING = 12, 100, 40
 _CODE_WORDS = frozenset(("id", "no", "number", "#", "code"))
+_SCENARIOS = ({"last", "year"}, {"prior", "year"}, {"budget"}, {"actual"}, {"plan"}, {"forecast"}, {"target"})
+_ADDED = ("extra", "added", "incremental")
 _CONTINUATIONS = ("from", "attributable", "net", ",", "for", "(")
 
 
@@ -164,14 +166,16 @@ def _is_short_for(names: Names, name: Name, hit: frozenset[str], missing: frozen
     own = [word for word in name.order if word in name.needed]
     if name.is_synonym or not core or not own or kind not in ("row", "column", "figure"):
         return False
-    if kind == "column" and core in ({"last", "year"}, {"prior", "year"}, {"budget"}, {"actual"}):
-        return missing <= names.asked  # "sales vs last year", under "Sales LY"
+    if kind == "column" and core in _SCENARIOS:
+        return missing - {"net"} <= names.asked  # "sales vs last year", under "Sales LY"
     marked, cost = vocabulary.of_class("marked"), vocabulary.of_class("cost")
     vague = vocabulary.of_class("measure") | vocabulary.of_class("record") | vocabulary.of_class("kind")
     if core <= vague or not all(word.isalpha() for word in core):
         return False
     if missing == {own[-1]} <= {"cost", "expense"}:
         return not core & (vocabulary.of_class("income") | vocabulary.of_class("stock") | marked)
+    if own[0] in _ADDED and missing - {"cost", "expense"} == {own[0]} and kind != "column":
+        return core.isdisjoint(vocabulary.of_class("income") | vocabulary.of_class("stock") | marked)
     if kind == "figure":
         is_concept = bool(vocabulary.synonyms(core)) or core <= marked
         noun = own[-2] if own[-1] == "cost" else own[-1]
@@ -213,8 +217,8 @@ def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozens
     vague = vocabulary.of_class("measure") | vocabulary.of_class("record")
     if not any(word.isalpha() or len(word) > 3 for word in core - vague) or all(w[0] == "@" for w in core):
         return kind == "row" and core == {"balance"}
-    if kind == "field":
-        return True
+    if kind == "field":  # "sold" is the date "Last sold" only in a question about time
+        return not missing & {"last", "next"} or is_about_time(names)
     if (
         kind == "value"
         and core <= vocabulary.of_class("whole_row")
@@ -241,6 +245,10 @@ def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozens
     )
 
 
+def is_about_time(names: Names) -> bool:
+    return any(word[0] == "@" or word in names.vocabulary.of_class("timely") for word in names.asked)
+
+
 def _has_current_part(names: Names, words: frozenset[str]) -> bool:
     """Whether a row holds the current part of what `words` name, so that the long-term part is not all."""
     rivals = (name for word in words for name in names.by_stem.get(word, ()) if name.link.kind == "row")
@@ -252,6 +260,11 @@ def _merge(names: Names, group: list[Match]) -> Match:
     link = first.link
     if len({match.link for match in group}) == 1:
         return first
+    if link.kind == "column" and first.words in _SCENARIOS and not first.is_whole:
+        # In "sales vs plan", it is the plan for sales and not the one for units.
+        words = names.cubes[link.table or 0].words
+        group = [m for m in group if words(m.link.text) - {"net"} <= names.asked] or group
+        first, link = group[0], group[0].link
     if link.kind != "value":
         return replace(first, link=replace(link, members=frozenset().union(*(m.link.members for m in group))))
     assert link.table is not None and link.column is not None

@@ -41,7 +41,12 @@ _MOST_VALUES = 300
 # Marks a section that has no heading: it is the rows that a total adds up, under that total's name.
 UNHEADED = "unheaded"
 # In a title, these say what the table is not about, or explain a detail.
-_SMALL_PRINT = re.compile(r"\((?:[^\s()]+\s+){3,}[^()]*\)|\b(?:excl|except)\w*\b[^;)]*", re.I)
+_SMALL_PRINT = re.compile(
+    r"\((?:[^\s()]+\s+){3,}[^()]*\)|\b(?:excl|except)\w*\b[^;)]*|[^;.]*\s=\s[^;]*", re.I
+)
+# These say how the amounts are stated. "Including VAT" does not make the table one of VAT.
+_BASIS = re.compile(r"\b(?:incl?|including|inclusive of|net of|gross of|before|after|ex)\b\.? [^;,.)]*", re.I)
+_BASIS_WORDS = frozenset(("including", "inclusive", "inc", "net", "gross", "before", "after", "ex", "with"))
 
 
 @dataclass(frozen=True)
@@ -93,7 +98,7 @@ class Names:
         self.by_stem: dict[str, list[Name]] = defaultdict(list)
         self.failed_metrics: set[Link] = set()
         self.asked = frozenset(token.stem for token in question)
-        self.context = {cube.position: _context(cube) for cube in cubes}
+        self.context = {cube.position: _context(cube, self.asked) for cube in cubes}
         for cube in cubes:
             for link, text in (*_rows(cube), *_columns(cube), *_values(cube, question), *_figures(cube)):
                 self._add(link, text)
@@ -105,7 +110,7 @@ class Names:
                     stems = cube.words(text)
                     self._index(Name(link, stems, stems, vocabulary.stems(text), True))
         self.label_words = frozenset(self.by_stem)
-        self.table_words = self.label_words.union(*self.context.values())
+        self.table_words = self.label_words.union(*(_context(cube, _BASIS_WORDS) for cube in cubes))
         self.noted_words = frozenset[str]().union(
             *(cube.words(note.text) for cube in cubes for note in cube.table.notes)
         )
@@ -124,6 +129,7 @@ class Names:
         names = copy(cubes[0].once(_unasked))
         names.by_stem, names.failed_metrics = copy(names.by_stem), set()
         names.asked = frozenset(token.stem for token in question)
+        names.context = {cubes[0].position: _context(cubes[0], names.asked)}
         return names
 
     def labels(self, word: str) -> Iterator[Name]:
@@ -207,9 +213,15 @@ def _unasked(cube: Cube) -> Names:
     return Names([cube], cube.vocabulary, ())
 
 
-def _context(cube: Cube) -> frozenset[str]:
+def _context(cube: Cube, asked: frozenset[str]) -> frozenset[str]:
+    return cube.once(_title_words, not asked.isdisjoint(_BASIS_WORDS))
+
+
+def _title_words(cube: Cube, with_basis: bool) -> frozenset[str]:
     """The words that describe the whole table, and so narrow nothing."""
     texts = [_SMALL_PRINT.sub(" ", text) for text in cube.titles if text not in cube.footnotes]
+    if not with_basis:
+        texts = [_BASIS.sub(" ", text) for text in texts]
     if cube.grand_total is not None:
         texts.append(cube.table.labels[cube.grand_total])
     words = {stem for text in texts for stem in cube.words(text)}

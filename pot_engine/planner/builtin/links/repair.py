@@ -202,19 +202,10 @@ def _meant(tokens: Sequence[Token], at: int, is_aside: bool, names: Names) -> st
         return _only(verbs) if token.word.endswith(("ed", "ing", "ght")) or not is_aside else ""
     if is_aside or token.stem in names.table_words or (token.word,) in vocabulary.operators:
         return ""
-    stand_ins = own.intersection(vocabulary.stand_ins.get(base, ()))
-    clipped = (token.stem[:end] for end in range(3, len(token.stem)) if token.stem[:end] in own)
-    stand_ins |= {
-        word
-        for word in clipped
-        if token.stem in vocabulary.stand_ins.get(root(word), ())
-        # Part of a value may be anyone's name.
-        and any(name.link.kind != "value" or name.needed == {word} for name in names.labels(word))
-    }
-    whole = {word for word in stand_ins if any(name.needed == {word} for name in names.labels(word))}
-    stand_ins = frozenset(whole) or stand_ins
+    stand_ins = _stand_ins(token, names)
     if {token.word, token.stem} & vocabulary.words:
-        return _only(stand_ins)
+        is_opposite = token.word.startswith("un") and token.word.endswith("ed")
+        return _only(stand_ins or (_spelled_out(token, names) if is_opposite else set()))
     underived = vocabulary.underived
     kin = {word for word in names.table_words if root(word) == base and not {word, token.stem} <= underived}
     forms = (
@@ -228,6 +219,23 @@ def _meant(tokens: Sequence[Token], at: int, is_aside: bool, names: Names) -> st
     if forms or not vocabulary.real_words.isdisjoint((token.word, token.stem)):
         return _only(forms)
     return _only(typo_of(token, names) or clipped_from(token, names))
+
+
+def _stand_ins(token: Token, names: Names) -> frozenset[str]:
+    """The table's words for which the vocabulary lets `token` stand, or which are clipped from it."""
+    vocabulary, own, base = names.vocabulary, names.label_words, root(token.stem)
+    found = own.intersection(vocabulary.stand_ins.get(base, ()))
+    if len(base) < 5 and token.stem != base:  # "cap" is short for "capital", but "capped" is not
+        found = frozenset(word for word in found if not word.startswith(base) or root(word) == base)
+    clipped = (token.stem[:end] for end in range(3, len(token.stem)) if token.stem[:end] in own)
+    found |= {
+        word
+        for word in clipped
+        if token.stem in vocabulary.stand_ins.get(root(word), ())
+        # Part of a value may be anyone's name.
+        and any(name.link.kind != "value" or name.needed == {word} for name in names.labels(word))
+    }
+    return frozenset(w for w in found if any(name.needed == {w} for name in names.labels(w))) or found
 
 
 def _are_kin(first: str, second: str) -> bool:

@@ -177,6 +177,16 @@ def _longest_name(tokens: Sequence[Token], roles: list[str], start: int, names: 
     return best
 
 
+def _opens_label(tokens: Sequence[Token], at: int, name: Name, names: Names) -> bool:
+    """ "Data" is no filler beside a department called "Data Science", except in "the data"."""
+    return (
+        name.link.kind in ("row", "value")
+        and name.order[0] == tokens[at].stem
+        and name.order[0] in names.vocabulary.of_class("filler_noun")
+        and not (at and tokens[at - 1].word in ("the", "this", "our", "whole", "entire"))
+    )
+
+
 def _fits(token: Token, stem: str, name: Name) -> bool:
     if stem:
         return stem in name.stems
@@ -219,6 +229,8 @@ def _judge(
             "+"
         )
         is_name = (is_whole or (run[0].text.isupper() and role == "currency")) and name.link.kind != "kind"
+        if role == "filler" and _opens_label(tokens, start, name, names):
+            return _Doubt(start, stop, "name")
         is_plain = run[0].text.islower() and name.link.kind == "value" and role != "word"
         if not is_whole and (
             is_plain or name.link.kind == "metric" or (role == "number" and name.link.kind == "column")

@@ -1,0 +1,66 @@
+"""When a word that no name took says that the figure found is the wrong one.
+
+Words such as "paid" and "cost" narrow nothing on most tables. But "interest received" is not "Interest paid".
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pot_engine.planner.builtin.links.matching import Match
+from pot_engine.planner.builtin.links.names import Names
+
+_RECEIVED = frozenset(("received", "receive", "collected", "collect", "earned", "receipt", "inflow"))
+_PAID = frozenset(("paid", "payment", "repayment", "spent", "spend"))
+_OWED = frozenset(("balance", "owe", "owed", "owing", "exposure"))
+_COST = frozenset(("cost", "expense", "expenditure"))
+_MONEY = _COST | {"spend", "spending", "worth", "money", "value"}
+_STILL_TO_PAY = frozenset(
+    "due overdue outstanding owe owed owing not need expect expected pending late still yet to".split()  # noqa: SIM905
+)
+
+
+def clashes(names: Names, matches: Sequence[Match], loose: frozenset[str]) -> bool:
+    """Whether the `loose` words ask for something other than what `matches` found."""
+    if not loose:
+        return False
+    if _asks_ageing_for_cash(names, matches, loose):
+        return True
+    tests = {"row": _is_other_row, "column": _is_other_column}
+    return any(tests[m.link.kind](names, m, loose) for m in matches if m.link.kind in tests)
+
+
+def _is_other_row(names: Names, match: Match, loose: frozenset[str]) -> bool:
+    cube, of_class = names.cubes[match.link.table or 0], names.vocabulary.of_class
+    if len(match.link.members) > 1:
+        return False
+    own = cube.words(match.link.text)
+    is_balance = bool(own & of_class("held")) and not own & (of_class("flow") - {"benefit"})
+    return bool(
+        (loose & _RECEIVED and own & _PAID and not own & _RECEIVED and not own & {"customer", "client"})
+        or (loose & _OWED and own & _PAID and not own & (_OWED | of_class("held")))
+        or (loose & (_PAID | _COST) and own & {"saving", "received", "earned"} - match.words)
+        or (loose & (_RECEIVED | _COST) and is_balance)
+    )
+
+
+def _is_other_column(names: Names, match: Match, loose: frozenset[str]) -> bool:
+    cube, vocabulary = names.cubes[match.link.table or 0], names.vocabulary
+    headers = [cube.words(cube.columns[index].name) for index in match.link.members]
+    unsaid = frozenset.intersection(*headers) - names.asked
+    if loose & _COST and "employee" in unsaid and any(own & vocabulary.of_class("levy") for own in headers):
+        return True  # what an employee pays in is no cost to the employer
+    is_quantity = bool(unsaid & vocabulary.of_class("counted")) or match.words == {"usage"}
+    is_money = any(cube.has_class(cube.columns[index].name, "priced") for index in match.link.members)
+    return is_quantity and not is_money and bool(loose & (_MONEY | vocabulary.of_class("priced")))
+
+
+def _asks_ageing_for_cash(names: Names, matches: Sequence[Match], loose: frozenset[str]) -> bool:
+    """An ageing shows what is still owed, and not what was paid."""
+    said = loose & (_RECEIVED | _PAID | ({"pay"} if "did" in names.asked else set()))
+    return (
+        bool(said)
+        and all(context & {"aged", "aging"} for context in names.context.values())
+        and names.asked.isdisjoint(_STILL_TO_PAY)
+        and not any(match.link.kind == "column" for match in matches)
+    )
