@@ -14,6 +14,9 @@ _CASH_VERBS = {"inflows": ("received", "collected", "receipts"), "outflows": ("p
 CURRENT = re.compile(r"(.+?)[ ,-]+(?:TY|CY|(?:this|current) (?:year|yr|month|period))", re.I)
 _FLAG_ENDING = re.compile(r"(?i) (?:attached|provided|supplied|enclosed|uploaded|on file|held|flag|y/n)\??$")
 _ALL_PAY = re.compile(r"(?i)(?:salaries|wages|payroll)(?:,| and| &)|net (?:salaries|wages|payroll)$")
+_ON_A_DAY = r"(?i)(?:balance,? )?(?:(?:as )?(?:at|of) )?(?:{0} \d\d?|\d\d? {0}),?".format(
+    "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+)
 _SAMPLE = 30
 _AREAS = frozenset(("sqft", "sqm"))
 _SPENDING = frozenset(("cost", "expense", "expenditure", "spend", "spending"))
@@ -156,6 +159,9 @@ def row_names(cube: Cube) -> Iterator[tuple[int, str]]:
     ):
         yield profits[0], "profit"
     yield from _spending_names(cube)
+    if _is_rolled_forward(cube):
+        yield from ((0, f"{word} balance") for word in ("opening", "beginning"))
+        yield from ((len(labels) - 1, f"{word} balance") for word in ("closing", "ending"))
     staff = [row for row, label in enumerate(labels) if cube.words(label) & {"fte", "headcount"}]
     if len(staff) == 1 and len(own := cube.words(labels[staff[0]]) - {"average"}) == 1:
         yield staff[0], min(own)
@@ -168,6 +174,14 @@ def row_names(cube: Cube) -> Iterator[tuple[int, str]]:
         for pattern, words in _MOVEMENTS:
             if match := pattern.fullmatch(label):
                 yield from ((row, f"{match[1]} {word}") for word in words)
+
+
+def _is_rolled_forward(cube: Cube) -> bool:
+    """Whether the first and last rows, and no others, are the balance on a day."""
+    labels = cube.table.labels if cube.itemised else ()
+    if len(labels) < 3 or not (re.search(r"\d", labels[0]) and re.search(r"\d", labels[-1])):
+        return False
+    return [row for row, label in enumerate(labels) if re.fullmatch(_ON_A_DAY, label)] == [0, len(labels) - 1]
 
 
 def field_names(cube: Cube) -> Iterator[tuple[int, str]]:

@@ -147,8 +147,12 @@ def _is_another_figure(names: Names, name: Name, hit: frozenset[str], missing: f
     if missing & vocabulary.of_class("bound") and not hit & vocabulary.of_class("bound"):
         # The words of a threshold's own name find it: "reorder level" for "Minimum reorder level".
         return not hit & vocabulary.of_class("threshold")
-    if name.link.kind == "column":
-        return False
+    if name.link.kind == "column":  # "contracts" are rows, and not the "Contract rate"
+        return "rate" in missing and hit <= vocabulary.of_class("document") | {"contract", "booking", "loan"}
+    if "new" in missing and hit & (vocabulary.of_class("stock") | {"loan", "member", "lease"}):
+        return True
+    if "and" in name.order and "interest" in hit and missing & {"repayment", "principal", "capital"}:
+        return True
     order = name.order[: name.order.index("(")] if "(" in name.order[1:] else name.order
     for at, word in enumerate(order):
         before, after = set(order[:at]) & name.needed, set(order[at + 1 :]) & name.needed

@@ -25,12 +25,11 @@ from pot_engine.planner.builtin.links.implied import (
     field_names,
     flag_names,
     row_names,
-    subject_words,
     taxed_names,
 )
 from pot_engine.planner.builtin.links.regions import region_names
+from pot_engine.planner.builtin.links.titles import BASIS_WORDS, context_of
 from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
-from pot_engine.planner.builtin.tables.timeline import THEREAFTER
 from pot_engine.runtime.data import Value
 
 LinkKind = Literal[
@@ -40,13 +39,6 @@ LinkKind = Literal[
 _MOST_VALUES = 300
 # Marks a section that has no heading: it is the rows that a total adds up, under that total's name.
 UNHEADED = "unheaded"
-# In a title, these say what the table is not about, or explain a detail.
-_SMALL_PRINT = re.compile(
-    r"\((?:[^\s()]+\s+){3,}[^()]*\)|\b(?:excl|except)\w*\b[^;)]*|[^;.]*\s=\s[^;]*", re.I
-)
-# These say how the amounts are stated. "Including VAT" does not make the table one of VAT.
-_BASIS = re.compile(r"\b(?:incl?|including|inclusive of|net of|gross of|before|after|ex)\b\.? [^;,.)]*", re.I)
-_BASIS_WORDS = frozenset(("including", "inclusive", "inc", "net", "gross", "before", "after", "ex", "with"))
 
 
 @dataclass(frozen=True)
@@ -98,7 +90,7 @@ class Names:
         self.by_stem: dict[str, list[Name]] = defaultdict(list)
         self.failed_metrics: set[Link] = set()
         self.asked = frozenset(token.stem for token in question)
-        self.context = {cube.position: _context(cube, self.asked) for cube in cubes}
+        self.context = {cube.position: context_of(cube, self.asked) for cube in cubes}
         for cube in cubes:
             for link, text in (*_rows(cube), *_columns(cube), *_values(cube, question), *_figures(cube)):
                 self._add(link, text)
@@ -110,7 +102,7 @@ class Names:
                     stems = cube.words(text)
                     self._index(Name(link, stems, stems, vocabulary.stems(text), True))
         self.label_words = frozenset(self.by_stem)
-        self.table_words = self.label_words.union(*(_context(cube, _BASIS_WORDS) for cube in cubes))
+        self.table_words = self.label_words.union(*(context_of(cube, BASIS_WORDS) for cube in cubes))
         self.noted_words = frozenset[str]().union(
             *(cube.words(note.text) for cube in cubes for note in cube.table.notes)
         )
@@ -129,7 +121,7 @@ class Names:
         names = copy(cubes[0].once(_unasked))
         names.by_stem, names.failed_metrics = copy(names.by_stem), set()
         names.asked = frozenset(token.stem for token in question)
-        names.context = {cubes[0].position: _context(cubes[0], names.asked)}
+        names.context = {cubes[0].position: context_of(cubes[0], names.asked)}
         return names
 
     def labels(self, word: str) -> Iterator[Name]:
@@ -211,51 +203,6 @@ def _metric_names(vocabulary: Vocabulary) -> list[tuple[list[frozenset[str]], li
 
 def _unasked(cube: Cube) -> Names:
     return Names([cube], cube.vocabulary, ())
-
-
-def _context(cube: Cube, asked: frozenset[str]) -> frozenset[str]:
-    return cube.once(_title_words, not asked.isdisjoint(_BASIS_WORDS))
-
-
-def _title_words(cube: Cube, with_basis: bool) -> frozenset[str]:
-    """The words that describe the whole table, and so narrow nothing."""
-    texts = [_SMALL_PRINT.sub(" ", text) for text in cube.titles if text not in cube.footnotes]
-    if not with_basis:
-        texts = [_BASIS.sub(" ", text) for text in texts]
-    if cube.grand_total is not None:
-        texts.append(cube.table.labels[cube.grand_total])
-    words = {stem for text in texts for stem in cube.words(text)}
-    if cube.itemised and cube.grand_total is not None and len(cube.body) > 1:  # what every row is
-        words |= frozenset.intersection(*(cube.words(cube.table.labels[row]) for row in cube.body))
-    if not cube.itemised or len(cube.table.totals) < 2:  # a list of one thing, under any of its names
-        words |= {word for text in texts for word in _other_names(cube, text)}
-    words |= subject_words(cube, texts)
-    if THEREAFTER in (*cube.time.column_periods.values(), *cube.time.row_periods.values()):
-        words |= cube.vocabulary.of_class("schedule")
-    # Prose that came with the question describes the table too, but a figure that it names is another figure.
-    for note in (note for note in cube.table.notes if not note.cell):
-        words |= {
-            stem
-            for stem in cube.words(note.text)
-            if stem.isalpha() and stem not in cube.vocabulary.figure_words
-        }
-    scenarios = {
-        word for name in ("actual", "budget", "forecast") for (word, *_) in cube.vocabulary.synonyms((name,))
-    }
-    if any(cube.words(cube.columns[index].name) & scenarios for index in cube.measures):
-        words -= scenarios
-    words -= cube.vocabulary.of_class("judging") | {"inc"}  # which is short for other words too
-    return frozenset(word for word in words if not word.startswith("@"))
-
-
-def _other_names(cube: Cube, title: str) -> Iterator[str]:
-    """Under "Aged debtors", a question may say "receivables"."""
-    stems = cube.vocabulary.stems(title)
-    for start in range(len(stems)):
-        for end in range(start + 1, min(start + 3, len(stems)) + 1):
-            for name in cube.vocabulary.synonyms(stems[start:end]):
-                if len(name) == 1 or name[0] == "account":
-                    yield from name
 
 
 def _rows(cube: Cube) -> Iterator[tuple[Link, str]]:

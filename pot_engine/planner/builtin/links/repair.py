@@ -204,10 +204,15 @@ def _meant(tokens: Sequence[Token], at: int, is_aside: bool, names: Names) -> st
         return ""
     stand_ins = _stand_ins(token, names)
     if {token.word, token.stem} & vocabulary.words:
-        is_opposite = token.word.startswith("un") and token.word.endswith("ed")
-        return _only(stand_ins or (_spelled_out(token, names) if is_opposite else set()))
+        if stand_ins or not token.word.endswith("ed"):
+            return _only(stand_ins)
+        if token.word.startswith("un"):
+            return _only(_spelled_out(token, names))
+        return _only({word for word in beside_its_neighbour(tokens, at, names) if word.endswith("ing")})
     underived = vocabulary.underived
     kin = {word for word in names.table_words if root(word) == base and not {word, token.stem} <= underived}
+    if stand_ins and not any(not name.is_synonym for word in kin for name in names.labels(word)):
+        kin &= names.table_words - own  # a label's own word comes before a word of its synonyms
     forms = (
         beside_its_neighbour(tokens, at, names) - (underived if token.stem in underived else set())
         or kin | {word for word in names.table_words if token.word == f"{word}s"}
