@@ -9,14 +9,12 @@ from functools import partial
 from pathlib import Path
 
 from pot_engine.planner import Plan, Refusal
+from pot_engine.planner.builtin.calculators import CALCULATORS
 from pot_engine.planner.builtin.calculators.exchange import (
     Conversion,
     convert_query,
     read_conversion,
 )
-from pot_engine.planner.builtin.calculators.loans import plan_loan
-from pot_engine.planner.builtin.calculators.schedules import plan_schedule
-from pot_engine.planner.builtin.calculators.tiers import plan_tiers
 from pot_engine.planner.builtin.calculators.translation import plan_exchange, read_translation
 from pot_engine.planner.builtin.checks import check_plan
 from pot_engine.planner.builtin.checks.evidence import Evidence
@@ -127,7 +125,7 @@ class _Uncalculated(Ambiguous):
 def _attempts(tokens: list[Token], names: Names) -> Iterator[Callable[[], Plan | None]]:
     """The calculators, which know their own kind of table, then each reading of the question."""
     plain = tag(tokens, names.vocabulary, set())
-    for calculator in (plan_schedule, plan_loan, plan_tiers):
+    for calculator in CALCULATORS:
         yield partial(_calculate, partial(calculator, plain, names))
     yield partial(_calculate, partial(plan_exchange, tokens, names))
     asked = tokens

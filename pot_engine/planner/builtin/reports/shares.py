@@ -12,10 +12,7 @@ from pot_engine.table.periods import find_periods
 _OF_ANY_SERIES = (r"\b(?:common )?stock\b", r"\bsame (?=return)", r"\bperformance\b", r"\bindex\b")
 _PRICE = r"(?i)(?:(?<=\bhigh)|(?<=\blow)) (?:(?:stock|share|sales?|market) )?prices?(?: per share)?\b"
 _ORDINALS = ("first", "second", "third")
-_MONTHS = (
-    r"(?i)(?:(?<=between )the (first|second) (?:to|and) )?"
-    r"(?:the )?\b(first|second|third) month(?: period)?\b"
-)
+_MONTH = r"(?i)(?:the )?\b(first|second|third) month(?: period)?\b"
 _ENDING = r"(?i)\b(?:for|over|in|during) the +(?:period )?end(?:ed|ing) (?:on )?"
 _OUTPERFORM = r"(?i)^by (?:how much|what percent(?:age)?) did (.+) outperform ([^?]+)"
 
@@ -74,11 +71,10 @@ def _is_yearly(periods: list[Period]) -> bool:
 
 def read_months_of_quarter(text: str, shape: Shape) -> Reading:
     """Where the rows are a quarter's three months, each from a day to a day, "the second month" is a row."""
-    said = re.search(_MONTHS, text)
+    said = re.search(_MONTH, text)
     labels = [shape.labels[row] for row in shape.cube.body] if said else []
     spans = [[mention.period for mention in find_periods(label)] for label in labels]
     months = [(span[-1].year or 0) * 12 + (span[-1].month or 0) for span in spans if len(span) == 2]
     if not said or len(labels) != 3 or [month - months[0] for month in months] != [0, 1, 2]:
         return text, []
-    meant = (labels[_ORDINALS.index(word.lower())] for word in said.groups() if word)
-    return read_as(text, said, " and ".join(meant))
+    return read_as(text, said, labels[_ORDINALS.index(said[1].lower())])

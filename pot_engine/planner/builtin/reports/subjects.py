@@ -8,7 +8,7 @@ a missing row, or that narrows a row, is never read so.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from pot_engine.planner.builtin.lexicon.tokens import Token
@@ -18,6 +18,7 @@ from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import tag
 from pot_engine.planner.builtin.links.wordings import Wording
 from pot_engine.planner.builtin.reports.shapes import Shape, listed
+from pot_engine.planner.builtin.tables.timeline import THEREAFTER
 
 _JOINTS = frozenset(("of", "for", "under"))
 _ARTICLES = frozenset(("the", "our", "its", "company", "companys", "companies"))
@@ -25,10 +26,45 @@ _ARTICLES = frozenset(("the", "our", "its", "company", "companys", "companies"))
 _ADJECTIVES = frozenset(("annual", "aggregate", "time", "based", "total"))
 _PAIRS = ("future minimum", "minimum lease", "minimum rental", "share based", "doubtful accounts")
 _VERBS = frozenset(("due", "paid", "matured", "maturing", "mature", "do"))
+_MOVES = frozenset(("change", "rise", "fall", "growth", "grow"))
 _OVER_ALL = frozenset(("most", "least", "average", "median", "sum"))
 _EXCLUDING = frozenset(("not", "minus", "net_of", "before", "if", "including", "per", "plus"))
 _SHARES = frozenset(("percent", "percentage", "%", "portion", "proportion", "share", "fraction", "much"))
 _MOMENTS = frozenset(("beginning", "opening", "start", "starting", "end", "ending", "closing"))
+
+
+@dataclass(frozen=True)
+class _Place:
+    """A phrase, and the rest of the question on either side of it."""
+
+    before: list[Token]
+    phrase: list[Token]
+    after: list[Token]
+
+    @property
+    def rest(self) -> list[Token]:
+        return [*self.before, *self.after]
+
+    @property
+    def words(self) -> frozenset[str]:
+        return frozenset(map(name_stem, self.phrase)) - {"total", ""}
+
+    @property
+    def heads(self) -> list[str]:
+        """The nouns that the other words describe: "maturities" and "debt" in "annual maturities of debt"."""
+        inner = (token.stem for token, following in pairwise(self.phrase) if following.word in _JOINTS)
+        return [*inner, self.phrase[-1].stem]
+
+    @property
+    def is_total(self) -> bool:
+        return self.phrase[0].word in ("total", "aggregate")
+
+    @property
+    def is_base(self) -> bool:
+        """Whether it is the whole of a share. "As a percentage of revenue" may look outside the table."""
+        words = [token.word for token in self.before if token.word not in _ARTICLES]
+        is_outside = "as" in words[-4:-2] and not self.is_total
+        return words[-1:] == ["of"] and not _SHARES.isdisjoint(words[-2:-1]) and not is_outside
 
 
 def read_company(tokens: list[Token], names: Names) -> Wording | None:
@@ -52,6 +88,7 @@ def read_company(tokens: list[Token], names: Names) -> Wording | None:
     figures = said & (listed("measures", "balances") | names.vocabulary.figure_words)
     has_row = any(n.link.kind == "row" and n.needed <= said for word in figures for n in names.labels(word))
     is_party = start > 0 and roles[start - 1] in ("from", "to", "with", "by", "versus", "and", "or", "than")
+    is_party |= any(token.word in ("pay", "paid", "owe", "owed", "charged", "billed") for token in tokens)
     if start == last or is_party or not has_row or _EXCLUDING.intersection(roles[:start]):
         return None
     return rest, [f"The table names no company, so it is taken to be that of '{typed(tokens[start:stop])}'."]
@@ -67,17 +104,15 @@ def read_subject(tokens: list[Token], names: Names) -> Wording | None:
     phrases = list(_phrases(tokens, roles, names))
     if len(phrases) != 1 or _EXCLUDING.intersection(roles[: phrases[0].start]):
         return None
-    start, stop = phrases[0].start, phrases[0].stop
-    before = [token.word for token in tokens[:start] if token.word not in _ARTICLES]
-    phrase, rest = tokens[start:stop], [*tokens[:start], *tokens[stop:]]
-    if shape.unnamed == "roll-forward":
-        own = _as_balance(phrase, rest, shape)
-    else:
-        own = _as_whole(phrase, before, rest, shape, names)
-    if own is None:
+    place = _Place(
+        tokens[: phrases[0].start], tokens[phrases[0].start : phrases[0].stop], tokens[phrases[0].stop :]
+    )
+    read = {"series": _in_series, "breakdown": _in_breakdown, "roll-forward": _in_roll_forward}[shape.unnamed]
+    is_price = place.heads[0] == "price" and "purchase" not in place.words  # prices do not add up
+    if place.words & listed("derived") or is_price or not (own := read(place, shape, names)):
         return None
-    worded = [*tokens[:start], *names.vocabulary.tokens(own), *tokens[stop:]]
-    return worded, [f"The table has no title, so it is taken to show '{typed(phrase)}'."]
+    worded = [*place.before, *names.vocabulary.tokens(own), *place.after]
+    return worded, [f"The table has no title, so it is taken to show '{typed(place.phrase)}'."]
 
 
 def _roles(tokens: Sequence[Token], names: Names) -> list[str]:
@@ -143,54 +178,63 @@ def _names_a_part(phrase: Sequence[Token], names: Names) -> bool:
     return False
 
 
-def _is_derived(phrase: Sequence[Token]) -> bool:
-    return any(token.stem in listed("derived") for token in phrase)
-
-
-def _as_balance(phrase: Sequence[Token], rest: Sequence[Token], shape: Shape) -> str | None:
-    """In a roll-forward, only what stands at a date is the table. Any other noun may be a movement."""
-    heads = [
-        t.stem
-        for t, after in zip(phrase, [*phrase[1:], None], strict=True)
-        if not after or after.word in _JOINTS
-    ]
-    said = {token.stem for token in rest}
+def _in_roll_forward(place: _Place, shape: Shape, names: Names) -> str | None:
+    """Only what stands at a date is the table. Any other noun may be a movement, as may "benefits paid"."""
+    said = {token.stem for token in place.rest}
     names_movement = any(frozenset() < shape.says(label) <= said for label in shape.labels[1:-1])
-    if _is_derived(phrase) or names_movement or not set(heads) <= listed("balances") | {"amount", "value"}:
+    is_balance = set(place.heads) <= listed("balances") | {"amount", "value"}
+    if names_movement or said & _flows(names) or not is_balance:
         return None
-    moments = [token.word for token in phrase if token.word in _MOMENTS]
-    is_placed = moments or any(token.word in _MOMENTS for token in rest)
+    moments = [token.word for token in place.phrase if token.word in _MOMENTS]
+    is_placed = moments or any(token.word in _MOMENTS for token in place.rest)
     if is_placed or len(shape.cube.time.column_periods) < 2:
         return " ".join([*moments, "balance"])
     return shape.labels[-1]
 
 
-def _as_whole(
-    phrase: Sequence[Token], before: list[str], rest: Sequence[Token], shape: Shape, names: Names
-) -> str | None:
-    """In a series or a breakdown: "total" where the phrase is the whole, "amount" where it is the measure."""
-    if _is_derived(phrase):
-        return None
-    is_total = phrase[0].word in ("total", "aggregate")
-    is_base = before[-1:] == ["of"] and not _SHARES.isdisjoint(before[-2:-1])
-    if shape.unnamed == "series":
-        is_dated = any(token.kind == "period" for token in rest)
-        if is_base or is_total:
-            return "total amount" if is_dated and not is_base else "total"
-        return "amount" if is_dated or _OVER_ALL.intersection(_roles(rest, names)) else None
-    said = {token.stem for token in rest} - listed("blank")
-    has_row = any(name.link.kind == "row" for word in said for name in names.labels(word))
-    words = {name_stem(token) for token in phrase} - {"total", ""}
+def _flows(names: Names) -> frozenset[str]:
+    return names.vocabulary.of_class("outflow") | names.vocabulary.of_class("inflow")
+
+
+def _in_series(place: _Place, shape: Shape, names: Names) -> str | None:
+    """In years against amounts: "total" where the phrase is the whole, "amount" where it is the measure."""
+    roles, words = _roles(place.rest, names), {token.word for token in place.rest}
+    if THEREAFTER in shape.periods and not place.is_base:
+        # What falls due in a year is neither the debt left then, nor a number of things.
+        is_balance = place.heads[0] in listed("balances") - {"obligation", "benefit"}
+        if "count" in roles or words & {"outstanding", "end"} or (is_balance and not words & _VERBS):
+            return None
+    is_dated = any(token.kind == "period" for token in place.rest)
+    if place.is_base or place.is_total:
+        return "total amount" if is_dated and not place.is_base else "total"
+    is_outside = bool({"share_of", "percent"} & set(roles)) and _MOVES.isdisjoint(roles)
+    return "amount" if (is_dated or _OVER_ALL.intersection(roles)) and not is_outside else None
+
+
+def _in_breakdown(place: _Place, shape: Shape, names: Names) -> str | None:
+    words, nouns = place.words, listed("measures", "balances")
     if words & listed("places") or (shape.lists_figures and words & listed("subsets")):
         return None  # it may be only some of the rows
-    if is_base and has_row:
+    if not _suits_rows(words, shape):
+        return None
+    said = {token.stem for token in place.rest} - listed("blank")
+    has_row = any(name.link.kind == "row" for word in said for name in names.labels(word))
+    if place.is_base and has_row:
         return "total"
     # "Total travel costs" may be a row that the table lacks.
-    nouns = listed("measures", "balances")
     is_sibling = shape.lists_figures or any(words & nouns & shape.says(label) for label in shape.labels)
-    if is_sibling or not words <= nouns | listed("wholes"):
+    if is_sibling or not words <= nouns | listed("wholes") or "share_of" in _roles(place.rest, names):
         return None
-    picks_row = "which" in before and not names.vocabulary.of_class("kind").isdisjoint(said)
-    if has_row or picks_row:
-        return "total amount" if is_total and "and" in said else "amount"
-    return "total" if is_total else None
+    if has_row or ("which" in said and said & names.vocabulary.of_class("kind")):
+        return "total amount" if place.is_total and "and" in said else "amount"
+    return "total" if place.is_total else None
+
+
+def _suits_rows(words: frozenset[str], shape: Shape) -> bool:
+    """Rent and Wages do not add up to revenue, nor Cash and Inventory to costs."""
+    cube = shape.cube
+    costs = sum(cube.has_class(shape.labels[row], "cost") for row in cube.body)
+    is_cost = bool(words & (cube.vocabulary.of_class("cost") | cube.vocabulary.of_class("outflow")))
+    if costs * 3 >= len(cube.body):
+        return is_cost or not words & cube.vocabulary.of_class("income")
+    return not shape.lists_figures or any(words & shape.says(label) for label in shape.labels)
