@@ -7,14 +7,18 @@ from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.bounds import count_days, join_bounds, period_of, stretches
 from pot_engine.planner.builtin.grammar.dates import read_digits
+from pot_engine.planner.builtin.grammar.durations import read_durations
+from pot_engine.planner.builtin.grammar.earlier import read_earlier_months
 from pot_engine.planner.builtin.grammar.events import read_events
 from pot_engine.planner.builtin.grammar.landmarks import MOVING, PLACED, read_landmarks
+from pot_engine.planner.builtin.grammar.registers import read_register_time
 from pot_engine.planner.builtin.grammar.running import read_running
 from pot_engine.planner.builtin.grammar.sentence import WEAK
 from pot_engine.planner.builtin.grammar.undated import check_dates
 from pot_engine.planner.builtin.grammar.weeks import read_weeks
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.planner.builtin.tables.timeline import GRAINS, When, WhenKind, at
 from pot_engine.runtime.data import Period
 from pot_engine.table.periods import join_periods
@@ -43,12 +47,32 @@ def read_calendar(items: list[Item], names: Names) -> list[Item]:
     days = {period for cube in cubes if cube.dates for period in cube.time.title_periods if period.day}
     items = read_digits(items, cubes)
     if len(cubes) == 1:
-        for read in (read_weeks, read_landmarks, read_running):
+        for read in (_axes, read_durations, read_weeks, read_landmarks, read_running):
             items = read(items, cubes[0])
     items = read_times(items, years, days.pop() if len(days) == 1 else None)
-    if len(cubes) == 1:
-        check_dates(items, cubes[0])
-    return read_events(items, names, cubes[0]) if len(cubes) == 1 else items
+    if len(cubes) != 1:
+        return items
+    check_dates(items, cubes[0])
+    items = read_events(read_earlier_months(items, cubes[0]), names, cubes[0])
+    return read_register_time(items, cubes[0])
+
+
+def _axes(items: list[Item], cube: Cube) -> list[Item]:
+    """ "Which month end" asks which month, and "by calendar year" is by year where the years are such."""
+    read: list[Item] = []
+    for item in items:
+        end = re.fullmatch(r"(month|quarter|year)[ -]ends?", item.text, re.I) if item.role == "date" else None
+        if (
+            end
+            and read
+            and read[-1].role in ("which", "what", "by", "each", "every", "per")
+            and cube.time.own
+        ):
+            item = Item(end[1].lower(), item.tokens)
+        if item.role in ("year", "quarter", "month") and read and read[-1].text.lower() == "calendar":
+            read = read[:-1] if cube.time.fiscal_start == 1 or item.role == "month" else read
+        read.append(item)
+    return read
 
 
 def read_times(items: list[Item], years: set[int | None], today: Period | None) -> list[Item]:
@@ -284,8 +308,9 @@ def _relative(items: list[Item]) -> list[Item]:
             when = replace(when, kind="previous")  # "up on last year"
         if word == "last" and when.is_single and _is_base(lead, roles):
             when = replace(when, kind="previous")
-        is_whole = word == "all" or "how_much" in roles
-        if lead in ("over", "across") and is_whole and not when.is_single and roles <= _PLAIN:
+        is_whole = when.kind == "all" or "how_much" in roles
+        is_together = lead in ("over", "across") or (count > 1 and (word == "all" or not read))
+        if is_together and is_whole and not when.is_single and roles <= _PLAIN:
             read.insert(0, Item("sum", ()))  # "how much did we spend over the three years"
         while read and read[-1].role in ("over", "in", "between"):
             read.pop()

@@ -67,6 +67,8 @@ class Cube(Unchanging):
         others = len(self.columns) - len(self.measures) > 1
         if table.shape == "statement":
             return not (others and len(set(labels)) < 0.7 * len(labels))
+        if not others and all(re.match(r"(?i)balance\b", table.labels[row]) for row in (0, -1)):
+            return True  # a roll-forward of several years
         is_list = not others and self.columns[label].kind == "text"
         return is_list and (len(set(labels)) == len(labels) or any(column.period for column in self.columns))
 

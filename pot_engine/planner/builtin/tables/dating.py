@@ -26,6 +26,11 @@ if TYPE_CHECKING:
 _OPEN_ENDED = re.compile(r"thereafter|^(?:due )?after\b|and (?:beyond|later|after)|onwards", re.I)
 _POSITION = re.compile(r"balance sheet|financial position", re.I)
 _AS_AT = re.compile(r"\b(?:at|as of|key date):? $", re.I)
+_OF_A_ROW = re.compile(
+    r"\b(?:acquired|acquisition|in[ -]service|capitali[sz]ed|start(?:ed)?|commence\w*|hired?|joined|joining"
+    r"|birth|dob|from$|^last|opened|built|since|granted)\b",
+    re.I,
+)
 _MOST_PERIODS = 400
 
 
@@ -45,6 +50,12 @@ class Dating:
                 if mention.period.day and _AS_AT.search(text[: mention.start]):
                     return describe(mention.period)
         return ""
+
+    @cached_property
+    def is_register(self) -> bool:
+        """Whether the first column of dates describes the rows, as "Acquired" does, and dates no amount."""
+        dates = self.cube.dates
+        return bool(dates and not self.period_fields and _OF_A_ROW.search(self.cube.columns[dates[0]].name))
 
     @cached_property
     def serials(self) -> dict[int, str]:
@@ -221,7 +232,9 @@ class Dating:
         for first, last in pairwise(dated) if 0 in dated and not self.column_periods else ():
             start, end = dated[first], dated[last]
             months = ((end.year or 0) - (start.year or 0)) * 12 + (end.month or 0) - (start.month or 0)
-            if start.day and end.day and months in (11, 12) and end.month != 1:
+            is_bridge = months == 12 and not (start.month or end.month) and len(dated) == 2
+            is_bridge = is_bridge and last == len(self.cube.table) - 1
+            if is_bridge or (start.day and end.day and months in (11, 12) and end.month != 1):
                 found.update(dict.fromkeys(range(first + 1, last), Period(end.year)))
         return found
 

@@ -36,7 +36,7 @@ class Report:
     def month(self) -> Period | None:
         """The month reported on, if the table has a year to date and names one month."""
         own = self._periods.values()
-        if not any(_is_year_to_date(p) and not p.month for p in own) or any(p.quarter or p.half for p in own):
+        if not any(map(_is_year_to_date, own)) or any(p.quarter or p.half for p in own):
             return None
         titled = [m.period for text in self.cube.titles for m in find_periods(text) if m.period.month]
         titled = [period for period in titled if period.months != 12] or titled
@@ -85,6 +85,15 @@ class Report:
             return period.months == 1 or (bool(period.month) and not (period.months or period.to_date))
         return bool(_OWN_MONTH.search(name))
 
+    def _fiscal_year(self, name: str, period: Period) -> Period | None:
+        """A bare "Full year" is the fiscal year of the report's month, which may end in the next."""
+        month, start = self.month, self.cube.time.fiscal_start
+        if period.months != 12 or period.month or start == 1 or re.search(r"\d|next", name, re.I):
+            return None
+        if not (month and month.year and month.month):
+            return None
+        return Period(month.year + (month.month >= start), months=12, fiscal=True)
+
     def dated(self, found: dict[int, Period]) -> dict[int, Period]:
         """`found`, with what the headers leave unsaid."""
         if not any(map(_is_year_to_date, found.values())):
@@ -102,6 +111,9 @@ class Report:
                 if period.year not in (None, month.year) and not period.fiscal:
                     continue
                 period = replace(month, to_date=True)
+            elif period and (year := self._fiscal_year(name, period)):
+                dated[index] = replace(year, year=(year.year or 0) - bool(_YEAR_BEFORE.search(name)))
+                continue
             else:
                 continue
             is_earlier = month.year and _YEAR_BEFORE.search(name) and not has("comparison", name)

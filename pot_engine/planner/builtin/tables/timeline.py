@@ -219,6 +219,10 @@ class Timeline:
             return self.settle(Period(asked.year))
         if asked.to_date and not (asked.month or asked.quarter):
             return self._to_date(asked)
+        if asked in (Period(months=1), Period(months=3)):
+            raise Unclear(
+                f"Say which {'month' if asked.months == 1 else 'quarter'}: the table covers {self.covered()}."
+            )
         years = self.years
         fiscal = asked.fiscal or (not asked.year and not asked.month and self.fiscal_start > 1)
         for year in [asked.year] if asked.year else sorted({*years, max(years) + 1}, reverse=True):
