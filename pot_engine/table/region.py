@@ -31,7 +31,7 @@ T = TypeVar("T")
 _LIKELY_YEARS = range(2001, 2046)
 _RULE = re.compile(r"[-=_]{4,}|=+")
 _YEAR = re.compile(r"(?:19[5-9]\d|20\d\d)(?: (.+))?")
-_YEAR_WITH_POINT = re.compile(r"20[0-4]\d\.0")  # as a data frame exports one
+_ODD_YEAR = re.compile(r"20[0-4]\d\.0|2 0 [0-4] \d")  # as a data frame or a PDF exports one
 _ONLY_LOOKS_NUMERIC = re.compile(r"[$€£]?\s?['’]?000s?|(?:20\d\d|[23]\d)B|(?:3|6|9|12)M")
 
 
@@ -142,7 +142,7 @@ class Region:
             return None
         if isinstance(value, str):
             text = " ".join(value.split())
-            text = text[:4] if _YEAR_WITH_POINT.fullmatch(text) else text
+            text = text.replace(" ", "")[:4] if _ODD_YEAR.fullmatch(text) else text
             return Cell(column, text_kind(text), text) if text and not _RULE.fullmatch(text) else None
         if isinstance(value, Decimal):
             return _number_cell(column, value, self.style(row, column))

@@ -56,7 +56,8 @@ def _sums_neighbours(
     column: Column, before: Sequence[Column], after: Sequence[Column], measures: dict[int, str]
 ) -> bool:
     is_named = has("total", column.name)
-    if not is_named and (column.period or not has("maybe_derived", column.name)):
+    is_step = is_a("counter", column.name.rstrip("0123456789 ")) and column.name[-1:].isdigit()  # "Year 3"
+    if not is_named and (column.period or is_step or not has("maybe_derived", column.name)):
         return False
     if is_a("plain_total", column.name) and sum(other.period is not None for other in before) > 1:
         return True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from calendar import monthrange
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
@@ -31,6 +31,7 @@ _OF_A_ROW = re.compile(
     r"|birth|dob|from$|^last|opened|built|since|granted)\b",
     re.I,
 )
+_STANDING = re.compile(r"\b(?:balance|at|as of|opening|closing)\b", re.I)
 _MOST_PERIODS = 400
 
 
@@ -224,6 +225,8 @@ class Dating:
                 if _OPEN_ENDED.search(text) or len(mentions) == 1:
                     found[row] = THEREAFTER if _OPEN_ENDED.search(text) else mentions[0].period
                     break
+        if _are_events(found, self.cube.table.labels):
+            return {}
         return self._with_movements(found) if set(found.values()) - {THEREAFTER} else {}
 
     def _with_movements(self, dated: dict[int, Period]) -> dict[int, Period]:
@@ -278,6 +281,13 @@ class Dating:
             for key, p in found.items()
             if len(p) == len(key)
         }
+
+
+def _are_events(dated: Mapping[int, Period], labels: Sequence[str]) -> bool:
+    """Whether a few rows tell when something happened, as "Deposit in transit, 28 Aug" does."""
+    is_of_days = all(period.day and not (period.months or period.year) for period in dated.values())
+    is_inner = 0 not in dated and len(labels) - 1 not in dated and 2 * len(dated) < len(labels)
+    return is_of_days and is_inner and not any(_STANDING.search(labels[row]) for row in dated)
 
 
 def _is_month_so_far(period: Period) -> bool:

@@ -12,7 +12,7 @@ from functools import cached_property
 from statistics import median
 from typing import TYPE_CHECKING
 
-from pot_engine.planner.builtin.tables.fiscal import stated_months
+from pot_engine.planner.builtin.tables.fiscal import stated_months, stated_start
 from pot_engine.runtime.data import Period
 from pot_engine.table.periods import find_periods
 from pot_engine.table.vocabulary import has
@@ -38,7 +38,8 @@ class Report:
         own = self._periods.values()
         if not any(map(_is_year_to_date, own)) or any(p.quarter or p.half for p in own):
             return None
-        titled = [m.period for text in self.cube.titles for m in find_periods(text) if m.period.month]
+        texts = [text for text in self.cube.titles if not _defines_year(text)]
+        titled = [m.period for text in texts for m in find_periods(text) if m.period.month]
         titled = [period for period in titled if period.months != 12] or titled
         named = [period for period in own if period.month] or self._without_start(titled)
         if len({period.month for period in named}) != 1:
@@ -119,6 +120,11 @@ class Report:
             is_earlier = month.year and _YEAR_BEFORE.search(name) and not has("comparison", name)
             dated[index] = replace(period, year=(month.year or 0) - 1) if is_earlier else period
         return dated
+
+
+def _defines_year(text: str) -> bool:
+    """Whether a sentence only says how the year runs, as "The financial year is July to June" does."""
+    return stated_start([text], []) is not None and not any(m.period.year for m in find_periods(text))
 
 
 def _is_year_to_date(period: Period | None) -> bool:
