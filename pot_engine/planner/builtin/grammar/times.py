@@ -21,7 +21,7 @@ from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.planner.builtin.tables.timeline import GRAINS, When, WhenKind, at
 from pot_engine.runtime.data import Period
-from pot_engine.table.periods import join_periods
+from pot_engine.table.periods import find_periods, join_periods
 
 _SPANNING = frozenset(("to", "minus", "until"))
 _LISTING = frozenset(("and", "comma", "or", "versus", "from", "over", "than"))
@@ -47,7 +47,7 @@ def read_calendar(items: list[Item], names: Names) -> list[Item]:
     days = {period for cube in cubes if cube.dates for period in cube.time.title_periods if period.day}
     items = read_digits(items, cubes)
     if len(cubes) == 1:
-        for read in (_axes, read_durations, read_weeks, read_landmarks, read_running):
+        for read in (_in_labels, _axes, read_durations, read_weeks, read_landmarks, read_running):
             items = read(items, cubes[0])
     items = read_times(items, years, days.pop() if len(days) == 1 else None)
     if len(cubes) != 1:
@@ -55,6 +55,15 @@ def read_calendar(items: list[Item], names: Names) -> list[Item]:
     check_dates(items, cubes[0])
     items = read_events(read_earlier_months(items, cubes[0]), names, cubes[0])
     return read_register_time(items, cubes[0])
+
+
+def _in_labels(items: list[Item], cube: Cube) -> list[Item]:
+    """Where no time runs through a list, the day in "Deposit, 28 Aug" is a word of that row's name."""
+    days = [item for item in items if item.role == "date" and period_of(item).day]
+    if not days or not cube.itemised or cube.time.own or cube.time.row_periods or cube.dates:
+        return items
+    labelled = {mention.period for label in cube.table.labels for mention in find_periods(label)}
+    return [Item("word", i.tokens) if i in days and period_of(i) in labelled else i for i in items]
 
 
 def _axes(items: list[Item], cube: Cube) -> list[Item]:

@@ -133,7 +133,7 @@ def stem(word: str) -> str:
         word = re.sub(r"(?<=\w{3})is(ation|ed|ing)", r"iz\1", word)
     if len(word) <= 3 or word.endswith(("ss", "us", "is")):
         return word
-    if word.endswith("ies"):
+    if word.endswith("ies") and len(word) > 4:  # "ties" is no plural of "TY"
         return word[:-3] + "y"
     return word[:-2] if word.endswith(("xes", "ches", "shes", "sses")) else word.removesuffix("s")
 
