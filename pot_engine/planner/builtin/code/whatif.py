@@ -5,9 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from pot_engine.planner.builtin.code.dependents import moving_parts
 from pot_engine.planner.builtin.code.places import Scope
-from pot_engine.planner.builtin.code.program import Code, infix, size_of
+from pot_engine.planner.builtin.code.program import Code, call, infix, size_of
 from pot_engine.planner.builtin.grammar.phrases import NARROWING, borrow, merged
+from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import (
     Adjustment,
     Apply,
@@ -20,7 +22,7 @@ from pot_engine.planner.builtin.query import (
     map_terms,
     terms,
 )
-from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, quoted
 from pot_engine.planner.builtin.tables.timeline import When
 
 if TYPE_CHECKING:
@@ -92,7 +94,49 @@ def adjust(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
             composer.adjusted.add(adjustment)
             delta = _delta(composer, adjustment, composer.cells.value(target, plain))
             result = infix("+" if weight * (adjustment.sign or 1) > 0 else "-", result, delta)
+        elif deltas := _knock_on(composer, term, replace(adjustment, target=target), plain):
+            if result is not code:
+                raise Ambiguous("Two changes to one figure may compound. Make one change at a time.")
+            composer.adjusted.add(adjustment)
+            for delta in deltas:
+                result = infix("+" if adjustment.sign > 0 else "-", result, delta)
     return result
+
+
+def _knock_on(composer: Composer, term: Term, adjustment: Adjustment, scope: Scope) -> list[Code]:
+    """How far a ledger's column moves with another that it is worked out from, part by part."""
+    target, amount = adjustment.target, adjustment.amount
+    whole, part = composer.places.place(term, scope), composer.places.place(target, scope)
+    cube, columns = whole.cube, [column for place in (whole, part) for g in place.groups for column in g]
+    if cube is not part.cube or cube.itemised or len(set(columns)) != 2 or len(columns) != 2:
+        return []
+    asked, moved = (cube.columns[index] for index in columns)
+    parts = moving_parts(cube, columns[1], columns[0])
+    if not parts and asked.unit.currency and not moved.unit.currency:
+        raise Ambiguous(
+            f"The table does not show how '{asked.name}' moves with '{moved.name}'. Spell out the calculation."
+        )
+
+    def of(index: int) -> Term:
+        link = Link("column", cube.columns[index].name, cube.position, frozenset([index]))
+        rest = target.dropping(*target.of_kind("column", "band"))
+        return replace(rest, links=(*rest.links, link), loose=rest.loose | {"total"})
+
+    if not parts or not adjustment.sign or _weight(composer, term, of(columns[0]), scope, []) != 1:
+        return []
+    names = quoted(cube.columns[each.column].name for each in parts)
+    composer.program.note(f"The change to '{moved.name}' reaches '{asked.name}' through {names}.")
+    if amount.percent:
+        return [_delta(composer, adjustment, composer.cells.value(of(each.column), scope)) for each in parts]
+    if not moved.unit.currency or any(each.by is None for each in parts):
+        return []
+    step = composer.program.amount(amount, Code("", "", asked.unit))
+    deltas = []
+    for each in parts:
+        count = call("with_unit", composer.cells.value(of(each.by or 0), scope), "''")
+        delta = infix("*", step, count)
+        deltas.append(delta if each.multiple == 1 else infix("*", delta, Code(str(each.multiple), str(each.multiple))))
+    return deltas
 
 
 def _require_no_carry(composer: Composer, term: Term, adjustment: Adjustment, scope: Scope) -> None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pot_engine.planner.builtin.grammar.hypotheses import SIGNS, plainer
 from pot_engine.planner.builtin.grammar.outlook import read_outlook
 from pot_engine.planner.builtin.grammar.phrases import Phrases
+from pot_engine.planner.builtin.grammar.raises import read_raise
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, split, stem_of
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
@@ -14,13 +15,19 @@ from pot_engine.planner.builtin.query import Adjustment, Term
 from pot_engine.planner.builtin.refusals import Unclear
 from pot_engine.planner.builtin.tables.timeline import When
 
+_EFFECTS = {
+    **dict.fromkeys(("extra", "additional", "incremental"), "rise"),
+    **dict.fromkeys(("save", "saved", "saving"), "fall"),
+}
 _IDLE = ("number", "by", "all", "equal", "every", "each", "unchanged", *SIGNS)
 
 
 def read_adjustments(sentence: Sentence, names: Names) -> tuple[Adjustment, ...]:
     if read_outlook(sentence, names):
         return ()
+    read_raise(sentence, names)
     plainer(sentence, names)
+    _plainer_effect(sentence, names)
     if sentence.has("npv") and not sentence.has(*SIGNS):  # its only supposition is the rate
         sentence.take("if")
     start = sentence.find("if")
@@ -55,6 +62,21 @@ def read_adjustments(sentence: Sentence, names: Names) -> tuple[Adjustment, ...]
     if waiting or not adjustments:
         raise Unclear("Say what changes and by how much, as in 'operating income if revenue rises 5%'.")
     return tuple(adjustments)
+
+
+def _plainer_effect(sentence: Sentence, names: Names) -> None:
+    """ "The extra cost if" is how much it rises, "the saving if" how much it falls. "New" says nothing."""
+    end = sentence.find("if") or 0
+    for at in reversed(range(end)):
+        word = stem_of(sentence.items[at])
+        if sentence.role(at) != "word" or word in names.label_words:
+            continue
+        if word in ("new", "revised", "resulting"):
+            sentence.cut(at, at + 1)
+        elif role := _EFFECTS.get(word):
+            is_bare = [stem_of(item) for item in sentence.items[at + 1 : end]] == ["cost"]
+            is_idle = is_bare and "cost" not in names.label_words
+            sentence.items[at : at + 1 + is_idle] = [Item("how_much", ()), Item(role, ())]
 
 
 def read_effect(sentence: Sentence) -> int:
