@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from pot_engine.planner.builtin.code.columns import is_intensive
 from pot_engine.planner.builtin.code.dependents import moving_parts
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, call, infix, size_of
@@ -43,6 +45,7 @@ def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
     )
     node = replace(node, adjustments=adjustments)
     measure = Term(targets[0].links, when)
+    measure = _shown_in(composer, measure) if node.direction and measure.links else measure
 
     def completed(term: Term) -> Term:
         is_empty = not term.links and not term.loose and not _appraises(node.of)
@@ -59,9 +62,33 @@ def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
         now = composer.code(map_terms(node.of, completed), scope)
         if now.is_bracketed_cost:
             code, now = size_of(code), size_of(now)
-        code = infix("-", code, now) if node.direction > 0 else infix("-", now, code)
+        code = _difference(code, now, node.direction)
     composer.program.note("Every other figure, tax included, is held as it stands.")
     return code
+
+
+def _difference(new: Code, now: Code, direction: int) -> Code:
+    """Where the new figure is the old plus something, the rise is that something."""
+    text, label = new.text.removeprefix(f"{now.text} + "), new.label.removeprefix(f"{now.label} + ")
+    if direction > 0 and new.precedence == 1 and text != new.text:
+        return replace(new, text=text, label=f"the rise in {now.label}: {label}", sample=None)
+    return infix("-", new, now) if direction > 0 else infix("-", now, new)
+
+
+def _shown_in(composer: Composer, target: Term) -> Term:
+    """With no figure named, a change to hours or to a rate shows in the pay or cost that they make up."""
+    cube, named = composer.places.cube_of(target), target.of_kind("column")
+    if cube.itemised or len(named) != 1 or len(named[0].members) != 1:
+        return target
+    moved = min(named[0].members)
+    if cube.columns[moved].unit.currency and not is_intensive(cube, moved):
+        return target
+    for index in reversed(cube.measures):
+        name = cube.columns[index].name
+        if index != moved and re.search(r"pay|gross|cost", name, re.I) and moving_parts(cube, moved, index):
+            link = Link("column", name, cube.position, frozenset([index]))
+            return replace(target, links=(*target.dropping(*named).links, link))
+    return target
 
 
 def _is_year(when: When) -> bool:
@@ -135,7 +162,9 @@ def _knock_on(composer: Composer, term: Term, adjustment: Adjustment, scope: Sco
     for each in parts:
         count = call("with_unit", composer.cells.value(of(each.by or 0), scope), "''")
         delta = infix("*", step, count)
-        deltas.append(delta if each.multiple == 1 else infix("*", delta, Code(str(each.multiple), str(each.multiple))))
+        deltas.append(
+            delta if each.multiple == 1 else infix("*", delta, Code(str(each.multiple), str(each.multiple)))
+        )
     return deltas
 
 

@@ -55,7 +55,7 @@ def read_raise(sentence: Sentence, names: Names) -> None:
     ]
     measure = [item for item in words if _names_figure(item, names)]
     rows = [item for item in words if item not in measure]
-    if any(item.role not in ("word", "link", "and") for item in rows) or _has_own_cost(around, names):
+    if any(item.role not in ("word", "link", "and", "not") for item in rows) or _has_own_cost(around, names):
         return
     result = _column(cube, _SALES if is_price else _GROSS)
     is_named = {stem_of(item) for item in measure} - {"pay", "payroll", "wage"}
@@ -69,7 +69,16 @@ def read_raise(sentence: Sentence, names: Names) -> None:
     rows = [item for item in rows if item not in own]
     figure = [*own, *(measure if is_named else [Item("link", (), link=result or base)])]
     asks = [Item("how_much", ()), Item("rise", ())] if is_effect else []
-    sentence.items = [*asks, *figure, Item("if", ()), *rows, Item("link", (), link=base), Item("rise", ()), items[at]]
+    sentence.items = [
+        *asks,
+        *figure,
+        Item("if", ()),
+        Item("link", (), link=base),
+        Item("in", ()),
+        *rows,
+        Item("rise", ()),
+        items[at],
+    ]
 
 
 def _column(cube: Cube, *patterns: str) -> Link | None:
@@ -84,7 +93,9 @@ def _column(cube: Cube, *patterns: str) -> Link | None:
 def _without_overtime(items: list[Item]) -> list[Item]:
     """Overtime moves with the hourly rate anyway."""
     for at in range(len(items) - 1):
-        if {stem_of(item) for item in items[at : at + 2]} in ({"overtime", w} for w in ("including", "included")):
+        if {stem_of(item) for item in items[at : at + 2]} in (
+            {"overtime", w} for w in ("including", "included")
+        ):
             return [*items[:at], *items[at + 2 :]]
     return items
 

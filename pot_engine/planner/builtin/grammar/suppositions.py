@@ -129,6 +129,10 @@ def _bare_adjustment(sentence: Sentence) -> tuple[Adjustment, ...]:
     if not amount or not amount.percent or not (abs(at - move) == 1 or sentence.role(at - 1) == "by"):
         return ()
     sign = SIGNS[sentence.role(move)]
+    if [stem_of(item) for item in sentence.items[max(at - 2, 0) : at]] == ["cost", "of"]:
+        sentence.items[at - 2 : at] = [Item("how_much", ()), Item("rise" if sign > 0 else "fall", ())]
+    elif stem_of(sentence.items[-1]) in ("cost", "save") and sentence.role(at - 1) == "what":
+        raise Unclear("Say what rises or falls, as in 'how much does rent rise if it goes up 5%'.")
     sentence.items = [
         replace(item, role="in") if item.role == "after" else item
         for i, item in enumerate(sentence.items)

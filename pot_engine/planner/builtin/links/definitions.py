@@ -9,8 +9,9 @@ from functools import reduce
 
 from pot_engine.planner.builtin.lexicon.formulas import Formula
 from pot_engine.planner.builtin.lexicon.tokens import Amount
-from pot_engine.planner.builtin.links.inputs import find_input
+from pot_engine.planner.builtin.links.inputs import find_input, remembered
 from pot_engine.planner.builtin.links.names import Link, Names
+from pot_engine.planner.builtin.links.sheet_formulas import sheet_formulas
 from pot_engine.planner.builtin.query import (
     Apply,
     Arithmetic,
@@ -61,6 +62,14 @@ def definition(names: Names, term: Term) -> str:
 
 
 def _defined(names: Names, term: Term) -> _Filled:
+    memo = remembered(names, "definitions")
+    if term not in memo:
+        memo[term] = _worked_out(names, term)
+    filled: _Filled = memo[term]
+    return filled
+
+
+def _worked_out(names: Names, term: Term) -> _Filled:
     link = term.of_kind("metric")[0]
     rest = term.dropping(link)
     try:
@@ -87,7 +96,8 @@ def _expand(
     """By the first formula that the table can fill. With `using`, it must be one that reads that figure."""
     key = str(link.values[0])
     missing: list[str] = []
-    for formula in names.vocabulary.metrics[key].formulas if key not in within else ():
+    own = [formula for cube in names.cubes.values() if (formula := cube.once(sheet_formulas).get(key))]
+    for formula in (*own, *names.vocabulary.metrics[key].formulas) if key not in within else ():
         try:
             filled = _fill(names, formula, rest, (*within, key))
         except _Missing as lack:

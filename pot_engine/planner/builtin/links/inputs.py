@@ -6,10 +6,12 @@ label may add only what leaves it the same figure, as "Group revenue" and "Sales
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from decimal import Decimal
-from itertools import pairwise
+from itertools import pairwise, tee
+from typing import Any
 
 from pot_engine.planner.builtin.lexicon.inputs import Parts, Words, inputs_of
 from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
@@ -34,6 +36,23 @@ def find_input(
 
     An input that `is_asked` for by its own name is found only where the question could not find it.
     """
+    key, memo = (text, tuple(given), is_counted, is_asked), remembered(names, "inputs")
+    # Each caller gets its own copy of one search, which goes only as far as some caller reads it.
+    if key not in memo:
+        memo[key] = tee(_search(names, *key), 1)[0]
+    own: Iterator[Found] = copy(memo[key])
+    return own
+
+
+def remembered(names: Names, subject: str) -> dict[Hashable, Any]:
+    """What has been worked out on `subject` for one question. It lasts as long as that question's names."""
+    memo: dict[Hashable, Any] = vars(names).setdefault(f"remembered_{subject}", {})
+    return memo
+
+
+def _search(
+    names: Names, text: str, given: Sequence[Link], is_counted: bool, is_asked: bool
+) -> Iterator[Found]:
     known = inputs_of(names.vocabulary)
     said = known.words(text)
     words = said - {"total"}
