@@ -12,7 +12,7 @@ from itertools import combinations
 
 from pot_engine.planner.builtin.tables.cube import Cube
 
-_ROWS_TO_TRY, _FEWEST_ROWS, _MOST_COLUMNS = 40, 3, 24
+_ROWS_TO_TRY, _FEWEST_ROWS, _MOST_COLUMNS = 200, 3, 24
 # Time and a half and its like.
 _MULTIPLES = tuple(map(Decimal, ("1", "1.5", "2", "1.25")))
 # What is charged on another figure, and so cannot be held while that one moves.
@@ -48,7 +48,7 @@ def moving_parts(cube: Cube, moved: int, asked: int) -> tuple[Part, ...]:
 
 
 def _figures(cube: Cube) -> dict[int, list[Decimal]]:
-    rows = cube.body[:_ROWS_TO_TRY]
+    rows = cube.body[:: 1 + len(cube.body) // _ROWS_TO_TRY]
     return {
         index: [v if isinstance(v := cube.columns[index].values[row], Decimal) else Decimal() for row in rows]
         for index in cube.measures

@@ -141,7 +141,8 @@ def _knock_on(composer: Composer, term: Term, adjustment: Adjustment, scope: Sco
     parts = moving_parts(cube, columns[1], columns[0])
     if not parts and asked.unit.currency and not moved.unit.currency:
         raise Ambiguous(
-            f"The table does not show how '{asked.name}' moves with '{moved.name}'. Spell out the calculation."
+            f"The table does not show how '{asked.name}' moves with '{moved.name}'. "
+            "Spell out the calculation."
         )
 
     def of(index: int) -> Term:
