@@ -56,6 +56,9 @@ def _fee(text: str, terms: LoanTerms, program: Program) -> Code | None:
     fee, principal = _read(terms, "fee"), _read(terms, "principal")
     if not fee or not principal or not fee.unit.style:
         return None
+    is_of_loan = re.search(r"of (?:the )?(?:loan|principal)", terms.inputs["fee"].text, re.I)
+    if not is_of_loan and re.search(r"limit|commitment|% of", " ".join(terms.texts), re.I):
+        return None
     own = rf"(?:{re.escape(fee.label.split()[0].lower())} )?fee"
     currency = re.escape(principal.unit.currency.lower())
     spelled = {"eur": "euro|€", "gbp": "pound|sterling|£", "usd": r"dollar|\$"}.get(currency, currency)

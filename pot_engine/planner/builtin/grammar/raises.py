@@ -7,6 +7,7 @@ import re
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, stem_of
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.cube import Cube
 
 _RISE = frozenset(("raise", "rise", "increase", "hike", "award", "uplift", "bump", "merit", "cola", "more"))
@@ -44,6 +45,16 @@ def read_raise(sentence: Sentence, names: Names) -> None:
     base = base or (_column(cube, _BASE, _GROSS) if amount.percent and not is_price else None)
     if base is None:
         return
+    about = " ".join([base.text, *cube.titles])
+    is_yearly = re.search(r"annual|year|p\.?a\b", base.text, re.I) or (
+        "salary" in base.text.lower() and not re.search(r"month|week|pay (?:run|period)|payroll", about, re.I)
+    )
+    if (
+        sentence.has("yearly", "annualized")
+        and not is_yearly
+        and re.search(r"month|week|period", about, re.I)
+    ):
+        raise Ambiguous(f"'{base.text}' is not for a whole year. Ask for the cost in the table's own period.")
     around = _without_overtime([*items[:at], *items[end:]])
     is_effect = any(stem_of(item) in _EFFECT or item.role == "higher" for item in around)
     words = [
@@ -51,7 +62,7 @@ def read_raise(sentence: Sentence, names: Names) -> None:
         for item in around
         if item.role not in _JOINING
         and stem_of(item) not in _EFFECT | _IDLE | (_EVERYONE - names.label_words)
-        and not (item.role == "yearly" and re.search(r"annual|year|p\.?a\b", base.text, re.I))
+        and not (item.role == "yearly" and is_yearly)
     ]
     measure = [item for item in words if _names_figure(item, names)]
     rows = [item for item in words if item not in measure]
