@@ -36,8 +36,14 @@ def _is_other_row(names: Names, match: Match, loose: frozenset[str]) -> bool:
         return False
     own = cube.words(match.link.text)
     is_balance = bool(own & of_class("held")) and not own & (of_class("flow") - {"benefit"})
+    side = frozenset[str]().union(*map(cube.words, cube.table.sections.get(min(match.link.members), ())[-1:]))
     return bool(
-        (loose & _RECEIVED and own & _PAID and not own & _RECEIVED and not own & {"customer", "client"})
+        (loose & (_RECEIVED | _OWED - {"balance"}) and side in ({"payment"}, {"outflow"}))
+        or (
+            loose & (_COST | {"spend", "spent"})
+            and side in ({"receipt"}, {"inflow"}, {"revenue"}, {"income"})
+        )
+        or (loose & _RECEIVED and own & _PAID and not own & _RECEIVED and not own & {"customer", "client"})
         or (loose & _OWED and own & _PAID and not own & (_OWED | of_class("held")))
         or (loose & (_PAID | _COST) and own & {"saving", "received", "earned"} - match.words)
         or (loose & (_RECEIVED | _COST) and is_balance)

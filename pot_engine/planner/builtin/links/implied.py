@@ -17,6 +17,7 @@ _ALL_PAY = re.compile(r"(?i)(?:salaries|wages|payroll)(?:,| and| &)|net (?:salar
 _ON_A_DAY = r"(?i)(?:balance,? )?(?:(?:as )?(?:at|of) )?(?:{0} \d\d?|\d\d? {0}),?".format(
     "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 )
+_BEFORE_TAX = ({"net"}, {"subtotal"}, {"taxable"}, {"pre", "tax"}, {"pretax"})
 _SAMPLE = 30
 _AREAS = frozenset(("sqft", "sqm"))
 _SPENDING = frozenset(("cost", "expense", "expenditure", "spend", "spending"))
@@ -117,13 +118,15 @@ def taxed_names(cube: Cube) -> Iterator[tuple[int, str]]:
     words = {i: cube.words(cube.columns[i].name.split("(")[0]) - {"amount", "value"} for i in cube.measures}
     sales_taxes = cube.vocabulary.of_class("sales_tax")
     taxes = [min(own) for own in words.values() if len(own) == 1 and own <= sales_taxes]
-    net = [i for i, own in words.items() if own in ({"net"}, {"subtotal"}, {"taxable"})]
+    net = [i for i, own in words.items() if own in _BEFORE_TAX]
     gross = [i for i, own in words.items() if own in ({"gross"}, {"total"})]
-    if len(taxes) == len(net) == len(gross) == 1:
-        for word in ("excluding", "ex", "before", "without", "net of"):
-            yield net[0], f"{word} {taxes[0]}"
-        for word in ("including", "inclusive of"):
-            yield gross[0], f"{word} {taxes[0]}"
+    if not (taxes and len(net) == len(gross) == 1):
+        return
+    for tax in sorted({"tax", *taxes}) if len(taxes) == 1 else ["tax"]:
+        yield from (
+            (net[0], f"{word} {tax}") for word in ("excluding", "ex", "before", "without", "net of", "pre")
+        )
+        yield from ((gross[0], f"{word} {tax}") for word in ("including", "inclusive of"))
 
 
 def cash_names(cube: Cube) -> Iterator[tuple[int, str]]:

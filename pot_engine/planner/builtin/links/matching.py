@@ -151,6 +151,8 @@ def _is_another_figure(names: Names, name: Name, hit: frozenset[str], missing: f
         return "rate" in missing and hit <= vocabulary.of_class("document") | {"contract", "booking", "loan"}
     if "new" in missing and hit & (vocabulary.of_class("stock") | {"loan", "member", "lease"}):
         return True
+    if "base" in missing and "rate" in hit and "all" in names.asked:  # an all-in rate has a margin too
+        return True
     if "and" in name.order and "interest" in hit and missing & {"repayment", "principal", "capital"}:
         return True
     order = name.order[: name.order.index("(")] if "(" in name.order[1:] else name.order

@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
+from datetime import date
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import Literal
@@ -28,7 +29,7 @@ from pot_engine.planner.builtin.links.implied import (
     taxed_names,
 )
 from pot_engine.planner.builtin.links.regions import region_names
-from pot_engine.planner.builtin.links.titles import BASIS_WORDS, context_of
+from pot_engine.planner.builtin.links.titles import context_of, title_words
 from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
 from pot_engine.runtime.data import Value
 
@@ -102,7 +103,7 @@ class Names:
                     stems = cube.words(text)
                     self._index(Name(link, stems, stems, vocabulary.stems(text), True))
         self.label_words = frozenset(self.by_stem)
-        self.table_words = self.label_words.union(*(context_of(cube, BASIS_WORDS) for cube in cubes))
+        self.table_words = self.label_words.union(*(cube.once(title_words, True) for cube in cubes))
         self.noted_words = frozenset[str]().union(
             *(cube.words(note.text) for cube in cubes for note in cube.table.notes)
         )
@@ -223,7 +224,9 @@ def _rows(cube: Cube) -> Iterator[tuple[Link, str]]:
             yield Link("section", label, cube.position, frozenset(parts), values=(UNHEADED,)), label
     for row, label in enumerate(table.labels if cube.itemised else ()):
         if cube.words(label) - {"total", "grand"} or (label and not cube.words(label)):
-            yield Link("row", label, cube.position, frozenset([row])), label
+            is_day = len(table.columns) < 5 and any(isinstance(c.values[row], date) for c in table.columns)
+            name = f"{label} (date)" if is_day and "date" not in cube.words(label) else label
+            yield Link("row", label, cube.position, frozenset([row])), name
 
 
 def _columns(cube: Cube) -> Iterator[tuple[Link, str]]:

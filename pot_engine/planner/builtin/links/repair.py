@@ -20,7 +20,7 @@ from pot_engine.planner.builtin.lexicon.tokens import (
     tokenize,
 )
 from pot_engine.planner.builtin.lexicon.vocabulary import GLUE, Phrase
-from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.links.names import Name, Names
 from pot_engine.planner.builtin.links.spelling import beside_its_neighbour, clipped_from, typo_of
 from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.timeline import GRAINS
@@ -232,6 +232,8 @@ def _stand_ins(token: Token, names: Names) -> frozenset[str]:
     found = own.intersection(vocabulary.stand_ins.get(base, ()))
     if len(base) < 5 and token.stem != base:  # "cap" is short for "capital", but "capped" is not
         found = frozenset(word for word in found if not word.startswith(base) or root(word) == base)
+    if token.stem in vocabulary.of_class("document"):  # a narrative's "Invoice 12" is not what a "bill" is
+        found = frozenset(w for w in found if not all(_is_narrative(name, names) for name in names.labels(w)))
     clipped = (token.stem[:end] for end in range(3, len(token.stem)) if token.stem[:end] in own)
     found |= {
         word
@@ -241,6 +243,11 @@ def _stand_ins(token: Token, names: Names) -> frozenset[str]:
         and any(name.link.kind != "value" or name.needed == {word} for name in names.labels(word))
     }
     return frozenset(w for w in found if any(name.needed == {w} for name in names.labels(w))) or found
+
+
+def _is_narrative(name: Name, names: Names) -> bool:
+    link = name.link
+    return link.kind == "value" and names.cubes[link.table or 0].is_free_text(link.column or 0)
 
 
 def _are_kin(first: str, second: str) -> bool:

@@ -15,11 +15,14 @@ _SMALL_PRINT = re.compile(
 )
 # These say how the amounts are stated. "Including VAT" does not make the table one of VAT.
 _BASIS = re.compile(r"\b(?:incl?|including|inclusive of|net of|gross of|before|after|ex)\b\.? [^;,.)]*", re.I)
-BASIS_WORDS = frozenset(("including", "inclusive", "inc", "net", "gross", "before", "after", "ex", "with"))
+_BASIS_WORDS = frozenset(("including", "inclusive", "inc", "net", "gross", "before", "after", "ex", "with"))
 # A clause with one of these explains some rows or some figure: "overdrafts in brackets".
 _EXPLAINING = frozenset(
     """bracket bracketed parenthesis parenthese negative positive is are was were has have pays matches means
     must may will applies""".split()  # noqa: SIM905
+)
+_LEGAL_FORMS = frozenset(
+    "ltd limited inc llc llp plc corp corporation co gmbh ag sa s.a sas s.l b.v bv ltda pty".split()  # noqa: SIM905
 )
 _OF_EVERY_ROW = frozenset(("all", "amount", "figure", "value", "this", "these", "we"))
 _OF_THE_TABLE = frozenset(("table", "following", "follow", "below"))
@@ -27,10 +30,24 @@ _UNITS = frozenset(("annual", "monthly", "weekly", "daily", "hourly", "unaudited
 
 
 def context_of(cube: Cube, asked: frozenset[str]) -> frozenset[str]:
-    return cube.once(_title_words, not asked.isdisjoint(BASIS_WORDS))
+    words = cube.once(title_words, not asked.isdisjoint(_BASIS_WORDS))
+    first, trade = cube.once(_firm)
+    return words if first in asked else words - trade
 
 
-def _title_words(cube: Cube, with_basis: bool) -> frozenset[str]:
+def _firm(cube: Cube) -> tuple[str, frozenset[str]]:
+    """The first word of the firm's name, and the others. "Freight" alone does not name Acme Freight Ltd."""
+    for title in cube.titles:
+        stems = cube.vocabulary.stems(title)
+        if len(stems) > 2 and title.rstrip(".").rpartition(" ")[2].lower() in _LEGAL_FORMS:
+            others = (text for text in (*cube.titles, *cube.table.labels[-1:]) if text != title)
+            return stems[0], frozenset(stems[1:]).difference(
+                subject_words(cube, cube.titles), *map(cube.words, others)
+            )
+    return "", frozenset()
+
+
+def title_words(cube: Cube, with_basis: bool) -> frozenset[str]:
     """The words that describe the whole table, and so narrow nothing."""
     texts = [_describing(cube, text) for text in cube.titles if text not in cube.footnotes]
     if not with_basis:
