@@ -51,7 +51,7 @@ class Vocabulary:
         self.operators: dict[Phrase, str] = {}
         self.metrics: dict[str, Metric] = {}
         self.asides: set[Phrase] = set()
-        self.stand_ins: dict[str, list[str]] = {}
+        self._stand_ins: dict[str, list[str]] = {}
         self.rewordings: dict[Phrase, list[str]] = {}
         self.field_rewordings: dict[Phrase, list[str]] = {}
         self.subjects: dict[Phrase, list[str]] = {}
@@ -94,7 +94,9 @@ class Vocabulary:
                     entries.setdefault(phrase, []).extend(_texts(path, key, others))
         for word, others in _table(path, document, "stand_ins").items():
             meant = [tokenize(text)[0].stem for text in _texts(path, word, others)]
-            self.stand_ins.setdefault(root(stem(word.lower())), []).extend(meant)
+            key = stem(word.lower())
+            is_verb = key.endswith("ed") or (key,) in self._classes["inflected"]
+            self._stand_ins.setdefault(f"{root(key)}-" if is_verb else key, []).extend(meant)
         groups = document.get("synonyms", [])
         for group in groups if isinstance(groups, list) else [groups]:
             texts = _texts(path, "synonyms", group)
@@ -184,6 +186,10 @@ class Vocabulary:
     def synonyms(self, stems: Phrase | frozenset[str]) -> list[Phrase]:
         """Every name of the thing that `stems` names, or nothing if it is not a known thing."""
         return self._synonyms.get(frozenset(stems), [])
+
+    def stand_ins(self, word: str) -> list[str]:
+        """What a stem may stand for. Only a verb does so in every form: "projected" is no "project"."""
+        return [*self._stand_ins.get(word, ()), *self._stand_ins.get(f"{root(word)}-", ())]
 
     def of_class(self, name: str) -> frozenset[str]:
         return self._stems[name]

@@ -198,7 +198,7 @@ def _meant(tokens: Sequence[Token], at: int, is_aside: bool, names: Names) -> st
         return ""
     base = root(token.stem)
     dated = _date_words(names)
-    if verbs := {word for word in dated if root(word) == base or word in vocabulary.stand_ins.get(base, ())}:
+    if verbs := {word for word in dated if root(word) == base or word in vocabulary.stand_ins(token.stem)}:
         return _only(verbs) if token.word.endswith(("ed", "ing", "ght")) or not is_aside else ""
     if is_aside or token.stem in names.table_words or (token.word,) in vocabulary.operators:
         return ""
@@ -228,17 +228,15 @@ def _meant(tokens: Sequence[Token], at: int, is_aside: bool, names: Names) -> st
 
 def _stand_ins(token: Token, names: Names) -> frozenset[str]:
     """The table's words for which the vocabulary lets `token` stand, or which are clipped from it."""
-    vocabulary, own, base = names.vocabulary, names.label_words, root(token.stem)
-    found = own.intersection(vocabulary.stand_ins.get(base, ()))
-    if len(base) < 5 and token.stem != base:  # "cap" is short for "capital", but "capped" is not
-        found = frozenset(word for word in found if not word.startswith(base) or root(word) == base)
+    vocabulary, own = names.vocabulary, names.label_words
+    found = own.intersection(vocabulary.stand_ins(token.stem))
     if token.stem in vocabulary.of_class("document"):  # a narrative's "Invoice 12" is not what a "bill" is
         found = frozenset(w for w in found if not all(_is_narrative(name, names) for name in names.labels(w)))
     clipped = (token.stem[:end] for end in range(3, len(token.stem)) if token.stem[:end] in own)
     found |= {
         word
         for word in clipped
-        if token.stem in vocabulary.stand_ins.get(root(word), ())
+        if token.stem in vocabulary.stand_ins(word)
         # Part of a value may be anyone's name.
         and any(name.link.kind != "value" or name.needed == {word} for name in names.labels(word))
     }
