@@ -159,9 +159,18 @@ def is_intensive(cube: Cube, column: int) -> bool:
     elif column in cube.buckets or _DAYS_SPENT.search(data.name):
         words -= {"day", "age"}
     words -= {"margin"} if data.unit.currency and "unit" not in words else set()  # in money, a margin adds up
-    if data.unit.currency and data.name.lower().startswith("unit "):
+    if data.unit.currency and _is_per_unit(cube, column):
         return True
     return bool(data.unit.style or words & cube.vocabulary.of_class("intensive") or words >= {"unit", "cost"})
+
+
+def _is_per_unit(cube: Cube, column: int) -> bool:
+    """Beside the quantity and the value of stock, a standard cost is that of one unit."""
+    name, headings = cube.columns[column].name, [cube.columns[index].name for index in cube.measures]
+    is_standard = re.match(r"(?:std|standard|avg|landed|last)\.? cost", name, re.I) and all(
+        re.search(word, " ".join(headings), re.I) for word in ("qty|quantity|on hand", "value")
+    )
+    return bool(is_standard or re.search(r"^unit |\beach\b", name, re.I))
 
 
 def _is_split(cube: Cube, column: int) -> bool:

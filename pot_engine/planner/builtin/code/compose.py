@@ -104,6 +104,8 @@ class Composer:
 
     def _term(self, term: Term, scope: Scope) -> Code:
         term = metrics.reworked(self, term, scope)
+        if "cost" in term.loose and any("debt" in link.text.split() for link in term.of_kind("metric")):
+            raise Unclear("The cost of debt is not the debt. Name the row of interest.")
         if term.of_kind("metric"):
             return metrics.metric(self, term, scope)
         if any(link.kind == "column" for link in term.without):

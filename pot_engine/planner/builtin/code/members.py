@@ -319,6 +319,9 @@ def _along(composer: Composer, series: Series, place: Place, link: Link, scope: 
                 f"'{cube.row_name(place.rows[0])}' is one row, and has no breakdown by {link.text}."
             )
         assert link.column is not None
+        is_weekday = cube.words(link.text) == {"day"} and len(cube.distinct(link.column)) <= 7
+        if is_weekday and series.having and len(cube.dates) == 1 and cube.is_key(cube.dates[0]):
+            return _rows(composer, series, place, cube.dates[0], scope)  # "days above 90%" are dates
         if series.by_row or cube.is_key(link.column):
             return _rows(composer, series, place, link.column, scope)
         name = cube.columns[link.column].name

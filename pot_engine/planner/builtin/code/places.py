@@ -131,6 +131,8 @@ class Places:
 
     def _in_time(self, place: Place, clock: Clock, scope: Scope) -> Place:
         cube, term = place.cube, place.term
+        if clock.place == "dates" and _is_own_period(cube, term):
+            return place
         if clock.place == "dates":
             is_edge = term.when is None or (term.when.kind in ("last", "first") and not term.when.grain)
             steps = (
@@ -220,6 +222,9 @@ class Places:
         rows = [row for row in cube.body if named is None or row in named] or sorted(
             named or range(len(cube.table))
         )
+        if sections and any(cube.has_class(cube.table.labels[row], "opening") for row in named or ()):
+            closing = [row for row in named or () if cube.words(cube.table.labels[row]) & {"closing", "end"}]
+            rows = closing if len(closing) == 1 else rows  # a roll-forward comes to its closing row
         if len(rows) == 1 and not term.without:
             return (rows[0],)
         if not cube.is_uniform(rows):
@@ -250,6 +255,15 @@ class Places:
 
     def column(self, place: Place, group: tuple[int, ...], row: int | None = None) -> int:
         return choice.choose(place.cube, place.term, group, row, self.program.note)
+
+
+def _is_own_period(cube: Cube, term: Term) -> bool:
+    """In a month's roll-forward, that month is the whole schedule, whenever each row's cover began."""
+    if term.when is None or any(link.column in cube.dates for link in term.of_kind("field")):
+        return False
+    headings = " ".join(cube.columns[index].name for index in cube.measures)
+    is_rolled = len(cube.dates) > 1 and re.search(r"\bb/?f(?:wd)?\b|brought forward|opening", headings, re.I)
+    return bool(is_rolled) and term.when.is_single and cube.time.is_title_time(term.when)
 
 
 def _calendar_step(cube: Cube, term: Term) -> Step:

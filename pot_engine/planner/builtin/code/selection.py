@@ -23,6 +23,15 @@ _CARRIED = re.compile(
 )
 
 
+# These are flows, though a balance sheet may show them as a memo.
+_FOR_A_PERIOD = re.compile(r"(?:months?|quarter|year) ended|for the (?:quarter|year|period)", re.I)
+_EARNED = re.compile(
+    r"(?:net |total )?(?:revenue|sales)|cost of (?:sales|revenue)|ebitda|capex|capital expenditures?", re.I
+)
+_TERM_DEBT = re.compile(r"(?:long|short).term|term(?= (?:loan|debt|deposit))", re.I)
+_CURRENCY_HEADING = re.compile(r"USD|EUR|GBP|CHF|JPY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CNY|INR|SGD|ZAR")
+
+
 @dataclass(frozen=True)
 class Clock:
     """Where a term's time runs: across `columns`, down labelled `rows`, in a `field`, or in a
@@ -119,7 +128,15 @@ def nature(cube: Cube, row: int | None, columns: list[int], term: Term) -> str:
     style = cube.columns[column].unit_at(row or 0).style
     if row is not None and not style and (seen := _seen_nature(cube, row)):
         return seen
-    if style or is_intensive(cube, column) or cube.words(row_text) & of_class("intensive"):
+    if (
+        style
+        or is_intensive(cube, column)
+        or cube.words(_TERM_DEBT.sub("", row_text)) & of_class("intensive")
+    ):
+        return "rate"
+    if _CURRENCY_HEADING.fullmatch(cube.columns[column].name) and any(
+        "rate" in cube.words(t) for t in cube.titles
+    ):
         return "rate"
     is_flow = words & of_class("flow") or any(text.lower().endswith(" in") for text in texts)
     if words & of_class("stock") == {"cash"} and words & (
@@ -129,6 +146,8 @@ def nature(cube: Cube, row: int | None, columns: list[int], term: Term) -> str:
     if words & of_class("opening"):
         return "opening"
     is_position = any(cube.words(title) >= {"balance", "sheet"} for title in cube.titles)
+    headings = " ".join(cube.table.sections.get(row, ())) if row is not None else ""
+    is_position &= not (_FOR_A_PERIOD.search(headings) or _EARNED.fullmatch(row_text))
     is_cash_flow = any(cube.words(title) >= {"cash", "flow"} for title in cube.titles)
     is_position |= bool(_CARRIED.match(row_text)) and not is_cash_flow
     return "closing" if is_position or (words & of_class("stock") and not is_flow) else "flow"

@@ -9,11 +9,13 @@ from itertools import pairwise
 from pot_engine.planner.builtin.grammar.comparisons import OPERATORS
 from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, links_of, stem_of
+from pot_engine.planner.builtin.lexicon.tokens import word_token
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Ambiguous
 
 _EXTREMES = ("most", "least", "worst")
+_WHICH = Item("which", (word_token("which", "which"),))
 _ASKS = ("count", "how_much", "what", "which", "who", "what_time")
 _SUMMARIES = {
     **dict.fromkeys(("number", "count", "#", "how many"), "count"),
@@ -141,12 +143,15 @@ def _what_things(sentence: Sentence, names: Names) -> None:
     is_shared = "both" in map(stem_of, items) and [link.kind for link in links_of(items[:1], names)] == [
         "field"
     ]
-    if is_plural and (is_periods or is_shared):
-        items.insert(0, Item("which", ()))
+    is_having = [item.role for item in items] == ["word", "with", *["word"] * (len(items) - 2)] and [
+        link.kind for side in (items[:1], items[2:]) for link in links_of(side, names)
+    ] == ["field", "column"]
+    if is_plural and (is_periods or is_shared or is_having):
+        items.insert(0, _WHICH)
     if [sentence.role(at) for at in range(3)] == ["what", "word", "word"] and items[0].text.lower() == "what":
         is_plural = items[1].tokens[0].word != stem_of(items[1])
         if is_plural and [link.kind for link in links_of(items[1:2], names)] == ["field"]:
-            items[0] = replace(items[0], role="which")
+            items[0] = _WHICH
 
 
 def _what_passes(sentence: Sentence, names: Names) -> None:

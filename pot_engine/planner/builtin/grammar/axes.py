@@ -98,6 +98,8 @@ def _axis_at(sentence: Sentence, start: int, names: Names, after: str) -> tuple[
         and (day := _day_field(names))
     ):
         return Axis(day), 1
+    if sentence.role(start) == "word" and after != "count" and _heads_columns(sentence, start, names):
+        return Axis(Link("kind", "column")), 1
     is_word = sentence.role(start) in ("currency", "day")
     end = start + 1 if is_word else min(sentence.skip(start, "word"), start + 3)
     words = [item.tokens[0].stem for item in sentence.items[start:end]]
@@ -136,6 +138,22 @@ def _axis_at(sentence: Sentence, start: int, names: Names, after: str) -> tuple[
                     )
             return Axis(link), size
     return None, 0
+
+
+def _heads_columns(sentence: Sentence, at: int, names: Names) -> bool:
+    """Whether the word at `at` is a kind of place, in a statement that has a column for each and a total."""
+    word, cubes = stem_of(sentence.items[at]), list(names.cubes.values())
+    if (
+        len(cubes) != 1
+        or word not in names.vocabulary.of_class("premises")
+        or sentence.role(at + 1) == "word"
+    ):
+        return False
+    cube = cubes[0]
+    is_field = any(name.link.kind == "field" for name in names.by_stem.get(word, ()))
+    has_total = len(cube.measures) > 2 and cube.columns[cube.measures[-1]].is_total
+    is_statement = cube.itemised and len(cube.table.totals) > 1 and not cube.time.column_periods
+    return is_statement and has_total and not is_field
 
 
 def _are_alike(fields: set[Link], names: Names) -> bool:

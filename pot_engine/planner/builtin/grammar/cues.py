@@ -207,6 +207,8 @@ def _counts_members(sentence: Sentence, names: Names) -> bool:
     figure's.
     """
     at = sentence.find("count")
+    if at is not None and sentence.role(at + 1) in ("in", "with") and sentence.has("does", "with"):
+        return "we" not in names.asked and not any(cube.itemised for cube in names.cubes.values())
     if at is None or sentence.role(at + 1) != "word":
         return False
     words = [item.tokens[0].stem for item in sentence.items[at + 1 : sentence.skip(at + 1, "word")]]

@@ -81,7 +81,7 @@ def _whole_span(sentence: Sentence, cube: Cube) -> None:
         if not is_span or (at and _noun(items[at - 1]) in nouns) or int(item.text) < 2:
             continue
         inside = [i for i, (_, number) in steps.items() if 1 <= number <= int(item.text)]
-        is_total = sentence.has("sum") or "total" in map(stem_of, items)
+        is_total = sentence.has("sum") or sentence.role(at - 1) == "over" or "total" in map(stem_of, items)
         has_outlay = {"flow", "cash"} & set(map(stem_of, items)) and (min(nouns), 0) in steps.values()
         if len(inside) != int(item.text) or has_outlay or not (is_total or sentence.has("average")):
             raise Ambiguous(f"Name the {min(nouns)}s, as in 'total for {min(nouns)}s 1 to {item.text}'.")

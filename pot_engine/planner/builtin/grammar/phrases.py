@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from pot_engine.planner.builtin.code.columns import holds
+from pot_engine.planner.builtin.code.columns import addends, holds
 from pot_engine.planner.builtin.grammar.sentence import (
     WEAK,
     Condition,
@@ -66,6 +66,8 @@ class Phrases:
             said = [each for each in items[at + 1 : end] if stem_of(each) not in _ANYONE]
             named = self._term(said)
             rest = [*items[:at], *items[end:]]
+            if item.role == "including" and named.of_kind("row", "column") and self._has_within(rest, named):
+                return rest
             if item.role == "net_of" and not (named.links or named.loose):
                 raise Unclear(f"No row or column is named after '{item.text}'. Name it as the table does.")
             if item.role == "net_of" and named.links == tuple(named.of_kind("contains")) != ():
@@ -82,6 +84,17 @@ class Phrases:
                     return self._with_values(rest, said, named)
                 raise Unclear(f"Name each kind to add up, as in 'A and B', in place of '{item.text}'.")
         return items
+
+    def _has_within(self, rest: Sequence[Item], named: Term) -> bool:
+        """Whether `rest` names a total that adds up the row or column which is to be included."""
+        whole, part = self.expression(rest), named.links[0]
+        totals = whole.of_kind(part.kind) if isinstance(whole, Term) and len(named.links) == 1 else []
+        if len(totals) != 1 or len(totals[0].members) != 1 or totals[0].table != part.table:
+            return False
+        cube, (total,) = self.names.cubes[part.table or 0], totals[0].members
+        if part.kind == "column":
+            return part.members <= set(addends(cube, total))
+        return all(cube.footing.weight(total, row) for row in part.members)
 
     def _offsets(self, named: Term) -> bool:
         """Whether a sum nets these rows off, since they are negative or have a column of their own."""
