@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING
 
 from pot_engine.planner.builtin.code import blanks, columns, segments, shares
-from pot_engine.planner.builtin.code.changes import clock_of, during, when_of
+from pot_engine.planner.builtin.code.changes import clock_of, when_of
+from pot_engine.planner.builtin.code.fixed import Fixed, by_column, by_name, by_period, entry, unwrapped
 from pot_engine.planner.builtin.code.places import Place, Scope
 from pot_engine.planner.builtin.code.program import Code
 from pot_engine.planner.builtin.code.selection import Clock, Step
@@ -18,11 +18,9 @@ from pot_engine.planner.builtin.grammar.headings import numbered_columns
 from pot_engine.planner.builtin.links.definitions import inputs
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import (
-    Apply,
     Change,
     Expression,
     Listing,
-    Number,
     Series,
     Term,
     map_terms,
@@ -30,23 +28,11 @@ from pot_engine.planner.builtin.query import (
 )
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, quoted
 from pot_engine.planner.builtin.tables.cube import Cube
-from pot_engine.planner.builtin.tables.timeline import GRAINS, Timeline, When
+from pot_engine.planner.builtin.tables.timeline import GRAINS, When
 from pot_engine.runtime.data import Period
 
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
-
-
-@dataclass(frozen=True)
-class Fixed:
-    """Members known when planning: each one's name, value and tests.
-
-    Where each is a day, and the question asks when, `days` has them in the same order.
-    """
-
-    entries: tuple[tuple[str, Code, tuple[Code, ...]], ...]
-    noun: str
-    days: tuple[date, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -69,11 +55,11 @@ def members(composer: Composer, series: Series, scope: Scope) -> Fixed | Loop:
     series = segments.by_revenue(composer, shares.within_groups(composer, series))
     axis, of = series.axis, series.of
     if isinstance(of, Listing) and axis.grain is None:
-        return _named(composer, series, of, scope)
+        return by_name(composer, series, of, scope)
     when = when_of(of)
     clock = clock_of(composer, of, when)
     if clock is None and axis.link is None and (numbered := _numbered(composer, series)):
-        return _columns(
+        return by_column(
             composer, replace(series, of=map_terms(of, numbered)), numbered(next(terms(of))), scope
         )
     is_dated = axis.grain == 0 and clock is not None and clock.place == "dates" and isinstance(of, Term)
@@ -82,7 +68,7 @@ def members(composer: Composer, series: Series, scope: Scope) -> Fixed | Loop:
     if clock and axis.grain == 0 and series.having and when is None and _is_diary(composer, of, clock):
         is_dated = True
     if axis.grain is not None and not (is_dated and (when is None or when.kind != "list")):
-        return _periods(composer, series, axis.grain, scope)
+        return by_period(composer, series, axis.grain, scope)
     first = _first_term(composer, of)
     if clock and is_dated:
         each = replace(first, loose=first.loose | {"each"})
@@ -116,16 +102,16 @@ def members(composer: Composer, series: Series, scope: Scope) -> Fixed | Loop:
     if clock and is_spread and (clock.place != "field" or cube.is_key(clock.column)):
         is_listed = when is not None and not when.is_single and not isinstance(of, Change)
         if place is None or is_listed or clock.place != "columns" or (_is_metric(of) and cube.itemised):
-            return _periods(composer, series, 0, scope)
+            return by_period(composer, series, 0, scope)
         if (
             cube.itemised
             and not first.of_kind("column")
             and (not names_rows or when is None)
             and not series.by_row
         ) and not series.prefers_rows:
-            return _periods(composer, series, 0, scope)
+            return by_period(composer, series, 0, scope)
     if place is None:
-        return _columns(composer, series, first, scope)
+        return by_column(composer, series, first, scope)
     return _rows(composer, series, place, None, scope)
 
 
@@ -164,144 +150,24 @@ def _first_term(composer: Composer, expression: Expression) -> Term:
     first = next(terms(expression), None)
     if first is None or not composer.names.cubes:
         raise Unclear("Name the rows or the column to work through.")
-    first = replace(first, when=when_of(expression) if not isinstance(_bare(expression), Change) else None)
+    first = replace(
+        first, when=when_of(expression) if not isinstance(unwrapped(expression), Change) else None
+    )
     leaf = inputs(composer.names, first)[0]
     return leaf.dropping(*(link for link in leaf.of_kind("value") if link not in first.links))
-
-
-def _bare(expression: Expression) -> Expression:
-    return _bare(expression.of) if isinstance(expression, Apply) else expression
-
-
-def _entry(
-    composer: Composer, name: str, of: Expression, tests: list[Expression], scope: Scope
-) -> tuple[str, Code, tuple[Code, ...]]:
-    return name, composer.code(of, scope), tuple(composer.code(test, scope) for test in tests)
-
-
-def _named(composer: Composer, series: Series, listing: Listing, scope: Scope) -> Fixed:
-    if series.having:
-        raise Unclear("Test one thing at a time.")
-    found = [next(terms(member), Term()) for member in listing.members]
-    entries = []
-    for member, term in zip(listing.members, found, strict=True):
-        code = composer.code(member, scope)
-        own = [
-            link.text
-            for link in term.links
-            if any(link not in other.links for other in found) and link.kind != "field"
-        ]
-        entries.append((" ".join(own) or code.label, code, ()))
-    if len({name for name, _, _ in entries}) < len(entries):
-        entries = [(code.label, code, ()) for _, code, _ in entries]
-    return Fixed(tuple(entries), "")
-
-
-def _periods(composer: Composer, series: Series, grain: int, scope: Scope) -> Fixed:
-    when = when_of(series.of)
-    clock = clock_of(composer, series.of, when)
-    if clock is None:
-        raise Unclear("The table has no dates or periods to break that down by.")
-    first = next(terms(series.of))
-    if clock.place == "dates" and any(
-        composer.places.cube_of(first).is_key(link.column or 0) for link in first.of_kind("value")
-    ):
-        raise Unclear("That is one row, so it has no figures by period. Ask for its amount.")
-    timeline = clock.timeline
-    periods = timeline.resolve(when or When("all"), grain)
-    if len(periods) == 1 and grain and when and when.kind == "last" and when.grain != grain:
-        # "How many months this year" runs through the year, finished or not.
-        whole = timeline.resolve(when)[0] if when.grain in (3, 6) else Period(to_date=True)
-        periods = timeline.resolve(When("at", (whole,)), grain)
-    if len(periods) == 1 and not grain:
-        periods = list({timeline.run(tile): tile for tile in timeline.tiles(periods[0])}.values())
-    change = _bare(series.of)
-    if isinstance(change, Change) and len(periods) > 1:
-        is_bounded = when is not None and when.kind == "span"
-        periods = [p for p in periods[is_bounded:] if timeline.has_previous(p, change.grain)] or periods
-    if timeline.sparse and not series.having:
-        composer.program.note("Only periods in which the table has rows are counted.")
-    if any("running" in term.loose for term in terms(series.of)):
-        return _running(composer, series, periods, timeline, scope)
-    entries = []
-    for period in periods:
-        tests = [
-            replace(t, left=during(t.left, period, when), right=during(t.right, period, when))
-            for t in series.having
-        ]
-        entries.append(
-            _entry(composer, timeline.name(period), during(series.of, period, when), list(tests), scope)
-        )
-    days = tuple(
-        date(p.year, p.month, p.day) for p in periods if p.year and p.month and p.day and not p.months
-    )
-    asks_day = series.axis.grain == 0 and series.prefers_rows and len(days) == len(periods)
-    return Fixed(tuple(entries), "period", days if asks_day else ())
-
-
-def _running(
-    composer: Composer, series: Series, periods: list[Period], timeline: Timeline, scope: Scope
-) -> Fixed:
-    """Each period's figure with all of those before it."""
-    term = series.of
-    if not isinstance(term, Term) or any(not isinstance(test.right, Number) for test in series.having):
-        raise Unclear("A running total takes one row or column, as in 'cumulative revenue by month'.")
-    totals = (
-        replace(term, when=When("span", (periods[0], period)) if at else When("at", (period,)))
-        for at, period in enumerate(periods)
-    )
-    pairs = zip(map(timeline.name, periods), totals, strict=True)
-    entries = (
-        _entry(composer, name, total, [replace(test, left=total) for test in series.having], scope)
-        for name, total in pairs
-    )
-    return Fixed(tuple(entries), "period")
-
-
-def _columns(composer: Composer, series: Series, first: Term, scope: Scope) -> Fixed:
-    """One row across columns that are not periods, such as regions."""
-    place = composer.places.place(
-        replace(first, loose=first.loose | {"each"}) if first.of_kind("band") else first, scope
-    )
-    cube = place.cube
-    if (place.period and len(place.groups) == 1 and len(place.groups[0]) == 1) or len(cube.measures) == 1:
-        raise Unclear(
-            f"'{composer.code(series.of, scope).label}' is a single figure. Name several periods or rows."
-        )
-    found = [index for group in place.groups for index in group if not cube.columns[index].is_total]
-    if (
-        len(found) < 2
-        or len({cube.columns[i].unit for i in found}) > 1
-        or len(columns.reported(cube, found)) < len(found)
-    ):
-        raise Ambiguous(
-            f"The columns {quoted(cube.columns[i].name for i in found)} are not alike. Name the ones to use."
-        )
-    entries = []
-    for index in found:
-        link = Link("column", cube.columns[index].name, cube.position, frozenset([index]))
-
-        def narrowed(expression: Expression, link: Link = link) -> Expression:
-            return map_terms(expression, lambda term: replace(term, links=(*term.links, link)))
-
-        name = cube.columns[index].parts[-1] if cube.columns[index].parts and not place.period else link.text
-        entries.append(
-            _entry(composer, name, narrowed(series.of), [narrowed(t) for t in series.having], scope)
-        )
-    return Fixed(tuple(entries), "column")
 
 
 def _across(composer: Composer, series: Series, term: Term, scope: Scope) -> Fixed:
     """Along the columns: the buckets of an ageing report, or else sites or the like."""
     cube, first = composer.places.cube_of(term), _first_term(composer, series.of)
     if not cube.buckets or first.of_kind("band"):
-        return _columns(composer, series, first, scope)
+        return by_column(composer, series, first, scope)
     band = Link("band", "each bucket", cube.position, frozenset(columns.ageing(cube)))
 
     def banded(each: Term) -> Term:
         return replace(each, links=(*each.dropping(*each.of_kind("column")).links, band))
 
-    return _columns(composer, replace(series, of=map_terms(series.of, banded)), banded(first), scope)
+    return by_column(composer, replace(series, of=map_terms(series.of, banded)), banded(first), scope)
 
 
 def _along(composer: Composer, series: Series, place: Place, link: Link, scope: Scope) -> Fixed | Loop:
@@ -312,7 +178,7 @@ def _along(composer: Composer, series: Series, place: Place, link: Link, scope: 
         cube = composer.names.cubes[link.table or 0]
         place = replace(place, cube=cube)
     if link.column in cube.time.period_fields:
-        return _periods(composer, series, 12 if link.column in cube.time.period_fields[:-1] else 0, scope)
+        return by_period(composer, series, 12 if link.column in cube.time.period_fields[:-1] else 0, scope)
     if link.kind == "field" and not (cube.itemised and link.column == cube.table.label_column):
         if place.rows:
             raise Unclear(
@@ -351,7 +217,7 @@ def _along(composer: Composer, series: Series, place: Place, link: Link, scope: 
     if link.text == "bucket" or (
         cube.fields and not is_row and link.text not in cube.vocabulary.of_class("kind")
     ):
-        return _columns(composer, series, term, scope)
+        return by_column(composer, series, term, scope)
     return _rows(composer, series, place, None, scope)
 
 
@@ -372,18 +238,18 @@ def _parts(composer: Composer, series: Series, place: Place, link: Link, scope: 
     ):
         if link.kind == "field" or (cube.time.column_periods and not place.period):
             raise Unclear(f"The table has no breakdown of '{cube.row_name(row)}' by {link.text}.")
-        return _columns(composer, series, place.term, scope)
+        return by_column(composer, series, place.term, scope)
     old = place.term.of_kind("row", "section")
     if not any(old[0] in term.links for term in terms(series.of)):
         found = segments.each(series, cube, list(parts), link.text)
-        return Fixed(tuple(_entry(composer, name, of, tests, scope) for name, of, tests in found), link.text)
+        return Fixed(tuple(entry(composer, name, of, tests, scope) for name, of, tests in found), link.text)
     entries = []
     for part in cube.footing.leaves(row) if series.prefers_rows or series.ranks else parts:
         new = Link("row", cube.row_name(part), cube.position, frozenset([part]))
 
         moved = partial(map_terms, change=partial(_in_row, old=old, new=new))
         entries.append(
-            _entry(
+            entry(
                 composer,
                 cube.table.labels[part] or new.text,
                 moved(series.of),
@@ -396,7 +262,7 @@ def _parts(composer: Composer, series: Series, place: Place, link: Link, scope: 
 
 def _shared(composer: Composer, series: Series, place: Place, scope: Scope) -> Place:
     """The place with only the filters that every term of the series has."""
-    if isinstance(_bare(series.of), Change):
+    if isinstance(unwrapped(series.of), Change):
         timeless = replace(place.term, when=None, loose=place.term.loose | {"each"})
         return replace(place, steps=composer.places.place(timeless, scope).steps)
     steps = place.steps
@@ -415,7 +281,7 @@ def _groups(composer: Composer, series: Series, place: Place, call: str, noun: s
     field = series.axis.link.column if series.axis.link else None
     filled = blanks.filled_groups(composer, series, _on_one_side(composer, series, place), field, inner)
     view = composer.views.view(filled, scope)
-    _, value, tests = _entry(composer, "", series.of, list(series.having), inner)
+    _, value, tests = entry(composer, "", series.of, list(series.having), inner)
     return Loop(f"for {name}, {rows} in {view.text}.{call}.items()", name, value, tests, noun, view)
 
 
@@ -429,7 +295,9 @@ def _rows(composer: Composer, series: Series, place: Place, field: int | None, s
             raise Ambiguous("A cost and an income share a name. Name the section that you mean.")
         step = Step(f".filter(lambda row: row.label in {labels!r})", "the row is a cost")
         place = replace(place, steps=(*place.steps, step))
-    takes_all = cube.itemised and not (place.steps or series.having or isinstance(_bare(series.of), Change))
+    takes_all = cube.itemised and not (
+        place.steps or series.having or isinstance(unwrapped(series.of), Change)
+    )
     if takes_all and not cube.is_uniform(cube.body):
         raise Ambiguous(
             "The rows of this table are of different kinds. Name a section, or the rows to compare."
@@ -438,7 +306,7 @@ def _rows(composer: Composer, series: Series, place: Place, field: int | None, s
         place, _ = composer.views.directed(place, cube.measures[0])
     inner = replace(scope, row="row", rows="", table=cube.position, done=scope.done | set(place.steps))
     view = composer.views.view(blanks.filled_rows(composer, series, place, inner), scope)
-    _, value, tests = _entry(composer, "", series.of, list(series.having), inner)
+    _, value, tests = entry(composer, "", series.of, list(series.having), inner)
     if not value.is_local and not tests:
         raise Unclear(f"'{value.label}' is a single figure. Name several periods or rows.")
     key, noun = _row_key(cube, place, field)

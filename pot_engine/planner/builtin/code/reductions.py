@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from pot_engine.planner.builtin.code import selection
 from pot_engine.planner.builtin.code.averages import average_balance, weighted
-from pot_engine.planner.builtin.code.members import Fixed, Loop, members
+from pot_engine.planner.builtin.code.fixed import Fixed
+from pot_engine.planner.builtin.code.members import Loop, members
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import ATOM, Code, call, size_of
 from pot_engine.planner.builtin.code.series import (

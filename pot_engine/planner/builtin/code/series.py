@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from pot_engine.planner.builtin.code import shares
 from pot_engine.planner.builtin.code.changes import clock_of, when_of
-from pot_engine.planner.builtin.code.members import Fixed, Loop, members
+from pot_engine.planner.builtin.code.fixed import Fixed
+from pot_engine.planner.builtin.code.members import Loop, members
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import ATOM, Code, literal
 from pot_engine.planner.builtin.code.selection import nature

@@ -29,7 +29,16 @@ def read_asking(items: list[Item], names: Names) -> list[Item]:
     _relative_pronoun(sentence, names)
     for require in (_one_question, _one_summary, _one_comparison, _no_streak):
         require(sentence)
-    for read in (_where, _what_goods, _what_things, _what_passes, _top_party, _heads, _trailing_field):
+    for read in (
+        _where,
+        _what_goods,
+        _what_things,
+        _named_parties,
+        _what_passes,
+        _top_party,
+        _heads,
+        _trailing_field,
+    ):
         read(sentence, names)
     return sentence.items
 
@@ -152,6 +161,21 @@ def _what_things(sentence: Sentence, names: Names) -> None:
         is_plural = items[1].tokens[0].word != stem_of(items[1])
         if is_plural and [link.kind for link in links_of(items[1:2], names)] == ["field"]:
             items[0] = _WHICH
+
+
+def _named_parties(sentence: Sentence, names: Names) -> None:
+    """ "Suppliers we have not paid" asks which they are."""
+    items = sentence.items
+    if sentence.role(0) != "word" or not sentence.has("not") or items[0].tokens[0].word == stem_of(items[0]):
+        return
+    kinds = [link.kind for link in links_of(items, names)]
+    is_plain = all(item.role in ("word", "not", "with", "is") for item in items)
+    if (
+        is_plain
+        and kinds == ["field", "value"]
+        and stem_of(items[0]) in ("supplier", "vendor", "customer", "client")
+    ):
+        items.insert(0, _WHICH)
 
 
 def _what_passes(sentence: Sentence, names: Names) -> None:

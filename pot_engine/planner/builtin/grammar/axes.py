@@ -247,6 +247,12 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
     ):
         sentence.items[total] = replace(sentence.items[total], role="sum")  # "total sales of the top 3"
     if (
+        is_several
+        and stem_of(sentence.items[-1]) == "total"
+        and not sentence.has("by", "in", "with", "which")
+    ):
+        sentence.items[-1] = replace(sentence.items[-1], role="sum")  # "the 3 largest bills, total"
+    if (
         sentence.items[at].text.lower() == "rank"
         and [link.kind for link in links_of(sentence.items[: sentence.find("by") if at == 0 else at], names)]
         in (["value"], *[["row"]] * (at > 0))

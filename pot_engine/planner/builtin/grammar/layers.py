@@ -10,8 +10,8 @@ from pot_engine.planner.builtin.grammar.axes import Ranking
 from pot_engine.planner.builtin.grammar.cues import Average, Cues
 from pot_engine.planner.builtin.grammar.measure import MEASURE
 from pot_engine.planner.builtin.grammar.merit import direction_of
+from pot_engine.planner.builtin.grammar.subjects import Subjects
 from pot_engine.planner.builtin.lexicon.tokens import ZERO, Amount
-from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.query import (
     Apply,
@@ -33,14 +33,13 @@ from pot_engine.planner.builtin.query import (
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 
 _PRICED = ("cheapest", "dearest", "most expensive", "least expensive", "priciest", "costliest")
-_YEARLY = re.compile(r"\b(?:p\.?a\b|per (?:annum|year)|for the year|annual|yearly)", re.I)
 
 
 class Layers:
     """`axes` and `counts` are the cues that no layer has used yet."""
 
     def __init__(self, cues: Cues, names: Names) -> None:
-        self.cues, self.names = cues, names
+        self.cues, self.names, self.subjects = cues, names, Subjects(cues, names)
         self.axes, self.counts = dict(cues.axes), cues.counts
 
     def around(self, measure: Expression, tests: tuple[Test, ...]) -> Expression:
@@ -55,7 +54,7 @@ class Layers:
                 raise Ambiguous("Ask which have that many first, then for their figures by name.")
             measure = _counted(measure)
         axis, measure, tests = self._main_axis(measure, tests)
-        axis = self._by_name(axis) if cues.asks_name and axis else axis
+        axis = self.subjects.by_name(axis) if cues.asks_name and axis else axis
         if tests and not self._tests_members(axis):
             measure, tests = self._filtered(measure, tests), ()
             is_aggregate = cues.average or cues.sums or isinstance(measure, Arithmetic) or "by" in self.axes
@@ -79,21 +78,9 @@ class Layers:
             answer = Series(answer, breakdown)
         return answer
 
-    def _by_name(self, axis: Axis) -> Axis:
-        """The "names of" accounts are their descriptions, and not their codes."""
-        link = axis.link
-        if link is None or link.table is None or link.column is None:
-            return axis
-        cube = self.names.cubes[link.table]
-        named = [i for i in cube.fields if cube.words(cube.columns[i].name) & {"name", "description"}]
-        is_code = all(re.search(r"\d{3}", str(value)) for value in cube.distinct(link.column)[:5])
-        if is_code and len(named) == 1 and len(cube.distinct(named[0])) == len(cube.distinct(link.column)):
-            return Axis(replace(link, text=cube.columns[named[0]].name, column=named[0]))
-        return axis
-
     def _prorated(self, measure: Expression) -> Expression:
         """From a column of yearly amounts, "monthly rent" is a twelfth and "one quarter's rent" a fourth."""
-        if not isinstance(measure, Term) or not any(map(self._is_yearly, measure.of_kind("column"))):
+        if not isinstance(measure, Term) or not any(map(self.subjects.is_yearly, measure.of_kind("column"))):
             return measure
         when, per = measure.when, self.axes.get("per")
         if when and when.kind == "all" and when.count and when.grain:
@@ -108,13 +95,6 @@ class Layers:
         scaled = Arithmetic("*", measure, Number(Amount(Decimal(months)))) if months > 1 else measure
         return Arithmetic("/", scaled, Number(Amount(Decimal(12))))
 
-    def _is_yearly(self, column: Link) -> bool:
-        cube = self.names.cubes[column.table or 0]
-        titles = [
-            title for title in cube.titles if cube.words(title) & cube.words(column.text) & {"salary", "rent"}
-        ]
-        return not cube.time.column_periods and any(map(_YEARLY.search, (column.text, *titles)))
-
     def _main_axis(
         self, measure: Expression, tests: tuple[Test, ...]
     ) -> tuple[Axis | None, Expression, tuple[Test, ...]]:
@@ -122,8 +102,10 @@ class Layers:
         cues = self.cues
         axis = Axis(grain=0) if cues.asks_when else self.axes.get("which") or self.axes.get("count")
         if axis is None and (cues.ranking or tests or cues.asks_which or cues.quantifier):
-            axis, rest = self._free_axis(measure)
-            is_of_rows = isinstance(measure, Share) and axis and axis.link and self._is_document(axis.link)
+            axis, rest = self.subjects.free_axis(measure)
+            is_of_rows = (
+                isinstance(measure, Share) and axis and axis.link and self.subjects.is_document(axis.link)
+            )
             if is_of_rows and not (
                 cues.ranking or cues.asks_which or cues.as_rate or cues.quantifier or cues.counts
             ):
@@ -150,7 +132,7 @@ class Layers:
             return True
         if axis is None or cues.average or cues.sums or "by" in self.axes:
             return False
-        return not (axis.link and self._is_document(axis.link))
+        return not (axis.link and self.subjects.is_document(axis.link))
 
     def _averaged(self, measure: Expression, average: Average) -> Expression:
         def mean(inner: Expression) -> Expression:
@@ -158,8 +140,12 @@ class Layers:
 
         axis = self.axes.pop("per", Axis())
         measure = (
-            self._with_rate(measure) if isinstance(measure, Term) and not _has_measure(measure) else measure
+            self.subjects.with_rate(measure)
+            if isinstance(measure, Term) and not _has_measure(measure)
+            else measure
         )
+        if isinstance(measure, Term) and axis == Axis() and not _has_measure(measure):
+            measure = measure.dropping(*filter(self.subjects.numbers_rows, measure.of_kind("field")))
         if isinstance(measure, Change) and not average.is_outer:
             return replace(measure, of=mean(measure.of))
         if isinstance(measure, Arithmetic) and (
@@ -169,29 +155,6 @@ class Layers:
         if average.of_each:
             raise Unclear("The question asks for two averages. Ask for one at a time.")
         return mean(measure)
-
-    def _with_rate(self, term: Term) -> Term:
-        """In "average rate on fixed loans", "rate" is the column of rates as well as the Rate type."""
-        for link in term.of_kind("field"):
-            cube = self.names.cubes[link.table or 0]
-            said = cube.words(link.text) & {"rate"}
-            rates = [
-                i
-                for i in cube.measures
-                if cube.columns[i].unit.style and said & cube.words(cube.columns[i].name)
-            ]
-            if rates:
-                return replace(
-                    term, links=(*term.links, Link("column", "rate", link.table, frozenset(rates)))
-                )
-        return term
-
-    def _is_document(self, link: Link) -> bool:
-        vocabulary = self.names.vocabulary
-        is_statement = all(cube.itemised for cube in self.names.cubes.values())
-        if link.text.lower().endswith(" line") or (link.text.lower() == "line" and is_statement):
-            return False  # a product line has a name, and so has a line of a statement
-        return bool(set(vocabulary.stems(link.text)) & vocabulary.of_class("document"))
 
     def _filtered(self, measure: Expression, tests: tuple[Test, ...]) -> Expression:
         def narrowed(term: Term) -> Term:
@@ -213,56 +176,6 @@ class Layers:
         if isinstance(measure, Share):
             return replace(measure, part=map_terms(measure.part, narrowed))
         return map_terms(measure, narrowed)
-
-    def _free_axis(self, measure: Expression) -> tuple[Axis | None, Expression]:
-        """A field that is named, but not narrowed to a value, is what the question runs along."""
-        if self.cues.asks_who and (named := self._named_person(measure)):
-            return Axis(named), map_terms(measure, lambda term: term.dropping(named))
-        if self.cues.asks_who and self.cues.who_verb and self._is_status(self.cues.who_verb, measure):
-            raise Ambiguous(
-                f"No column of the table says who {self.cues.who_verb} it. Name the column that you want."
-            )
-        parties = self.names.vocabulary.of_class("party") if self.cues.asks_who else frozenset()
-        people = [m.link for m in find_matches(self.names, parties) if m.link.kind == "field" and m.is_whole]
-        side = {"bought": "customer", "ordered": "customer", "sold": "rep"}.get(self.cues.who_verb, "")
-        if side and len(set(people)) > 1:
-            people = [link for link in people if self.names.cubes[link.table or 0].is_named(link.text, side)]
-        if len(set(people)) == 1:
-            return Axis(people[0]), measure
-        for term in terms(measure):
-            fixed = {link.column for link in term.of_kind("value", "contains")}
-            for link in term.of_kind("field") or term.of_kind("kind"):
-                is_date = link.table is not None and link.column in self.names.cubes[link.table].dates
-                if (
-                    not is_date
-                    and link.column not in fixed
-                    and (
-                        link.kind == "field"
-                        or link.text in ("line", "item")
-                        or not term.of_kind("row", "value")
-                    )
-                ):
-                    return Axis(link), map_terms(measure, lambda each: each.dropping(link))  # noqa: B023
-        return None, measure
-
-    def _named_person(self, measure: Expression) -> Link | None:
-        """In "who prepared it", the verb names the column."""
-        for term in terms(measure):
-            fixed = {link.column for link in term.of_kind("value", "contains")}
-            for link in term.of_kind("field"):
-                if link.column not in fixed and re.search(r"\w{4}(er|or)$| by$", link.text.lower()):
-                    return None if self._is_document(link) or "number" in link.text.lower() else link
-        return None
-
-    def _is_status(self, verb: str, measure: Expression) -> bool:
-        """Whether the verb of "who approved it" found only the status of that one row."""
-        values = [link for term in terms(measure) for link in term.of_kind("value")]
-        is_one = any(self.names.cubes[link.table or 0].is_key(link.column or 0) for link in values)
-        return is_one and any(link.text.lower() == verb for link in values)
-
-    def _is_state(self, value: Link) -> bool:
-        name = self.names.cubes[value.table or 0].columns[value.column or 0].name
-        return "status" in name.lower() or value.text.lower() in ("y", "yes")
 
     def _date_of(self, measure: Expression) -> Expression:
         if not isinstance(measure, Term):
@@ -299,7 +212,7 @@ class Layers:
             values = (
                 measure.of_kind("value") if isinstance(measure, Term) and not _has_measure(measure) else []
             )
-            states = [link for link in values if self._is_state(link)]
+            states = [link for link in values if self.subjects.is_state(link)]
             if (
                 isinstance(measure, Term) and "all" in measure.loose and len(states) == 1
             ):  # "are all approved"
@@ -336,7 +249,7 @@ class Layers:
         wants_name = (
             self.cues.asks_which
             or self.cues.asks_when
-            or (axis is not None and not (axis.link and self._is_document(axis.link)))
+            or (axis is not None and not (axis.link and self.subjects.is_document(axis.link)))
         )
         wants_name = wants_name and not ranking.wants_figure
         if axis is None:

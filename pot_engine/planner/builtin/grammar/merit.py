@@ -37,7 +37,8 @@ def direction_of(measure: Expression, ranking: Ranking, names: Names) -> int:
     words = first.loose.union(*map(vocabulary.stems, texts))
     is_gap = isinstance(measure, Arithmetic) and measure.op in ("-", "over", "above")
     is_cost = bool(words & vocabulary.of_class("cost")) and not any(
-        link.kind == "metric" and "churn" not in words for link in first.links
+        link.kind == "metric" and not words & {"churn", "cost", "expense", "overhead", "discount"}
+        for link in first.links
     )
     is_profit = words & {"profit", "ebit", "ebitda", "earning", "before", "after"}
     is_cost = (
