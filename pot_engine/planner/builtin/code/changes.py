@@ -99,10 +99,10 @@ def change(composer: Composer, node: Change, scope: Scope) -> Code:
         raise Ambiguous(
             "The table lists dated rows, and has no earlier balance. Name two periods to compare."
         )
-    years = [p for p in timeline.labels if timeline.length(p) == 12 and not p.to_date]
-    is_split = len(years) > 1 and timeline.length(timeline.points()[-1]) < 12
+    whole = [p for p in timeline.labels if timeline.length(p) == 12 and not p.to_date]
+    is_split = len(whole) > 1 and timeline.length(timeline.points()[-1]) < 12
     if is_split and (scope.row or scope.rows) and not (node.when or node.grain or node.mode == "cagr"):
-        latest = max(years, key=timeline.order)
+        latest = max(whole, key=timeline.order)
         program.note(f"No period was named, so the latest whole year is used: {timeline.name(latest)}.")
         node = replace(node, when=at(latest))
     first, last = _endpoints(composer, timeline, node)
