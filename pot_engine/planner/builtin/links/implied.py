@@ -171,12 +171,38 @@ def row_names(cube: Cube) -> Iterator[tuple[int, str]]:
     pay = [row for row, label in enumerate(labels) if cube.is_named(label, "salaries")]
     if len(pay) == 1 and _ALL_PAY.match(labels[pay[0]]):
         yield from ((pay[0], " ".join(name)) for name in cube.vocabulary.synonyms(("salary",)))
+    if profits:
+        yield from _only_of_their_kind(cube, pay)
     for row, label in enumerate(labels):
+        if short := _by_initials(label):
+            yield row, short
         if label.startswith(("LTM ", "TTM ")):
             yield row, label[4:]
         for pattern, words in _MOVEMENTS:
             if match := pattern.fullmatch(label):
                 yield from ((row, f"{match[1]} {word}") for word in words)
+
+
+def _only_of_their_kind(cube: Cube, pay: list[int]) -> Iterator[tuple[int, str]]:
+    """In an income statement, the one line of "Driver wages" is the wages, and "Interest payable" a cost."""
+    labels = cube.table.labels
+    if any(cube.words(label) & {"asset", "liability"} for label in labels):
+        return
+    if len(pay) == 1 and not cube.has_class(labels[pay[0]], "marked"):
+        yield from ((pay[0], word) for word in cube.words(labels[pay[0]]) & {"wage", "salary"})
+    interest = [row for row, label in enumerate(labels) if "interest" in cube.words(label)]
+    for row in (row for row in interest if labels[row].lower().startswith("interest payable")):
+        yield row, "interest expense"
+        yield from [(row, "interest")] if len(interest) == 1 else []
+
+
+def _by_initials(label: str) -> str:
+    """ "Loan-to-value (LTV) ratio" is the "LTV ratio"."""
+    match = _INITIALS.search(label) if "(" in label else None
+    if not match or not match[1]:
+        return ""
+    initials = "".join(word[0] for word in re.findall(r"[^\W\d]+", label[: match.start()]))
+    return match[1] + label[match.end() :] if initials.upper() == match[1] else ""
 
 
 def _is_rolled_forward(cube: Cube) -> bool:

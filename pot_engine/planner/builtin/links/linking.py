@@ -62,8 +62,8 @@ def link_words(
         for m in find_matches(names, frozenset(words), order)
         if m.is_whole or not strict or m.link.kind in ("column", "section")
     ]
-    rows = {match.words for match in matches if match.link.kind == "row" and match.is_whole}
-    matches = [match for match in matches if match.link.kind != "kind" or match.words not in rows]
+    taken = {match.words for match in matches if match.link.kind in ("row", "column") and match.is_whole}
+    matches = [match for match in matches if match.link.kind != "kind" or match.words not in taken]
     words.pop("total", None)
     search = _Search(names, words, matches, tuple(given), strict)
     search.extend(Cover())
