@@ -175,9 +175,25 @@ SHEETS = {
         ("debts", "customers with fees", "total employee fee", "'customers' would"),
         ("debts", "East customers", "balance for East", "could be a count"),
         ("debts", "best branch", "max balance", "a name"),
-        ("debts", "how many in East had fees", "total employee fee for East", "a count"),
+        ("debts", "how many in East are late", "total balance for East", "a count"),
         ("terms", "all in rate", "sales tax", "'all in' would"),
         ("quarters", "H1 revenue", "revenue at 30 Jun 2025", "one quarter in each"),
+        (
+            "bills",
+            "share of USD bills that are open",
+            "USD open amount as a % of open amount",
+            "which is the part",
+        ),
+        ("debts", "balance of the risky customers", "which customers have balance over 100", "a figure"),
+        ("plan", "rent vs budget", "rent budget", "'vs budget' would"),
+        ("debts", "debt ratio for Ames", "balance for Ames", "'ratio' would"),
+        ("debts", "balance growth for Ames", "balance for Ames", "'growth' would"),
+        (
+            "debts",
+            "balance plus credit limit per fee",
+            "balance plus credit limit / number of rows",
+            "Only the last",
+        ),
     ],
 )
 def test_a_misreading_is_refused(monkeypatch, sheet, asked, read_as, reason):

@@ -216,6 +216,20 @@ def _heads(seen: Evidence) -> Iterator[str]:
         yield _instead(seen, "a count", f"Write 'how many have {column.name} above 0'.")
 
 
+def _names_for_figure(seen: Evidence) -> Iterator[str]:
+    """ "The cost of fully depreciated assets" is not a list of them."""
+    label = seen.result.label
+    if seen.result.kind != "list" or not find(r"^which|^the (top|bottom) \d+ by", label):
+        return
+    subject = seen.says(r"^((what is|what s) )?(the )?(total )?\w+( \w+)?(?= of )")
+    for cube in seen.ledgers if subject and not seen.says("^(which|who|list|names?|top|bottom)") else ():
+        names = (cube.words(cube.columns[index].name) for index in cube.measures)
+        if any(words and words <= cube.words(subject) for words in names) or find("value|cost", subject):
+            yield _instead(seen, "a figure", "Start with 'total', and put the condition after 'where'.")
+    if seen.says(r"^(the )?top \w+ \w+ (s )?(share|as (a )?<percent>)"):
+        yield _instead(seen, "a percentage", "Ask for the 'share of the top 3'.")
+
+
 CHECKS = (
     _date,
     _who,
@@ -234,4 +248,5 @@ CHECKS = (
     _unasked_breakdown,
     _best,
     _heads,
+    _names_for_figure,
 )

@@ -125,7 +125,7 @@ def _other_party(seen: Evidence) -> Iterator[str]:
 
 def _twin_value(seen: Evidence) -> Iterator[str]:
     """ "Portland" fits both Portland ME and Portland OR, and "300" is not the part PS-300."""
-    typed = set(re.findall(r"\w+", " ".join(token.text for token in seen.tokens).lower()))
+    typed = set(re.findall(r"\w+", " ".join(f"{t.text} {t.word}" for t in seen.tokens).lower()))
     for cube in seen.ledgers:
         for index, value in {step for chain in seen.filters(cube) for step in chain}:
             stem, _, tail = value.rpartition(" ")

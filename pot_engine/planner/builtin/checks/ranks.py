@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections.abc import Iterator
 from decimal import Decimal
@@ -91,6 +92,22 @@ def _days_for_size(seen: Evidence) -> Iterator[str]:
         yield dropped(seen, phrase.split()[0], "Name the column of amounts.")
 
 
+def _goal_alone(seen: Evidence) -> Iterator[str]:
+    """A comparison with the budget reads more than the budget."""
+    phrase = seen.says("(vs|versus|against|compared (to|with)) (the )?(budget|plan)$")
+    is_one_column = len(seen.measures) == 1 and find("budget|plan", seen.measures[0].name)
+    if phrase and is_one_column and not find("<beyond>|v|var|variance|%|of", seen.measures[0].name):
+        yield dropped(seen, phrase, "Ask for the actual and for the budget.")
+
+
+def _one_test(seen: Evidence) -> Iterator[str]:
+    """ "Over in the month but under for the year" is two tests."""
+    phrase = seen.says("(over|above) .*but (under|below)|(under|below) .*but (over|above)")
+    signs = phrase and {type(op) for node in seen.nodes if isinstance(node, ast.Compare) for op in node.ops}
+    if signs and len(signs) == 1 and not re.search("'[<>]=?'| and ", seen.plan.program):
+        yield dropped(seen, "but", "Ask about one condition at a time.")
+
+
 CHECKS = (
     _merit,
     _against_goal,
@@ -98,4 +115,6 @@ CHECKS = (
     _against_own_total,
     _bracketed_direction,
     _days_for_size,
+    _goal_alone,
+    _one_test,
 )

@@ -19,7 +19,7 @@ def _one_sided(seen: Evidence) -> Iterator[str]:
     if not (sides := _sides(seen)):
         return
     above, below = sides
-    subject, sign, _ = seen.question.partition(" = ")
+    subject, sign, _ = seen.question.replace(" : ", " = ").partition(" = ")
     excluded = seen.says(r"(?<=\w )(excluding|except|ex|ignoring) .*")
     for cube in seen.ledgers:
         for name, value in dict.fromkeys(
@@ -90,4 +90,58 @@ def _late_opening(seen: Evidence) -> Iterator[str]:
         yield "The two sides of the ratio would cover different periods. Name one period."
 
 
-CHECKS = (_one_sided, _margin_as_share, _bare_percent, _left_with_the_rest, _late_opening)
+def _wrong_whole(seen: Evidence) -> Iterator[str]:
+    """In "the share of A that is B", the whole is A."""
+    sides = _sides(seen)
+    part = sides and seen.says(r"(share|proportion|<percent>) of .+ (is|are|was|were) [a-z ]+$")
+    if not sides or not part:
+        return
+    whole, part = re.split(" (?:is|are|was|were) ", part, maxsplit=1)
+    for cube in seen.ledgers:
+        for name, value in re.findall(r"(?:where|,) ([^,]+?) is ([^,)]+)", sides[1]):
+            words = cube.words(name if find("^(yes|y)$", value) else value)
+            if words and words <= cube.words(part) - cube.words(whole) and not find("in|for|at|among", part):
+                yield "It is not clear which is the part and which the whole. Write 'A as a % of B'."
+
+
+def _guessed_whole(seen: Evidence) -> Iterator[str]:
+    """A share of one column in another that the question never names."""
+    if not seen.says("share") or len(seen.measures) != 2 or not (sides := _sides(seen)):
+        return
+    for cube in seen.ledgers:
+        for column in seen.used(cube, cube.measures):
+            is_guess = any(f"so '{column.name}' is used" in note for note in seen.plan.notes)
+            if (
+                is_guess
+                and column.name not in sides[0]
+                and not find("total|balance|amount|<revenue>|gross", column.name)
+            ):
+                yield f"That would be a share of '{column.name}'. Write 'A as a % of B'."
+
+
+def _own_limit(seen: Evidence) -> Iterator[str]:
+    phrase = seen.says(r"of (their|its|the) (own )?(credit )?<goal>")
+    if phrase and len(seen.measures) == 1 and "of each one ÷" in seen.result.label:
+        yield f"'{seen.measures[0].name}' would be divided by its own total. Name both columns."
+
+
+def _half_divided(seen: Evidence) -> Iterator[str]:
+    """In "A plus B per head", both are per head."""
+    if not seen.says("per") or seen.says(r"/|\(|per .* per") or seen.operators.count(ast.Div) != 1:
+        return
+    match ast.parse(seen.plan.program).body[-1]:
+        case ast.Assign(value=ast.BinOp(ast.Name(), ast.Add() | ast.Sub(), ast.BinOp(op=ast.Div()))):
+            yield "Only the last figure would be divided. Use brackets, as in '(A + B) / C'."
+
+
+CHECKS = (
+    _one_sided,
+    _margin_as_share,
+    _bare_percent,
+    _left_with_the_rest,
+    _late_opening,
+    _wrong_whole,
+    _guessed_whole,
+    _own_limit,
+    _half_divided,
+)

@@ -114,4 +114,31 @@ def _rows_as_amount(seen: Evidence) -> Iterator[str]:
                 yield f"'{token.word}' could be a count or their '{name}'. Start with 'how many', or name it."
 
 
-CHECKS = (_remarked, _opposite, _other_unit, _all_in, _unasked_row, _rows_as_amount)
+def _overdue_balance(seen: Evidence) -> Iterator[str]:
+    """In an ageing report, the whole balance is not what is overdue."""
+    word = seen.says("^(total )?<late>(?= less| minus| excluding| -)")
+    for cube in seen.cubes if word else ():
+        is_whole = find("^total (balance|total) −", seen.result.label) and not seen.quotes("current|not")
+        if cube.buckets and is_whole:
+            yield dropped(seen, word, "Name the columns to add up.")
+
+
+def _whole_year(seen: Evidence) -> Iterator[str]:
+    word = seen.says("fy|full year|annual")
+    if not word or not seen.measures or seen.operators:
+        return
+    for cube in seen.statements if all(find("^month|mtd", c.name) for c in seen.measures) else ():
+        if any(find("fy|full year|annual", column.name) for column in seen.unused(cube, cube.measures)):
+            yield dropped(seen, word, "Name that column, as in 'full year budget / 12'.")
+
+
+CHECKS = (
+    _remarked,
+    _opposite,
+    _other_unit,
+    _all_in,
+    _unasked_row,
+    _rows_as_amount,
+    _overdue_balance,
+    _whole_year,
+)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -96,6 +97,28 @@ def _rise_alone(seen: Evidence) -> Iterator[str]:
         yield "That could be the change or the new total. Ask as in '3% of pay', or 'pay plus 3%'."
 
 
+def _money_for_ratio(seen: Evidence) -> Iterator[str]:
+    """A ratio was asked for, and one amount of money would be looked up."""
+    result = seen.result
+    if result.kind != "number" or not result.unit.currency or result.unit.style or ast.Div in seen.operators:
+        return
+    word = seen.says("ratio|multiple|turns|yield|leverage|gearing|(?<=\\w )(cover|coverage)|<percent>(?! of)")
+    if word and not seen.operators and not seen.shows(rf"{re.escape(word)}|%|percent|mean|cagr|growth"):
+        yield dropped(seen, word, "Spell out the calculation, as in 'A / B'.")
+
+
+def _unmoved(seen: Evidence) -> Iterator[str]:
+    """A change was asked for, and one figure would be looked up."""
+    word = seen.says("growth|grew|movement|difference|shortfall|overspend|underspend|vs|versus")
+    is_plain = word and not seen.operators and seen.result.kind == "number"
+    if (
+        is_plain
+        and not seen.shows("<moved>")
+        and not any(find("<moved>", t) for c in seen.cubes for t in c.titles[:4])
+    ):
+        yield dropped(seen, word, "Name both figures, as in 'A less B'.")
+
+
 CHECKS = (
     _unvalued,
     _added_prices,
@@ -105,4 +128,6 @@ CHECKS = (
     _units_as_money,
     _percent_column,
     _rise_alone,
+    _money_for_ratio,
+    _unmoved,
 )
