@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 _UPFRONT_FEE = re.compile(r"\b(?:origination|arrangement|establishment|up.?front|closing|loan) fee", re.I)
 _SUMS_LENT = (
     "loan amount",
-    "amount borrowed",
     "original principal",
     "facility limit",
     "facility amount",
+    "amount borrowed",
     "principal",
 )
 

@@ -18,6 +18,7 @@ from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS
 from pot_engine.planner.builtin.grammar.sentence import Sentence, has_words, links_of, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
+from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.query import (
     Axis,
     Expression,
@@ -149,9 +150,19 @@ def _manner(sentence: Sentence, names: Names) -> str:
     return "own" if is_bare and at is not None and re.search(r"ed$|paid|due|late|time", texts[at + 1]) else ""
 
 
+def _names_rows(item: Item, names: Names) -> bool:
+    """Whether an item is a plural for the rows: "orders", or the "assets" of a register of them."""
+    if is_plural_document(item, names):
+        return True
+    is_plural = item.role == "word" and item.tokens[0].word != item.tokens[0].stem
+    links = links_of([item], names) if is_plural else ()
+    cubes = [(names.cubes[link.table or 0], link.column or 0) for link in links if link.kind == "field"]
+    return any(cube.is_key(column) and not cube.itemised for cube, column in cubes)
+
+
 def _is_of_documents(sentence: Sentence, names: Names) -> bool:
     """ "Revenue from orders over 500" is one total, where "orders over 500" is a list."""
-    at = next((at for at, item in enumerate(sentence.items) if is_plural_document(item, names)), 0)
+    at = next((at for at, item in enumerate(sentence.items) if _names_rows(item, names)), 0)
     joint = sentence.find("from", "in", "of")
     return bool(joint and joint < at) and any(
         link.kind == "column" for link in links_of(sentence.items[:joint], names)

@@ -40,7 +40,8 @@ def direction_of(measure: Expression, ranking: Ranking, names: Names) -> int:
         link.kind == "metric" and not words & {"churn", "cost", "expense", "overhead", "discount"}
         for link in first.links
     )
-    is_profit = words & {"profit", "ebit", "ebitda", "earning", "before", "after"}
+    is_profit = words & {"profit", "ebit", "ebitda", "earning", "before", "after", "yield", "markup", "gain"}
+    is_profit |= words & {"return", "margin"} if first.of_kind("metric") else set()
     is_cost = (
         is_cost or bool(words & vocabulary.of_class("unwanted")) or _is_charge(first, names)
     ) and not is_profit
