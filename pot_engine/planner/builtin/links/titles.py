@@ -30,6 +30,7 @@ _UNITS = frozenset(("annual", "monthly", "weekly", "daily", "hourly", "unaudited
 
 
 def context_of(cube: Cube, asked: frozenset[str]) -> frozenset[str]:
+    """The titles' words that narrow nothing in a question of the words `asked`."""
     words = cube.once(title_words, not asked.isdisjoint(_BASIS_WORDS))
     first, trade = cube.once(_firm)
     return words if first in asked else words - trade
@@ -94,6 +95,10 @@ def _describing(cube: Cube, title: str) -> str:
     for clause in _SMALL_PRINT.sub(" ", title).split(";"):
         tokens = cube.vocabulary.tokens(clause)
         words = {form for token in tokens for form in (token.word, token.stem)}
-        explains = words & _EXPLAINING and not words & _OF_THE_TABLE and tokens[0].stem not in _OF_EVERY_ROW
+        explains = bool(words & _EXPLAINING) and not words & _OF_THE_TABLE
+        explains = explains and tokens[0].stem not in _OF_EVERY_ROW
+        if explains and " is " in clause:  # "Salary is the full-time equivalent" holds for every row
+            subject = cube.words(clause.partition(" is ")[0])
+            explains = all(subject != cube.words(cube.columns[index].name) for index in cube.measures)
         kept.append(" ".join(sorted(words & _UNITS)) if explains else clause)
     return ";".join(kept)
