@@ -28,6 +28,7 @@ from pot_engine.planner.builtin.links.tagging import Item, readings, tag
 from pot_engine.planner.builtin.links.wordings import wordings
 from pot_engine.planner.builtin.refusals import Ambiguous, Misfit, Unclear, WhichColumn, quoted
 from pot_engine.planner.builtin.reports import last_wordings
+from pot_engine.planner.builtin.reports.awards import read_total_value
 from pot_engine.planner.builtin.suggestions import nearby_questions
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.data import Table
@@ -75,6 +76,8 @@ class BuiltinPlanner:
 
     def _plan_alone(self, question: str, tokens: list[Token], cube: Cube) -> Plan:
         """With no other table to mean, a question may describe this one in words that it lacks."""
+        if restated := read_total_value(question, cube):
+            return self._plan_noted(self._vocabulary.spell_out(tokenize(restated[0])), restated[1], cube)
         try:
             return self._plan(tokens, [cube])
         except Misfit:
@@ -82,9 +85,12 @@ class BuiltinPlanner:
         except Unclear:
             for worded, notes in last_wordings(question, cube):
                 with suppress(Unclear):
-                    plan = self._plan(worded, [cube])
-                    return replace(plan, notes=(*plan.notes, *notes))
+                    return self._plan_noted(worded, notes, cube)
             raise
+
+    def _plan_noted(self, tokens: list[Token], notes: list[str], cube: Cube) -> Plan:
+        plan = self._plan(tokens, [cube])
+        return replace(plan, notes=(*plan.notes, *notes))
 
     def _plan_across(self, tokens: list[Token], cubes: list[Cube]) -> Plan:
         """One table must answer alone, or else all of them together."""

@@ -1,7 +1,7 @@
 """Last wordings, for full sentences about a table that was cut out of a report.
 
 They are tried only when a question has been refused as typed, so they never change an answer.
-Each reading that goes beyond mending the text is noted.
+Only `awards` comes first. Each reading that goes beyond mending the text is noted.
 """
 
 from __future__ import annotations

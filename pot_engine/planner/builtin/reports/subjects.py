@@ -189,7 +189,7 @@ def _in_roll_forward(place: _Place, shape: Shape, names: Names) -> str | None:
     is_placed = moments or any(token.word in _MOMENTS for token in place.rest)
     if is_placed or len(shape.cube.time.column_periods) < 2:
         return " ".join([*moments, "balance"])
-    return shape.labels[-1]
+    return shape.labels[-1] if shape.says(shape.labels[-1]) else "closing balance"
 
 
 def _flows(names: Names) -> frozenset[str]:
