@@ -30,7 +30,8 @@ _MOVES = frozenset(("change", "rise", "fall", "growth", "grow"))
 _OVER_ALL = frozenset(("most", "least", "average", "median", "sum"))
 _EXCLUDING = frozenset(("not", "minus", "net_of", "before", "if", "including", "per", "plus"))
 _SHARES = frozenset(("percent", "percentage", "%", "portion", "proportion", "share", "fraction", "much"))
-_MOMENTS = frozenset(("beginning", "opening", "start", "starting", "end", "ending", "closing"))
+_OPENING = frozenset(("beginning", "opening", "start", "starting"))
+_CLOSING = frozenset(("end", "ending", "closing"))
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,14 @@ class _Place:
         is_outside = "as" in words[-4:-2] and not self.is_total
         return words[-1:] == ["of"] and not _SHARES.isdisjoint(words[-2:-1]) and not is_outside
 
+    def without_echoes(self, names: Names) -> _Place:
+        """In "Widgets revenue as a share of total revenue", the first "revenue" is the table's too."""
+        echoes = self.words - names.label_words
+        if sum(token.stem == self.phrase[-1].stem for token in self.rest) != 1:
+            return self
+        before, after = ([t for t in side if t.stem not in echoes] for side in (self.before, self.after))
+        return _Place(before, self.phrase, after)
+
 
 def read_company(tokens: list[Token], names: Names) -> Wording | None:
     """ "Net revenue of Larkspur Inc" is the row Net revenue, where the table is of no one else."""
@@ -76,7 +85,7 @@ def read_company(tokens: list[Token], names: Names) -> Wording | None:
         return None
     roles = _roles(tokens, names)
     start = last = ends[0] - (ends[0] > 0 and tokens[ends[0] - 1].word == ",")
-    known = names.label_words | listed("measures", "balances", "derived")
+    known = names.label_words | listed("measures", "balances", "derived") - {"new"}
     while start > 0 and roles[start - 1] == "word" and tokens[start - 1].stem not in known:
         start -= 1
     stop = ends[0] + 1
@@ -101,12 +110,16 @@ def read_subject(tokens: list[Token], names: Names) -> Wording | None:
     if not shape.unnamed:
         return None
     roles = _roles(tokens, names)
-    phrases = list(_phrases(tokens, roles, names))
-    if len(phrases) != 1 or _EXCLUDING.intersection(roles[: phrases[0].start]):
+    places = [
+        _Place(tokens[: run.start], tokens[run.start : run.stop], tokens[run.stop :])
+        for run in _phrases(tokens, roles, names)
+    ]
+    place = next((place for place in places if place.is_base), places[0] if len(places) == 1 else None)
+    if not place or _EXCLUDING.intersection(roles[: len(place.before)]):
         return None
-    place = _Place(
-        tokens[: phrases[0].start], tokens[phrases[0].start : phrases[0].stop], tokens[phrases[0].stop :]
-    )
+    if not all(other.words <= place.words for other in places):
+        return None
+    place = place.without_echoes(names) if place.is_base else place
     read = {"series": _in_series, "breakdown": _in_breakdown, "roll-forward": _in_roll_forward}[shape.unnamed]
     is_price = place.heads[0] == "price" and "purchase" not in place.words  # prices do not add up
     if place.words & listed("derived") or is_price or not (own := read(place, shape, names)):
@@ -144,26 +157,23 @@ def _phrases(tokens: Sequence[Token], roles: Sequence[str], names: Names) -> Ite
     for run in _runs(tokens, roles):
         stop = max((at + 1 for at in run if tokens[at].stem in nouns), default=0)
         stop += 0 < stop < run.stop and tokens[stop].word == "outstanding"
-        if stop < run.stop and not all(
-            token.word in ("expected", *_ADJECTIVES) for token in tokens[stop : run.stop]
-        ):
+        tail = {token.word for token in tokens[stop : run.stop]} - _ADJECTIVES - {"expected"}
+        if not stop or tail or _names_a_part(tokens[run.start : stop], names):
             continue
-        if not stop or _names_a_part(tokens[run.start : stop], names):
-            continue
-        joint = (
-            [t.word for t in tokens[found[-1].stop : run.start] if t.word not in _ARTICLES] if found else []
-        )
+        between = tokens[found[-1].stop : run.start] if found else []
+        joint = [token.word for token in between if token.word not in _ARTICLES]
         is_joined = len(joint) == 1 and joint[0] in _JOINTS
         found.append(range(found.pop().start if is_joined else run.start, stop))
     vague = names.vocabulary.of_class("measure") | {"total", ""}
     for run in found:
-        words = {name_stem(token) for token in tokens[run.start : run.stop]}
-        if words - vague - names.label_words or words == {"account", "balance"}:
+        words = {name_stem(token) for token in tokens[run.start : run.stop]} - vague
+        in_one_label = any(words <= name.stems for name in names.labels(min(words, default="")))
+        if words and not in_one_label:
             yield run
 
 
 def _names_a_part(phrase: Sequence[Token], names: Names) -> bool:
-    """Whether the words are those of a row or column, or put a word of their own beside one."""
+    """Whether the words hold a whole row's or column's name, and so narrow it."""
     (cube,) = names.cubes.values()
     shape = cube.once(Shape)
     words = {name_stem(token) for token in phrase} - {"total", "amount", ""}
@@ -173,7 +183,7 @@ def _names_a_part(phrase: Sequence[Token], names: Names) -> bool:
         if name.link.kind == "row" and name.link.members <= ends:
             continue
         is_other = name.needed == {"other"} and phrase[0].word == "total"
-        if (name.needed <= words and shape.says(name.link.text) and not is_other) or words <= name.stems:
+        if name.needed <= words and shape.says(name.link.text) and not is_other:
             return True
     return False
 
@@ -182,13 +192,13 @@ def _in_roll_forward(place: _Place, shape: Shape, names: Names) -> str | None:
     """Only what stands at a date is the table. Any other noun may be a movement, as may "benefits paid"."""
     said = {token.stem for token in place.rest}
     names_movement = any(frozenset() < shape.says(label) <= said for label in shape.labels[1:-1])
-    is_balance = set(place.heads) <= listed("balances") | {"amount", "value"}
-    if names_movement or said & _flows(names) or not is_balance:
+    head = next((head for head in place.heads if head not in ("amount", "value")), "")
+    moments = {token.word for token in (*place.phrase, *place.rest)} & (_OPENING | _CLOSING)
+    has_both_ends = moments & _OPENING and moments & _CLOSING
+    if names_movement or said & _flows(names) or has_both_ends or head not in listed("balances"):
         return None
-    moments = [token.word for token in place.phrase if token.word in _MOMENTS]
-    is_placed = moments or any(token.word in _MOMENTS for token in place.rest)
-    if is_placed or len(shape.cube.time.column_periods) < 2:
-        return " ".join([*moments, "balance"])
+    if moments or len(shape.cube.time.column_periods) < 2:
+        return " ".join([*(token.word for token in place.phrase if token.word in moments), "balance"])
     return shape.labels[-1] if shape.says(shape.labels[-1]) else "closing balance"
 
 
