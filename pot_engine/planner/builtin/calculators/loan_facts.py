@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 
 from pot_engine.planner.builtin.calculators.loan_terms import LoanTerms
-from pot_engine.planner.builtin.calculators.wording import text_of
+from pot_engine.planner.builtin.calculators.wording import says, text_of
 from pot_engine.planner.builtin.code.program import Code, Program, call, infix
 from pot_engine.planner.builtin.links.tagging import Item
 
-_IDLE = re.compile(r"\b(?:whats?|how much|is|was|are|did|do|on|of|for|in|loan|mortgage|the|paying)\b|,")
+_IDLE = re.compile(
+    r"\b(?:whats?|how much|is|was|are|did|do|on|of|for|in|loan|mortgage|the|paying|hp|hire purchase)\b|,"
+)
+_CURRENCIES = (("eur", "€", "euro"), ("gbp", "£", "pound", "sterling"), ("usd", "$", "dollar"))
 _NO_FEES = r"(?: (?:ignoring|excluding|excl|before|ex|without) fee)?"
 _EFFECTIVE = rf"(?:effective (?:annual |yearly )?(?:interest )?rate|annual equivalent rate|ear|aer){_NO_FEES}"
 
@@ -22,16 +25,27 @@ def stated_fact(items: list[Item], terms: LoanTerms, program: Program) -> Code |
         r"(?:amount |originally )?borrow(?:ed)?(?: originally)?|original (?:amount|principal)", text
     ):
         return _read(terms, "principal")
-    if "fee" in terms.inputs and (code := _fee(text, terms, program)):
+    if says(items, "^how much .*(?:fee|deposit)$"):
+        text += " amount"
+    if code := _fee(text, terms, program) or _deposit(text, terms):
         return code
-    rate = _read(terms, "rate")
+    rate, base, margin = (_read(terms, name) for name in ("rate", "base rate", "margin"))
+    if (
+        not rate
+        and base
+        and margin
+        and re.fullmatch(r"all (?:interest )?rate(?: \( base (?:\+|plus) margin \))?", text)
+    ):
+        return infix("+", base, margin)
     if (
         rate is None
         or not rate.unit.style
         or re.search(r"effective|per month|monthly rate", rate.label, re.I)
     ):
         return None
-    if terms.has_schedule and re.fullmatch(r"(?:annual |nominal )?(?:interest )?rate|rate interest", text):
+    if (terms.has_schedule or terms.name) and re.fullmatch(
+        r"(?:annual |nominal )?(?:interest )?rate|rate interest", text
+    ):
         return rate
     if terms.frequencies != {12} or not re.search(r"annu|p\.a|nominal", rate.label, re.I):
         return None
@@ -48,7 +62,24 @@ def stated_fact(items: list[Item], terms: LoanTerms, program: Program) -> Code |
 
 def _read(terms: LoanTerms, name: str) -> Code | None:
     found = terms.inputs.get(name)
-    return found and Code(found.code, found.text.split(":")[0], found.unit)
+    return Code(found.code, found.text.split(":")[0], found.unit) if found else None
+
+
+def _in_money(like: Code) -> str:
+    currency = like.unit.currency.lower()
+    spelled = next((names for names in _CURRENCIES if currency in names), (currency,))
+    return f"(?:{'|'.join(map(re.escape, ('amount', 'cash', 'money', *filter(None, spelled))))})"
+
+
+def _deposit(text: str, terms: LoanTerms) -> Code | None:
+    """A deposit that the sheet gives as a percentage, in money, or the rest of the price."""
+    price, share = _read(terms, "price"), _read(terms, "deposit")
+    if not price or not share or not share.unit.style or "principal" in terms.inputs:
+        return None
+    deposit = infix("*", price, share)
+    if re.fullmatch(r"(?:amount )?financed?|amount to finance", text):
+        return infix("-", price, deposit)
+    return deposit if re.fullmatch(rf"(?:deposit|down payment) {_in_money(price)}", text) else None
 
 
 def _fee(text: str, terms: LoanTerms, program: Program) -> Code | None:
@@ -60,9 +91,7 @@ def _fee(text: str, terms: LoanTerms, program: Program) -> Code | None:
     if not is_of_loan and re.search(r"limit|commitment|% of", " ".join(terms.texts), re.I):
         return None
     own = rf"(?:{re.escape(fee.label.split()[0].lower())} )?fee"
-    currency = re.escape(principal.unit.currency.lower())
-    spelled = {"eur": "euro|€", "gbp": "pound|sterling|£", "usd": r"dollar|\$"}.get(currency, currency)
-    is_money = re.fullmatch(rf"{own} (?:amount|cash|money|{currency}|{spelled})|amount {own}", text)
+    is_money = re.fullmatch(rf"{own} {_in_money(principal)}|amount {own}", text)
     is_net = re.fullmatch(rf"(?:net )?proceed (?:after|net) {own}|net proceed", text)
     if not is_money and not is_net:
         return None

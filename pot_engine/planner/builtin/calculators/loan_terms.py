@@ -27,7 +27,8 @@ _LABELS = {
     r"(?! per| a | made| left| remaining)",
     "frequency": r"^[^:]*(?:payments?|instal+ments?|periods) ?(?:per|a|/) ?(?:year|annum)",
     "loan to value": r"^(?:loan.to.value|ltv)\b",
-    "price": r"^(?:(?:purchase|vehicle|home|house|asset) price|property (?:price|value))",
+    "price": r"^(?:(?:purchase|vehicle|home|house|asset|machine|equipment|cash) price(?! per)"
+    r"|property (?:price|value))",
     "deposit": r"^(?:deposit|down ?payment)\b",
     "balloon": r"^(?:final )?balloon\b",
     "payment": r"^(?:(?:monthly|quarterly|annual|level|loan|scheduled) )*(?:(?:re)?payment|instal+ment|emi)"

@@ -22,9 +22,12 @@ from pot_engine.runtime.unit import same_dimension
 _FREQUENCIES = {"monthly": 12, "quarterly": 4, "yearly": 1}
 _PAYMENT = frozenset(("payment", "repayment", "instalment", "installment", "emi"))
 _BALANCE = frozenset(("outstanding", "balance", "remaining", "left", "owed", "owe", "owing"))
-_LOAN = frozenset(("loan", "mortgage", "borrow", "borrowed", "repayment", "instalment", "emi", "service"))
+_LOAN = frozenset(
+    ("hp", "loan", "mortgage", "borrow", "borrowed", "repayment", "instalment", "emi", "service")
+)
 _PAYING = frozenset(("repaid", "repay", "pay", "paying", "service", "repayable", "payable"))
 _WORDS = _PAYING | {
+    "hp",
     "refinance",
     "refinanced",
     "extend",
@@ -55,7 +58,7 @@ _EXTRA_COST = r"(?:extra|additional) (?:monthly cost|cost (?:per|a|each) month)"
 _LARGEST_MOVE = Decimal("0.03")
 # These restate what the calculation does anyway.
 _IDLE = (
-    r"(?:excluding|before|ignoring|without|ex) fee|from (?:day N|start|outset)"
+    r"hire purchase|(?:excluding|before|ignoring|without|ex) fee|from (?:day N|start|outset)"
     r"|(?:with |on |keeping )?(?:the )?same (?:amount|principal|term|rate|loan)"
     r"(?: and (?:the )?(?:same )?(?:amount|principal|term|rate))?"
 )
@@ -291,7 +294,7 @@ class _Loan:
         if "service" in self.words or len(asked) > 1:  # "annual debt service", "6% a year, paid monthly"
             asked -= {1}
         if "frequency" in self.terms.inputs and asked <= own:
-            return self._input("frequency"), min(own)
+            return call("with_unit", self._input("frequency"), "''"), min(own)
         term = self.terms.inputs.get("term")
         said = " ".join(
             [term.text if term else "", *self.given, *_COMPOUNDING.findall(" ".join(self.terms.texts))]

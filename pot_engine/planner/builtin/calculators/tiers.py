@@ -98,7 +98,7 @@ def _start_of(items: list[Item], card: Card) -> Code | None:
     rows = [
         row for row, value in enumerate(name.values) if rest and rest == cube.words(str(value)) - set(_TIERS)
     ]
-    if len(rows) != 1 or not isinstance(name.values[rows[0]], str):
+    if len(rows) != 1 or not isinstance(name.values[rows[0]], str) or not card.starts[rows[0]]:
         return None
     value = name.values[rows[0]]
     text = f"{cube.variable}.where({name.name!r}, '==', {value!r}).only()[{lower.name!r}]"

@@ -59,6 +59,8 @@ def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
                 f"The table does not show how '{name}' feeds into that figure. Spell out the calculation."
             )
     if node.direction:
+        for term in terms(map_terms(node.of, completed)):
+            _require_no_factor(composer, term)
         now = composer.code(map_terms(node.of, completed), scope)
         if now.is_bracketed_cost:
             code, now = size_of(code), size_of(now)
@@ -89,6 +91,16 @@ def _shown_in(composer: Composer, target: Term) -> Term:
             link = Link("column", name, cube.position, frozenset([index]))
             return replace(target, links=(*target.dropping(*named).links, link))
     return target
+
+
+def _require_no_factor(composer: Composer, term: Term) -> None:
+    """The "cost of a rise in unit cost" is not the rise in the sum of the unit costs."""
+    cube = composer.places.cube_of(term)
+    for moved in (index for link in term.of_kind("column") for index in link.members):
+        for index in cube.measures if cube.columns[moved].unit.currency else ():
+            if any(part.column != moved for part in moving_parts(cube, moved, index)):
+                name = cube.columns[index].name
+                raise Ambiguous(f"Name the figure that changes, as in 'how much does {name} rise if …'.")
 
 
 def _is_year(when: When) -> bool:

@@ -40,6 +40,8 @@ def read_raise(sentence: Sentence, names: Names) -> None:
     said = {stem_of(item) for item in items[at + 1 : end]}
     if not amount or not said & _RISE or amount.percent == ("hour" in said):
         return
+    if amount.percent and said & _RISE == {"more"}:  # "10% more staff"
+        return
     is_price = "price" in said
     base = _column(cube, _PRICE) if is_price else _column(cube, _RATE)
     base = base or (_column(cube, _BASE, _GROSS) if amount.percent and not is_price else None)
@@ -66,7 +68,7 @@ def read_raise(sentence: Sentence, names: Names) -> None:
     ]
     measure = [item for item in words if _names_figure(item, names)]
     rows = [item for item in words if item not in measure]
-    if any(item.role not in ("word", "link", "and", "not") for item in rows) or _has_own_cost(around, names):
+    if any(item.role not in ("word", "link", "not") for item in rows) or _has_own_cost(around, names):
         return
     result = _column(cube, _SALES if is_price else _GROSS)
     is_named = {stem_of(item) for item in measure} - {"pay", "payroll", "wage"}

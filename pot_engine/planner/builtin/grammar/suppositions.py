@@ -75,7 +75,7 @@ def _plainer_effect(sentence: Sentence, names: Names) -> None:
             sentence.cut(at, at + 1)
         elif role := _EFFECTS.get(word):
             is_bare = [stem_of(item) for item in sentence.items[at + 1 : end]] == ["cost"]
-            is_idle = is_bare and "cost" not in names.label_words
+            is_idle = is_bare and not any(name.needed == {"cost"} for name in names.labels("cost"))
             sentence.items[at : at + 1 + is_idle] = [Item("how_much", ()), Item(role, ())]
 
 
@@ -129,10 +129,11 @@ def _bare_adjustment(sentence: Sentence) -> tuple[Adjustment, ...]:
     if not amount or not amount.percent or not (abs(at - move) == 1 or sentence.role(at - 1) == "by"):
         return ()
     sign = SIGNS[sentence.role(move)]
+    asks = [Item("how_much", ()), Item("rise" if sign > 0 else "fall", ())]
     if [stem_of(item) for item in sentence.items[max(at - 2, 0) : at]] == ["cost", "of"]:
-        sentence.items[at - 2 : at] = [Item("how_much", ()), Item("rise" if sign > 0 else "fall", ())]
+        sentence.items[at - 2 : at] = asks
     elif stem_of(sentence.items[-1]) in ("cost", "save") and sentence.role(at - 1) == "what":
-        raise Unclear("Say what rises or falls, as in 'how much does rent rise if it goes up 5%'.")
+        sentence.items[-1:] = asks
     sentence.items = [
         replace(item, role="in") if item.role == "after" else item
         for i, item in enumerate(sentence.items)
