@@ -73,6 +73,12 @@ SHEETS = {
         Main|Ash|USD|100|1
         Wages|Ash|EUR|-20|2
         Spare|Elm|EUR|30|2""",
+    "leases": """Lease payments due (USD)
+        |Amount
+        2026|5
+        2027|6
+        Thereafter|9
+        Total|20""",
     "tariff": """Courier tariff (GBP)
         Fuel levy|5%
 
@@ -188,12 +194,11 @@ SHEETS = {
         ("plan", "rent vs budget", "rent budget", "'vs budget' would"),
         ("debts", "debt ratio for Ames", "balance for Ames", "'ratio' would"),
         ("debts", "balance growth for Ames", "balance for Ames", "'growth' would"),
-        (
-            "debts",
-            "balance plus credit limit per fee",
-            "balance plus credit limit / number of rows",
-            "Only the last",
-        ),
+        ("debts", "balance plus fee per row", "total balance + total employee fee / 3", "Only the last"),
+        ("debts", "fee per holder", "total employee fee / total balance", "would divide by"),
+        ("debts", "number added in East", "balance for East", "a count"),
+        ("leases", "current year amount", "amount in 2027", "still to come"),
+        ("flows", "depreciation and dividends in total", "depreciation by year", "one figure"),
     ],
 )
 def test_a_misreading_is_refused(monkeypatch, sheet, asked, read_as, reason):

@@ -123,7 +123,7 @@ def _ranked(seen: Evidence) -> Iterator[str]:
 
 
 def _breakdown(seen: Evidence) -> Iterator[str]:
-    noun = seen.says("(?<=by )[a-z]+$|(?<=for each )[a-z]+$")
+    noun = seen.says(r"(?<=\bby )[a-z]+$|(?<=for each )[a-z]+$")
     if not noun or seen.result.kind != "number" or seen.says("<superlative>|<one_figure>"):
         return
     is_read = any(cube.words(noun) & seen.words_read(cube) for cube in seen.cubes)
@@ -230,6 +230,24 @@ def _names_for_figure(seen: Evidence) -> Iterator[str]:
         yield _instead(seen, "a percentage", "Ask for the 'share of the top 3'.")
 
 
+def _number_bought(seen: Evidence) -> Iterator[str]:
+    is_money = seen.result.kind == "number" and seen.result.unit.currency and seen.ledgers
+    if (
+        is_money
+        and seen.says(r"^(number|count) (\w+ed|bought|sold|paid)")
+        and not seen.quotes("<quantity>|<counted>")
+    ):
+        yield _instead(seen, "a count", "Start with 'how many'.")
+
+
+def _in_total(seen: Evidence) -> Iterator[str]:
+    is_split = seen.result.kind == "table" and not seen.says(
+        "by|each|per|every|monthly|quarterly|and in total"
+    )
+    if is_split and seen.says("(in total|altogether|combined)$"):
+        yield _instead(seen, "one figure", "Write 'A plus B'.")
+
+
 CHECKS = (
     _date,
     _who,
@@ -249,4 +267,6 @@ CHECKS = (
     _best,
     _heads,
     _names_for_figure,
+    _number_bought,
+    _in_total,
 )

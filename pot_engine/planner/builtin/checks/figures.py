@@ -148,7 +148,7 @@ def _itself(seen: Evidence) -> Iterator[str]:
         yield "It is not clear which is the part and which the whole. Write 'A as a % of B'."
     for cube in seen.cubes if seen.operators == [ast.Div] else ():
         used = seen.used(cube, cube.measures)
-        divisor = seen.says("(?<=per )[a-z]+")
+        divisor = seen.says(r"(?<=\bper )[a-z]+")
         is_column = len(used) == 1 and divisor and cube.words(divisor) & cube.words(used[0].name)
         if is_column and len(seen.used(cube, cube.fields)) == 0 and not find("per", " ".join(seen.texts)):
             yield f"'{used[0].name}' would be divided by itself. Name both columns, as in 'A / B'."

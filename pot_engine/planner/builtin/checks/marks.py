@@ -70,7 +70,8 @@ def _named_column(seen: Evidence) -> Iterator[str]:
             is_typed = f" {heading} " in typed and f" all {heading} " not in typed
             is_key = cube.is_key(cube.columns.index(column)) and column.kind == "text"
             is_phrase = len(cube.words(column.name.split("(")[0])) > 1 and not column.period
-            if is_typed and is_phrase and not is_key and not cube.words(heading) <= read:
+            is_moved = any(f"change to '{column.name}'" in note for note in seen.plan.notes)
+            if is_typed and is_phrase and not is_key and not is_moved and not cube.words(heading) <= read:
                 yield dropped(seen, column.name, "Say what to do with that column, or leave it out.")
 
 

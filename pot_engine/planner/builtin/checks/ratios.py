@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.lexicon.tokens import currency_of
 
 
 def _sides(seen: Evidence) -> tuple[str, str] | None:
@@ -86,7 +87,7 @@ def _left_with_the_rest(seen: Evidence) -> Iterator[str]:
 
 def _late_opening(seen: Evidence) -> Iterator[str]:
     """A year's churn is not a share of the last month's opening figure."""
-    if re.search(r" to (\w+ \d{4}) ÷ (Opening|Beginning)[^,]*, \1", seen.result.label):
+    if re.search(r" to (\w+[ -]\d+) [÷×] (Opening|Beginning|Days in)[^,]*, \1", seen.result.label):
         yield "The two sides of the ratio would cover different periods. Name one period."
 
 
@@ -134,6 +135,25 @@ def _half_divided(seen: Evidence) -> Iterator[str]:
             yield "Only the last figure would be divided. Use brackets, as in '(A + B) / C'."
 
 
+def _per_guess(seen: Evidence) -> Iterator[str]:
+    """ "Repairs per vehicle" are not the repairs over the total cost."""
+    noun = seen.says(r"(?<=\bper )[a-z]+$")
+    if not noun or seen.operators != [ast.Div] or not (sides := _sides(seen)):
+        return
+    for cube in seen.ledgers:
+        for column in seen.used(cube, cube.measures):
+            is_divisor = sides[1].split(" where ")[0] == f"total {column.name}" and column.unit.currency
+            is_money = currency_of(seen.tokens[-1]) or find("<money>|<pay>", noun)
+            if is_divisor and not is_money and not cube.words(noun) & cube.words(column.name):
+                yield f"'per {noun}' would divide by '{column.name}'. Ask for the 'average'."
+
+
+def _upside_down(seen: Evidence) -> Iterator[str]:
+    sides = _sides(seen) if seen.statements and seen.says("share of") else None
+    if sides and find("^total(?=,|$)", sides[0]) and not seen.says("total"):
+        yield "It is not clear which is the part and which the whole. Write 'A as a % of B'."
+
+
 CHECKS = (
     _one_sided,
     _margin_as_share,
@@ -144,4 +164,6 @@ CHECKS = (
     _guessed_whole,
     _own_limit,
     _half_divided,
+    _per_guess,
+    _upside_down,
 )

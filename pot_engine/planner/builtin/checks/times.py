@@ -222,6 +222,15 @@ def _which_change(seen: Evidence) -> Iterator[str]:
             yield "The change could be on the quarter or on the year. Name the two periods."
 
 
+def _schedule_ahead(seen: Evidence) -> Iterator[str]:
+    """In a schedule that ends in "Thereafter", the last year is not the current one."""
+    phrase = seen.says("(current|this|latest) year")
+    for cube in seen.statements if phrase else ():
+        names = [*cube.table.labels[:50], *(column.name for column in cube.columns)]
+        if any(find("thereafter", name) for name in names):
+            yield f"The table's years are still to come, so '{phrase}' fits none of them. Name the year."
+
+
 CHECKS = (
     _kind_of_year,
     _cumulative,
@@ -237,4 +246,5 @@ CHECKS = (
     _running_test,
     _weekdays,
     _which_change,
+    _schedule_ahead,
 )

@@ -52,7 +52,7 @@ def _length_of_time(seen: Evidence) -> Iterator[str]:
             priced = re.search(rf"amount\({number.amount.value:f}, '([^']+)'", seen.plan.program)
             if priced and not find("thousand|million", priced[1]):
                 yield f"'{number.text} {noun.text}' would be read as money. Name the column and a date."
-    phrase = seen.says(r"^((what (is|are) )?(the |our )?days in \w+|(debtor|creditor|stock|inventory) days)")
+    phrase = seen.says(r"^((what (is|are) )?(the |our )?days in \w+|<turning> days)")
     is_money = seen.result.kind == "number" and seen.result.unit.currency and not seen.operators
     if phrase and is_money and not seen.quotes("days?|dso|dpo|dio"):
         yield dropped(seen, "days", "Spell out the calculation, as in 'balance / revenue * 365'.")
