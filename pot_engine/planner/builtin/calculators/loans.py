@@ -3,11 +3,20 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
-from decimal import Decimal
+from dataclasses import replace
 
 from pot_engine.planner.builtin.calculators.loan_facts import stated_fact
 from pot_engine.planner.builtin.calculators.loan_terms import LoanTerms, find_terms
+from pot_engine.planner.builtin.calculators.loan_wording import (
+    FREQUENCIES,
+    PAYMENT,
+    WHAT_TO_ASK,
+    Stretch,
+    read_numbers,
+    take_comparison,
+    take_shift,
+    without_moves,
+)
 from pot_engine.planner.builtin.calculators.schedule_tables import find_schedule
 from pot_engine.planner.builtin.calculators.wording import says, without, words_of
 from pot_engine.planner.builtin.code.program import Code, Program, call, infix
@@ -19,8 +28,6 @@ from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 from pot_engine.runtime.unit import same_dimension
 
-_FREQUENCIES = {"monthly": 12, "quarterly": 4, "yearly": 1}
-_PAYMENT = frozenset(("payment", "repayment", "instalment", "installment", "emi"))
 _BALANCE = frozenset(("outstanding", "balance", "remaining", "left", "owed", "owe", "owing"))
 _LOAN = frozenset(
     ("hp", "loan", "mortgage", "borrow", "borrowed", "repayment", "instalment", "emi", "service")
@@ -49,13 +56,11 @@ _EVERY = {
     "weekly|week": 52,
     "fortnight(?:ly)?": 26,
 }
-_MOVES = {"rise": 1, "higher": 1, "plus": 1, "fall": -1, "lower": -1, "minus": -1}
 _PERCENTAGES = ("rate", "base rate", "margin", "loan to value")
 _COMPOUNDING = re.compile(r"compound(?:ed|ing|s):? ([\w-]+ly)", re.I)
 _RATE = r"interest rate|rate of interest|(?<=at )(?:annual |yearly )?interest|(?<=at N )(?:annual )?interest"
 _OF_A_LOAN = r"pay (?:bank|lender)|total (?:interest|repayable)"
 _EXTRA_COST = r"(?:extra|additional) (?:monthly cost|cost (?:per|a|each) month)"
-_LARGEST_MOVE = Decimal("0.03")
 # These restate what the calculation does anyway.
 _IDLE = (
     r"hire purchase|(?:excluding|before|ignoring|without|ex) fee|from (?:day N|start|outset)"
@@ -80,19 +85,8 @@ _ROLES = (
         "and",
         "equal",
     ),
-    *("positive", "absolute", "magnitude", *_FREQUENCIES),
+    *("positive", "absolute", "magnitude", *FREQUENCIES),
 )
-_WHAT_TO_ASK = "Ask for the payment, the total interest, or the balance after a number of payments."
-
-
-@dataclass(frozen=True)
-class _Stretch:
-    """Some of the loan's life, in years or else in payments: the first `count`, or only the last of them."""
-
-    count: int
-    in_years: bool
-    is_single: bool = False
-    is_months: bool = False
 
 
 def plan_loan(items: list[Item], names: Names, program: Program) -> Code | None:
@@ -101,26 +95,26 @@ def plan_loan(items: list[Item], names: Names, program: Program) -> Code | None:
     loans = [terms for terms in found if terms]
     if len(loans) == 1 and (fact := stated_fact(items, loans[0], program)):
         return fact
-    items = _without_moves(without(items, _IDLE))
+    items = without_moves(without(items, _IDLE))
     words = words_of(items)
     asks_interest = "interest" in words_of(without(items, _RATE))
-    if not (words & (_PAYMENT | _BALANCE | _PAYING) or asks_interest or says(items, _EXTRA_COST)):
+    if not (words & (PAYMENT | _BALANCE | _PAYING) or asks_interest or says(items, _EXTRA_COST)):
         return None
     if (len(loans) != 1 and names.cubes) or words & {"frequency", "date"}:
         return None
     terms = loans[0] if loans else LoanTerms({})
-    is_of_loan = words & (_LOAN | _PAYMENT) or says(items, _OF_A_LOAN) or (loans and asks_interest)
+    is_of_loan = words & (_LOAN | PAYMENT) or says(items, _OF_A_LOAN) or (loans and asks_interest)
     is_all_loan = loans and (not terms.is_aside or any(c.once(find_schedule) for c in names.cubes.values()))
     if not is_of_loan and not is_all_loan:
         return None
-    sentence = Sentence(item for item in items if not words_of([item]) <= terms.name - _LOAN - _PAYMENT)
-    shift = _take_shift(sentence, program)
+    sentence = Sentence(item for item in items if not words_of([item]) <= terms.name - _LOAN - PAYMENT)
+    shift = take_shift(sentence, program)
     display = read_display(sentence)
     is_extra_cost = says(sentence.items, _EXTRA_COST)
-    direction = _take_comparison(sentence)
+    direction = take_comparison(sentence)
     sentence.items = without(sentence.items, "cost") if is_extra_cost else sentence.items
     require_known(sentence.items, names, "loan", _ROLES, _WORDS | _own_words(terms, names))
-    given, stretch = _read_numbers(sentence)
+    given, stretch = read_numbers(sentence)
     is_stated = not stretch and ("total interest" if asks_interest else "payment") in terms.inputs
     is_plain = not (given or shift or (words & {"total", "life", "service"} and not asks_interest))
     if (terms.has_schedule and not (given or shift)) or (is_stated and is_plain):
@@ -152,54 +146,6 @@ def _own_words(terms: LoanTerms, names: Names) -> frozenset[str]:
     return frozenset(names.vocabulary.stems(" ".join(found))) - {"existing", "old", "other"}
 
 
-def _without_moves(items: list[Item]) -> list[Item]:
-    """ "Rises to 7%" sets the rate, whichever way it moves."""
-    following = [*(item.role for item in items[1:]), ""]
-    pairs = zip(items, following, strict=False)
-    return [item for item, after in pairs if not (item.role in ("rise", "fall", "change") and after == "to")]
-
-
-def _take_shift(sentence: Sentence, program: Program) -> Amount | None:
-    """ "Up 50 bps" or "1 point lower". "Up 1%" is a point too, but "up 10%" could be a tenth."""
-    for at, item in enumerate(sentence.items):
-        in_points = bool(says(sentence.items[at + 1 : at + 2], "(?:percentage |% )?(?:point|pts?)|ppt?"))
-        before, after = at - 1 - (sentence.role(at - 1) == "by"), at + 1 + in_points
-        if not item.amount:
-            continue
-        if not in_points and not re.search(r"bp|basis", item.text, re.I):
-            is_moved = {sentence.role(before), sentence.role(after)} & {"rise", "fall", "higher", "lower"}
-            is_small = item.amount.percent and item.amount.value <= _LARGEST_MOVE
-            if not (is_small and is_moved and says(sentence.items[max(before - 2, 0) : at], "rate")):
-                continue
-            program.note(f"A move of {item.text} in the rate is taken as percentage points.")
-        start, end = (before, after) if sentence.role(before) in _MOVES else (at, after + 1)
-        sign = _MOVES.get(sentence.role(before)) or _MOVES.get(sentence.role(after))
-        if not sign:
-            raise Unclear("Say which way the rate moves, as in 'if the rate rises 50 bps'.")
-        sentence.cut(start, end)
-        sentence.items = without(sentence.items, "margin|spread|base")
-        size = item.amount.value if item.amount.percent else item.amount.value.scaleb(-2)
-        return Amount(sign * size, percent=True)
-    return None
-
-
-def _take_comparison(sentence: Sentence) -> int:
-    """1 for "how much more", -1 for "how much do we save", and 0 if the new figure itself is wanted."""
-    end = sentence.find("if", "number")
-    for at, item in enumerate(sentence.items[:end]):
-        word = item.tokens[0].stem
-        is_extra = word in ("extra", "additional") and says(
-            sentence.items[at + 1 : at + 2], "interest|per|cost|monthly"
-        )
-        if item.role in ("higher", "rise", "change") or is_extra:
-            sentence.cut(at, at + 1)
-            return 1
-        if item.role in ("lower", "fall") or word in ("less", "save", "saved", "saving"):
-            sentence.cut(at, at + 1)
-            return -1
-    return 0
-
-
 class _Loan:
     """`given` are the question's own terms, and `shift` is how far it moves the rate."""
 
@@ -210,7 +156,7 @@ class _Loan:
         program: Program,
         given: dict[str, Amount],
         shift: Amount | None,
-        stretch: _Stretch | None,
+        stretch: Stretch | None,
     ) -> None:
         self.terms, self.program, self.sentence = terms, program, sentence
         self.given, self.stretch, self.words = given, stretch, words_of(sentence.items)
@@ -248,7 +194,7 @@ class _Loan:
         compounded = _COMPOUNDING.search(" ".join(self.terms.texts))
         if (
             compounded
-            and _FREQUENCIES.get(compounded[1].lower().replace("annually", "yearly")) != self.times_a_year
+            and FREQUENCIES.get(compounded[1].lower().replace("annually", "yearly")) != self.times_a_year
         ):
             raise Ambiguous(
                 f"The rate is {compounded[0]}, which is not how often the loan is paid. "
@@ -288,7 +234,7 @@ class _Loan:
         items = without(
             self.sentence.items, r"(?<=N )(?:a year|per (?:year|annum)|annual(?:ly)?(?! \w*payment))"
         )
-        asked = {_FREQUENCIES[item.role] for item in items if item.role in _FREQUENCIES}
+        asked = {FREQUENCIES[item.role] for item in items if item.role in FREQUENCIES}
         asked |= {count for word, count in _EVERY.items() if says(items, word)}
         own = self.terms.frequencies
         if "service" in self.words or len(asked) > 1:  # "annual debt service", "6% a year, paid monthly"
@@ -346,8 +292,8 @@ class _Loan:
         words, sentence = self.words, self.sentence
         asks_principal = bool(words & {"principal", "capital"}) and "principal" not in self.given
         if asks_principal and asks_interest:  # "the payment of principal and interest"
-            if not sentence.has("and") or not words & _PAYMENT or self.stretch:
-                raise Unclear(_WHAT_TO_ASK)
+            if not sentence.has("and") or not words & PAYMENT or self.stretch:
+                raise Unclear(WHAT_TO_ASK)
             asks_principal = asks_interest = False
         if words & _BALANCE:
             if asks_interest or not self.stretch or not (sentence.has("after") or "end" in words):
@@ -356,7 +302,7 @@ class _Loan:
         if self.stretch:
             return self._part(self.stretch, asks_interest, asks_principal)
         if asks_principal or sentence.has("after", "first") or "end" in words:
-            raise Unclear(_WHAT_TO_ASK)
+            raise Unclear(WHAT_TO_ASK)
         if "service" in words and sentence.has("yearly") and not asks_interest:
             return Code(infix("*", self.payment, self.per_year).text, "a year's payments on the loan")
         return self._whole(asks_interest)
@@ -364,22 +310,22 @@ class _Loan:
     def _whole(self, asks_interest: bool) -> Code:
         is_lifelong = bool(self.words & {"life", "lifetime"}) or (asks_interest and "term" in self.words)
         is_total = is_lifelong or self.sentence.has("sum", "all") or "total" in self.words
-        is_once = not self.sentence.has("per", "each", "every", "month", "year", *_FREQUENCIES)
+        is_once = not self.sentence.has("per", "each", "every", "month", "year", *FREQUENCIES)
         is_total = is_total or bool(is_once and says(self.sentence.items, "much interest(?: .*)? (?:pay|if)"))
         if not is_total and not asks_interest and "service" not in self.words:
-            is_regular = self.sentence.has("month", "quarter", *_FREQUENCIES) or says(
+            is_regular = self.sentence.has("month", "quarter", *FREQUENCIES) or says(
                 self.sentence.items, "|".join(_EVERY)
             )
-            if not self.words & _PAYMENT and not is_regular:
-                raise Unclear(_WHAT_TO_ASK)
+            if not self.words & PAYMENT and not is_regular:
+                raise Unclear(WHAT_TO_ASK)
             return Code(self.payment.text, "the level payment on the loan")
         is_periodic = (
-            self.sentence.has("per", "each", "every", *_FREQUENCIES)
+            self.sentence.has("per", "each", "every", *FREQUENCIES)
             and not is_lifelong
             and bool(self.terms.inputs)
         )
         if not is_total or is_periodic or self._may_be_part():
-            raise Unclear(_WHAT_TO_ASK)
+            raise Unclear(WHAT_TO_ASK)
         total = infix("*", self.payment, self.periods)
         total = infix("+", total, self.balloon) if self.balloon else total
         if asks_interest:
@@ -392,17 +338,17 @@ class _Loan:
         is_new_term = self.sentence.has("if") or bool(self.words & {"term", "instead"})
         return bool(term and said and term.value not in (said.value, said.value * 12) and not is_new_term)
 
-    def _payments(self, stretch: _Stretch) -> tuple[int, int]:
+    def _payments(self, stretch: Stretch) -> tuple[int, int]:
         """How many payments come before a stretch, and how many by its end."""
         if stretch.is_months and self.times_a_year != 12:
             raise Ambiguous("The loan is not paid monthly. Count in payments or in years.")
         step = self.times_a_year if stretch.in_years else 1
         return (stretch.count - 1) * step if stretch.is_single else 0, stretch.count * step
 
-    def _part(self, stretch: _Stretch, asks_interest: bool, asks_principal: bool) -> Code:
+    def _part(self, stretch: Stretch, asks_interest: bool, asks_principal: bool) -> Code:
         is_by_then = self.sentence.has("after") or "end" in self.words
         if not (asks_interest or asks_principal) or (is_by_then and (asks_interest or stretch.is_single)):
-            raise Unclear(_WHAT_TO_ASK)
+            raise Unclear(WHAT_TO_ASK)
         before, last = self._payments(stretch)
         where = f"payment {last}" if last == before + 1 else f"payments {before + 1} to {last}"
         repaid = infix("-", self._balance(before), self._balance(last))
@@ -410,52 +356,3 @@ class _Loan:
             return Code(repaid.text, f"the principal repaid in {where}")
         paid = infix("*", self.payment, Code(str(last - before), ""))
         return Code(infix("-", paid, repaid).text, f"the interest in {where}")
-
-
-def _read_numbers(sentence: Sentence) -> tuple[dict[str, Amount], _Stretch | None]:
-    """The question's own terms, each known by its form or the word beside it, and the stretch asked about."""
-    given: dict[str, Amount] = {}
-    stretches = []
-    for at, item in enumerate(sentence.items):
-        amount = item.amount if item.role == "number" else None
-        if item.role == "first" and sentence.role(at + 1) != "number":
-            amount = Amount(Decimal(1), ordinal=True)
-        if amount is None:
-            continue
-        if stretch := _stretch(sentence, at, amount):
-            stretches.append(stretch)
-            continue
-        name = {"year": "years", "month": "months"}.get(sentence.role(at + 1), "")
-        name = "rate" if amount.percent else name or ("principal" if amount.full >= 500 else "")
-        is_monthly_rate = amount.percent and "month" in (sentence.role(at + 1), sentence.role(at + 2))
-        is_limit = name in ("principal", "rate") and sentence.role(at - 1) == "over"
-        if (
-            not name
-            or name in given
-            or is_monthly_rate
-            or is_limit
-            or sentence.role(at - 1) in ("after", "first")
-        ):
-            raise Unclear(f"It is not clear which of the loan's terms '{item.text}' is.")
-        given[name] = Amount(amount.full, 0, amount.currency, amount.percent)
-    if len(stretches) > 1:
-        raise Unclear(_WHAT_TO_ASK)
-    return given, next(iter(stretches), None)
-
-
-def _stretch(sentence: Sentence, at: int, amount: Amount) -> _Stretch | None:
-    """ "After 2 years", "the first 12 payments", "the 24th monthly repayment" or "year 3"."""
-
-    def noun(place: int) -> str:
-        item = sentence.items[place] if sentence.role(place) else None
-        return "" if item is None else "payment" if item.tokens[0].stem in _PAYMENT else item.role
-
-    nouns = ("year", "month", "payment")
-    before, after = noun(at - 1), noun(sentence.skip(at + 1, *_FREQUENCIES))
-    if not amount.is_count or not 0 < amount.value < 500:
-        return None
-    if after in nouns and (amount.ordinal or before in ("after", "first")):
-        return _Stretch(int(amount.value), after == "year", amount.ordinal, after == "month")
-    if before in nouns and after not in nouns:
-        return _Stretch(int(amount.value), before == "year", True, before == "month")
-    return None
