@@ -21,6 +21,10 @@ from pot_engine.runtime.data import Period
 _OF_DATES = frozenset(
     map(root, ("date", "dated", "new", "day", "due", "active", "employ", "employed", "headcount", "running"))
 )
+_BUYING = frozenset(
+    map(root, ("addition", "added", "bought", "purchased", "acquired", "acquisition", "capex"))
+)
+_BOUGHT = frozenset(map(root, ("acquired", "acquisition", "service", "capitalized")))
 _BALANCES = frozenset(("value", "valuation", "nbv", "qty", "quantity"))
 
 
@@ -47,6 +51,8 @@ def _names_date(items: list[Item], cube: Cube) -> bool:
         return True
     headed = {root(word) for index in cube.dates for word in cube.words(cube.columns[index].name)}
     said = {root(token.stem) for item in items if not item.when for token in item.tokens}
+    if said & _BUYING and headed & _BOUGHT:
+        return True
     return bool(said & (headed - {"to", "from", "last", "end", "in", "of", "on"} | _OF_DATES)) or (
         "end" in headed and "end" in said
     )

@@ -10,18 +10,19 @@ from pot_engine.planner.builtin.grammar.dates import read_digits
 from pot_engine.planner.builtin.grammar.durations import read_durations
 from pot_engine.planner.builtin.grammar.earlier import read_earlier_months
 from pot_engine.planner.builtin.grammar.events import read_events
+from pot_engine.planner.builtin.grammar.labelled import read_grains, read_headed_month, read_labelled_days
 from pot_engine.planner.builtin.grammar.landmarks import MOVING, PLACED, read_landmarks
 from pot_engine.planner.builtin.grammar.registers import read_register_time
 from pot_engine.planner.builtin.grammar.running import read_running
 from pot_engine.planner.builtin.grammar.sentence import WEAK
+from pot_engine.planner.builtin.grammar.snapshots import read_snapshot
 from pot_engine.planner.builtin.grammar.undated import check_dates
 from pot_engine.planner.builtin.grammar.weeks import read_weeks
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
-from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.planner.builtin.tables.timeline import GRAINS, When, WhenKind, at
 from pot_engine.runtime.data import Period
-from pot_engine.table.periods import find_periods, join_periods
+from pot_engine.table.periods import join_periods
 
 _SPANNING = frozenset(("to", "minus", "until"))
 _LISTING = frozenset(("and", "comma", "or", "versus", "from", "over", "than"))
@@ -38,6 +39,17 @@ _OPEN: dict[str, WhenKind] = {
 _LEADING = frozenset(
     ("in", "of", "over", "from", "between", "comma", "all", "year", "period", "month", "quarter")
 )
+# Each reads the times that only its kind of table can place.
+_READERS = (
+    read_labelled_days,
+    read_grains,
+    read_headed_month,
+    read_snapshot,
+    read_durations,
+    read_weeks,
+    read_landmarks,
+    read_running,
+)
 
 
 def read_calendar(items: list[Item], names: Names) -> list[Item]:
@@ -47,7 +59,7 @@ def read_calendar(items: list[Item], names: Names) -> list[Item]:
     days = {period for cube in cubes if cube.dates for period in cube.time.title_periods if period.day}
     items = read_digits(items, cubes)
     if len(cubes) == 1:
-        for read in (_in_labels, _axes, read_durations, read_weeks, read_landmarks, read_running):
+        for read in _READERS:
             items = read(items, cubes[0])
     items = read_times(items, years, days.pop() if len(days) == 1 else None)
     if len(cubes) != 1:
@@ -55,33 +67,6 @@ def read_calendar(items: list[Item], names: Names) -> list[Item]:
     check_dates(items, cubes[0])
     items = read_events(read_earlier_months(items, cubes[0]), names, cubes[0])
     return read_register_time(items, cubes[0])
-
-
-def _in_labels(items: list[Item], cube: Cube) -> list[Item]:
-    """Where no time runs through a list, the day in "Deposit, 28 Aug" is a word of that row's name."""
-    days = [item for item in items if item.role == "date" and period_of(item).day]
-    if not days or not cube.itemised or cube.time.own or cube.time.row_periods or cube.dates:
-        return items
-    labelled = {mention.period for label in cube.table.labels for mention in find_periods(label)}
-    return [Item("word", i.tokens) if i in days and period_of(i) in labelled else i for i in items]
-
-
-def _axes(items: list[Item], cube: Cube) -> list[Item]:
-    """ "Which month end" asks which month, and "by calendar year" is by year where the years are such."""
-    read: list[Item] = []
-    for item in items:
-        end = re.fullmatch(r"(month|quarter|year)[ -]ends?", item.text, re.I) if item.role == "date" else None
-        if (
-            end
-            and read
-            and read[-1].role in ("which", "what", "by", "each", "every", "per")
-            and cube.time.own
-        ):
-            item = Item(end[1].lower(), item.tokens)
-        if item.role in ("year", "quarter", "month") and read and read[-1].text.lower() == "calendar":
-            read = read[:-1] if cube.time.fiscal_start == 1 or item.role == "month" else read
-        read.append(item)
-    return read
 
 
 def read_times(items: list[Item], years: set[int | None], today: Period | None) -> list[Item]:

@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 
 from pot_engine.planner.builtin.grammar.landmarks import MOVING
+from pot_engine.planner.builtin.grammar.sentence import WEAK
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.cube import Cube
-from pot_engine.planner.builtin.tables.timeline import GRAINS
+from pot_engine.planner.builtin.tables.timeline import GRAINS, describe
+from pot_engine.table.periods import months_in
 
+_PLANS = ("budget", "plan", "target", "forecast")
 _OF_DATES = frozenset(
     ("date", "day", "week", "when", "overdue", "oldest", "newest", "earliest", "latest", "recent", "age")
 )
@@ -18,6 +21,7 @@ _OF_DATES = frozenset(
 def check_dates(items: list[Item], cube: Cube) -> None:
     _check_serials(items, cube)
     _check_snapshot(items, cube)
+    _check_unfinished_year(items, cube)
 
 
 def _check_serials(items: list[Item], cube: Cube) -> None:
@@ -42,6 +46,22 @@ def _check_snapshot(items: list[Item], cube: Cube) -> None:
     )
     if is_from_balance and (day := cube.time.snapshot):
         raise Ambiguous(
-            f"The table shows the position at {day} only, so it has no earlier one to compare with. "
+            f"The table shows the position at {describe(day)} only, and no earlier one. "
             "Select a range that has both."
+        )
+
+
+def _check_unfinished_year(items: list[Item], cube: Cube) -> None:
+    """In a report whose only full year is its budget, "rent for the full year" has no actual figure."""
+    periods = [period for item in items if item.when for period in item.when.periods]
+    if len(periods) != 1 or months_in(periods[0]) != 12 or not cube.time.is_report:
+        return
+    names = [cube.columns[i].name for i, p in cube.time.column_periods.items() if months_in(p) == 12]
+    if not names or not all(cube.is_named(name, "budget") for name in names):
+        return
+    text = " ".join(item.text for item in items if not item.when)
+    is_plain = all(item.role in (*WEAK, "word", "when", "sum") for item in items)
+    if is_plain and not any(cube.is_named(text, plan) for plan in _PLANS):
+        raise Ambiguous(
+            f"The table has only '{names[0]}' for the whole year. Write 'budget' or 'year to date'."
         )

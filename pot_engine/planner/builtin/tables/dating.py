@@ -28,7 +28,7 @@ _POSITION = re.compile(r"balance sheet|financial position", re.I)
 _AS_AT = re.compile(r"\b(?:at|as of|key date):? $", re.I)
 _OF_A_ROW = re.compile(
     r"\b(?:acquired|acquisition|in[ -]service|capitali[sz]ed|start(?:ed)?|commence\w*|hired?|joined|joining"
-    r"|birth|dob|from$|^last|opened|built|since|granted)\b",
+    r"|birth|dob|end date|expiry|from$|^last|opened|built|since|granted)\b",
     re.I,
 )
 _STANDING = re.compile(r"\b(?:balance|at|as of|opening|closing)\b", re.I)
@@ -44,13 +44,13 @@ class Dating:
         return [mention.period for text in self.cube.titles for mention in find_periods(text)]
 
     @cached_property
-    def snapshot(self) -> str:
-        """The day at which the title says that the table stands, or ""."""
+    def snapshot(self) -> Period | None:
+        """The day at which the title says that the table stands."""
         for text in self.cube.titles:
             for mention in find_periods(text):
-                if mention.period.day and _AS_AT.search(text[: mention.start]):
-                    return describe(mention.period)
-        return ""
+                if mention.period.day and mention.period.year and _AS_AT.search(text[: mention.start]):
+                    return mention.period
+        return None
 
     @cached_property
     def is_register(self) -> bool:
@@ -163,6 +163,8 @@ class Dating:
         if when.kind == "last" and when.is_single:
             lengths = {months_in(title) for title in titles}
             return not when.grain or (min(lengths - {0}, default=0) == when.grain and not when.is_vague)
+        if when.periods == (Period(months=12),) and (day := self.snapshot) and not self.cube.itemised:
+            return (day.month or 0) % 12 + 1 == self.fiscal_start  # "at year end"
         return when.kind == "at" and any(_is_within_title(when.periods[0], title) for title in titles)
 
     def date_timeline(self, column: int) -> Timeline:

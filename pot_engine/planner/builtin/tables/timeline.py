@@ -8,55 +8,17 @@ from __future__ import annotations
 
 import calendar
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from itertools import pairwise
-from typing import Literal
 
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, either, quoted
+from pot_engine.planner.builtin.tables.when import GRAINS, THEREAFTER, When, WhenKind, at, describe
 from pot_engine.runtime.data import Period
 
-# "Thereafter": later than any period, and so only ever part of "after" and "since".
-THEREAFTER = Period(year=9000)
-GRAINS = {"month": 1, "quarter": 3, "half": 6, "year": 12, "period": 0}
+__all__ = ["GRAINS", "THEREAFTER", "Timeline", "When", "WhenKind", "at", "describe"]
+
 _NO_YEAR = 1000
-WhenKind = Literal[
-    "at", "list", "span", "before", "after", "since", "until", "last", "first", "previous", "all"
-]
-
-
-@dataclass(frozen=True)
-class When:
-    """The time that a question names. `last` and `first` take `count` periods of `grain` months,
-    up to the one in `periods` if there is one.
-
-    "Last year" `is_vague`: it may be the table's latest year, or the one before.
-    A change needs `only_ends` of its range, so the table may skip what lies between.
-    """
-
-    kind: WhenKind
-    periods: tuple[Period, ...] = ()
-    count: int = 1
-    grain: int = 0
-    is_vague: bool = False
-    only_ends: bool = False
-
-    @property
-    def is_single(self) -> bool:
-        return self.kind == "at" or (self.kind in ("last", "first", "previous") and self.count == 1)
-
-
-def at(period: Period) -> When:
-    return When("at", (period,))
-
-
-def describe(period: Period) -> str:
-    year = "" if period.year is None else f"FY{period.year}" if period.fiscal else str(period.year)
-    month = calendar.month_abbr[period.month] if period.month else ""
-    part = f"Q{period.quarter}" if period.quarter else f"H{period.half}" if period.half else ""
-    length = f"{period.months} months to" if period.months and period.month else ""
-    words = [length, part, str(period.day or ""), month, year, "YTD" if period.to_date else ""]
-    return " ".join(filter(None, words)) or "the full year"
 
 
 class Timeline:
@@ -227,6 +189,8 @@ class Timeline:
         fiscal = asked.fiscal or (not asked.year and not asked.month and self.fiscal_start > 1)
         for year in [asked.year] if asked.year else sorted({*years, max(years) + 1}, reverse=True):
             if self._tiles(full := replace(asked, year=year, fiscal=fiscal)):
+                if not asked.year and (asked.quarter or asked.half):
+                    self._require_latest(full)
                 return full
             if self.is_position and not (asked.month or asked.months):
                 end = self._run(full)[1]
@@ -238,6 +202,12 @@ class Timeline:
         raise Unclear(
             f"The table has {lack} {describe(asked)}: it covers {self.covered()}. Name one of those."
         )
+
+    def _require_latest(self, whole: Period) -> None:
+        """ "Q4" may be the last whole one, or the one that the table stops in."""
+        start, end = self._run(running := replace(whole, year=(whole.year or 0) + 1))
+        if any(start <= first and last <= end for first, last in self._runs.values()):
+            raise either("That period", [describe(whole), f"{describe(running)} to date"])
 
     def _read_otherwise(self, asked: Period) -> Period | None:
         """ "Sep 25" as a month of 2025, or the report's own month as its bare "MTD" or "YTD" column."""
