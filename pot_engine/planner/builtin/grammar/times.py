@@ -306,6 +306,8 @@ def _relative(items: list[Item]) -> list[Item]:
         is_together = lead in ("over", "across") or (count > 1 and (word == "all" or not read))
         if is_together and is_whole and not when.is_single and roles <= _PLAIN:
             read.insert(0, Item("sum", ()))  # "how much did we spend over the three years"
+        if when.kind == "previous" and lead == "since" and roles & MOVING:
+            read[-1] = Item("versus", read[-1].tokens)
         while read and read[-1].role in ("over", "in", "between"):
             read.pop()
         read.append(Item("when", tokens, when=when))
