@@ -11,7 +11,11 @@ from collections.abc import Iterator
 from pot_engine.planner.builtin.lexicon.tokens import tokenize
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.wordings import Wording
-from pot_engine.planner.builtin.reports.balances import read_price_paid, read_year_of_movements
+from pot_engine.planner.builtin.reports.balances import (
+    read_price_paid,
+    read_share_of_change,
+    read_year_of_movements,
+)
 from pot_engine.planner.builtin.reports.damage import mend_text
 from pot_engine.planner.builtin.reports.maturities import read_bands_due, read_expiry, read_years_due
 from pot_engine.planner.builtin.reports.shapes import Shape
@@ -31,6 +35,7 @@ _TEXT_READERS = (
     read_highs_and_lows,
     read_months_of_quarter,
     read_returns,
+    read_share_of_change,
     read_year_of_movements,
     read_price_paid,
 )

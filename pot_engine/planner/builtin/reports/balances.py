@@ -10,6 +10,10 @@ from pot_engine.planner.builtin.reports.text import Reading, is_same, read_as
 from pot_engine.table.periods import find_periods
 
 _DURING = r"(?i)\b(?:during|in|for) (?:the )?(?:fiscal )?(?:year )?(?:ended |ending )?$"
+_SHARE_OF_CHANGE = (
+    r"(?i)what (?:percent|percentage|portion) of the (?:net |total )?change in (?P<whole>.+?) "
+    r"(?:is|was) (?:due|attributable|related) to (?P<part>[^?]+)\??\s*"
+)
 _PRICE_PAID = (
     r"(?i)\b(?:total )?(?:net assets acquired|(?:net |estimated )?purchase (?:price|consideration)"
     r"|acquisition (?:price|cost)|consideration(?: transferred| paid)?)\b"
@@ -33,6 +37,23 @@ def read_year_of_movements(text: str, shape: Shape) -> Reading:
 
 def _date_in(label: str) -> str:
     return next((label[mention.start : mention.end] for mention in find_periods(label)), label)
+
+
+def read_share_of_change(text: str, shape: Shape) -> Reading:
+    """In a bridge from one year's figure to the next, a line's share of the change is of the whole gap."""
+    said = re.fullmatch(_SHARE_OF_CHANGE, text)
+    cube, last = shape.cube, len(shape.labels) - 1
+    if not said or len(cube.measures) != 1 or last < 2 or last not in cube.footing.parts:
+        return text, []
+    opening, closing = shape.labels[0], shape.labels[last]
+    years = [mention.period for label in (opening, closing) for mention in find_periods(label)]
+    named = [mention.period for mention in find_periods(said["whole"])]
+    is_bridge = len(years) == 2 and shape.says(opening) == shape.says(closing)
+    is_whole = shape.says(said["whole"]) - {"between", "during"} <= shape.says(closing)
+    if not (is_bridge and is_whole and named in ([], years[1:], years)):
+        return text, []
+    worded = f"{said['part']} as % of ({closing} - {opening})"
+    return worded, [f"The change is '{closing}' less '{opening}'."]
 
 
 def read_price_paid(text: str, shape: Shape) -> Reading:
