@@ -41,6 +41,8 @@ _PLAINER = (
     (r"beginning|starting", "opening"),
     (r"percent|percentage|share|proportion", "%"),
     (r"debt service", "payment"),
+    (r"over(?= N)", "above"),
+    (r"(?:pay|payment) (?:each|every|per) month", "monthly payment"),
     (r"non current|long term|due after (?:more than )?(?:N year|1 year)", "noncurrent"),
     (r"(?:whole |full |entire )?(?:life|lifetime|term)(?! loan)", "life"),
     (r"(?<!by )(?:year )?end of|(?<!by )year end|as (?:at|of)", "at"),
@@ -80,6 +82,9 @@ class _Question:
         self.amounts: list[Amount] = []
         self.times: list[tuple[date, date] | None] = []
         text = " ".join(map(self._spelled, items))
+        self.is_to_date = (
+            any(re.search(r"to date|so far", item.text, re.I) for item in items) or "to date" in text
+        )
         if "N / N / N" in text and len(self.amounts) == 3:
             text = text.replace("N / N / N", "D")
             self.amounts, self.times = [], [*self.times, self._payment_day()]
@@ -119,6 +124,7 @@ class _Question:
         if words & {"N", "Nth", "D"}:
             return None
         if not found:
+            self._require_time(words)
             return self._whole(words)
         words |= {"payment"} if "payment" in found[0] and not words - _PAYING - {"when"} else set()
         run = self._run(found)
@@ -126,6 +132,12 @@ class _Question:
             return None
         how = found["how"] or ("after" if "left" in words and found["dated"] else "")
         return self._standing(words, how, run) or self._flow(words, how, run)
+
+    def _require_time(self, words: set[str]) -> None:
+        """A schedule that runs to the loan's end does not say which of its days is today."""
+        is_owed = words & {"balance", "left"} and words <= {"balance", "left", "principal", "current", "now"}
+        if self.schedule.is_complete and (is_owed or self.is_to_date):
+            raise Misfit("The schedule runs to the end of the loan. Say when, as in 'after payment 12'.")
 
     def _run(self, found: re.Match[str]) -> Run | None:
         schedule, phrase = self.schedule, found[0]
