@@ -147,6 +147,8 @@ def _is_another_figure(names: Names, name: Name, hit: frozenset[str], missing: f
     if missing & vocabulary.of_class("bound") and not hit & vocabulary.of_class("bound"):
         # The words of a threshold's own name find it: "reorder level" for "Minimum reorder level".
         return not hit & vocabulary.of_class("threshold")
+    if "employee" in missing and hit & vocabulary.of_class("levy") and names.asked & {"company", "firm"}:
+        return True
     if name.link.kind == "column":  # "contracts" are rows, and not the "Contract rate"
         return "rate" in missing and hit <= vocabulary.of_class("document") | {"contract", "booking", "loan"}
     if "new" in missing and hit & (vocabulary.of_class("stock") | {"loan", "member", "lease"}):

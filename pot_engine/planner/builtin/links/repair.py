@@ -308,13 +308,15 @@ def _spelled_out(token: Token, names: Names) -> set[str]:
     are_initials = len(letters) > 1 and (
         letters.isupper() or "&" in token.text or not set(letters) & set("aeiouy")
     )
+    is_jargon = (token.stem,) in names.vocabulary.rewordings and len(letters) == 2  # "ER" is not Eva Ruiz
     found = set()
     prefix = re.match("un|non", token.word)
     negated = names.vocabulary.stems(token.word[prefix.end() :]) if prefix else ()
     for name in (name for word in names.label_words for name in names.labels(word) if not name.is_synonym):
         words = [word for word in name.order if word in name.needed and word.isalpha()]
         initials = ("".join(word[0] for word in each) for each in (words, filter(str.isalpha, name.order)))
-        if are_initials and len(words) > 1 and letters.lower() in initials:
+        is_chance = is_jargon and name.link.kind == "value"
+        if are_initials and len(words) > 1 and letters.lower() in initials and not is_chance:
             found.add(" ".join(word.upper() if len(word) == 1 else word for word in words))
         if name.link.kind == "value" and len(words) == 1 and tuple(words) == negated:
             found.add(f"not {words[0]}")
