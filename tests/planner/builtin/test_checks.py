@@ -199,6 +199,8 @@ SHEETS = {
         ("debts", "number added in East", "balance for East", "a count"),
         ("leases", "current year amount", "amount in 2027", "still to come"),
         ("flows", "depreciation and dividends in total", "depreciation by year", "one figure"),
+        ("bills", "USD bills to be paid", "USD amount with status paid", "'to be' would"),
+        ("bills", "unpaid EUR amount", "amount excluding EUR", "'EUR' would be left out"),
     ],
 )
 def test_a_misreading_is_refused(monkeypatch, sheet, asked, read_as, reason):

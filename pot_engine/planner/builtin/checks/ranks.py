@@ -15,6 +15,9 @@ def _merit(seen: Evidence) -> Iterator[str]:
     """The best profit is the largest, and the best cost is the smallest."""
     word = seen.says("best|worst")
     end = word and find("largest|smallest", seen.result.label)
+    is_return = end and find(r"^(which is )?the \w+ of (return on \w+|(\w+ )?margin)", seen.result.label)
+    if is_return and (word == "best") != (end == "largest"):
+        yield f"The {word} would be read as the {end}. Write 'highest' or 'lowest'."
     if not end or seen.shows("abs|minus|var|variance|change") or re.search("[−÷]", seen.result.label):
         return
     is_high_good = (word == "best") == (end == "largest")

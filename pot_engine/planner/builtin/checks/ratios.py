@@ -94,6 +94,8 @@ def _late_opening(seen: Evidence) -> Iterator[str]:
 def _wrong_whole(seen: Evidence) -> Iterator[str]:
     """In "the share of A that is B", the whole is A."""
     sides = _sides(seen)
+    if sides and " is not " in sides[1] and seen.says("(without|with no|missing) .* of (the )?total$"):
+        yield "It is not clear which is the part and which the whole. Write 'A as a % of B'."
     part = sides and seen.says(r"(share|proportion|<percent>) of .+ (is|are|was|were) [a-z ]+$")
     if not sides or not part:
         return

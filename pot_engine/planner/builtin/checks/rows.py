@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 
@@ -163,6 +164,44 @@ def _rows_after_total(seen: Evidence) -> Iterator[str]:
                 yield f"'{label}' would be counted as one of the rows. Select the range down to the total."
 
 
+def _not_yet(seen: Evidence) -> Iterator[str]:
+    """What is "to be approved" is not what is approved."""
+    state = seen.says(r"(?<=\bto be )([a-z]+ed|paid)")
+    if state and find(rf"is {state}", seen.result.label) and not seen.says("^(how|what) .* (has|have) to"):
+        yield dropped(seen, "to be", f"Name the status, as in 'not {state}'.")
+
+
+def _stray_negation(seen: Evidence) -> Iterator[str]:
+    """In "unpaid EUR claims", it is not EUR that is turned round."""
+    if not seen.says("not paid") or find(
+        "<negation>|other|but|ex|less", seen.question.replace("not paid", "")
+    ):
+        return
+    for cube in seen.ledgers if not find("is not <settled>", seen.result.label) else ():
+        for value in re.findall(r" is not ([^,÷−+)]+)", seen.result.label):
+            words = cube.words(value)
+            if words and words <= seen.stems and not find("<settled>", value):
+                yield f"'{value.strip()}' would be left out. Name the status that you mean by 'unpaid'."
+
+
+def _payment(seen: Evidence) -> Iterator[str]:
+    """Words about paying, where the program reads something else."""
+    label = seen.result.label
+    phrase = seen.says("(paid|settled|collected) (in|during) (<month>|q[1-4])")
+    if phrase and find("is <settled>", label) and seen.quotes("(invoice|bill|doc|document).? date"):
+        is_named = seen.says("invoiced|billed|dated|raised|issued|date")
+        if not is_named and not seen.quotes("paid (date|on)|date paid|payment date"):
+            yield "The dates are those of the invoices, not of their payment. Name the date column."
+    is_any_row = seen.result.kind == "bool" and label.startswith("the number of rows") and not seen.measures
+    if is_any_row and seen.says("paid (us )?anything") and not seen.quotes("<settled>|status|payments?"):
+        yield dropped(seen, "paid", "Name the column, as in 'is received above 0'.")
+    is_principal = [column.name.lower() for column in seen.measures] == ["principal"]
+    if is_principal and seen.says("(monthly|quarterly|annual|yearly|total) payments?$"):
+        for cube in seen.cubes:
+            if any(find("^interest$", column.name) for column in seen.unused(cube, cube.measures)):
+                yield "A payment is more than its 'Principal'. Name the column."
+
+
 CHECKS = (
     _nothing_left,
     _loose_filter,
@@ -174,4 +213,7 @@ CHECKS = (
     _wrong_book,
     _unread_flag,
     _rows_after_total,
+    _not_yet,
+    _stray_negation,
+    _payment,
 )

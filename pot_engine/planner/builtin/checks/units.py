@@ -24,7 +24,12 @@ def _unvalued(seen: Evidence) -> Iterator[str]:
     in_currency = (f"in {b.text}" for a, b in pairwise(seen.tokens) if a.word == "in" and currency_of(b))
     word = seen.says("<valued>") or next(in_currency, "") or seen.says("<money>")
     is_priced = any(column.unit.currency for cube in seen.ledgers for column in cube.columns)
-    if word and is_priced and not seen.quotes(re.escape(word)) and not seen.says("volume|many|units"):
+    if (
+        word
+        and is_priced
+        and not seen.quotes(re.escape(word))
+        and not seen.says("volume|many|units|hours|time")
+    ):
         yield dropped(seen, word, "Name the column of money, or write 'quantity * unit cost'.")
 
 
@@ -119,6 +124,23 @@ def _unmoved(seen: Evidence) -> Iterator[str]:
         yield dropped(seen, word, "Name both figures, as in 'A less B'.")
 
 
+def _dearest(seen: Evidence) -> Iterator[str]:
+    """The dearest item has the highest price, and not the highest value of stock."""
+    word = seen.says("dearest|cheapest|priciest|(most|least) expensive")
+    for cube in (
+        seen.ledgers if word and seen.quotes("(stock|inventory) value") and not seen.says("value") else ()
+    ):
+        for column in seen.unused(cube, cube.measures):
+            if find("<per_unit>", column.name):
+                yield dropped(seen, word, f"Name the column, as in 'highest {column.name}'.")
+
+
+def _rate_alone(seen: Evidence) -> Iterator[str]:
+    phrase = seen.says(r"(?<=\w )at (the )?(booking|booked|contract) rates?$")
+    if phrase and not seen.operators and len(seen.measures) == 1 and find("rate", seen.measures[0].name):
+        yield "Only the rate would be given. Name the currency to convert to, as in 'total in EUR'."
+
+
 CHECKS = (
     _unvalued,
     _added_prices,
@@ -130,4 +152,6 @@ CHECKS = (
     _rise_alone,
     _money_for_ratio,
     _unmoved,
+    _dearest,
+    _rate_alone,
 )
