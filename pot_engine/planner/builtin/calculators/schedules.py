@@ -71,20 +71,20 @@ def plan_schedule(items: list[Item], names: Names, program: Program) -> Code | N
     cubes = list(names.cubes.values())
     if len(cubes) != 1 or (schedule := cubes[0].once(find_schedule)) is None:
         return None
-    return _Question(schedule, items, program).answer()
+    return _Question(schedule, items, names.asked, program).answer()
 
 
 class _Question:
     """In `text`, an amount is `N` or `Nth` and a time is `D`."""
 
-    def __init__(self, schedule: Schedule, items: list[Item], program: Program) -> None:
+    def __init__(
+        self, schedule: Schedule, items: list[Item], asked: frozenset[str], program: Program
+    ) -> None:
         self.schedule, self.program = schedule, program
         self.amounts: list[Amount] = []
         self.times: list[tuple[date, date] | None] = []
         text = " ".join(map(self._spelled, items))
-        self.is_to_date = (
-            any(re.search(r"to date|so far", item.text, re.I) for item in items) or "to date" in text
-        )
+        self.is_to_date = "far" in asked or "to date" in text or any(_is_to_date(item) for item in items)
         if "N / N / N" in text and len(self.amounts) == 3:
             text = text.replace("N / N / N", "D")
             self.amounts, self.times = [], [*self.times, self._payment_day()]
@@ -307,6 +307,10 @@ class _Question:
         text = f"{view}.min({key.name!r})"
         label = f"the first {key.name} with {balance.name} below {limit.label}"
         return Code(text if key is schedule.day else f"with_unit({text}, '')", label, kind=key.kind)
+
+
+def _is_to_date(item: Item) -> bool:
+    return item.text.lower() == "to date"
 
 
 def _share(part: Code, whole: Code) -> Code:
