@@ -68,7 +68,7 @@ _SPELLINGS = tuple(
         (r"(?-i:\bR)(?=\d+(?:\.\d+)?(?:k|m|bn)\b|\d{1,3},\d{3}\b)", "ZAR "),
         (r"\b(?:(?:for|over|in) )?(?:the )?(?:full|whole|entire) (quarter|qtr)$", r"for the \1"),
         (rf"\bthe (?:quarter|qtr) to(?= (?:{_DAY} )?{MONTH}\b)", "the quarter ended"),
-        (rf"\b(up to|until|through|thru) (?:the )?end of(?= {MONTH}\b)", r"\1"),
+        (rf"\b(?:up to|until|through|thru|by|before) (?:the )?end of(?= {MONTH}\b)", "up to"),
         (r"\bpye\b", "prior year end"),
         (r"\ba year ago\b", "year ago"),
         (r"\brolling (?=(?:\d+|three|six|twelve)[ -]months?\b(?! (?:av|mean)))", "last "),
