@@ -39,7 +39,7 @@ def find_image(settings: Settings, progress: Progress | None, refused: tuple[int
     """The path of the image, which is built if it is missing or is the file with identity `refused`."""
     try:
         sources = read_sources()
-        image = _private_folder(settings.cache.absolute()) / f"{_key(sources)}.image"
+        image = private_folder(settings, "guest") / f"{_key(sources)}.image"
         if identity(image) in ((), refused):
             from pot_engine.sandbox.build import build
 
@@ -82,9 +82,10 @@ def _key(sources: dict[str, bytes]) -> str:
     return digest.hexdigest()[:24]
 
 
-def _private_folder(cache: Path) -> Path:
-    """An image is native code, so nobody else may be able to put one here."""
-    folder = cache / "guest"
+def private_folder(settings: Settings, name: str) -> Path:
+    """A folder of the cache that holds code, such as an image, so nobody else may be able to write to it."""
+    cache = settings.cache.absolute()
+    folder = cache / name
     cache.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
     if sys.platform != "win32":

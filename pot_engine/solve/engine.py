@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Self
 
 from pot_engine.planner import Plan, Planner, Refusal
 from pot_engine.sandbox import Sandbox
+from pot_engine.sandbox.image import private_folder
 from pot_engine.settings import Settings
 from pot_engine.solve.solution import MAX_QUESTION, Inputs, Solution, unanswered
 from pot_engine.solve.trial import BUILTIN, try_program
@@ -43,7 +44,11 @@ class Engine:
     def builtin(self) -> Planner:
         from pot_engine.planner.builtin import BuiltinPlanner
 
-        return BuiltinPlanner(self.settings.vocabulary)
+        try:
+            cache = private_folder(self.settings, "planner")
+        except OSError:  # The sandbox says what is wrong with the cache.
+            cache = None
+        return BuiltinPlanner(self.settings.vocabulary, cache)
 
     def answer(self, question: str, inputs: Inputs) -> Solution:
         """Plan and run. Every outcome is a solution; only a bad setting raises."""

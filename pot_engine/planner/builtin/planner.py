@@ -21,6 +21,7 @@ from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.code.compose import Composer
 from pot_engine.planner.builtin.code.program import Code, Program
 from pot_engine.planner.builtin.grammar.parse import parse
+from pot_engine.planner.builtin.lexicon.kept import kept_vocabulary
 from pot_engine.planner.builtin.lexicon.tokens import Token, tokenize
 from pot_engine.planner.builtin.lexicon.vocabulary import Vocabulary
 from pot_engine.planner.builtin.links.names import Names
@@ -41,8 +42,11 @@ _NO_TABLE = (
 
 
 class BuiltinPlanner:
-    def __init__(self, vocabulary_files: Sequence[Path] = ()) -> None:
-        self._vocabulary = Vocabulary(vocabulary_files)
+    def __init__(self, vocabulary_files: Sequence[Path] = (), cache: Path | None = None) -> None:
+        """`cache` is a folder that only this user can write to."""
+        self._vocabulary = (
+            kept_vocabulary(cache) if cache and not vocabulary_files else Vocabulary(vocabulary_files)
+        )
 
     def plan(self, question: str, tables: Sequence[Table]) -> Plan | Refusal:
         # Not `Vocabulary.tokens`, whose cache would grow with every question.

@@ -63,7 +63,7 @@ class Vocabulary:
         self._abbreviations: dict[Phrase, list[Token]] = {}
         self._classes: dict[str, dict[Phrase, None]] = {}
         self._synonyms: dict[frozenset[str], list[Phrase]] = {}
-        self._tokens = lru_cache(maxsize=8192)(lambda text: self.spell_out(tokenize(text)))
+        self._start_cache()
         documents = [(path, _read(path)) for path in (*_BUILT_IN, *files)]
         for path, document in documents:
             for short, long in _table(path, document, "abbreviations").items():
@@ -78,6 +78,19 @@ class Vocabulary:
         self.words = frozenset(self._all_words())
         single = (word for phrase in self._synonyms if len(phrase) == 1 for word in phrase)
         self.figure_words = self.of_class("marked").union(single, self.metrics)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("_tokens", "_counted")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._start_cache()
+
+    def _start_cache(self) -> None:
+        self._tokens = lru_cache(maxsize=8192)(lambda text: self.spell_out(tokenize(text)))
+        self._counted = lru_cache(maxsize=8192)(
+            lambda text: tuple(filter(None, map(name_stem, self.tokens(text))))
+        )
 
     def _add(self, path: Path, document: Mapping[str, Any]) -> None:
         roles = set(self.operators.values())
@@ -181,7 +194,7 @@ class Vocabulary:
 
     def stems(self, text: str) -> Phrase:
         """The words of a name that count."""
-        return tuple(filter(None, map(name_stem, self.tokens(text))))
+        return self._counted(text)
 
     def synonyms(self, stems: Phrase | frozenset[str]) -> list[Phrase]:
         """Every name of the thing that `stems` names, or nothing if it is not a known thing."""
