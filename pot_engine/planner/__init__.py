@@ -8,6 +8,9 @@ from typing import Protocol
 
 from pot_engine.runtime.data import Table
 
+# The note on a plan that holds only if the question can be about no other table.
+SOLE_TABLE = "With no other table to mean, the question is taken to be about this one."
+
 
 @dataclass(frozen=True, slots=True)
 class Plan:

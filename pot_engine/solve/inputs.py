@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from pot_engine.planner import Planner, Refusal
+from pot_engine.planner import SOLE_TABLE, Plan, Planner, Refusal
 from pot_engine.runtime.data import Note, Table
 from pot_engine.solve.solution import Inputs, Place
 from pot_engine.table import find_tables, read_notes, read_table
@@ -17,6 +17,7 @@ from pot_engine.workbook.reference import format_area, quote_sheet
 Skipped = Mapping[str, Sequence[Area]]
 
 NO_TABLE = "No table was found. A table needs headers or labels, and figures."
+_UNTITLED = "The table has no title to say what it shows."
 _REFUSALS_TOLD = 3
 _LABELS_SAMPLED = 300
 
@@ -69,6 +70,7 @@ def choose_table(question: str, choices: Sequence[Inputs], planner: Planner) -> 
 
     A table fits if the planner can plan the question on it. If it can on none, the table that has
     the most of the question's words is chosen, for a model to try or for a refusal to speak of.
+    A plan that takes an untitled table for the only one does not count, since there are others.
     """
     if not choices:
         return Refusal(NO_TABLE)
@@ -76,10 +78,14 @@ def choose_table(question: str, choices: Sequence[Inputs], planner: Planner) -> 
         return choices[0]
     plans = {inputs.places[0]: planner.plan(question, inputs.tables) for inputs in choices}
     refusals = {place: plan.reason for place, plan in plans.items() if isinstance(plan, Refusal)}
+    guessed = [place for place, plan in plans.items() if isinstance(plan, Plan) and SOLE_TABLE in plan.notes]
+    refusals |= dict.fromkeys(guessed, _UNTITLED)
     fitting = [inputs for inputs in choices if inputs.places[0] not in refusals]
     if not fitting:
         shared = [len(_words(question) & _words(_names(inputs.tables[0]))) for inputs in choices]
         fitting = [inputs for inputs, count in zip(choices, shared, strict=True) if count == max(shared)]
+    if len(fitting) == 1 and (place := fitting[0].places[0]) in guessed:
+        return Refusal(f"On {describe(place)}: {_UNTITLED} Name it with --sheet or --range if you mean it.")
     if len(fitting) == 1:
         return fitting[0]
     places = ", ".join(describe(inputs.places[0]) for inputs in fitting[:6])

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from pot_engine.planner import SOLE_TABLE
 from pot_engine.planner.builtin.lexicon.tokens import tokenize
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.wordings import Wording
@@ -45,9 +46,10 @@ def last_wordings(question: str, cube: Cube) -> Iterator[Wording]:
     """The wordings that differ from `question`, the one that assumes least first."""
     if not cube.itemised:
         return
-    text, notes = question, []
+    shape = cube.once(Shape)
+    text, notes = question, [SOLE_TABLE] if shape.is_untitled else []
     for read_text in _TEXT_READERS:
-        text, more = read_text(text, cube.once(Shape))
+        text, more = read_text(text, shape)
         notes += more
     tokens = cube.vocabulary.spell_out(tokenize(text))
     if tokens and text != question:
