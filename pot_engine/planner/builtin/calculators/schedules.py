@@ -85,6 +85,7 @@ class _Question:
         self.times: list[tuple[date, date] | None] = []
         text = " ".join(map(self._spelled, items))
         self.is_to_date = "far" in asked or "to date" in text or any(_is_to_date(item) for item in items)
+        self.needs_today = _needs_today(items)
         if "N / N / N" in text and len(self.amounts) == 3:
             text = text.replace("N / N / N", "D")
             self.amounts, self.times = [], [*self.times, self._payment_day()]
@@ -116,6 +117,8 @@ class _Question:
         return (min(days), min(days)) if len(days) == 1 else None
 
     def answer(self) -> Code | None:
+        if self.needs_today and self.schedule.is_complete:
+            raise Misfit("The schedule runs to the end of the loan. Name the year or the months.")
         if code := self._threshold() or self._yearly():
             return code
         found = re.search(rf"(?<!\S){_WHEN}(?!\S)", self.text)
@@ -257,6 +260,8 @@ class _Question:
             column = schedule.figures["payment"]
             is_level = len({column.values[row] for row in schedule.rows[:-1]}) == 1
             return replace(schedule.cell(column, 1), label=f"the level {column.name}") if is_level else None
+        if words - {"total"} in ({"annual", "interest"}, {"annual", "payment"}) and schedule.step("year") > 1:
+            raise Misfit("The schedule has several payments a year. Name a year, or ask for it 'by year'.")
         if not schedule.is_complete:
             return None
         ending = words - {"when", "fully", "finally"}
@@ -311,6 +316,16 @@ class _Question:
 
 def _is_to_date(item: Item) -> bool:
     return item.text.lower() == "to date"
+
+
+def _needs_today(items: list[Item]) -> bool:
+    """ "Year to date" and "this year", with no other time to say when that is."""
+    tokens = [token for item in items for token in item.tokens]
+    periods = [token.period for token in tokens if token.period]
+    if any(period.year or period.month for period in periods):
+        return False
+    text = " ".join(token.text.lower() for token in tokens)
+    return bool(re.search(r"\b(?:ytd|year.to.date|(?:this|current) (?:year|quarter|month))\b", text))
 
 
 def _share(part: Code, whole: Code) -> Code:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from decimal import Decimal
 from itertools import pairwise
 
 from pot_engine.planner.builtin.checks.evidence import Evidence, find
@@ -199,6 +200,9 @@ def _best(seen: Evidence) -> Iterator[str]:
     is_figure = seen.result.kind == "number" and find("^(the )?(largest|smallest)", seen.result.label)
     if is_figure and seen.says("^(the )?(best|worst) (<outlet>|<category>)(?= for| by| on|$)"):
         yield _instead(seen, "a name", "Start with 'which'.")
+    is_of_group = is_figure and " where " in seen.result.label and not seen.says("<money>|<price>|<pay>")
+    if is_of_group and seen.says(r"^(the )?(best|worst) \w+$"):
+        yield _instead(seen, "a name", "Start with 'which'.")
 
 
 def _heads(seen: Evidence) -> Iterator[str]:
@@ -248,6 +252,36 @@ def _in_total(seen: Evidence) -> Iterator[str]:
         yield _instead(seen, "one figure", "Write 'A plus B'.")
 
 
+def _how_much(seen: Evidence) -> Iterator[str]:
+    """ "How much is the fee" is not its rate, nor "how much is the loan" its term."""
+    if seen.operators or seen.result.kind != "number" or not seen.says("^how much"):
+        return
+    is_charge = seen.says("(fees?|deposit|penalty|commission|charge)$") and not seen.says("<percent>|rate")
+    for cube in seen.statements if len(seen.measures) == 1 else ():
+        for row in seen.rows_read(cube):
+            figure = seen.measures[0].values[row]
+            if is_charge and seen.result.unit.style and isinstance(figure, Decimal) and abs(figure) < 1:
+                yield _instead(seen, "an amount", "That is a rate. Ask for the 'rate', or write 'A * B'.")
+            length = find("term|tenor|life", cube.table.labels[row])
+            is_time = length and find(r"(?<=\()(years|months)", cube.table.labels[row])
+            if is_time and not seen.says(f"{length}|time|years|months"):
+                yield _instead(seen, "an amount", "That is a length of time. Name the row in full.")
+
+
+def _first_thing(seen: Evidence) -> Iterator[str]:
+    """ "What matures first" is a loan, and not a day."""
+    is_date = seen.result.kind == "date" and not seen.says("<time>|date|day")
+    if is_date and seen.says(r"^what (is |was |s )?\w+ (first|last|next|soonest)$"):
+        yield _instead(seen, "a name", "Start with 'which' and the column, or with 'when' for the date.")
+
+
+def _up_on(seen: Evidence) -> Iterator[str]:
+    """ "Up on August" starts from August."""
+    month = seen.says("(?<=up on )<month>|(?<=down on )<month>")
+    if month and find(rf"^change from .+ to .+, {month[:3]}\w*( \d+)?$", seen.result.label):
+        yield _instead(seen, f"the change since {month.title()}", "Name both periods.")
+
+
 CHECKS = (
     _date,
     _who,
@@ -269,4 +303,7 @@ CHECKS = (
     _names_for_figure,
     _number_bought,
     _in_total,
+    _how_much,
+    _first_thing,
+    _up_on,
 )

@@ -168,6 +168,54 @@ def _unasked_column(seen: Evidence) -> Iterator[str]:
                 yield f"Only each '{column.name}' would be given. Ask 'which', 'how many' or 'how much'."
 
 
+def _part_for_whole(seen: Evidence) -> Iterator[str]:
+    """A loan is both of its portions, and the inventory is every kind of stock."""
+    for cube in seen.statements:
+        labels = cube.table.labels[:300]
+        read = [labels[row] for row in seen.rows_read(cube)]
+        others = [label for label in labels if label not in read]
+        if (
+            len(read) == 1
+            and find("portion", read[0])
+            and not seen.says(r"portion|(non)?current|long|short|lt|due")
+        ):
+            loan = cube.words(read[0]) & seen.stems
+            for other in others:
+                if loan and loan <= cube.words(other) and find("portion", other):
+                    yield _rival("The row", read[0], other)
+        if find(r"^(total )?(inventory|stock)(?= \(.+ \+ )", seen.result.label):
+            sections = {cube.table.sections.get(row) for row in seen.rows_read(cube)}
+            for row, label in enumerate(labels):
+                is_beside = label in others and cube.table.sections.get(row) in sections
+                if is_beside and find("materials|goods|packaging|supplies|spares|consumables|wip", label):
+                    yield f"'{label}' may be inventory too. Name the rows to add up, as in 'A + B'."
+
+
+def _whole_for_part(seen: Evidence) -> Iterator[str]:
+    """ "Salaries" are not all the staff costs, where some of those are called salaries."""
+    word = seen.says("salaries|wages")
+    for cube in seen.statements if word and not seen.quotes(word) else ():
+        table = cube.table
+        for row in (row for row in seen.rows_read(cube) if row in table.totals):
+            section = table.sections.get(row)
+            parts = [
+                table.labels[part] for part in cube.body if section and table.sections.get(part) == section
+            ]
+            named = [label for label in parts if find(word, label)]
+            if 1 < len(named) < len(parts):
+                yield _rival("That", table.labels[row], " + ".join(named))
+
+
+def _one_of_one(seen: Evidence) -> Iterator[str]:
+    """In "the biggest secured loan", "loan" does not pick the one row with Loan in its name."""
+    if len(seen.measures) != 1 or not find("^(largest|smallest)", seen.result.label):
+        return
+    for cube in seen.ledgers:
+        for index, value in (step for chain in seen.filters(cube) for step in chain):
+            if cube.is_key(index) and not cube.words(value) <= seen.stems:
+                yield f"Only '{value}' would be ranked. Ask 'which has the largest', and name the column."
+
+
 CHECKS = (
     _better_row,
     _named_section,
@@ -180,4 +228,7 @@ CHECKS = (
     _twin_value,
     _part_for_total,
     _unasked_column,
+    _part_for_whole,
+    _whole_for_part,
+    _one_of_one,
 )

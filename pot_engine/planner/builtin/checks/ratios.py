@@ -156,6 +156,25 @@ def _upside_down(seen: Evidence) -> Iterator[str]:
         yield "It is not clear which is the part and which the whole. Write 'A as a % of B'."
 
 
+def _rate_against_total(seen: Evidence) -> Iterator[str]:
+    """In "cost per case vs plan", the plan must be per case too."""
+    if not (sides := _sides(seen)) or not seen.says("per .* (vs|versus|against|compared|than)"):
+        return
+    other = sides[1].partition(" − total ")[2].split(" where ")[0]
+    if other and not sides[1].startswith("(") and not find("price|rate|per|unit cost", other):
+        yield f"A ratio would be compared with the total of '{other}'. Write both, as in 'A / B - C / D'."
+
+
+def _share_of_a_move(seen: Evidence) -> Iterator[str]:
+    """A line's share of the rise in a total is not the rise in its share."""
+    is_moved_share = re.match(r"change from [^÷]+ ÷ [^÷]+ ÷ ", seen.result.label)
+    if is_moved_share and seen.says(
+        "(share|proportion|<percent>|much) of .*(increase|decrease|growth|change|rise|fall|drop|decline) "
+        ".*((came|comes?|is|was) from|due to|driven by)"
+    ):
+        yield "That would be the change in a share. Ask for the change in each of the two figures."
+
+
 CHECKS = (
     _one_sided,
     _margin_as_share,
@@ -168,4 +187,6 @@ CHECKS = (
     _half_divided,
     _per_guess,
     _upside_down,
+    _rate_against_total,
+    _share_of_a_move,
 )

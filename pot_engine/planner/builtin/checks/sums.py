@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 
@@ -91,4 +92,60 @@ def _added_grades(seen: Evidence) -> Iterator[str]:
                 yield f"'{column.name}' cannot be added up. Name the amount, or start with 'how many'."
 
 
-CHECKS = (_twice, _hyphen, _unlike_share, _spent, _carried, _added_grades)
+def _both_sides(seen: Evidence) -> Iterator[str]:
+    if re.fullmatch(r"the percentage by which (.+) exceeds (\1 \+ .+|.+ \+ \1)", seen.result.label):
+        yield "One figure would be on both sides. Write '% change from A to B', naming both in full."
+
+
+def _differences(seen: Evidence) -> Iterator[str]:
+    """A column such as "Ledger less bank" is a difference already, and its total is net."""
+    gaps = [column.name for column in seen.measures if find(r"\w+ (less|minus) \w+|difference", column.name)]
+    if not gaps:
+        return
+    has_total = any(row in cube.table.totals for cube in seen.statements for row in seen.rows_read(cube))
+    if seen.operators == [ast.Sub] and seen.says("differences?|vs|versus"):
+        is_unasked = len(seen.measures) == 1 and has_total and not seen.says("total")
+        if is_unasked or len(gaps) < len(seen.measures):
+            yield f"'{gaps[0]}' is a difference already. Ask for that column, or name two others in full."
+    if has_total and not seen.operators and seen.says("absolute"):
+        yield f"The total of '{gaps[0]}' nets the differences off. Ask for each row's."
+
+
+def _negative_column(seen: Evidence) -> Iterator[str]:
+    """In a column of outflows that are all negative, "the most" is the smallest."""
+    if len(seen.measures) != 1 or seen.operators or seen.shows("abs"):
+        return
+    column = seen.measures[0]
+    figures = [value for value in column.values if isinstance(value, Decimal) and value]
+    if len(figures) < 2 or max(figures) > 0 or column.period or find("<moved>", column.name):
+        return
+    is_ranked = seen.says("most|least|<superlative>|top|bottom|rank") and find(
+        "largest|smallest|top|bottom|ranking", seen.result.label
+    )
+    if is_ranked or re.search(rf"{re.escape(column.name)} [<>]=? [1-9]", seen.result.label):
+        yield f"'{column.name}' is shown as negative, so its order could run either way. Ask for each row's."
+
+
+def _unlike_spans(seen: Evidence) -> Iterator[str]:
+    """A month's figure is not compared with a year's, unless the question says so."""
+    year = "ytd|year to date|full year"
+    if seen.operators != [ast.Sub] or len(seen.measures) != 2 or not seen.says("<beyond>|than"):
+        return
+    short, long = sorted((column.name for column in seen.measures), key=lambda name: bool(find(year, name)))
+    is_month = find("month|mtd|<month>", short) and not find(year, short)
+    if seen.statements and is_month and find(year, long) and not seen.says(f"{year}|fy|annual"):
+        yield f"'{short}' and '{long}' cover different periods. Name both columns."
+
+
+CHECKS = (
+    _twice,
+    _hyphen,
+    _unlike_share,
+    _spent,
+    _carried,
+    _added_grades,
+    _both_sides,
+    _differences,
+    _negative_column,
+    _unlike_spans,
+)

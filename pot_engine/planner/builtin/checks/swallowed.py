@@ -132,6 +132,45 @@ def _whole_year(seen: Evidence) -> Iterator[str]:
             yield dropped(seen, word, "Name that column, as in 'full year budget / 12'.")
 
 
+def _open_items(seen: Evidence) -> Iterator[str]:
+    """What is still open does not say what was paid, nor does an invoice's date say when."""
+    for cube in seen.ledgers:
+        names = [column.name for column in seen.used(cube, cube.measures) or seen.unused(cube, cube.measures)]
+        is_open = names and all(find("<unsettled>", name) for name in names)
+        phrase = is_open and seen.says("<dealt>")
+        if (
+            phrase
+            and not seen.says("<pending>")
+            and not seen.quotes(r"paid|pay\w*|settled|receipts?|collect\w+")
+        ):
+            yield f"'{names[0]}' is what is still open, so it does not answer '{phrase}'. Name the column."
+        issued = seen.quotes(r"(invoice|inv|doc|document|bill) date")
+        if not issued or seen.says(r"(invoice|bill|date|raise|issue|doc)\w*"):
+            continue
+        if len(names) == 1 and find("^(amount )?(received|paid|collected)$", names[0]):
+            yield f"'{issued}' does not say when the money moved. Ask about the 'invoices dated' then."
+        is_due = any(find("due", column.name) for column in seen.unused(cube, cube.dates))
+        if is_due and seen.says("(need|have|got) to pay|must (we )?pay"):
+            yield f"The period would be tested on '{issued}'. Ask what is 'due' then."
+
+
+def _defined_word(seen: Evidence) -> Iterator[str]:
+    """Where a note says "Net = gross x our share", no plain column is the net one."""
+    word = seen.says("net") if seen.measures and not seen.operators else ""
+    for cube in seen.ledgers if word and not seen.shows("net|sumproduct") else ():
+        if any(find(r"net(?= ?= ?\w)", note.text) for note in cube.table.notes):
+            yield dropped(seen, word, "Spell out the calculation, as in 'sum of A * B'.")
+
+
+def _cost_as_sales(seen: Evidence) -> Iterator[str]:
+    if len(seen.measures) != 1 or not seen.ledgers or not seen.says("costs?") or seen.says("<revenue>"):
+        return
+    if find("^(net |gross |total )?(sales|revenue|turnover)$", seen.measures[0].name) and not seen.quotes(
+        "costs?"
+    ):
+        yield dropped(seen, "cost", "Name the columns to add up.")
+
+
 CHECKS = (
     _remarked,
     _opposite,
@@ -141,4 +180,7 @@ CHECKS = (
     _rows_as_amount,
     _overdue_balance,
     _whole_year,
+    _open_items,
+    _defined_word,
+    _cost_as_sales,
 )
