@@ -18,6 +18,8 @@ _DAYS_SPENT = re.compile(
     r"\b(?:taken|worked|used|sick|leave|holiday|vacation|pto|billable|billed|absen\w+|off|lost|booked)\b",
     re.I,
 )
+# The sign of these is part of the answer.
+_SIGNED = re.compile(r"var|diff|change|\bnet\b|profit|income|margin|ebit|gain|result|\bfx\b|\d", re.I)
 _RECURRING = re.compile(r"\bper (?:week|month|quarter|year|annum)\b", re.I)
 
 
@@ -89,7 +91,8 @@ def _says_units(term: Term) -> bool:
 
 def _in_money(cube: Cube, term: Term, columns: Sequence[int]) -> list[int]:
     """ "Overtime pay" is the money, and not the hours."""
-    is_money = term.of_kind("column") and term.loose & {"pay", "paid", "cost", "spend", "spent"}
+    is_paid = term.of_kind("column") and term.loose & {"pay", "paid", "cost", "spend", "spent"}
+    is_money = is_paid or "money" in term.loose
     return [i for i in columns if is_money and cube.columns[i].unit.currency and not is_intensive(cube, i)]
 
 
@@ -270,6 +273,15 @@ def addends(cube: Cube, total: int) -> list[int]:
         if all(abs(gap) <= abs(value) / 500 for gap, value in zip(gaps, figures.values(), strict=True)):
             return parts
     return []
+
+
+def is_deduction(cube: Cube, column: int) -> bool:
+    """Whether a column that is never positive holds what is taken off, as shrink is in a roll-forward."""
+    name = cube.columns[column].name
+    if _SIGNED.search(name) or cube.columns[column].unit.style or max(cube.sample(column), default=1) > 0:
+        return False
+    totals = (i for i in cube.measures if i > column and cube.columns[i].is_total)
+    return cube.has_class(name, "unwanted") or any(column in addends(cube, total) for total in totals)
 
 
 def ageing(cube: Cube) -> list[int]:

@@ -230,7 +230,12 @@ class Composer:
             return self.code(replace(node.of, of=replace(node, of=node.of.of)), scope)
         if isinstance(node.of, Listing):
             return self.code(Listing(tuple(replace(node, of=member) for member in node.of.members)), scope)
-        code = self.code(node.of, scope)
+        try:
+            code = self.code(node.of, scope)
+        except WhichColumn:
+            if node.function != "currency" or not isinstance(node.of, Term):
+                raise
+            code = self.code(replace(node.of, loose=node.of.loose | {"money"}), scope)  # "$ on hold"
         if node.function == "currency" and code.unit.style and code.kind == "number":
             code = sides.in_money(self, node.of, code, scope)
         if node.function == "truth":

@@ -134,9 +134,7 @@ def nature(cube: Cube, row: int | None, columns: list[int], term: Term) -> str:
         or cube.words(_TERM_DEBT.sub("", row_text)) & of_class("intensive")
     ):
         return "rate"
-    if _CURRENCY_HEADING.fullmatch(cube.columns[column].name) and any(
-        "rate" in cube.words(t) for t in cube.titles
-    ):
+    if _holds_exchange_rates(cube, column):
         return "rate"
     is_flow = words & of_class("flow") or any(text.lower().endswith(" in") for text in texts)
     if words & of_class("stock") == {"cash"} and words & (
@@ -151,6 +149,16 @@ def nature(cube: Cube, row: int | None, columns: list[int], term: Term) -> str:
     is_cash_flow = any(cube.words(title) >= {"cash", "flow"} for title in cube.titles)
     is_position |= bool(_CARRIED.match(row_text)) and not is_cash_flow
     return "closing" if is_position or (words & of_class("stock") and not is_flow) else "flow"
+
+
+def _holds_exchange_rates(cube: Cube, column: int) -> bool:
+    """Under a currency's code, rates are called so in a title, or are small fractions that hardly move."""
+    if not _CURRENCY_HEADING.fullmatch(cube.columns[column].name):
+        return False
+    if any(cube.words(title) & {"rate", "fx", "exchange"} for title in cube.titles):
+        return True
+    figures = cube.sample(column)
+    return any(figure % 1 for figure in figures) and 0 < max(figures) < min(200, min(figures) * 5 / 4)
 
 
 def _seen_nature(cube: Cube, row: int) -> str:

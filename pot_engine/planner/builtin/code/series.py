@@ -29,6 +29,8 @@ from pot_engine.planner.builtin.refusals import Unclear
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
 
+_EARNINGS = frozenset({"income", "profit", "ebitda", "ebit", "turnover"})
+
 
 def spread(composer: Composer, query: Expression) -> Expression:
     """ "Revenue in 2023 and 2024" is a figure for each, unless a total was asked for."""
@@ -61,6 +63,10 @@ def spread(composer: Composer, query: Expression) -> Expression:
         says_total |= (
             not query.of_kind("metric") and nature(place.cube, row, list(place.groups[0]), query) == "flow"
         )
+    is_years = when.kind == "span" and not is_short and len(clock.timeline.resolve(when)) > 2
+    if is_years and not says_total and isinstance(query, Term) and _is_named_flow(composer, query):
+        composer.program.note("The years are added up. For a figure for each, ask 'by year'.")
+        return replace(query, loose=query.loose | {"sum"})
     if (
         says_total
         or is_short
@@ -69,6 +75,19 @@ def spread(composer: Composer, query: Expression) -> Expression:
     ):
         return query
     return Series(query, Axis(grain=0))
+
+
+def _is_named_flow(composer: Composer, term: Term) -> bool:
+    """Whether a term is money that comes in or goes out, and no word asks to see it period by period."""
+    if term.of_kind("metric") or composer.names.asked & {"show", "list", "trend", "history", "were"}:
+        return False
+    place = composer.places.place(replace(term, loose=term.loose | {"sum"}), Scope())
+    cube, row = place.cube, place.rows[0] if place.rows else None
+    name = " ".join(link.text for link in term.of_kind("row", "column"))
+    is_named = any(cube.has_class(name, kind) for kind in ("flow", "cost")) or bool(
+        cube.words(name) & _EARNINGS
+    )
+    return is_named and nature(cube, row, list(place.groups[0]), term) == "flow"
 
 
 def listed(composer: Composer, series: Series, scope: Scope) -> Code:

@@ -218,7 +218,10 @@ class Views:
         is_credit = bool(place.term.of_kind("value")) and "amount" in cube.words(cube.columns[column].name)
         all_negative = bool(figures) and figures[-1][0] <= 0
         is_cost = all_negative and (
-            cube.is_cost(row, column) or choice.direction(cube, place.term) < 0 or is_credit
+            cube.is_cost(row, column)
+            or choice.direction(cube, place.term) < 0
+            or is_credit
+            or cube.once(choice.is_deduction, column)
         )
         unit = cube.columns[column].unit_at(row)
         is_mixed = len({cube.columns[column].unit_at(each).currency for _, each in figures} - {""}) > 1

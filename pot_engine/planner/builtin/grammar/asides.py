@@ -29,6 +29,9 @@ def read_asides(sentence: Sentence, names: Names) -> None:
     _drop_sign_convention(sentence, names)
     _drop_restated_order(sentence)
     _drop_answer_form(sentence)
+    _drop_totals(sentence)
+    _drop_date_noun(sentence, names)
+    _drop_restated_base(sentence)
     _drop_any_value(sentence, names)
     _drop_purpose(sentence, names)
     _drop_levy(sentence, names)
@@ -52,6 +55,8 @@ def _settle_little_words(sentence: Sentence) -> None:
         ):
             if all(each.role in (*WEAK, "word", "when") for each in items):
                 items.append(Item("all", ()))  # "spend, all 5 years" is one figure
+        elif text == "places" and item.role == "places" and not sentence.has("number", "round"):
+            items[at] = replace(item, role="word")  # "spare places"
         elif item.role == "top" and amount and not amount.is_count and not amount.percent:
             items[at] = replace(item, role="above")  # "did sales top $1m"
         elif text in ("-", "=") and after in _ASKING:  # "travel - how much over budget"
@@ -189,6 +194,39 @@ def _drop_answer_form(sentence: Sentence) -> None:
         del items[-2:]
     elif stem_of(items[-1]) == "name" and items[-1].role == "word":
         del items[-1]
+
+
+def _drop_totals(sentence: Sentence) -> None:
+    """ "Not counting totals": a count or a ranking of lines leaves them out anyway."""
+    items = sentence.items
+    for at, item in enumerate(items[:-1]):
+        is_totals = item.role == "not" and items[at + 1].text.lower() in ("totals", "subtotals")
+        if is_totals and sentence.role(at + 2) in ("", "close") and sentence.has("count", "which", "top"):
+            del items[at - (sentence.role(at - 1) in ("open", "comma")) : at + 3]
+            return
+
+
+def _drop_date_noun(sentence: Sentence, names: Names) -> None:
+    """Where the columns are dates, "at the latest date" is the latest of them."""
+    items = sentence.items
+    is_headed = all(cube.time.column_periods and not cube.dates for cube in names.cubes.values())
+    for at, item in enumerate(items) if is_headed else ():
+        if (
+            stem_of(item) == "date"
+            and at > 1
+            and _has_edge([items[at - 1]])
+            and sentence.role(at - 2) == "in"
+        ):
+            del items[at]
+            return
+
+
+def _drop_restated_base(sentence: Sentence) -> None:
+    """Attainment is against the quota already."""
+    items = sentence.items
+    is_base = sentence.role(len(items) - 2) == "versus" and stem_of(items[-1]) in ("quota", "target")
+    if is_base and any(stem_of(item) == "attainment" for item in items):
+        del items[-2:]
 
 
 def _drop_any_value(sentence: Sentence, names: Names) -> None:

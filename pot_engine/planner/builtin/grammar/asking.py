@@ -17,6 +17,13 @@ from pot_engine.planner.builtin.refusals import Ambiguous
 _EXTREMES = ("most", "least", "worst")
 _WHICH = Item("which", (word_token("which", "which"),))
 _ASKS = ("count", "how_much", "what", "which", "who", "what_time")
+# Nouns for whoever a row is about, and the columns that may name them.
+_PARTIES = {
+    **dict.fromkeys(("debtor", "buyer"), ("customer",)),
+    "creditor": ("vendor",),
+    "account": ("customer", "vendor"),
+}
+_DEBTS = ("debt", "loan", "facility", "borrowing")
 _SUMMARIES = {
     **dict.fromkeys(("number", "count", "#", "how many"), "count"),
     **dict.fromkeys(("total", "sum", "value", "amount", "worth", "how much"), "total"),
@@ -30,12 +37,14 @@ def read_asking(items: list[Item], names: Names) -> list[Item]:
     for require in (_one_question, _one_summary, _one_comparison, _no_streak):
         require(sentence)
     for read in (
+        _names_only,
         _where,
         _what_goods,
         _what_things,
         _named_parties,
         _what_passes,
         _top_party,
+        _what_comes_first,
         _heads,
         _trailing_field,
     ):
@@ -109,6 +118,31 @@ def _which(field: Link) -> list[Item]:
     return [Item("which", ()), Item("link", (), link=field)]
 
 
+def _names_only(sentence: Sentence, names: Names) -> None:
+    """A ranking or a list gives names anyway: "top 5 product names", "3 largest balances, names only"."""
+    items = sentence.items
+    at = next((at for at, item in enumerate(items) if item.text.lower() == "names"), 0)
+    is_list = sentence.role(0) == "which" or (
+        sentence.has("top", "bottom", *_EXTREMES) and sentence.has("number")
+    )
+    if not at or not is_list or "name" in names.table_words:
+        return
+    before = links_of(items[at - 1 : at], names)
+    if [link.kind for link in before] == ["field"] and not _is_code(before[0], names):
+        del items[at]
+    elif sentence.role(at - 1) in ("comma", "open") and sentence.role(at + 1) in ("", "close"):
+        first = [(cube, cube.fields[0]) for cube in names.cubes.values() if cube.fields]
+        if len(first) == 1 and not _is_code(
+            Link("field", "", first[0][0].position, column=first[0][1]), names
+        ):
+            del items[at - 1 : at + 2]
+
+
+def _is_code(field: Link, names: Names) -> bool:
+    values = names.cubes[field.table or 0].distinct(field.column or 0)[:5]
+    return all(any(map(str.isdigit, str(value))) and " " not in str(value) for value in values)
+
+
 def _where(sentence: Sentence, names: Names) -> None:
     """ "Where did we sell the most" asks for a place, or in a statement for a line or a column."""
     items = sentence.items
@@ -166,6 +200,9 @@ def _what_things(sentence: Sentence, names: Names) -> None:
 def _named_parties(sentence: Sentence, names: Names) -> None:
     """ "Suppliers we have not paid" asks which they are."""
     items = sentence.items
+    if [item.role for item in items] == ["which", "not", "word", "word"]:  # "list the non core stores"
+        kinds = [[link.kind for link in links_of([item], names)] for item in items[2:]]
+        items[1:] = [items[3], *items[1:3]] if kinds == [["value"], ["field"]] else items[1:]
     if sentence.role(0) != "word" or not sentence.has("not") or items[0].tokens[0].word == stem_of(items[0]):
         return
     kinds = [link.kind for link in links_of(items, names)]
@@ -191,12 +228,56 @@ def _what_passes(sentence: Sentence, names: Names) -> None:
 
 
 def _top_party(sentence: Sentence, names: Names) -> None:
-    """The "biggest debtor" is a name."""
-    items, at = sentence.items, sentence.skip(0, "what", "is")
-    is_party = sentence.role(at + 1) == "word" and stem_of(items[at + 1]) in ("debtor", "creditor")
-    is_top = sentence.role(at) == "most" and is_party and sentence.role(at + 2) in ("", "in")
-    if is_top and not links_of(items[at + 1 : at + 2], names):
-        items[:at] = [Item("who", ())]
+    """The "biggest debtor" and the "largest retail account" are names. An "account balance" is a figure."""
+    items, start = sentence.items, sentence.skip(0, "what", "is")
+    at = sentence.skip(start, "number")
+    if sentence.role(at) not in ("most", "least", "top"):
+        return
+    first = sentence.skip(at + 1, "number")
+    run = range(first, sentence.skip(first, "word", "currency"))
+    noun = next((place for place in run if stem_of(items[place]) in _PARTIES), None)
+    if noun is None or links_of(items[noun : noun + 1], names) or sentence.has("share", "share_of", "sum"):
+        return
+    if any(stem_of(item) not in ("ytd", "mtd", "qtd") for item in items[noun + 1 : run.stop]):
+        return
+    fields = [
+        Link("field", cube.columns[index].name, cube.position, column=index)
+        for cube in names.cubes.values()
+        for index in cube.fields
+        if any(cube.is_titled(cube.columns[index].name, side) for side in _PARTIES[stem_of(items[noun])])
+    ]
+    if len(fields) == 1 and stem_of(items[-1]) == "total":
+        items[noun] = Item("link", (), link=fields[0])
+    elif len(fields) == 1 and not sentence.has("average", "percent"):
+        items[:] = [*_which(fields[0]), *items[start:noun], *items[noun + 1 :]]
+    elif stem_of(items[noun]) in ("debtor", "creditor") and sentence.role(noun + 1) in ("", "in"):
+        items[:start] = [Item("who", ())]
+
+
+def _what_comes_first(sentence: Sentence, names: Names) -> None:
+    """ "What matures first" asks for the row, where "what is the first maturity" asks for the date."""
+    items = sentence.items
+    when = items[-1].when if sentence.role(0) in ("what", "which") else None
+    if not when or when.kind not in ("first", "last") or when.grain or len(names.cubes) != 1:
+        return
+    (cube,) = names.cubes.values()
+    start = sentence.skip(1, "is")
+    has_noun = len(items) > 3 and stem_of(items[1]) in _DEBTS and start == 1
+    if has_noun and any(link.kind == "field" for link in links_of(items[1:2], names)):
+        return
+    verb = items[start + has_noun : -1]
+    said = {stem_of(item) for item in verb if item.role == "word"}
+    dates = {index for index in cube.dates if said and said <= cube.words(cube.columns[index].name)}
+    dates |= {item.link.column for item in verb if item.link and item.link.column in cube.dates}
+    if len(dates) != 1 or len(verb) != 1:
+        return
+    keys = [index for index in cube.fields if index not in cube.dates and cube.is_key(index)]
+    if not keys or stem_of(verb[0]) == "date":
+        return
+    key = Link("field", cube.columns[keys[0]].name, cube.position, column=keys[0])
+    if has_noun and any(link.kind == "value" for link in links_of(items[1:2], names)):
+        raise Ambiguous(f"'{items[1].text}' could be any row, or only some. Write 'which {key.text}'.")
+    items[: start + has_noun] = _which(key)
 
 
 def _heads(sentence: Sentence, names: Names) -> None:

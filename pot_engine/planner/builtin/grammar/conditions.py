@@ -22,7 +22,7 @@ def read_conditions(items: list[Item], names: Names) -> list[Item]:
     sentence = Sentence(items)
     if len(names.cubes) == 1:
         (cube,) = names.cubes.values()
-        for read in (_blank_after, _absence, _presence, _counted_noun, _graded):
+        for read in (_blank_after, _absence, _presence, _counted_noun, _graded, _day_range):
             read(sentence, cube, names)
     return sentence.items
 
@@ -132,6 +132,18 @@ def _graded(sentence: Sentence, cube: Cube, names: Names) -> None:
                 test = Test("==", Term((link,)), Number(amount))
                 items[start : at + 1] = [Condition("link", (), tests=(test,))]
                 return
+
+
+def _day_range(sentence: Sentence, cube: Cube, names: Names) -> None:
+    """On a list with a column of days, "31-60 days overdue" is between 31 and 60."""
+    items = sentence.items
+    for at in range(len(items) - 3) if not cube.buckets and not cube.itemised else ():
+        low, high = items[at].amount, items[at + 2].amount
+        is_range = sentence.role(at + 1) in ("minus", "to") and stem_of(items[at + 3]) == "day"
+        if is_range and low and high and low.is_count and high.is_count and low.value < high.value:
+            start = at - (sentence.role(at - 1) in ("between", "from"))
+            items[start : at + 2] = [Item("between", ()), items[at], Item("and", ())]
+            return
 
 
 def _presence(sentence: Sentence, cube: Cube, names: Names) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pot_engine.planner.builtin.grammar.axes import Ranking, Use, read_axes, read_ranking
@@ -122,7 +123,7 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
         asks_when=bool(sentence.take("what_time")),
         counts=counts,
         counts_members=counts_members,
-        names_documents=any(is_plural_document(item, names) for item in sentence.items),
+        names_documents=_names_documents(sentence, limits, names),
         sums=is_of_documents
         or sentence.has("sum", "how_much")
         or any(i.text.lower() == "total" for i in sentence.items[:4]),
@@ -227,3 +228,13 @@ def _counts_members(sentence: Sentence, names: Names) -> bool:
         return True  # "how many overhead lines overspent"
     kinds = {match.link.kind for match in find_matches(names, frozenset(words)) if words[0] in match.words}
     return bool(kinds & {"field", "kind"}) and not kinds & {"row", "column"}
+
+
+def _names_documents(sentence: Sentence, limits: Sequence[Limit], names: Names) -> bool:
+    """ "Invoices over 30 days" asks for them. "Invoices, balance over 30 days" asks for a figure."""
+    items = sentence.items
+    at = next((at for at, item in enumerate(items) if is_plural_document(item, names)), None)
+    if at is None:
+        return False
+    is_headed = sentence.role(at + 1) == "comma" and bool(limits) and all(limit.subject for limit in limits)
+    return not (is_headed and [link.kind for link in links_of(items[at + 2 :], names)] == ["column"])

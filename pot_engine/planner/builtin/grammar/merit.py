@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pot_engine.planner.builtin.code.columns import is_deduction
 from pot_engine.planner.builtin.grammar.axes import Ranking
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.query import Arithmetic, Expression, Term, terms
@@ -19,12 +20,13 @@ def _is_under_costs(cube: Cube, row: int) -> bool:
 
 
 def _is_charge(term: Term, names: Names) -> bool:
-    """Whether a term is an overdue bucket, or a line among the costs whatever it is called."""
+    """Whether a term is an overdue bucket, a deduction, or a line among the costs whatever it is called."""
     for link in term.of_kind("row", "band") if not term.of_kind("metric") else ():
         cube, at = names.cubes[link.table or 0], min(link.members)
         if at in cube.buckets if link.kind == "band" else _is_under_costs(cube, at):
             return True
-    return False
+    columns = term.of_kind("column") if not term.of_kind("metric") else []
+    return any(names.cubes[link.table or 0].once(is_deduction, min(link.members)) for link in columns)
 
 
 def direction_of(measure: Expression, ranking: Ranking, names: Names) -> int:

@@ -22,6 +22,7 @@ def read_plans(items: list[Item], names: Names) -> list[Item]:
     at = next((at for at, item in enumerate(items) if stem_of(item) in targets), None)
     if at is not None:
         _verdict(sentence, at, names)
+        _miss_as_noun(sentence, names)
         _distance(sentence, names)
         for cube in names.cubes.values() if len(names.cubes) == 1 else ():
             _budget_use(sentence, cube)
@@ -40,6 +41,17 @@ def over_a_plan(items: list[Item], names: Names) -> list[Item]:
 
 def is_reaching(item: Item, names: Names) -> bool:
     return stem_of(item) in names.vocabulary.of_class("reaching") - names.label_words
+
+
+def _miss_as_noun(sentence: Sentence, names: Names) -> None:
+    """A "miss vs budget" is an adverse variance, and the "biggest revenue miss" is a line."""
+    items = sentence.items
+    at = next((at for at, item in enumerate(items[:-2]) if item.text.lower() == "miss"), 0)
+    is_target = at and stem_of(items[at + 2]) in names.vocabulary.of_class("target")
+    if is_target and sentence.role(at + 1) in ("versus", "to"):
+        items[at] = replace(items[at], role="adverse")
+        if sentence.role(0) == "most":
+            items[0:1] = [Item("which", ()), items[0]]
 
 
 def _verdict(sentence: Sentence, target: int, names: Names) -> None:
@@ -125,6 +137,9 @@ def _budget_use(sentence: Sentence, cube: Cube) -> None:
     idle = of_class("unused") | of_class("used")
     if any(cube.words(column.name) & idle for column in cube.columns):
         return
+    stems = list(map(stem_of, sentence.items))
+    if is_left and stems[-3:] == ["rest", "of", "year"]:  # what is left is for the rest of the year anyway
+        idle |= {"rest"}
     columns = _budget_and_actual(sentence, cube)
     allowed = (
         *WEAK,

@@ -16,6 +16,7 @@ from pot_engine.planner.builtin.grammar.phrases import (
 )
 from pot_engine.planner.builtin.grammar.portions import Portions
 from pot_engine.planner.builtin.grammar.sentence import (
+    WEAK,
     Sentence,
     has_content,
     has_words,
@@ -33,14 +34,16 @@ from pot_engine.planner.builtin.query import (
     Expression,
     Listing,
     Number,
+    Share,
     Term,
     terms,
 )
-from pot_engine.planner.builtin.refusals import Unclear
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 from pot_engine.planner.builtin.tables.timeline import When
 
 CHANGING = ("change", "rise", "fall", "growth", "grow", "cagr", "yoy", "qoq", "mom", "improve")
 GAPS = ("variance", "overspend", "underspend", "adverse", "favorable")
+_MOVEMENTS = ("change", "rise", "fall", "growth")
 _STEP = {"yoy": 12, "qoq": 3, "mom": 1}
 
 
@@ -53,6 +56,8 @@ class Relations:
     def read(self, sentence: Sentence) -> Expression:
         if sentence.has(*GAPS) and not sentence.has(*CHANGING) and not _spans_time(sentence):
             return self._variance(sentence)
+        if sides := _part_of_change(sentence):
+            return self._share_of_change(sentence, *sides)
         if sentence.has(*CHANGING) or _compares_periods(sentence):
             return self._change(sentence)
         if sentence.has("difference", "versus") and not sentence.has("share_of", "ratio"):
@@ -156,6 +161,20 @@ class Relations:
             raise Unclear(f"A variance needs {name} figures, and the table has none. Write 'A vs B'.")
         return found[0]
 
+    def _share_of_change(self, sentence: Sentence, part: list[Item], whole: list[Item]) -> Expression:
+        """One figure's change over another's, which is not the change in its share."""
+        plain = (*WEAK, *_MOVEMENTS, "word", "when", "versus", "between", "share", "share_of", "percent")
+        is_plain = all(item.role in plain for item in sentence.items)
+        if not is_plain or not sentence.has("share", "share_of", "percent"):
+            raise Ambiguous("Ask for the change in that part, or 'what share of the change came from' it.")
+        when, grain = _endpoints(sentence, 0)
+        words = [[item for item in side if item.role == "word"] for side in (part, whole)]
+        share = self.read(Sentence([*words[0], Item("share_of", ()), *words[1]]))
+        if not isinstance(share, Share):
+            raise Unclear("It is not clear what that is a share of. Ask for each change.")
+        sides = (share.part, share.whole or self.plain(words[1]))
+        return Apply("percent", Arithmetic("/", *(Change(side, "amount", when, grain) for side in sides)))
+
     def _change(self, sentence: Sentence) -> Expression:
         roles = {item.role for item in sentence.take(*CHANGING, "difference", "variance")}
         if "improve" in roles:
@@ -199,7 +218,10 @@ class Relations:
             sentence.items = [replace(i, role="and") if i.role == "versus" else i for i in sentence.items]
             self.apart = True
         elif len(parts) == 2 and words[0] != words[1] and not self._is_one_term(sentence):
-            left, right = self._pair(sentence.items, "versus", "to")
+            # In "stock, beginning to end" the comma lists nothing.
+            is_pause = not sentence.has("and", "from", "versus")
+            items = [replace(i, role="from") if is_pause and i.role == "comma" else i for i in sentence.items]
+            left, right = self._pair(items, "versus", "to")
             old, new = (right, left) if sentence.has("versus") else (left, right)
             return self.gap(new, old, mode != "amount")
         if len(parts) == 2 and words[0] == words[1]:
@@ -244,6 +266,27 @@ class Relations:
         ]
         sentence.items = [item for i, item in enumerate(sentence.items) if i not in own]
         return bool(own)
+
+
+def _part_of_change(sentence: Sentence) -> tuple[list[Item], list[Item]] | None:
+    """The part and the whole in "what % of the rise in B came from A" and "A's share of the rise in B"."""
+    items, at = sentence.items, sentence.find("share", "share_of", "percent", "how_much")
+    moved = sentence.find(*_MOVEMENTS)
+    if at is None or moved is None or moved < at:
+        return None
+    start = at + 1 if sentence.role(at) == "share_of" else at + 2
+    if sentence.role(start - 1) not in ("of", "share_of"):
+        return None
+    if has_words(items[:at]):
+        is_noun = (moved == start and sentence.role(moved + 1) in ("in", "of")) or (
+            sentence.role(at) == "share" and sentence.role(moved) == "growth"
+        )
+        is_share = sentence.role(at) in ("share", "share_of")
+        return (items[:at], items[start:]) if is_noun and is_share and has_words(items[start:]) else None
+    verb = sentence.find("is", start=moved)
+    if verb is None or not has_words(items[start:verb]) or not has_words(items[verb:]):
+        return None
+    return items[verb:], items[start:verb]
 
 
 def _spans_time(sentence: Sentence) -> bool:
