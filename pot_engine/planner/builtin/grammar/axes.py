@@ -251,7 +251,8 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
         and stem_of(sentence.items[-1]) == "total"
         and not sentence.has("by", "in", "with", "which")
     ):
-        sentence.items[-1] = replace(sentence.items[-1], role="sum")  # "the 3 largest bills, total"
+        start = -2 if sentence.role(len(sentence.items) - 2) == "comma" else -1
+        sentence.items[start:] = [replace(sentence.items[-1], role="sum")]  # "the 3 largest bills, total"
     if (
         sentence.items[at].text.lower() == "rank"
         and [link.kind for link in links_of(sentence.items[: sentence.find("by") if at == 0 else at], names)]

@@ -123,8 +123,9 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
         asks_when=bool(sentence.take("what_time")),
         counts=counts,
         counts_members=counts_members,
-        names_documents=_names_documents(sentence, limits, names),
+        names_documents=any(is_plural_document(item, names) for item in sentence.items),
         sums=is_of_documents
+        or (not (asks_which or ranking or counts) and _asks_their_figure(sentence, limits, names))
         or sentence.has("sum", "how_much")
         or any(i.text.lower() == "total" for i in sentence.items[:4]),
         absolute=not sentence.has("percent") and bool(sentence.take("absolute")),
@@ -230,11 +231,11 @@ def _counts_members(sentence: Sentence, names: Names) -> bool:
     return bool(kinds & {"field", "kind"}) and not kinds & {"row", "column"}
 
 
-def _names_documents(sentence: Sentence, limits: Sequence[Limit], names: Names) -> bool:
+def _asks_their_figure(sentence: Sentence, limits: Sequence[Limit], names: Names) -> bool:
     """ "Invoices over 30 days" asks for them. "Invoices, balance over 30 days" asks for a figure."""
     items = sentence.items
     at = next((at for at, item in enumerate(items) if is_plural_document(item, names)), None)
     if at is None:
         return False
     is_headed = sentence.role(at + 1) == "comma" and bool(limits) and all(limit.subject for limit in limits)
-    return not (is_headed and [link.kind for link in links_of(items[at + 2 :], names)] == ["column"])
+    return is_headed and [link.kind for link in links_of(items[at + 2 :], names)] == ["column"]
