@@ -215,7 +215,8 @@ def _quantity(text: str) -> tuple[Nature, str]:
     brackets = " ".join(re.findall(r"\(([^()\d]*)\)", text))
     if word := _measure(re.sub(r"\bper \w+", "", brackets)):
         return "count", word
-    if is_a("maybe_count", brackets) or is_a("count", brackets) or brackets in ("#", "no."):
+    kinds = ("maybe_count", "count", "bracketed_measure") if brackets else ()
+    if any(is_a(kind, brackets) for kind in kinds) or brackets in ("#", "no."):
         return "count", ""
     if brackets in ("x", "times") or text == "x":
         return "ratio", ""

@@ -228,6 +228,20 @@ def test_points_and_pence_are_told_from_their_lookalikes(label, style, word):
     assert (label_hint(label).style, label_hint(label).word) == (style, word)
 
 
+@pytest.mark.parametrize(
+    ("label", "is_count"),
+    [
+        ("Gas (MMcf)", True),
+        ("Total BOE", True),
+        ("Flour (lb)", True),
+        ("Flour 5 lb", False),
+        ("Netback per boe", False),
+    ],
+)
+def test_a_label_that_names_a_measure_is_no_money(label, is_count):
+    assert (label_hint(label).nature == "count") == is_count
+
+
 PIECES = [
     *"0123456789 .,-/()%$€'\"[];_*\\#",
     "FY",

@@ -20,6 +20,7 @@ class Parts:
     words: tuple[Words, ...]
     never: tuple[Words, ...]
     others: Words
+    beside: tuple[Words, ...]
 
     def fits(self, label: Words) -> bool:
         if self.others and not label <= self.others.union(*self.words):
@@ -57,8 +58,9 @@ class Inputs:
         return tuple(filter(None, map(self.words, texts)))
 
     def _parts(self, entry: dict[str, list[str]]) -> Parts:
-        words, never, others = (self._phrases(entry.get(key, ())) for key in ("words", "never", "with"))
-        return Parts(words, never, Words().union(*others))
+        keys = ("words", "never", "with", "beside")
+        words, never, others, beside = (self._phrases(entry.get(key, ())) for key in keys)
+        return Parts(words, never, Words().union(*others), beside)
 
 
 @lru_cache(maxsize=4)

@@ -15,6 +15,11 @@ _PAID = frozenset(("paid", "payment", "repayment", "spent", "spend"))
 _OWED = frozenset(("balance", "owe", "owed", "owing", "exposure"))
 _COST = frozenset(("cost", "expense", "expenditure"))
 _MONEY = _COST | {"spend", "spending", "worth", "money", "value"}
+_PREFERRED = frozenset(("preferred", "preference", "share", "stock"))
+_TAXES = frozenset(("tax", "vat", "gst", "paye", "payg"))
+_NOT_TAXES = frozenset(
+    ("before", "after", "pre", "post", "net", "excluding", "ex", "including", "rate", "percent")
+)
 _STILL_TO_PAY = frozenset(
     "due overdue outstanding owe owed owing not need expect expected pending late still yet to".split()  # noqa: SIM905
 )
@@ -28,6 +33,38 @@ def clashes(names: Names, matches: Sequence[Match], loose: frozenset[str]) -> bo
         return True
     tests = {"row": _is_other_row, "column": _is_other_column}
     return any(tests[m.link.kind](names, m, loose) for m in matches if m.link.kind in tests)
+
+
+def others_of_its_kind(names: Names, match: Match) -> list[str]:
+    """The labels that a word for a whole kind means as much as it does the one that it found."""
+    link, said = match.link, match.words - {"total"}
+    if link.kind not in ("row", "column", "value") or len(link.members) > 1 or len(link.values) > 1:
+        return []
+    if said == {"tax"} and link.kind == "row":
+        return _other_taxes(names, match)
+    if match.is_whole or not said <= _PREFERRED or said <= {"share", "stock"}:
+        return []
+    # Each series of a company's shares is preferred, whether or not its label says so.
+    series = (name.link for name in names.labels(*names.vocabulary.stems("series")))
+    return sorted({other.text for other in series if other.facet == link.facet} - {link.text})
+
+
+def _other_taxes(names: Names, match: Match) -> list[str]:
+    """In an income statement "tax" is the tax on profit. In a balance sheet, or as "total tax", it is any."""
+    cube, row = names.cubes[match.link.table or 0], min(match.link.members)
+    labels = [cube.words(label) for label in cube.table.labels]
+    is_position = any(words >= {"total", "asset"} or words == {"net", "asset"} for words in labels)
+    if (
+        labels[row] <= {"total", "tax"}
+        or row in cube.table.totals
+        or not (is_position or "total" in names.asked)
+    ):
+        return []
+    return [
+        cube.table.labels[other]
+        for other in cube.body
+        if other != row and labels[other] & _TAXES and not labels[other] & _NOT_TAXES
+    ]
 
 
 def _is_other_row(names: Names, match: Match, loose: frozenset[str]) -> bool:
@@ -62,11 +99,13 @@ def _is_other_column(names: Names, match: Match, loose: frozenset[str]) -> bool:
 
 
 def _asks_ageing_for_cash(names: Names, matches: Sequence[Match], loose: frozenset[str]) -> bool:
-    """An ageing shows what is still owed, and not what was paid."""
+    """An ageing or a list of open items shows what is still owed, and not what was paid."""
     said = loose & (_RECEIVED | _PAID | ({"pay"} if "did" in names.asked else set()))
     return (
         bool(said)
-        and all(context & {"aged", "aging"} for context in names.context.values())
+        and all(
+            context & {"aged", "aging"} or context >= {"open", "item"} for context in names.context.values()
+        )
         and names.asked.isdisjoint(_STILL_TO_PAY)
         and not any(match.link.kind == "column" for match in matches)
     )

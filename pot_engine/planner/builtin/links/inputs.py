@@ -207,8 +207,23 @@ def _row_parts(names: Names, words: Words, given: Sequence[Link], own: Sequence[
         covered = {row for link in own if link.kind in ("row", "section") for row in link.members}
         is_one_of_many = covered < set(rows) and (len(rows) > 1 or words != {"inventory"})
         if links and is_one_of_many and all(compatible(given, link) for link in links):
-            return tuple((link,) for link in links)
+            return () if rule and _may_miss_part(cube, rule, rows) else tuple((link,) for link in links)
     return ()
+
+
+def _may_miss_part(cube: Cube, rule: Parts, rows: Sequence[int]) -> bool:
+    """Whether a row next to one of the parts is not plainly something else."""
+    table = cube.table
+    neighbours = {
+        other
+        for row in rows
+        for other in (row - 1, row + 1)
+        if other in cube.body and other not in rows and table.sections.get(other) == table.sections.get(row)
+    }
+    unsure = (row for row in neighbours if not any(cube.footing.weight(part, row) for part in rows))
+    return bool(rule.beside) and not all(
+        any(words <= cube.words(table.labels[row]) for words in rule.beside) for row in unsure
+    )
 
 
 def _fitting_rows(cube: Cube, rule: Parts, is_asset: bool) -> list[int]:
@@ -282,9 +297,12 @@ def achieved(names: Names, given: Sequence[Link]) -> list[Link]:
     subject = {word for word in cube.words(plan.text) if word.isalpha()} - names.vocabulary.of_class("target")
     subject -= {"total", "annual", "amount"}
     found = []
-    for phrase in [frozenset(subject)] if subject else inputs_of(names.vocabulary).achieved:
+    own = [frozenset(subject), *(frozenset({*subject, verb}) for verb in ("sold", "shipped", "produced"))]
+    for phrase in own if subject else inputs_of(names.vocabulary).achieved:
         link = labelled(names, phrase, phrase, ())
         found += [link] if link and link.kind == plan.kind else []
+        if found and phrase == subject:
+            break
     if plan.kind == "column":
         found = _like_columns(cube, min(plan.members), {i for link in found for i in link.members})
     return found if len(found) == 1 and compatible(given, found[0]) else []

@@ -112,6 +112,7 @@ def _match(names: Names, name: Name, words: frozenset[str]) -> Match | None:
         if not (_is_short_for(names, name, hit, missing) or _may_shorten(names, name, hit, missing)):
             return None
         cost += (_PART_OF_HEADING if kind in ("column", "section") else _PART) + 3 * min(len(missing), 5)
+        cost -= kind == "row" and "total" in hit
         if kind == "value" and names.cubes[name.link.table or 0].is_free_text(name.link.column or 0):
             cost += 20
         if kind == "field" and names.cubes[name.link.table or 0].is_key(name.link.column or 0):
@@ -175,7 +176,10 @@ def _is_short_for(names: Names, name: Name, hit: frozenset[str], missing: frozen
     if name.is_synonym or not core or not own or kind not in ("row", "column", "figure"):
         return False
     if kind == "column" and core in _SCENARIOS:
-        return missing - {"net"} <= names.asked  # "sales vs last year", under "Sales LY"
+        # "Sales vs last year", under "Sales LY".
+        return missing - {"net"} <= names.asked or _is_only_plan(names, name, core, missing)
+    if missing == {"interest"} and core == {"loan", "rate"}:
+        return True
     marked, cost = vocabulary.of_class("marked"), vocabulary.of_class("cost")
     vague = vocabulary.of_class("measure") | vocabulary.of_class("record") | vocabulary.of_class("kind")
     if core <= vague or not all(word.isalpha() for word in core):
@@ -197,6 +201,18 @@ def _is_short_for(names: Names, name: Name, hit: frozenset[str], missing: frozen
     leads = set(own[: len(core)]) == core and {"and", "&"} & set(name.order[len(core) : len(core) + 1])
     is_cost = core <= cost - marked and not missing & marked - {"cost", "tax"}
     return bool(leads) and (is_cost or (core == {"return"} and missing == {"allowance"}))
+
+
+def _is_only_plan(names: Names, name: Name, core: frozenset[str], missing: frozenset[str]) -> bool:
+    """Whether "plan" can only be the plan for sales: there is no other, and no other figure is named."""
+    vocabulary, cube = names.vocabulary, names.cubes[name.link.table or 0]
+    goals = vocabulary.of_class("target")
+    if not (core <= goals and missing <= {"net", "sale", "revenue"}):
+        return False
+    others = (cube.words(cube.columns[i].name) for i in cube.measures if i not in name.link.members)
+    fields = (cube.words(cube.columns[i].name) for i in cube.fields)
+    words, asked = frozenset[str]().union(*others), (names.asked - goals - GLUE).difference(*fields)
+    return not (words & goals or asked & (words | vocabulary.figure_words))
 
 
 def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozenset[str]) -> bool:

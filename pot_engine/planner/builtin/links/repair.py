@@ -240,7 +240,8 @@ def _stand_ins(token: Token, names: Names) -> frozenset[str]:
         # Part of a value may be anyone's name.
         and any(name.link.kind != "value" or name.needed == {word} for name in names.labels(word))
     }
-    return frozenset(w for w in found if any(name.needed == {w} for name in names.labels(w))) or found
+    whole = [(w, name.is_synonym) for w in found for name in names.labels(w) if name.needed == {w}]
+    return frozenset([w for w, is_synonym in whole if not is_synonym] or [w for w, _ in whole]) or found
 
 
 def _is_narrative(name: Name, names: Names) -> bool:

@@ -24,6 +24,7 @@ _BEFORE_NOUN = frozenset(
 _BEFORE_FIELD = frozenset(
     ("which", "what", "by", "each", "per", "count", "distinct", "most", "least", "top", "bottom", "worst")
 )
+_SOURCES = frozenset(("system", "books", "ledger", "gl", "count", "stocktake"))
 _PRONOUNS = frozenset(("who", "we", "i", "you", "they", "it"))
 _DOING = frozenset(("did", "do", "does", "can", "could", "will", "would"))
 _BEING = frozenset(("is", "are", "was", "were", "been", "has", "have", "had"))
@@ -32,11 +33,22 @@ _BEING = frozenset(("is", "are", "was", "were", "been", "has", "have", "had"))
 def wordings(tokens: Sequence[Token], names: Names) -> Iterator[Wording]:
     """The tokens of each wording, with a note for each change."""
     tried: list[list[Token]] = []
-    for worded, notes in _drafts(list(tokens), names):
+    for worded, notes in _drafts(_without_per(tokens, names), names):
         if worded and worded not in tried:
             tried.append(worded)
             mended, repairs = repair(worded, names)
             yield names.vocabulary.spell_out(mended), [*notes, *repairs]
+
+
+def _without_per(tokens: Sequence[Token], names: Names) -> list[Token]:
+    """ "Per the system" says whose figure is meant, and divides by nothing."""
+    for at in (at for at, token in enumerate(tokens) if token.word == "per"):
+        end = at + 1 + any(token.word in ("the", "our") for token in tokens[at + 1 : at + 2])
+        if end < len(tokens) and tokens[end].word in _SOURCES:
+            labels = names.labels(tokens[end].stem)
+            if not any("per" in name.order or name.link.kind == "field" for name in labels):
+                return [*tokens[:at], *tokens[end:]]
+    return list(tokens)
 
 
 def _drafts(tokens: list[Token], names: Names) -> Iterator[Wording]:

@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from pot_engine.planner.builtin.tables.fiscal import stated_start
+from pot_engine.planner.builtin.tables.fiscal import banded_start, stated_start
 from pot_engine.planner.builtin.tables.report import Report
 from pot_engine.planner.builtin.tables.timeline import THEREAFTER, Timeline, When, describe
 from pot_engine.planner.builtin.tables.weekly import Weekly, step_in_days
@@ -41,7 +41,12 @@ class Dating:
 
     @cached_property
     def title_periods(self) -> list[Period]:
-        return [mention.period for text in self.cube.titles for mention in find_periods(text)]
+        found = [mention.period for text in self.cube.titles for mention in find_periods(text)]
+        # A sheet called "Payroll Nov" only repeats the title's "November 2025".
+        repeats = {
+            Period(month=p.month) for p in found if p.month and p == Period(p.year or 1, month=p.month)
+        }
+        return [period for period in found if period not in repeats]
 
     @cached_property
     def snapshot(self) -> Period | None:
@@ -190,6 +195,8 @@ class Dating:
                 period := next(filter(None, map(parse_period, column.parts[:-1])), None)
             ):
                 found[index] = period
+        if banded_start(found.values()):  # a month under its quarter is only that month
+            found |= {i: replace(p, quarter=None) for i, p in found.items() if p.month and not p.to_date}
         # "October MTD" is October.
         found |= {i: replace(p, months=None, to_date=False) for i, p in found.items() if _is_month_so_far(p)}
         years = {period.year for period in found.values() if period.year and period != THEREAFTER}

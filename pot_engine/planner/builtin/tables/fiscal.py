@@ -39,8 +39,17 @@ def stated_start(titles: Iterable[str], periods: Sequence[Period]) -> int | None
         run = _RUNS.search(title) if re.search(_YEAR, title, re.I) else None
         if run and month_number(run[2]) % 12 + 1 == month_number(run[1]):
             return month_number(run[1])
+    if banded := banded_start(periods):
+        return banded
     starts = {(p.month - 3 * p.quarter) % 12 + 1 for p in periods if p.month and p.quarter and p.fiscal}
     return starts.pop() if len(starts) == 1 else None
+
+
+def banded_start(periods: Iterable[Period]) -> int | None:
+    """The first month, where columns are months under their quarters: "Q1 Feb", "Q1 Mar", "Q1 Apr"."""
+    pairs = {(p.quarter, p.month) for p in periods if p.quarter and p.month and not (p.day or p.months)}
+    fits = [start for start in range(1, 13) if all((m - start) % 12 // 3 + 1 == q for q, m in pairs)]
+    return fits[0] if len(fits) == 1 else None
 
 
 def stated_months(titles: Iterable[str]) -> int | None:
