@@ -158,7 +158,9 @@ def _holds_exchange_rates(cube: Cube, column: int) -> bool:
     if any(cube.words(title) & {"rate", "fx", "exchange"} for title in cube.titles):
         return True
     figures = cube.sample(column)
-    return any(figure % 1 for figure in figures) and 0 < max(figures) < min(200, min(figures) * 5 / 4)
+    if not any(figure % 1 for figure in figures):
+        return False
+    return 0 < max(figures) < 200 and 4 * max(figures) < 5 * min(figures)
 
 
 def _seen_nature(cube: Cube, row: int) -> str:

@@ -201,8 +201,8 @@ def _named_parties(sentence: Sentence, names: Names) -> None:
     """ "Suppliers we have not paid" asks which they are."""
     items = sentence.items
     if [item.role for item in items] == ["which", "not", "word", "word"]:  # "list the non core stores"
-        kinds = [[link.kind for link in links_of([item], names)] for item in items[2:]]
-        items[1:] = [items[3], *items[1:3]] if kinds == [["value"], ["field"]] else items[1:]
+        named = [[link.kind for link in links_of([item], names)] for item in items[2:]]
+        items[1:] = [items[3], *items[1:3]] if named == [["value"], ["field"]] else items[1:]
     if sentence.role(0) != "word" or not sentence.has("not") or items[0].tokens[0].word == stem_of(items[0]):
         return
     kinds = [link.kind for link in links_of(items, names)]
