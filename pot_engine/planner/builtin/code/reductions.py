@@ -147,6 +147,8 @@ def _direct(composer: Composer, node: Reduce, found: Fixed | Loop, scope: Scope)
     column = composer.places.column(place, place.groups[0])
     if node.function not in ("largest", "smallest"):
         return composer.views.aggregate(place, column, node.function, scope)
+    if found.value.is_bracketed_cost and max(place.cube.sample(column), default=1) <= 0:
+        return None  # the program and its note must show that sizes are ranked
     place, is_outflow = composer.views.directed(place, column)
     is_flipped = is_outflow or found.value.is_bracketed_cost
     method = {"largest": "smallest", "smallest": "largest"}[node.function] if is_flipped else node.function

@@ -164,7 +164,7 @@ class Relations:
     def _share_of_change(self, sentence: Sentence, part: list[Item], whole: list[Item]) -> Expression:
         """One figure's change over another's, which is not the change in its share."""
         plain = (*WEAK, *_MOVEMENTS, "word", "when", "versus", "between", "share", "share_of", "percent")
-        is_plain = all(item.role in plain for item in sentence.items)
+        is_plain = all(item.role in (*plain, "difference") for item in sentence.items)
         if not is_plain or not sentence.has("share", "share_of", "percent"):
             raise Ambiguous("Ask for the change in that part, or 'what share of the change came from' it.")
         when, grain = _endpoints(sentence, 0)
@@ -275,7 +275,8 @@ def _part_of_change(sentence: Sentence) -> tuple[list[Item], list[Item]] | None:
     if at is None or moved is None or moved < at:
         return None
     start = at + 1 if sentence.role(at) == "share_of" else at + 2
-    if sentence.role(start - 1) not in ("of", "share_of"):
+    is_dated = sentence.role(start - 1) == "when" and sentence.role(at) != "how_much"  # it took the "of"
+    if sentence.role(start - 1) not in ("of", "share_of") and not is_dated:
         return None
     if has_words(items[:at]):
         is_noun = (moved == start and sentence.role(moved + 1) in ("in", "of")) or (
