@@ -147,7 +147,8 @@ def _direct(composer: Composer, node: Reduce, found: Fixed | Loop, scope: Scope)
     column = composer.places.column(place, place.groups[0])
     if node.function not in ("largest", "smallest"):
         return composer.views.aggregate(place, column, node.function, scope)
-    if found.value.is_bracketed_cost and max(place.cube.sample(column), default=1) <= 0:
+    is_negative = found.value.is_bracketed_cost and max(place.cube.sample(column), default=1) <= 0
+    if is_negative and _has_unique_keys(found):
         return None  # the program and its note must show that sizes are ranked
     place, is_outflow = composer.views.directed(place, column)
     is_flipped = is_outflow or found.value.is_bracketed_cost

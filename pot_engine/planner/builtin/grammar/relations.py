@@ -220,6 +220,7 @@ class Relations:
         elif len(parts) == 2 and words[0] != words[1] and not self._is_one_term(sentence):
             # In "stock, beginning to end" the comma lists nothing.
             is_pause = not sentence.has("and", "from", "versus")
+            is_pause &= sentence.find("comma", start=sentence.find("to") or 0) is None
             items = [replace(i, role="from") if is_pause and i.role == "comma" else i for i in sentence.items]
             left, right = self._pair(items, "versus", "to")
             old, new = (right, left) if sentence.has("versus") else (left, right)
