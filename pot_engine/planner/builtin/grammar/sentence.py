@@ -35,7 +35,11 @@ class Sentence:
         return self.items[at].role if 0 <= at < len(self.items) else ""
 
     def find(self, *roles: str, start: int = 0) -> int | None:
-        return next((i for i in range(start, len(self.items)) if self.items[i].role in roles), None)
+        items = self.items
+        for at in range(start, len(items)):
+            if items[at].role in roles:
+                return at
+        return None
 
     def has(self, *roles: str) -> bool:
         return self.find(*roles) is not None

@@ -106,8 +106,9 @@ def _operator(tokens: Sequence[Token], at: int, vocabulary: Vocabulary, named: s
     token = tokens[at]
     if token.kind == "number" or token.kind == "period":
         return "number" if token.kind == "number" else "date", 1
-    for size in range(min(_LONGEST_OPERATOR, len(tokens) - at), 0, -1):
-        role = vocabulary.operators.get(tuple(each.word for each in tokens[at : at + size]))
+    words = tuple([each.word for each in tokens[at : at + _LONGEST_OPERATOR]])
+    for size in range(len(words), 0, -1):
+        role = vocabulary.operators.get(words[:size])
         if role and not named.intersection(range(at, at + size)):
             return role, size
     return "scale" if token.word in SCALE_WORDS else "currency" if currency_of(token) else "word", 1
