@@ -282,6 +282,23 @@ def _up_on(seen: Evidence) -> Iterator[str]:
         yield _instead(seen, f"the change since {month.title()}", "Name both periods.")
 
 
+def _best_paid(seen: Evidence) -> Iterator[str]:
+    """ "The highest paid teacher" is a person, and "the highest paid amount" is not."""
+    phrase = seen.result.kind == "number" and seen.says(
+        r"^((what|which) (is|was) )?(the |our )?(<superlative>|best|worst|top|most|least) (- )?"
+        r"(paid|paying|earning|earner|compensated|salaried)"
+    )
+    rest = seen.question.removeprefix(phrase or "")
+    if phrase and rest and not find("<pay>|<money>|amount|rate|figure|invoice|bill|claim|much", rest):
+        yield _instead(seen, "a name", "Start with 'who' or 'which', or ask for the 'highest salary'.")
+
+
+def _account_code(seen: Evidence) -> Iterator[str]:
+    """Accounts are ranked under their names, which will not do where their codes are asked for."""
+    if seen.says("codes?|numbers?(?! of)") and find("(for each|the) account name", seen.result.label):
+        yield _instead(seen, "a code", "Ask for the account, then for the code of that account.")
+
+
 CHECKS = (
     _date,
     _who,
@@ -306,4 +323,6 @@ CHECKS = (
     _how_much,
     _first_thing,
     _up_on,
+    _best_paid,
+    _account_code,
 )

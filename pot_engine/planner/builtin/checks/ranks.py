@@ -10,6 +10,8 @@ from decimal import Decimal
 from pot_engine.planner.builtin.checks.evidence import Evidence, find
 from pot_engine.planner.builtin.checks.marks import dropped
 
+_SIDES = r"(?i)([a-z]+) ?/ ?\(([a-z]+)\)|\(([a-z]+)\) ?/ ?([a-z]+)"
+
 
 def _merit(seen: Evidence) -> Iterator[str]:
     """The best profit is the largest, and the best cost is the smallest."""
@@ -111,6 +113,59 @@ def _one_test(seen: Evidence) -> Iterator[str]:
         yield dropped(seen, "but", "Ask about one condition at a time.")
 
 
+def _bracketed_side(seen: Evidence) -> Iterator[str]:
+    """Under "Over/(Short)", what is short is below zero."""
+    for name in sorted(text for text in seen.texts if "(" in text and "/" in text):
+        pair = re.search(_SIDES, name)
+        if not pair or ast.USub in seen.operators or seen.shows("abs"):
+            continue
+        plain, bracketed = (pair[1] or pair[4]).lower(), (pair[2] or pair[3]).lower()
+        word = seen.says(rf"{bracketed}\w*")
+        if not word or seen.says(plain):
+            continue
+        label = seen.result.label.replace(name, "")
+        is_sided = "< 0" in label
+        is_tested = re.search("[<>]", label.replace("< 0", "")) or find("largest|smallest|top|bottom", label)
+        if is_tested or (seen.ledgers and label.startswith("total") and not is_sided):
+            yield f"'{name}' shows '{word}' as negative. Name it in full, with 'below 0' or 'lowest'."
+
+
+def _other_thing_ranked(seen: Evidence) -> Iterator[str]:
+    """ "The best sales date" is a date, whatever else the question mentions."""
+    ranked = re.search(r"^(?:which is the|the top|the bottom) .* for each ([^,;]+)$", seen.result.label)
+    if not ranked or find("<calendar>|period", ranked[1]):
+        return
+    phrase = seen.says(
+        r"^((what|which) (is|was|were|are) )?(the |our )?(\d+ )?(<superlative>|best|worst|top|bottom|busiest)"
+        r" ((?!(this|last|the|per|a|in|for|of|on|by|to|full|next|prior) )\w+ ){0,2}"
+        r"<calendar>(?= ,| for| across| all|$)"
+    )
+    for cube in seen.ledgers if phrase else ():
+        is_dated = any(cube.columns[index].name == ranked[1] for index in cube.dates)
+        if not is_dated and not cube.words(ranked[1]) & cube.words(phrase):
+            noun = phrase.split()[-1]
+            yield f"That would name a {ranked[1]}, and not a {noun}. Start with 'which {noun}'."
+
+
+def _first_movement(seen: Evidence) -> Iterator[str]:
+    """From one closing balance to the next leaves out the first period, which moved from its opening one."""
+    is_sought = find(
+        "^(the number of|which|whether|the (largest|smallest|top|bottom|first))", seen.result.label
+    )
+    if not is_sought or not find("(change|increase|decrease|growth) (from|in)", seen.result.label):
+        return
+    for cube in seen.statements if len(seen.measures) > 2 else ():
+        labels, first = cube.table.labels, cube.columns[cube.measures[0]]
+        for row in seen.rows_read(cube) if first.name in seen.texts else ():
+            end = find("closing|ending|end|carried forward|c/f", labels[row])
+            subject = cube.words(labels[row]) - cube.words(end)
+            for other, label in enumerate(labels[:300] if end else ()):
+                start = find("opening|beginning|start|brought forward|b/f", label)
+                is_twin = start and cube.words(label) - cube.words(start) == subject
+                if is_twin and label not in seen.texts and first.values[other] is not None:
+                    yield f"That would leave out {first.name}. Compare '{labels[row]}' with '{label}'."
+
+
 CHECKS = (
     _merit,
     _against_goal,
@@ -120,4 +175,7 @@ CHECKS = (
     _days_for_size,
     _goal_alone,
     _one_test,
+    _bracketed_side,
+    _other_thing_ranked,
+    _first_movement,
 )

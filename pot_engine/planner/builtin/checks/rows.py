@@ -202,6 +202,21 @@ def _payment(seen: Evidence) -> Iterator[str]:
                 yield "A payment is more than its 'Principal'. Name the column."
 
 
+def _all_of_them(seen: Evidence) -> Iterator[str]:
+    """ "Across all currencies" keeps every currency. Only a share or a comparison may single one out too."""
+    phrase = seen.says(r"(all|across|both) (of )?(the |our )?(?!all )[a-z]+s|every [a-z]+")
+    if not phrase or seen.operators or seen.result.kind == "bool" or seen.says("<negation>|vs|versus|and"):
+        return
+    for cube in seen.ledgers:
+        noun = cube.words(phrase.split()[-1])
+        for column, value in sorted({step for chain in seen.filters(cube) for step in chain}):
+            name = cube.columns[column].name
+            is_currency = value in ISO_CURRENCIES and find("currenc(y|ies)|ccys?", phrase)
+            if is_currency or (noun and noun == cube.words(name)):
+                advice = "Give a rate, or ask by currency." if is_currency else f"Ask for it by {name}."
+                yield f"The question says '{phrase}', but only {value} would count. {advice}"
+
+
 CHECKS = (
     _nothing_left,
     _loose_filter,
@@ -216,4 +231,5 @@ CHECKS = (
     _not_yet,
     _stray_negation,
     _payment,
+    _all_of_them,
 )

@@ -171,6 +171,41 @@ def _cost_as_sales(seen: Evidence) -> Iterator[str]:
         yield dropped(seen, "cost", "Name the columns to add up.")
 
 
+def _unused_column(seen: Evidence) -> Iterator[str]:
+    """A heading, typed in full, that leaves no mark on the plan. A row's own noun need leave none."""
+    for cube in seen.ledgers:
+        for index, column in enumerate(cube.columns):
+            words = cube.words(column.name)
+            if not words or not words <= seen.stems or column.name in seen.texts or column.period:
+                continue
+            shown = seen.words_read(cube) | cube.words(" ".join([seen.result.label, *seen.plan.notes]))
+            unread = words - shown
+            if not (column.name.lower().endswith(" by") and column.name.lower() in seen.question):
+                unread = unread.difference(*map(cube.vocabulary.of_class, _IDLE_CLASSES))
+            is_noun = column.kind == "text" and (index == 0 or cube.is_key(index))
+            is_subject = words <= cube.words(" ".join(cube.titles[:4]))
+            if unread and not is_noun and not is_subject and not _may_go_unread(seen, column.name):
+                yield dropped(seen, column.name, "Give that column a condition, or leave it out.")
+
+
+def _may_go_unread(seen: Evidence, name: str) -> bool:
+    """ "Any status" sets no condition, "ex VAT" picks the net column, and a variance holds its budget."""
+    return bool(
+        find("^(date|<time>|<party>)$", name)
+        or seen.says(rf"(any|all|every|whatever( the)?|(regardless|irrespective) of) {re.escape(name)}\w*")
+        or (find("vat|gst|tax", name) and seen.says(r"ex\w*|inc\w*|before|after|pre|net|gross|with(out)?"))
+        or (find("<goal>|actuals?", name) and seen.quotes("<moved>|fav|unfav|attainment"))
+    )
+
+
+def _idle_clause(seen: Evidence) -> Iterator[str]:
+    """A row that stands apart from one term may still be inside another, and adding back changes a figure."""
+    if any("has a row of its own" in note for note in seen.plan.notes):
+        is_sum = ast.Add in seen.operators and seen.says(r"plus|\+|=|defined?|means")
+        if is_sum or seen.says(r"add(s|ed|ing)? (\w+ ){0,3}back|addbacks?"):
+            yield "One clause would change nothing. Write the whole calculation, as in 'A plus B plus C'."
+
+
 CHECKS = (
     _remarked,
     _opposite,
@@ -183,4 +218,6 @@ CHECKS = (
     _open_items,
     _defined_word,
     _cost_as_sales,
+    _unused_column,
+    _idle_clause,
 )

@@ -141,6 +141,32 @@ def _rate_alone(seen: Evidence) -> Iterator[str]:
         yield "Only the rate would be given. Name the currency to convert to, as in 'total in EUR'."
 
 
+def _unlike_compared(seen: Evidence) -> Iterator[str]:
+    """Money on a row cannot be tested against a quantity, a length of time or a percentage."""
+    columns = {column.name: column for column in seen.measures}
+    for node in seen.nodes if len(columns) > 1 else ():
+        match node:
+            case ast.Compare(
+                ast.Subscript(slice=ast.Constant(str(left))),
+                _,
+                [ast.Subscript(slice=ast.Constant(str(right)))],
+            ) if left in columns and right in columns:
+                kinds = {_dimension(columns[left]), _dimension(columns[right])}
+                if len(kinds - {""}) > 1:
+                    yield f"'{left}' and '{right}' are in different units. Name both columns in full."
+
+
+def _dimension(column: Column) -> str:
+    """Empty where the column does not show what it measures."""
+    if column.unit.style:
+        return "rate"
+    if column.unit.currency:
+        return "money"
+    if find("hours|hrs|days|weeks", column.name) and not find("<money>|<pay>|amount|\\d+", column.name):
+        return "time"
+    return "quantity" if _is_quantity(column) else ""
+
+
 CHECKS = (
     _unvalued,
     _added_prices,
@@ -154,4 +180,5 @@ CHECKS = (
     _unmoved,
     _dearest,
     _rate_alone,
+    _unlike_compared,
 )

@@ -310,7 +310,23 @@ def _rows(composer: Composer, series: Series, place: Place, field: int | None, s
     if not value.is_local and not tests:
         raise Unclear(f"'{value.label}' is a single figure. Name several periods or rows.")
     key, noun = _row_key(cube, place, field)
+    if not series.having and field is not None and (named := _account_names(cube, field)):
+        key, noun = f"row[{named!r}]", "account name"
     return Loop(f"for row in {view.text}", key, value, tests, noun, view, place)
+
+
+def _account_names(cube: Cube, field: int) -> str:
+    """The heading of the names beside a column of account codes, if `field` is one."""
+    if cube.words(cube.columns[field].name) - {"gl", "nominal", "ledger"} != {"account"}:
+        return ""
+    if not all(any(map(str.isdigit, str(value))) for value in cube.distinct(field)[:20]):
+        return ""
+    for column in cube.columns:
+        if cube.words(column.name) - {"account"} in ({"description"}, {"name"}, {"title"}):
+            names = [column.values[row] for row in cube.body]
+            if all(names) and len(set(names)) == len(names):
+                return column.name
+    return ""
 
 
 def _row_key(cube: Cube, place: Place, field: int | None) -> tuple[str, str]:
