@@ -257,8 +257,11 @@ def _is_mixed_block(figures: Sequence[Column], cells: Sequence[Sequence[Hint]]) 
     return is_generic and any(hint.currency for hint in cells[0]) and not figures[0].texts
 
 
-def _unsigned_rows(figures: Sequence[Column], cells: Sequence[Sequence[Hint]]) -> set[int]:
-    """The few rows of whole numbers with no currency sign, in a table that puts one on every amount."""
+def _unsigned_rows(outline: Outline, figures: Sequence[Column], cells: Sequence[Sequence[Hint]]) -> set[int]:
+    """The rows of whole numbers with no currency sign, in a table that puts one on every amount.
+
+    Where they are many, or part of a sum, a name must also say that they may be counts.
+    """
     signed: dict[int, bool] = {}
     for column, hints in zip(figures, cells, strict=True):
         for row, value in enumerate(column.values):
@@ -268,7 +271,18 @@ def _unsigned_rows(figures: Sequence[Column], cells: Sequence[Sequence[Hint]]) -
         return set()  # accounts sign only their first rows and their totals
     bare = {row for row, is_signed in signed.items() if not is_signed}
     whole = {r for r in bare if all(n == int(n) for n in _numbers([column.values[r] for column in figures]))}
-    return whole if 2 * len(bare) < len(signed) else set()
+    sums, labels = _sums(outline.totals), outline.labels.texts
+    of_money = {total for row, total in sums.items() if row in signed and row not in whole}
+
+    def is_count(row: int) -> bool:
+        if row not in sums and 2 * len(bare) < len(signed):
+            return True
+        name = labels[sums.get(row, row)]
+        natures = {label_hint(text).nature for text in (name, *outline.sections.get(row, ()))}
+        is_money = sums.get(row) in of_money or "money" in natures
+        return not is_money and bool(natures & {"count", "maybe count"})
+
+    return set(filter(is_count, whole))
 
 
 def line_hints(
@@ -286,7 +300,7 @@ def line_hints(
         label_hint(c.name).nature == "money" and not has("value_header", c.name) for c in figures
     )
     is_name = names_measure or is_a("entity", columns[labels.column].name)
-    unsigned = _unsigned_rows(figures, cells)
+    unsigned = _unsigned_rows(outline, figures, cells)
     wholes = _sum_natures(labels.texts, sums)
     of_money = {names for row, names in outline.sections.items() if _is_amount(labels.texts[row])}
     hints = []
@@ -301,6 +315,8 @@ def line_hints(
         hint = _weigh(_overlay(_overlay(caption, section), own), values)
         if hint.nature == "shares":
             hint = hint._replace(word="share")
+        elif row in sums and row in unsigned and hint.nature in ("", "money") and not hint.currency:
+            hint = hint if is_name else _NO_UNIT
         elif row not in sums and not is_name:
             is_bare = (is_mixed or row in unsigned) and hint == NO_HINT
             hint = _NO_UNIT if is_bare or _are_years(label, values) else hint

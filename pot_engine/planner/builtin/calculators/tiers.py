@@ -68,7 +68,7 @@ def plan_tiers(items: list[Item], names: Names, program: Program) -> Code | None
         return None
     if code := _start_of(items, card):
         return code
-    if says(items, f"{_TIER} N(?! [a-z]+$)|{_TIER} N .*N"):
+    if says(items, f"{_TIER} N(?! [a-z]+$)|{_TIER} N .*N") or _numbers_a_tier(items, card):
         return None
     items = without(items, "(?<=fall )under|(?<=come )under")
     if says(items, f"{_CHARGE} (?:on|for) .*(?:above|over) N") and not Sentence(items).has("which", "count"):
@@ -86,6 +86,14 @@ def plan_tiers(items: list[Item], names: Names, program: Program) -> Code | None
     quantity = program.keep(program.amount(in_ones, Code("", "", card.unit)), "quantity")
     items = [replace(item, role="number") if item is amounts[0] else item for item in items]
     return _Tiers(items, card, names, program, quantity, amount).answer()
+
+
+def _numbers_a_tier(items: list[Item], card: Card) -> bool:
+    """The 3 of "tier 3 rate", "tier no 3" or "3rd tier rate" is no quantity."""
+    if not says(items, f"(?<!which )(?<!what ){_TIER} (?:(?:no|number|#) )?N|N {_TIER}"):
+        return False
+    amounts = [item.amount for item in items if item.amount]
+    return all(amount.is_count and amount.value <= len(card.cube.table) for amount in amounts)
 
 
 def _start_of(items: list[Item], card: Card) -> Code | None:

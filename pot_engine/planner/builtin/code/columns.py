@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 
+from pot_engine.planner.builtin.lexicon.tokens import root
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import Term
 from pot_engine.planner.builtin.refusals import Unclear, WhichColumn, either
@@ -79,9 +80,18 @@ def choose(
     for preference in preferences:
         if len(found := preference()) == 1:
             if unsaid[found[0]]:
+                _require_no_rival(cube, term, columns, found[0])
                 note(f"No column was named in full, so '{cube.columns[found[0]].name}' is used.")
             return found[0]
     raise WhichColumn(str(either("The column", (cube.columns[index].name for index in columns))))
+
+
+def _require_no_rival(cube: Cube, term: Term, columns: Sequence[int], guess: int) -> None:
+    """A guess gives way where a word of the question is a form of another column's: "Cash deposited"."""
+    roots = set(map(root, term.loose)) - set(map(root, cube.words(cube.columns[guess].name)))
+    rivals = [i for i in columns if roots.intersection(map(root, own_words(cube, i) - term.loose))]
+    if rivals:
+        raise WhichColumn(str(either("The column", (cube.columns[i].name for i in (*rivals, guess)))))
 
 
 def _says_units(term: Term) -> bool:

@@ -10,6 +10,7 @@ from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_word
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.refusals import Ambiguous
 
 _OPERATIONS = ("minus", "plus", "divide", "times", "share_of")
 _ASKING = ("what", "how_much", "count", "which")
@@ -22,9 +23,30 @@ _OPEN, _CLOSE = Item("open", ()), Item("close", ())
 
 
 def read_definition(sentence: Sentence, names: Names) -> None:
+    _require_plain_sum(sentence)
     if not _substitute(sentence, names):
         _drop_defined_name(sentence, names)
+    _require_one_gap(sentence)
     settle_metrics(sentence, names)
+
+
+def _require_plain_sum(sentence: Sentence) -> None:
+    """After "A plus B", "adding back C" would be taken to be about B alone."""
+    start = sentence.find("plus", "minus")
+    for item in sentence.items[start:] if start else ():
+        if item.role == "not" and item.tokens and item.tokens[-1].word == "back":
+            raise Ambiguous(f"It is not clear what '{item.text}' applies to. Write 'A plus B plus C'.")
+
+
+def _require_one_gap(sentence: Sentence) -> None:
+    """In "sales vs target, actual less target", the second gap would be taken as part of the first."""
+    versus = sentence.find("versus")
+    minus = sentence.find("minus", start=versus) if versus is not None else None
+    if versus is None or minus is None or sentence.role(versus + 1) != "word":
+        return
+    plan = stem_of(sentence.items[versus + 1])
+    if any(plan == stem_of(item) for item in sentence.items[versus + 2 : minus + 2]):
+        raise Ambiguous(f"The gap to '{plan}' is asked for twice. Write 'A vs B' or 'A less B', not both.")
 
 
 def _substitute(sentence: Sentence, names: Names) -> bool:

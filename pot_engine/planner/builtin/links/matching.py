@@ -28,6 +28,7 @@ _KIND_COST = {
 _SYNONYM, _PART, _PART_OF_HEADING = 12, 100, 40
 _CODE_WORDS = frozenset(("id", "no", "number", "#", "code"))
 _SCENARIOS = ({"last", "year"}, {"prior", "year"}, {"budget"}, {"actual"}, {"plan"}, {"forecast"}, {"target"})
+_RANKING = ("most", "least", "top", "bottom")
 _ADDED = ("extra", "added", "incremental")
 _CONTINUATIONS = ("from", "attributable", "net", ",", "for", "(")
 
@@ -243,6 +244,8 @@ def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozens
         return kind == "row" and core == {"balance"}
     if kind == "field":  # "sold" is the date "Last sold" only in a question about time
         return not missing & {"last", "next"} or is_about_time(names)
+    if _is_ranked_noun(names, name, core):
+        return False
     if (
         kind == "value"
         and core <= vocabulary.of_class("whole_row")
@@ -267,6 +270,19 @@ def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozens
         if is_concept or len(core) < 2
         else marked - after | marked & {"per", "before", "margin", "current"}
     )
+
+
+def _is_ranked_noun(names: Names, name: Name, core: frozenset[str]) -> bool:
+    """ "The biggest loan" is one of all the rows, and not the only one that has the word in its name."""
+    vocabulary, link = names.vocabulary, name.link
+    if len(core) > 1 or not core <= vocabulary.of_class("whole_row") | vocabulary.of_class("instrument"):
+        return False
+    if not any(vocabulary.operators.get((word,)) in _RANKING for word in names.asked):
+        return False
+    cube = names.cubes[link.table or 0]
+    if link.kind == "value":
+        return cube.is_key(link.column or 0)
+    return link.kind == "row" and not cube.time.column_periods
 
 
 def is_about_time(names: Names) -> bool:

@@ -43,6 +43,7 @@ def repair(tokens: Sequence[Token], names: Names) -> tuple[list[Token], list[str
     for at, token in (pair for pair in enumerate(tokens) if pair[0] not in premises):
         meant = "" if at in fixed else _meant(tokens, at, at in idle, names)
         meant = meant or _people(tokens, at, names) or _own_initials(tokens, at, names)
+        meant = meant or _counted(tokens, at, names)
         if meant:
             notes.append(f"Read '{token.text}' as '{meant}'.")
             first, *rest = tokenize(meant)
@@ -287,6 +288,14 @@ def _people(tokens: Sequence[Token], at: int, names: Names) -> str:
     meant = {"many": "employees", "of": "employees", "most": "headcount", "fewest": "headcount"}
     is_value = word == "people" and any(name.link.kind == "value" for name in names.labels("people"))
     return meant.get(before, "") if is_value else ""
+
+
+def _counted(tokens: Sequence[Token], at: int, names: Names) -> str:
+    """On a stocktake, "the count" is the column of what was counted."""
+    is_noun = tokens[at].stem == "count" and _stem_at(tokens, at - 1) in ("the", "our", "where", "whose")
+    if not is_noun or "count" in names.label_words or _stem_at(tokens, at + 1) in ("", *GLUE, "per"):
+        return ""
+    return "counted" if any(name.link.kind == "column" for name in names.labels("counted")) else ""
 
 
 def _stem_at(tokens: Sequence[Token], at: int) -> str:

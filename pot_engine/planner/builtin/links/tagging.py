@@ -6,6 +6,7 @@ run of tokens could be either, both readings are offered, the likelier first.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -17,9 +18,10 @@ from pot_engine.planner.builtin.lexicon.tokens import (
     Token,
     currency_of,
 )
-from pot_engine.planner.builtin.lexicon.vocabulary import Vocabulary, name_stem
+from pot_engine.planner.builtin.lexicon.vocabulary import GLUE, Vocabulary, name_stem
 from pot_engine.planner.builtin.links.names import Link, Name, Names
 from pot_engine.planner.builtin.links.repair import repair as repair
+from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.timeline import When
 
 _LONGEST_OPERATOR = 6
@@ -30,6 +32,11 @@ _OPERATORS_FIRST = frozenset(
     per to from each which all rank open close minus times share not what_time""".split()  # noqa: SIM905
 )
 _COMPARING = frozenset(("above", "over", "below", "at_least", "at_most", "top", "bottom", "last", "first"))
+_INITIALS_FIRST = ("it", "us")
+_BEFORE_PRONOUN = frozenset(
+    """is was doe did has had will would if make give show tell get put express round break split sort
+    owe owed owing cost pay paid charge charged bill billed save leave take""".split()  # noqa: SIM905
+)
 _FREE_GLUE = frozenset(("of", "in", "the", "for", "at", "on", "(", ")"))
 
 
@@ -63,11 +70,38 @@ def readings(tokens: Sequence[Token], names: Names) -> Iterator[list[Item]]:
     """Each way to tag `tokens`, from the likeliest down."""
     tokens = [_lettered(tokens, i, names) for i in range(len(tokens))]
     doubts = _doubts(tokens, names)
-    short_term = {i for i in range(len(tokens)) if _is_short_term(tokens, i, names)}
+    sure = {i for i in range(len(tokens)) if _is_short_term(tokens, i, names)}
+    sure |= {i for i in range(len(tokens)) if _is_initials(tokens, i, names)}
+    codes = {i: link for i in range(len(tokens)) if (link := _code_at(tokens, i, names))}
+    sure |= set(codes)
+    linked = {tokens[at]: Item("link", (tokens[at],), link=link) for at, link in codes.items()}
     open_doubts = range(min(len(doubts), _MOST_DOUBTS))
     for flipped in (choice for size in range(3) for choice in combinations(open_doubts, size)):
         named = [d for i, d in enumerate(doubts) if (d.likelier == "name") != (i in flipped)]
-        yield tag(tokens, names.vocabulary, short_term.union(*(range(d.start, d.end) for d in named)))
+        items = tag(tokens, names.vocabulary, sure.union(*(range(d.start, d.end) for d in named)))
+        yield [linked.get(item.tokens[0], item) if item.role == "word" else item for item in items]
+
+
+def _code_at(tokens: Sequence[Token], at: int, names: Names) -> Link | None:
+    """The state that OR, IN or ON stands for, where the word is in capitals or has nothing to join."""
+    token = tokens[at]
+    if len(token.word) != 2 or token.word not in GLUE:
+        return None
+    beside = [tokens[i] for i in (at - 1, at + 1) if 0 <= i < len(tokens)]
+    is_last = 0 < at == len(tokens) - 1 and tokens[at - 1].word in GLUE
+    if not is_last and not (token.text.isupper() and any(each.text.islower() for each in tokens)):
+        return None
+    code = token.word.upper()
+    links = {name.link for name in names.labels(token.stem) if name.link.text == code}
+    if not links:
+        return None
+    is_between = len(beside) == 2 and all(
+        any(name.link.facet == link.facet for name in names.labels(each.stem) for link in links)
+        for each in beside
+    )
+    if len(links) > 1 or (is_between and beside[0].word not in GLUE):
+        raise Ambiguous(f"'{code}' could mean more than one thing here. Ask about one value of one column.")
+    return links.pop()
 
 
 def _is_short_term(tokens: Sequence[Token], at: int, names: Names) -> bool:
@@ -76,6 +110,24 @@ def _is_short_term(tokens: Sequence[Token], at: int, names: Names) -> bool:
     if tokens[at].word != "current" or following in ("year", "quarter", "month", "period"):
         return False
     return "current" in names.table_words or following in names.vocabulary.of_class("short_term")
+
+
+def _is_initials(tokens: Sequence[Token], at: int, names: Names) -> bool:
+    """Whether a little word, such as IT or US, is here the initials that a label has."""
+    token = tokens[at]
+    if len(token.word) != 2 or names.vocabulary.operators.get((token.word,)) != "filler":
+        return False
+    if not any(
+        token.word.upper() in re.findall(r"[\w$]+", name.link.text) and token.stem in name.needed
+        for name in names.labels(token.stem)
+        if not name.link.text.isupper() or token.word in _INITIALS_FIRST
+    ):
+        return False
+    if token.text.isupper() and any(each.text.islower() for each in tokens):
+        return True
+    before = tokens[at - 1].stem if at else ""
+    is_pronoun = before in _BEFORE_PRONOUN or (token.word == "us" and before in ("to", "for", "with", "from"))
+    return token.word in _INITIALS_FIRST and not is_pronoun
 
 
 def _lettered(tokens: Sequence[Token], at: int, names: Names) -> Token:
