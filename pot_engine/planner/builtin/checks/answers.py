@@ -299,6 +299,27 @@ def _account_code(seen: Evidence) -> Iterator[str]:
         yield _instead(seen, "a code", "Ask for the account, then for the code of that account.")
 
 
+def _breakdown_in_heading(seen: Evidence) -> Iterator[str]:
+    """ "Revenue by segment" asks for each segment, even where it is also a heading."""
+    phrase = seen.result.kind == "number" and seen.statements and seen.says("by [a-z]+")
+    if not phrase or not seen.result.label.startswith("total"):
+        return
+    for cube in seen.statements:
+        headings = {heading for path in cube.table.sections.values() for heading in path} & seen.texts
+        if any(find(phrase, heading) for heading in headings) and not seen.rows_read(cube):
+            yield _instead(seen, f"a figure for each {phrase[3:]}", "Name the rows that you want.")
+
+
+def _figures_for_names(seen: Evidence) -> Iterator[str]:
+    """ "Which vendors were added" picks some of them, and is not the additions of each."""
+    label = seen.result.label
+    if seen.result.kind != "table" or not seen.says("^(which|who)") or not find("for each", label):
+        return
+    is_picked = "<" in label or ">" in label or find("which|top|bottom|largest|smallest", label)
+    if not is_picked and not seen.says("and|with|how (much|many)|what|by|each|per"):
+        yield _instead(seen, "names", "Give a condition, as in 'which have A above 0'.")
+
+
 CHECKS = (
     _date,
     _who,
@@ -325,4 +346,6 @@ CHECKS = (
     _up_on,
     _best_paid,
     _account_code,
+    _breakdown_in_heading,
+    _figures_for_names,
 )

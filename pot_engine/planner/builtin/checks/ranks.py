@@ -166,6 +166,27 @@ def _first_movement(seen: Evidence) -> Iterator[str]:
                     yield f"That would leave out {first.name}. Compare '{labels[row]}' with '{label}'."
 
 
+def _rows_of_another_kind(seen: Evidence) -> Iterator[str]:
+    """Where the segments are under "Revenue by segment", the costs and ratios below them are no segments."""
+    if not seen.statements or seen.result.kind not in ("text", "list"):
+        return
+    is_whole = re.search(r"for row in table(?![.\w])", seen.plan.program)
+    for cube in seen.statements:
+        table = cube.table
+        for heading in sorted({heading for path in table.sections.values() for heading in path}):
+            noun = find(r"(?<=\bby )[a-z]+", heading).lower()
+            if not noun or not seen.says(
+                rf"(which|what|top|bottom|best|worst|<superlative>) (\w+ )?{noun}s?"
+            ):
+                continue
+            under = [row for row in cube.body if heading in table.sections.get(row, ())]
+            end = min((row for row in table.totals if under and row > under[0]), default=len(table))
+            ranked = cube.body if is_whole else under if heading in seen.texts else []
+            others = [row for row in ranked if row > end or row not in under]
+            if under and others:
+                yield f"That would take '{table.labels[others[0]]}' for a {noun}. Name the rows to compare."
+
+
 CHECKS = (
     _merit,
     _against_goal,
@@ -178,4 +199,5 @@ CHECKS = (
     _bracketed_side,
     _other_thing_ranked,
     _first_movement,
+    _rows_of_another_kind,
 )

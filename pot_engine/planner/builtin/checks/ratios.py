@@ -175,6 +175,22 @@ def _share_of_a_move(seen: Evidence) -> Iterator[str]:
         yield "That would be the change in a share. Ask for the change in each of the two figures."
 
 
+def _share_by_value(seen: Evidence) -> Iterator[str]:
+    """A share "by count", or "of units", is not a share of money."""
+    sides = _sides(seen)
+    if not sides or not seen.ledgers or not all(side.startswith("total ") for side in sides):
+        return
+    phrase = seen.says(
+        r"(by|in) (count|number|volume|quantity|units)(?= ?[,)?.]|$)|by (count|number of \w+)(?= |$)"
+        r"|(share|proportion|fraction|<percent>) of (all )?(the |our )?(total )?(units|quantity|qty)"
+    )
+    if not phrase or not seen.says("share|proportion|fraction|<percent>"):
+        return
+    summed = [column for column in seen.measures if sides[1].startswith(f"total {column.name}")]
+    if summed and all(c.unit.currency and not find("units|quantity|qty|volume", c.name) for c in summed):
+        yield f"'{phrase}' would be worked out on '{summed[0].name}'. Ask 'how many', or name the column."
+
+
 CHECKS = (
     _one_sided,
     _margin_as_share,
@@ -189,4 +205,5 @@ CHECKS = (
     _upside_down,
     _rate_against_total,
     _share_of_a_move,
+    _share_by_value,
 )
