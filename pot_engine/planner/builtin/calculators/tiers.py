@@ -27,6 +27,8 @@ _STARTING = (
     r"^how many(?= \S+ (?:do )?(?:for|to))"
     r"|min|minimum|threshold|start|begin|kick in|need|needed|required|qualify"
 )
+# The amount is the charge, and the quantity is what is asked.
+_CHARGE_GIVEN = rf"to (?:earn|make) N|to (?:\S+ )?N (?:[a-z]{{3}} )?(?:in |of )?{_CHARGE}"
 _TO_QUALIFY = ("how", "many", "order", "quantity", "size", "unit", "volume", "get", "reach", "hit", "buy")
 _SALES_TAXES = frozenset(("vat", "gst", "hst"))
 _COMPARING = ("above", "over", "below", "at_least", "at_most", "or_more", "or_less", "between", "count")
@@ -115,7 +117,7 @@ def _start_of(items: list[Item], card: Card) -> Code | None:
 
 def _check_amount(items: list[Item], card: Card) -> None:
     """The question's amount must be the quantity, and its currency the table's."""
-    if says(
+    if says(items, _CHARGE_GIVEN) or says(
         items, rf"{_CHARGE} (?:of|is|was) N$|N (?:in |of )?{_CHARGE}$|from N|(?:price|rate) (?:of|is) N$"
     ):
         raise Ambiguous("Give the quantity and ask for its charge, as in 'commission on 150,000'.")

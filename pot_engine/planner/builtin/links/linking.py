@@ -14,6 +14,7 @@ from dataclasses import dataclass, replace
 from pot_engine.planner.builtin.lexicon.tokens import Token
 from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
 from pot_engine.planner.builtin.links.clashes import clashes, others_of_its_kind
+from pot_engine.planner.builtin.links.lookalikes import refuse_lookalikes
 from pot_engine.planner.builtin.links.matching import Match as Match
 from pot_engine.planner.builtin.links.matching import find_matches as find_matches
 from pot_engine.planner.builtin.links.matching import is_about_time
@@ -76,6 +77,8 @@ def link_words(
     for match in () if strict else best[0].matches:
         if others := others_of_its_kind(names, match):
             raise either(phrase, [match.link.text, *others])
+    if not strict:
+        refuse_lookalikes(names, best[0].matches, best[0].loose)
     cover = replace(best[0], matches=tuple(_settled(names, match, tokens) for match in best[0].matches))
     return _in_money(names, _with_one_date(names, _with_own_date(names, cover, matches)))
 

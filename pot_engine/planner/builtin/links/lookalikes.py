@@ -1,0 +1,75 @@
+"""Names that cover every word of a phrase, but give a figure that only looks like the one asked for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from pot_engine.planner.builtin.links.matching import Match
+from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.refusals import Ambiguous, either
+from pot_engine.planner.builtin.tables.cube import Cube
+
+_OWING = frozenset(("owe", "owed", "owes", "owing"))
+_SALES = frozenset(("sale", "revenue", "turnover"))
+_OF_DEBTS = (
+    r"\b(?:ow[ei]|outstanding|(?:over)?due|open|balance|(?:un)?paid|status|ag(?:ed|e?ing)|debt|receiv|ar\b)"
+)
+_CLOSED = r"(?<!not )\b(?:paid|closed|settled|cleared|void|cancel|written|complete|won|lost|filled)"
+
+
+def refuse_lookalikes(names: Names, matches: Sequence[Match], loose: frozenset[str]) -> None:
+    for refusal in _refusals(names, matches, loose):
+        raise refusal
+
+
+def _refusals(names: Names, matches: Sequence[Match], loose: frozenset[str]) -> Iterator[Ambiguous]:
+    if loose & _OWING and all(_shows_only_sales(cube, names.asked) for cube in names.cubes.values()):
+        yield Ambiguous("The table shows what was sold, not what is owed. Select the list of open invoices.")
+    tests = {"row": _gross_for_net, "column": _other_figure, "value": _one_open_status}
+    for match in (match for match in matches if match.link.kind in tests):
+        yield from tests[match.link.kind](names, names.cubes[match.link.table or 0], match, loose)
+
+
+def _shows_only_sales(cube: Cube, asked: frozenset[str]) -> bool:
+    """A list of sales does not say which were paid. A named column, such as commission, may still be owed."""
+    headings = [cube.words(cube.columns[index].name) for index in cube.measures]
+    if cube.itemised or not any(own & _SALES for own in headings) or any(own & asked for own in headings):
+        return False
+    return not re.search(_OF_DEBTS, " ".join([*cube.titles, *(c.name for c in cube.columns)]), re.I)
+
+
+def _gross_for_net(names: Names, cube: Cube, match: Match, loose: frozenset[str]) -> Iterator[Ambiguous]:
+    """An asset with its depreciation or allowance on the next row is stated gross."""
+    labels, row = cube.table.labels, min(match.link.members, default=0)
+    if "net" not in match.words | loose or "net" in cube.words(labels[row]) or row + 1 == len(labels):
+        return
+    if re.match(r"\W*(?:less\W+)?(?:acc(?:um\w*)?\.? (?:dep|amort)|allowance for)", labels[row + 1], re.I):
+        yield Ambiguous(f"'{labels[row]}' is before '{labels[row + 1]}'. Name both rows for the net figure.")
+
+
+def _other_figure(names: Names, cube: Cube, match: Match, loose: frozenset[str]) -> Iterator[Ambiguous]:
+    """Beside a column of interest, "interest on new" is not the column "Balance New"."""
+    figures = names.vocabulary.figure_words | {"interest", "balance"} if loose else frozenset[str]()
+    if not loose & figures or match.words & figures:
+        return
+    headings = [cube.columns[index].name for index in sorted(match.link.members)]
+    if all(cube.words(name) & figures - names.asked and not cube.words(name) & loose for name in headings):
+        others = (cube.columns[index].name for index in cube.measures)
+        if rivals := [name for name in others if cube.words(name) & loose & figures]:
+            yield either("That", [*rivals, *headings])
+
+
+def _one_open_status(names: Names, cube: Cube, match: Match, loose: frozenset[str]) -> Iterator[Ambiguous]:
+    """Under the title "Open invoices", those that are promised or disputed are open too."""
+    column = match.link.column
+    if match.words != {"open"} or column is None:
+        return
+    name, values = cube.columns[column].name, [str(value) for value in cube.distinct(column)]
+    is_all_open = any("open" in cube.words(title) for title in cube.titles)
+    is_all_open = is_all_open and not re.search(_CLOSED, " ".join(values), re.I)
+    if is_all_open and len(values) > 1 and not cube.words(name) <= names.asked:
+        yield Ambiguous(
+            f"'Open' could be every row, or only those whose {name} is '{match.link.text}'. "
+            f"Leave the word out, or write 'where {name} is {match.link.text}'."
+        )
