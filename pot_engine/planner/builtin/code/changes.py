@@ -157,7 +157,7 @@ def _since_dated_twin(composer: Composer, node: Change, timeline: Timeline) -> E
         return None
     cube = composer.places.cube_of(term)
     pairs = [
-        pair for pair in columns.undated_twins(cube).items() if pair[0] in columns.candidates(cube, term)
+        pair for pair in cube.once(columns.undated_twins).items() if pair[0] in columns.candidates(cube, term)
     ]
     if len(pairs) != 1 or (
         when and (when.kind != "since" or timeline.settle(when.periods[0]) not in timeline.labels)

@@ -94,7 +94,7 @@ class Places:
             return current
         clock = selection.clock_for(cube, term)
         if clock and clock.place == "dates" and len(groups) == 1:
-            earlier = set(choice.undated_twins(cube).values())
+            earlier = set(cube.once(choice.undated_twins).values())
             place = replace(place, groups=(tuple(i for i in groups[0] if i not in earlier) or groups[0],))
         if clock is None:
             if term.when:
@@ -117,7 +117,7 @@ class Places:
     def _current(self, place: Place, when: When) -> Place | None:
         """The date in the title is that of "Balance", where "Balance 31 Aug" stands beside it."""
         cube = place.cube
-        twins = choice.undated_twins(cube)
+        twins = cube.once(choice.undated_twins)
         if when.kind != "at" or len(place.groups) != 1 or twins.keys().isdisjoint(place.groups[0]):
             return None
         if any(link.column in cube.dates for link in place.term.of_kind("field")):
@@ -174,7 +174,7 @@ class Places:
         if clock.place == "columns":
             undated = [index for index in place.groups[0] if index not in cube.time.column_periods]
             is_wanted = len(clock.timeline.labels) > 1 and any(cube.columns[i].is_total for i in undated)
-            is_wanted |= not choice.undated_twins(cube).keys().isdisjoint(undated)
+            is_wanted |= not cube.once(choice.undated_twins).keys().isdisjoint(undated)
             return is_wanted or any(
                 "total" in cube.words(cube.columns[i].name) and not choice.own_words(cube, i) for i in undated
             )

@@ -93,7 +93,7 @@ def clocks(cube: Cube, term: Term) -> list[Clock]:
 def hinted_dates(cube: Cube, term: Term) -> list[int]:
     """In "when is it due", the word may have been taken for "Balance due". It points at "Due date"."""
     said = term.loose.union(*(cube.words(link.text) for link in term.of_kind("column")))
-    said -= cube.vocabulary.of_class("document") | cube.vocabulary.of_class("measure")
+    said -= cube.vocabulary.of_classes("document", "measure")
     return [column for column in cube.dates if said & cube.words(cube.columns[column].name)]
 
 

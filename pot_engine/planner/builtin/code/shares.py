@@ -145,13 +145,13 @@ def _counts_rows(composer: Composer, term: Term) -> bool:
         return False
     cube = composer.places.cube_of(term)
     vocabulary = cube.vocabulary
-    by_value = term.loose & (vocabulary.of_class("measure") | vocabulary.of_class("outflow") | {"total"})
+    by_value = term.loose & (vocabulary.of_classes("measure", "outflow") | {"total"})
     fixed = {link.column for link in term.of_kind("value")}
     nouns = [
         link for link in term.of_kind("field") if link.column not in fixed and link.column not in cube.dates
     ]
     by_value -= {"buy", "bought"} if nouns else set()  # "what % of customers bought desks"
-    is_noun = term.loose & (vocabulary.of_class("record") | vocabulary.of_class("document"))
+    is_noun = term.loose & vocabulary.of_classes("record", "document")
     is_noun |= vocabulary.of_class("record").intersection(link.text for link in term.of_kind("kind"))
     is_scored = any(
         _is_flag(cube, link) and _SCORED.search(cube.columns[link.column or 0].name)

@@ -141,7 +141,7 @@ def is_plural_document(item: Item, names: Names) -> bool:
 
 
 def _is_document(item: Item, names: Names) -> bool:
-    nouns = names.vocabulary.of_class("document") | names.vocabulary.of_class("record")
+    nouns = names.vocabulary.of_classes("document", "record")
     return item.role == "word" and item.tokens[0].stem in nouns
 
 

@@ -80,6 +80,6 @@ def _column(cube: Cube, word: str) -> int | None:
 
 def _says_more(word: str, names: Names, cube: Cube) -> bool:
     """Whether the verb also names the figure or the rows, or says which way the money went."""
-    if word in cube.vocabulary.of_class("outflow") | cube.vocabulary.of_class("inflow"):
+    if word in cube.vocabulary.of_classes("outflow", "inflow"):
         return True
     return any(name.link.kind in ("column", "value") for name in names.by_stem.get(word, ()))

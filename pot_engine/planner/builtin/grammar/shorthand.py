@@ -197,7 +197,7 @@ def _the_rest(sentence: Sentence, names: Names) -> None:
 def _named_rate(sentence: Sentence, names: Names) -> None:
     """In "plus 20% VAT" and "commission at 5% on sales", the noun only names the percentage."""
     items = sentence.items
-    nouns = (names.vocabulary.of_class("levy") | names.vocabulary.of_class("sales_tax")) - names.label_words
+    nouns = names.vocabulary.of_classes("levy", "sales_tax") - names.label_words
     at = next((at for at, item in enumerate(items) if item.amount and item.amount.percent), None)
     if at is None or sum(item.role == "number" for item in items) > 1 or sentence.has("if"):
         return

@@ -63,6 +63,7 @@ class Vocabulary:
         self._abbreviations: dict[Phrase, list[Token]] = {}
         self._classes: dict[str, dict[Phrase, None]] = {}
         self._synonyms: dict[frozenset[str], list[Phrase]] = {}
+        self._unions: dict[tuple[str, ...], frozenset[str]] = {}
         self._start_cache()
         documents = [(path, _read(path)) for path in (*_BUILT_IN, *files)]
         for path, document in documents:
@@ -206,6 +207,11 @@ class Vocabulary:
 
     def of_class(self, name: str) -> frozenset[str]:
         return self._stems[name]
+
+    def of_classes(self, *names: str) -> frozenset[str]:
+        if names not in self._unions:
+            self._unions[names] = frozenset[str]().union(*map(self.of_class, names))
+        return self._unions[names]
 
     def phrases(self, name: str) -> list[Phrase]:
         return list(self._classes[name])

@@ -182,13 +182,13 @@ def _is_short_for(names: Names, name: Name, hit: frozenset[str], missing: frozen
     if missing == {"interest"} and core == {"loan", "rate"}:
         return True
     marked, cost = vocabulary.of_class("marked"), vocabulary.of_class("cost")
-    vague = vocabulary.of_class("measure") | vocabulary.of_class("record") | vocabulary.of_class("kind")
+    vague = vocabulary.of_classes("measure", "record", "kind")
     if core <= vague or not all(word.isalpha() for word in core):
         return False
     if missing == {own[-1]} <= {"cost", "expense"}:
-        return not core & (vocabulary.of_class("income") | vocabulary.of_class("stock") | marked)
+        return not core & (vocabulary.of_classes("income", "stock") | marked)
     if own[0] in _ADDED and missing - {"cost", "expense"} == {own[0]} and kind != "column":
-        return core.isdisjoint(vocabulary.of_class("income") | vocabulary.of_class("stock") | marked)
+        return core.isdisjoint(vocabulary.of_classes("income", "stock") | marked)
     if kind == "figure":
         is_concept = bool(vocabulary.synonyms(core)) or core <= marked
         noun = own[-2] if own[-1] == "cost" else own[-1]
@@ -239,7 +239,7 @@ def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozens
             and (marked | missing & vocabulary.of_class("flow")) - {"average"}
             and core != {"price"}
         )
-    vague = vocabulary.of_class("measure") | vocabulary.of_class("record")
+    vague = vocabulary.of_classes("measure", "record")
     if not any(word.isalpha() or len(word) > 3 for word in core - vague) or all(w[0] == "@" for w in core):
         return kind == "row" and core == {"balance"}
     if kind == "field":  # "sold" is the date "Last sold" only in a question about time
@@ -275,7 +275,7 @@ def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozens
 def _is_ranked_noun(names: Names, name: Name, core: frozenset[str]) -> bool:
     """ "The biggest loan" is one of all the rows, and not the only one that has the word in its name."""
     vocabulary, link = names.vocabulary, name.link
-    if len(core) > 1 or not core <= vocabulary.of_class("whole_row") | vocabulary.of_class("instrument"):
+    if len(core) > 1 or not core <= vocabulary.of_classes("whole_row", "instrument"):
         return False
     if not any(vocabulary.operators.get((word,)) in _RANKING for word in names.asked):
         return False

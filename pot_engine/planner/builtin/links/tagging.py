@@ -54,6 +54,8 @@ class Item:
 
     @property
     def text(self) -> str:
+        if len(self.tokens) == 1:
+            return self.tokens[0].text or self.tokens[0].word
         return " ".join(token.text or token.word for token in self.tokens)
 
 
@@ -192,7 +194,9 @@ def _doubts(tokens: Sequence[Token], names: Names) -> list[_Doubt]:
         role, size = _operator(tokens, at, names.vocabulary, set())
         roles[at : at + size] = [role if size == 1 else f"{role}+"] * size
         at += size
-    found = [doubt for start in range(len(tokens)) if (doubt := _longest_name(tokens, roles, start, names))]
+    stems = [name_stem(token) for token in tokens]
+    said = {*stems, *(token.stem for token in tokens)}
+    found = filter(None, (_longest_name(tokens, roles, stems, said, at, names) for at in range(len(tokens))))
     doubts: list[_Doubt] = []
     for doubt in sorted(found, key=lambda d: (d.likelier != "name", d.start - d.end)):
         if all(doubt.end <= other.start or other.end <= doubt.start for other in doubts):
@@ -200,10 +204,12 @@ def _doubts(tokens: Sequence[Token], names: Names) -> list[_Doubt]:
     return [doubt for doubt in doubts if any(role != "word" for role in roles[doubt.start : doubt.end])]
 
 
-def _longest_name(tokens: Sequence[Token], roles: list[str], start: int, names: Names) -> _Doubt | None:
+def _longest_name(
+    tokens: Sequence[Token], roles: list[str], stems: list[str], said: set[str], start: int, names: Names
+) -> _Doubt | None:
     best: _Doubt | None = None
     first = tokens[start]
-    candidates = names.by_stem.get(name_stem(first) or first.stem, [])
+    candidates = names.by_stem.get(stems[start] or first.stem, [])
     if first.word == "on":
         candidates = [
             n
@@ -211,10 +217,8 @@ def _longest_name(tokens: Sequence[Token], roles: list[str], start: int, names: 
             for n in names.by_stem.get(t.stem, ())
             if n.order[0] == "on"
         ]
-    stems = [name_stem(token) for token in tokens]
     # An ordinary word that stands alone is in no doubt.
     shortest = start + (roles[start] == "word")
-    said = {*stems, *(token.stem for token in tokens)}
     for name in candidates:
         if name.link.kind == "metric" and not name.needed <= said and roles[start] != "filler+":
             continue

@@ -203,7 +203,7 @@ def _in_roll_forward(place: _Place, shape: Shape, names: Names) -> str | None:
 
 
 def _flows(names: Names) -> frozenset[str]:
-    return names.vocabulary.of_class("outflow") | names.vocabulary.of_class("inflow")
+    return names.vocabulary.of_classes("outflow", "inflow")
 
 
 def _in_series(place: _Place, shape: Shape, names: Names) -> str | None:
@@ -244,7 +244,7 @@ def _suits_rows(words: frozenset[str], shape: Shape) -> bool:
     """Rent and Wages do not add up to revenue, nor Cash and Inventory to costs."""
     cube = shape.cube
     costs = sum(cube.has_class(shape.labels[row], "cost") for row in cube.body)
-    is_cost = bool(words & (cube.vocabulary.of_class("cost") | cube.vocabulary.of_class("outflow")))
+    is_cost = bool(words & cube.vocabulary.of_classes("cost", "outflow"))
     if costs * 3 >= len(cube.body):
         return is_cost or not words & cube.vocabulary.of_class("income")
     return not shape.lists_figures or any(words & shape.says(label) for label in shape.labels)

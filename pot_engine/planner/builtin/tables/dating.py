@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from calendar import monthrange
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -38,6 +39,8 @@ _MOST_PERIODS = 400
 class Dating:
     def __init__(self, cube: Cube) -> None:
         self.cube = cube
+        # A question asks for the same few timelines many times over.
+        self._timeline_of = lru_cache(maxsize=16)(self._new_timeline)
 
     @cached_property
     def title_periods(self) -> list[Period]:
@@ -108,6 +111,10 @@ class Dating:
         )
 
     def timeline(self, labels: Mapping[Period, str], sparse: bool = False) -> Timeline:
+        return copy(self._timeline_of(tuple(labels.items()), sparse))
+
+    def _new_timeline(self, items: tuple[tuple[Period, str], ...], sparse: bool) -> Timeline:
+        labels = dict(items)
         years = {period.year for period in self.title_periods if period.year}
         year = years.pop() if len(years) == 1 else None
         if self.step and not sparse and labels.keys() <= set(self.column_periods.values()):
