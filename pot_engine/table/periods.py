@@ -239,7 +239,7 @@ def _pieces(text: str) -> Iterator[Mention]:
             piece = _piece_at(text, position) if is_glued else None
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def find_periods(text: str) -> tuple[Mention, ...]:
     """Each period that `text` names, in order. In "Q1 and Q2 2024" only the second has a year."""
     found: list[Mention] = []

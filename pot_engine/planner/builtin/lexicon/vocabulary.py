@@ -18,6 +18,8 @@ from pot_engine.planner.builtin.lexicon.formulas import Formula, parse_formula
 from pot_engine.planner.builtin.lexicon.tokens import Token, root, stem, tokenize
 
 VERSION = 1
+# Enough for the labels of a few tables. Each new amount in a question adds a text too.
+_TEXTS_KEPT = 2048
 Phrase = tuple[str, ...]
 _FILES = ("grammar", "words", "wording", "rewordings", "spelling", "finance")
 _BUILT_IN = [Path(__file__).with_name(f"{name}.toml") for name in _FILES]
@@ -88,8 +90,8 @@ class Vocabulary:
         self._start_cache()
 
     def _start_cache(self) -> None:
-        self._tokens = lru_cache(maxsize=8192)(lambda text: self.spell_out(tokenize(text)))
-        self._counted = lru_cache(maxsize=8192)(
+        self._tokens = lru_cache(maxsize=_TEXTS_KEPT)(lambda text: self.spell_out(tokenize(text)))
+        self._counted = lru_cache(maxsize=_TEXTS_KEPT)(
             lambda text: tuple(filter(None, map(name_stem, self.tokens(text))))
         )
 
