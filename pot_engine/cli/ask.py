@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from pot_engine.cli.dry_run import DryRun, rehearse_one
 from pot_engine.cli.exits import FOR_STATUS
 from pot_engine.cli.options import with_settings
 from pot_engine.errors import PotError
@@ -49,17 +50,24 @@ def ask(
     in_place: Annotated[
         bool, typer.Option("--in-place", help="With --write: save over the workbook.")
     ] = False,
+    dry_run: DryRun = False,
     settings: Settings,
 ) -> None:
     """Answer one question, with its trace."""
     from pot_engine.api.desk import Desk
     from pot_engine.api.sources import Selection, Shelf
 
-    file, question = file_and_question(words or [], has_program=program is not None)
+    file, question = _file_and_question(words or [], has_program=program is not None)
+    selection = Selection(sheet, tuple(ranges or ()))
+    if dry_run:
+        from pot_engine.api.jobs import Job
+
+        job = Job(None, question, file, selection, None if program is None else "")
+        rehearse_one(job, settings, as_json=as_json)
+        return
     if as_json and show_program:
         raise PotError("--json and --show-program both print to standard output. Choose one.")
     source = None if program is None else _read_program(program)
-    selection = Selection(sheet, tuple(ranges or ()))
     if write is None and (layout or out or in_place):
         raise PotError("--layout, --out and --in-place go with --write. Add --write CELL.")
     with Desk(settings, Shelf(keeps=write is not None)) as desk:
@@ -88,7 +96,7 @@ def ask(
     raise typer.Exit(FOR_STATUS[answer.status])
 
 
-def file_and_question(words: list[str], *, has_program: bool) -> tuple[Path | None, str]:
+def _file_and_question(words: list[str], *, has_program: bool) -> tuple[Path | None, str]:
     """A program of the user's own needs no question."""
     if len(words) > 2:
         raise PotError('Put the question in quotes, as in: pot ask sales.xlsx "total sales in 2024"')

@@ -28,10 +28,6 @@ def app_for(arguments: Sequence[str]) -> typer.Typer:
         command = getattr(import_module(f"pot_engine.cli.{name}"), name)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
-        elif name in ("ask", "batch"):
-            from pot_engine.cli import dry_run
-
-            app.command(name)(dry_run.offered(command, getattr(dry_run, name)))
         else:
             app.command(name)(command)
     return app
