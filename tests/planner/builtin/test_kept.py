@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from pot_engine.planner.builtin import BuiltinPlanner
@@ -42,3 +44,13 @@ def test_another_releases_is_not_used(tmp_path, reads, monkeypatch):
 
 def test_a_folder_that_is_gone_costs_only_time(tmp_path):
     assert margin(tmp_path / "gone") == 0.25
+
+
+def test_the_checksum_covers_all_that_the_lexicon_imports():
+    package = kept._LEXICON.parents[2]
+    sources = [*kept._LEXICON.glob("*.py"), *(package / name for name in kept._TOKEN_SOURCES)]
+    text = "".join(path.read_text("utf-8") for path in sources)
+    imported = {
+        package / f"{name.replace('.', '/')}.py" for name in re.findall(r"from pot_engine\.(\S+)", text)
+    }
+    assert imported - set(sources) == {package / "errors.py"}
