@@ -166,6 +166,7 @@ def engine_version() -> str:
     return version("pot-ask")
 
 
+@cache
 def user_name() -> str:
     try:
         return getpass.getuser()

@@ -6,7 +6,7 @@ still run, and give a wrong figure, as when a new cost line is missing from the 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from pot_engine.runtime.data import Table, fold
 from pot_engine.runtime.graph import Graph
@@ -20,7 +20,7 @@ def shape_of(tables: Sequence[Table]) -> tuple[str, ...]:
     return tuple(
         fact + (f" of range {number}" if number > 1 else "")
         for number, table in enumerate(tables, 1)
-        for fact in _facts(table)
+        for fact in table.once(_facts)
     )
 
 
@@ -50,11 +50,13 @@ def absent(facts: Sequence[str], among: Sequence[str]) -> str:
     return ", ".join(missing[:_MOST_NAMED]) + more
 
 
-def _facts(table: Table) -> Iterator[str]:
+def _facts(table: Table) -> list[str]:
+    facts = []
     for index, column in enumerate(table.columns):
         if index == table.label_column and not column.parts:
             continue  # With no header it is named by its letter, which an inserted column would change.
         unit = str(column.unit)
-        yield f'the column "{column.name}"' + (f" in {unit}" if unit else "")
+        facts.append(f'the column "{column.name}"' + (f" in {unit}" if unit else ""))
     if table.shape == "statement":
-        yield from (f'the row "{table.full_label(row)}"' for row in range(len(table)) if table.labels[row])
+        facts += [f'the row "{table.full_label(row)}"' for row in range(len(table)) if table.labels[row]]
+    return facts

@@ -13,7 +13,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from pot_engine.errors import PotError
-from pot_engine.sandbox.spawn import last_line, spawn, wait_for
+from pot_engine.sandbox.spawn import last_line, spawn
+from pot_engine.sandbox.waiting import wait_for
 
 HOUR = 3600
 LOCK_WAIT = HOUR / 4

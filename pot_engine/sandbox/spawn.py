@@ -2,23 +2,15 @@
 
 from __future__ import annotations
 
-import math
 import os
 import subprocess
 import sys
-import threading
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Iterable
 from importlib.machinery import PathFinder
 from pathlib import Path
-from queue import Empty, SimpleQueue
-from typing import TypeVar
 
 from pot_engine.errors import PotError
 
-T = TypeVar("T")
-
-WAIT_SECONDS = 0.1
 LAUNCHER = Path(__file__).absolute().parent / "child" / "launch.py"
 # What an interpreter may need to find its own libraries, and wasmtime to pick its build on Windows.
 KEPT_VARIABLES = (
@@ -73,28 +65,3 @@ def last_line(output: bytes) -> str:
     """The line in which a subprocess that failed says why."""
     lines = output.decode(errors="replace").strip().splitlines()
     return lines[-1].strip().rstrip(".")[:300] if lines else ""
-
-
-def wait_for(action: Callable[[], T], seconds: float) -> T:
-    """Do something that may block on a pipe, but give up with `TimeoutError`, and heed Ctrl-C.
-
-    Windows has no timeout on pipes and does not interrupt a wait, hence the thread and the short
-    waits. The caller frees a thread that is left behind by killing the process at the other end.
-    """
-    outcome: SimpleQueue[tuple[T] | Exception] = SimpleQueue()
-
-    def act() -> None:
-        try:
-            outcome.put((action(),))
-        except Exception as error:
-            outcome.put(error)
-
-    threading.Thread(target=act, daemon=True).start()
-    # Waits are counted, not timed, so that a laptop's sleep does not use up the limit.
-    for _ in range(math.ceil(seconds / WAIT_SECONDS)):
-        with suppress(Empty):
-            done = outcome.get(timeout=WAIT_SECONDS)
-            if isinstance(done, Exception):
-                raise done
-            return done[0]
-    raise TimeoutError("it did not answer in time")

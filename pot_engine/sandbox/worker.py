@@ -11,7 +11,8 @@ from pathlib import Path
 from pot_engine.sandbox.child import protocol
 from pot_engine.sandbox.image import identity
 from pot_engine.sandbox.limits import Limits
-from pot_engine.sandbox.spawn import last_line, spawn, wait_for
+from pot_engine.sandbox.spawn import last_line, spawn
+from pot_engine.sandbox.waiting import Waiter
 
 START_SECONDS = 120
 
@@ -28,7 +29,8 @@ class Worker:
         self._process = spawn("serve", image, ["wasmtime"])
         self._owner = os.getpid()
         self._ready = False
-        self.stop = weakref.finalize(self, _stop, self._process, self._owner)
+        self._waiter = Waiter()
+        self.stop = weakref.finalize(self, _stop, self._process, self._owner, self._waiter)
 
     @property
     def usable(self) -> bool:
@@ -41,10 +43,10 @@ class Worker:
         Raises `DamagedImage`, `TimeoutError` at the wall-clock limit, and `OSError` if the worker dies.
         """
         try:
-            if not self._ready and wait_for(self._receive, START_SECONDS)[0] != protocol.READY:
+            if not self._ready and self._waiter.wait_for(self._receive, START_SECONDS)[0] != protocol.READY:
                 raise DamagedImage
             self._ready = True
-            return wait_for(lambda: self._exchange(request, limits), limits.wall_seconds)
+            return self._waiter.wait_for(lambda: self._exchange(request, limits), limits.wall_seconds)
         except BaseException:
             # Ctrl-C too: a response that came later would be taken for the next program's.
             self.stop()
@@ -73,9 +75,10 @@ class Worker:
         return data
 
 
-def _stop(process: subprocess.Popen[bytes], owner: int) -> None:
+def _stop(process: subprocess.Popen[bytes], owner: int, waiter: Waiter) -> None:
     if owner != os.getpid():
         return
+    waiter.close()
     process.kill()
     process.wait()
     for stream in (process.stdin, process.stdout, process.stderr):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from pot_engine.sandbox.spawn import wait_for
+from pot_engine.sandbox.waiting import wait_for
 from pot_engine.settings.model import default_cache
 
 SYSTEM_PYTHON = "/usr/bin/python3"

@@ -13,7 +13,7 @@ from pathlib import Path, PureWindowsPath
 import pytest
 import xlsxwriter
 
-from pot_engine.sandbox.spawn import wait_for
+from pot_engine.sandbox.waiting import wait_for
 from pot_engine.settings import save_settings
 from tests.addin.interpreted import ERROR_STATUS, Excel
 from tests.addin.workbooks import plant_traps, statement

@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import Any
 
 from pot_engine.errors import PotError
-from pot_engine.sandbox.spawn import KEPT_VARIABLES, tool_folder, wait_for
+from pot_engine.sandbox.spawn import KEPT_VARIABLES, tool_folder
+from pot_engine.sandbox.waiting import wait_for
 
 CHILD = Path(__file__).absolute().with_name("child.py")
 _START_SECONDS = 60
