@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
 
 from pot_engine.planner.builtin.code import columns as choice
+from pot_engine.planner.builtin.code.empty import NoFigure
 from pot_engine.planner.builtin.code.places import Place, Places, Scope
 from pot_engine.planner.builtin.code.program import Code, Program, call, infix, size_of
 from pot_engine.planner.builtin.code.selection import hinted_dates
@@ -15,7 +17,10 @@ from pot_engine.planner.builtin.grammar.headings import numbered_columns
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import Term
 from pot_engine.planner.builtin.refusals import Unclear, either, quoted
-from pot_engine.planner.builtin.tables.cube import is_running_balance
+from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
+
+_MONEY_VERBS = frozenset({"spend", "spent", "owe", "owed", "owes", "earn", "earned"})
+_NO_FIGURE = re.compile(r"n[/.]? ?[am]\.?|tb[acd]|not (?:available|applicable|meaningful)|\?+|x+", re.I)
 
 
 class Cells:
@@ -126,6 +131,11 @@ class Cells:
                 if len(cube.measures) == 1 and not data.period
                 else f"{cube.row_name(row)}, {data.name}"
             )
+            if isinstance(value, str) and _NO_FIGURE.fullmatch(value.strip()):
+                raise NoFigure(f"'{label}' holds '{value}', and no figure. Fill it in, then recalculate.")
+            if value is None and (parts := _parts_to_add(cube, row, column)):
+                self.program.note(f"'{label}' is blank, so the rows that it totals are added up.")
+                return self.sum([self.row_value(replace(place, groups=((column,),)), part) for part in parts])
             code = Code(
                 f"{cube.variable}.cell({key!r}, {data.name!r})",
                 label,
@@ -221,7 +231,7 @@ class Cells:
         free = [column for column in undated if not cube.is_key(column)] or undated or free
         if scope.rows and not (undated or is_edge):
             return None  # "invoiced by department" is an amount, though a column is called Invoice date
-        asks_figure = term.loose & {"total", "sum", "amount", "value", "balance"}
+        asks_figure = term.loose & {"total", "sum", "amount", "value", "balance"} | term.loose & _MONEY_VERBS
         if term.of_kind("column", "band") or asks_figure or not free:
             return None
         is_listed = bool(scope.rows) and not scope.extreme  # "grade by employee"
@@ -232,6 +242,15 @@ class Cells:
                 )
             return free[0]
         return None
+
+
+def _parts_to_add(cube: Cube, row: int, column: int) -> list[int]:
+    """The rows of a total, where the sheet has left it out of a column of amounts."""
+    parts = cube.footing.parts.get(row, {}) if row in cube.table.totals else {}
+    data = cube.columns[column]
+    is_alike = len({data.unit_at(part) for part in parts}) == 1 and not choice.is_intensive(cube, column)
+    is_full = all(isinstance(data.values[part], Decimal) and weight > 0 for part, weight in parts.items())
+    return list(parts) if is_alike and is_full and not data.unit_at(min(parts)).style else []
 
 
 def _is_outgoing(place: Place, row: int) -> bool:

@@ -1,15 +1,13 @@
-"""Which column a term means, where its words leave several."""
+"""What a table's columns are: amounts or rates, sides of one amount, parts of a total."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 
-from pot_engine.planner.builtin.lexicon.tokens import root
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import Term
-from pot_engine.planner.builtin.refusals import Unclear, WhichColumn, either
 from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
 
 _PLANNED = ("budget", "forecast")
@@ -21,6 +19,7 @@ _DAYS_SPENT = re.compile(
 )
 # The sign of these is part of the answer.
 _SIGNED = re.compile(r"var|diff|change|\bnet\b|profit|income|margin|ebit|gain|result|\bfx\b|\d", re.I)
+_OWED = re.compile(r"balance|outstanding|\bow(?:ed|ing)|arrears|unpaid|(?<!yet )due$", re.I)
 _RECURRING = re.compile(r"\bper (?:week|month|quarter|year|annum)\b", re.I)
 
 
@@ -37,91 +36,25 @@ def own_words(cube: Cube, column: int) -> frozenset[str]:
 
 def reported(cube: Cube, columns: Sequence[int]) -> list[int]:
     """The columns of things that have happened, if there are any: not plans, and not still blank."""
-    filled = [i for i in columns if any(value is not None for value in cube.columns[i].values)] or list(
-        columns
-    )
+    filled = [i for i in columns if cube.once(_is_filled, i)] or list(columns)
     return [
         i for i in filled if not any(cube.is_named(cube.columns[i].name, name) for name in _PLANNED)
     ] or filled
 
 
-def choose(
-    cube: Cube, term: Term, columns: Sequence[int], row: int | None, note: Callable[[str], None]
-) -> int:
-    """The one of `columns` that a question means when it does not say."""
-    if not columns:
-        raise Unclear("The table has no column of figures for that. Check the range.")
-    if len(columns) == 1:
-        return columns[0]
-    common = (
-        frozenset.intersection(*(cube.words(cube.columns[i].name) for i in link.members))
-        for link in term.of_kind("column")
-    )
-    named = frozenset[str]().union(*common)
-    unsaid = {index: own_words(cube, index) - named for index in columns}
-    actual = [i for i in columns if cube.is_named(" ".join(unsaid[i]), "actual") and len(unsaid[i]) == 1]
-    preferences: list[Callable[[], list[int]]] = [
-        lambda: _by_direction(cube, term, columns),
-        lambda: [i for i in columns if not unsaid[i] and not cube.columns[i].unit.style],
-        lambda: [i for i in columns if not unsaid[i] and "total" in cube.words(cube.columns[i].name)],
-        lambda: actual,
-        lambda: [i for i in columns if "balance" in named and unsaid[i] in ({"closing"}, {"end"})],
-        lambda: [i for i in columns if cube.columns[i].is_total],
-        lambda: [
-            i for i in two_sides(cube, columns) or () if row is not None and cube.columns[i].values[row]
-        ],
-        lambda: [i for i in quantities(cube) if i in columns and _says_units(term)],
-        lambda: _main(cube, term, columns, named),
-        lambda: [i for i in columns if not is_intensive(cube, i) and not term.of_kind("column")],
-        lambda: _in_money(cube, term, columns),
-        lambda: _not_its_rate(cube, term, columns),
-        lambda: _only_entry(cube, columns, row),
-    ]
-    for preference in preferences:
-        if len(found := preference()) == 1:
-            if unsaid[found[0]]:
-                _require_no_rival(cube, term, columns, found[0])
-                note(f"No column was named in full, so '{cube.columns[found[0]].name}' is used.")
-            return found[0]
-    raise WhichColumn(str(either("The column", (cube.columns[index].name for index in columns))))
+def _is_filled(cube: Cube, column: int) -> bool:
+    """The formulas of a month that is still to come give nothing but zeros."""
+    data = cube.columns[column]
+    return any(data.values) if data.period else any(value is not None for value in data.values)
 
 
-def _require_no_rival(cube: Cube, term: Term, columns: Sequence[int], guess: int) -> None:
-    """A guess gives way where a word of the question is a form of another column's: "Cash deposited"."""
-    roots = set(map(root, term.loose)) - set(map(root, cube.words(cube.columns[guess].name)))
-    rivals = [i for i in columns if roots.intersection(map(root, own_words(cube, i) - term.loose))]
-    if rivals:
-        raise WhichColumn(str(either("The column", (cube.columns[i].name for i in (*rivals, guess)))))
+def owed(cube: Cube, columns: Sequence[int]) -> list[int]:
+    """The columns of what is still to be paid."""
+    named = (i for i in columns if _OWED.search(cube.columns[i].name) and i not in ageing(cube))
+    return [i for i in named if not is_intensive(cube, i) and not is_running_balance(cube, i)]
 
 
-def _says_units(term: Term) -> bool:
-    said = term.loose.union(link.text for link in term.of_kind("kind"))
-    return "unit" in said and said <= {"unit", "total", "sum", "each", "all"}
-
-
-def _in_money(cube: Cube, term: Term, columns: Sequence[int]) -> list[int]:
-    """ "Overtime pay" is the money, and not the hours."""
-    is_paid = term.of_kind("column") and term.loose & {"pay", "paid", "cost", "spend", "spent"}
-    is_money = is_paid or "money" in term.loose
-    return [i for i in columns if is_money and cube.columns[i].unit.currency and not is_intensive(cube, i)]
-
-
-def _not_its_rate(cube: Cube, term: Term, columns: Sequence[int]) -> list[int]:
-    """ "Interest" is the amount that is called so, and not a column called only "Rate"."""
-    amounts = [i for i in columns if not cube.columns[i].unit.style]
-    said = frozenset[str]().union(*(cube.words(cube.columns[i].name) for i in amounts))
-    is_apart = not any(said & cube.words(cube.columns[i].name) for i in columns if i not in amounts)
-    is_named = any(link.text == cube.columns[i].name for link in term.of_kind("column") for i in amounts)
-    return amounts if is_apart and is_named else []
-
-
-def _only_entry(cube: Cube, columns: Sequence[int], row: int | None) -> list[int]:
-    """The cell of a row that has just one, such as an outlay in year 0 or an input beside a projection."""
-    filled = [i for i in cube.measures if row is not None and cube.columns[i].values[row] is not None]
-    return filled if len(filled) == 1 and filled[0] in reported(cube, columns) else []
-
-
-def _by_direction(cube: Cube, term: Term, columns: Sequence[int]) -> list[int]:
+def by_direction(cube: Cube, term: Term, columns: Sequence[int]) -> list[int]:
     way = direction(cube, term)
     concept = {-1: "outflows", 1: "inflows"}.get(way)
     found = [i for i in columns if concept and cube.is_titled(cube.columns[i].name, concept)]
@@ -136,29 +69,6 @@ def direction(cube: Cube, term: Term) -> int:
     return bool(term.loose & vocabulary.of_class("inflow")) - bool(
         term.loose & vocabulary.of_class("outflow")
     )
-
-
-def _main(cube: Cube, term: Term, columns: Sequence[int], named: frozenset[str]) -> list[int]:
-    for phrase in cube.vocabulary.phrases("main_column"):
-        wanted = set(phrase) - {"total"}
-        found = [i for i in columns if _plain_words(cube, i) == wanted and not is_running_balance(cube, i)]
-        # Arrears on a few rows of a rent roll are not what the roll is about.
-        is_incidental = wanted & {"due", "balance"} and not term.loose and len(cube.measures) > 3
-        if is_incidental and found and 2 * len(cube.sample(found[0])) < min(len(cube.body), 500):
-            continue
-        is_schedule = "closing" in wanted and (cube.time.period_fields or cube.time.row_periods)
-        if is_schedule and not term.loose & ({"balance"} | cube.vocabulary.of_class("owing")):
-            continue  # what a schedule comes to is never its balances
-        if found and not named:
-            return found
-    return []
-
-
-def _plain_words(cube: Cube, column: int) -> set[str]:
-    words = cube.words(cube.columns[column].name.split("(")[0])
-    return {
-        w for w in words if w[0] != "@" and w != "total" and w.upper() != cube.columns[column].unit.currency
-    }
 
 
 def is_intensive(cube: Cube, column: int) -> bool:
@@ -237,7 +147,7 @@ def net_spending(cube: Cube, term: Term, sides: tuple[int, int]) -> tuple[int, i
     """The side that is spent and the side that refunds it, if the term's spending is their difference."""
     if direction(cube, term) >= 0:
         return None
-    if spent := _by_direction(cube, term, sides):
+    if spent := by_direction(cube, term, sides):
         return (spent[0], sides[sides[0] == spent[0]]) if "net" in term.loose else None
     debits, credits = _sizes(cube, term, sides)
     return sides if debits > 2 * credits else None

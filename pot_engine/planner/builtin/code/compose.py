@@ -6,11 +6,13 @@ from dataclasses import replace
 from decimal import Decimal
 
 from pot_engine.planner.builtin.code import (
+    across,
     appraisal,
     changes,
     counts,
     details,
     metrics,
+    products,
     reductions,
     series,
     shares,
@@ -19,7 +21,6 @@ from pot_engine.planner.builtin.code import (
     whatif,
 )
 from pot_engine.planner.builtin.code.cells import Cells
-from pot_engine.planner.builtin.code.columns import is_intensive
 from pot_engine.planner.builtin.code.places import Places, Scope
 from pot_engine.planner.builtin.code.program import Code, Program, call, infix, size_of
 from pot_engine.planner.builtin.code.selection import Step
@@ -55,7 +56,7 @@ _SPENDING = frozenset({"spend", "spent", "pay", "paid", "outflow", "repaid", "ou
 class Composer:
     def __init__(self, names: Names) -> None:
         self.names, self.program = names, Program()
-        self.places = Places(names.cubes, self.program, self._test_step)
+        self.places = Places(names, self.program, self._test_step)
         self.views = Views(self.places, self.program)
         self.cells = Cells(self.places, self.views, self.program)
         self.adjusted: set[object] = set()
@@ -67,6 +68,7 @@ class Composer:
                 raise Unclear("A period can be left out of one figure only. Name the periods to keep.")
             query = map_terms(query, lambda term: changes.skipped(self, term))
         code = self.code(series.spread(self, query), Scope())
+        self.places.require_sound_guesses(code.text)
         is_spent = isinstance(query, Term) and query.loose & _SPENDING and code.kind == "number"
         if is_spent and code.is_bracketed_cost:
             self.program.note("The sheet shows this as negative. What was spent is given as positive.")
@@ -113,6 +115,9 @@ class Composer:
         try:
             code = self.cells.value(term, scope)
         except WhichColumn as doubt:
+            if parts := across.parts(self.places.cube_of(term), term):
+                self.program.note("No column holds the total, so its columns are added up.")
+                return self.cells.sum([self.code(part, scope) for part in parts])
             return metrics.unnamed_value(self, term, scope, doubt)
         return whatif.adjust(self, term, code, scope) if scope.adjustments else code
 
@@ -139,7 +144,7 @@ class Composer:
         node = sides.settled(self, sides.regrouped(self, node, scope))
         op = node.op
         if op in ("*", "/", "**"):
-            return self._product(op, node.left, node.right, scope)
+            return products.product(self, op, node.left, node.right, scope)
         if op in ("+", "-") and isinstance(node.right, Number) and node.right.amount.percent:
             base, rate = self.code(node.left, scope), self.program.amount(node.right.amount)
             return (
@@ -168,6 +173,7 @@ class Composer:
         elif op == "-" and right.is_bracketed_cost and not left.is_cost:
             self.program.note(f"'{right.label}' is shown as negative, so its size is subtracted.")
             right = size_of(right)
+        sides.require_apart(node, left, right)
         if left.text == right.text:
             raise Unclear(f"Both sides come to '{left.label}'. Name each of them in full.")
         if against_plan and op in ("-", "over", "above"):
@@ -177,56 +183,12 @@ class Composer:
             return replace(call("growth", right, left, label=label), unit=PERCENT, sample=None, is_cost=False)
         return infix("-" if op == "above" else op, left, right)
 
-    def _product(self, op: str, first: Expression, second: Expression, scope: Scope) -> Code:
-        if op == "**" and (
-            next(terms(second), None) or (isinstance(second, Number) and second.amount.full > 1000)
-        ):
-            raise Unclear("A power must be a number up to 1,000, as in '1.05 ^ 3'.")
-        if op == "*" and (product := self._sumproduct(first, second, scope)):
-            return product
-        sides.require_factors(op, first, second)
-        left, right = self.code(first, scope), self.code(second, scope)
-        if op == "/" and left.text == right.text and not isinstance(first, Number):
-            raise Unclear(f"Both sides come to '{left.label}'. Name each of them in full.")
-        if (
-            op == "/"
-            and left.is_bracketed_cost != right.is_bracketed_cost
-            and not (left.is_cost and right.is_cost)
-        ):
-            self.program.note("The sheet shows costs as negative, so their size is used in the ratio.")
-            left, right = (size_of(code) if code.is_bracketed_cost else code for code in (left, right))
-        return infix(op, left, right)
-
-    def _sumproduct(self, first: Expression, second: Expression, scope: Scope) -> Code | None:
-        """Quantity times price over several rows is the sum of each row's product."""
-        if not isinstance(first, Term) or not isinstance(second, Term) or scope.row or not self.names.cubes:
-            return None
-        if any(term.of_kind("metric", "figure") or not term.of_kind("column") for term in (first, second)):
-            return None
-        places = [self.places.place(term, scope) for term in (first, second)]
-        if any(place.rows or len(place.groups) > 1 for place in places) or set(places[0].steps) != set(
-            places[1].steps
-        ):
-            return None
-        cube = places[0].cube
-        a, b = (self.places.column(place, place.groups[0]) for place in places)
-        if scope.adjustments or not (
-            is_intensive(cube, a) or is_intensive(cube, b) or cube.columns[a].unit != cube.columns[b].unit
-        ):
-            return None
-        view, (left, right) = self.views.view(places[0], scope), (cube.columns[a], cube.columns[b])
-        label = f"the sum of {left.name} × {right.name}" + (f" where {view.label}" if view.label else "")
-        unit = Unit.of(left.unit.currency or right.unit.currency, left.unit.scale + right.unit.scale)
-        return Code(
-            f"{view.text}.sumproduct({left.name!r}, {right.name!r})", label, unit, is_local=view.is_local
-        )
-
     def _apply(self, node: Apply, scope: Scope) -> Code:
         if node.function in ("prior", "days", "monthly", "annualized"):
             return changes.timed(self, node, scope)
         if node.function in ("adverse", "favorable"):
             return variances.judged(self, node, scope)
-        if isinstance(node.of, Series) and node.function != "truth":
+        if isinstance(node.of, Series) and node.function not in ("truth", "sorted"):
             return self.code(replace(node.of, of=replace(node, of=node.of.of)), scope)
         if isinstance(node.of, Listing):
             return self.code(Listing(tuple(replace(node, of=member) for member in node.of.members)), scope)
@@ -235,9 +197,11 @@ class Composer:
         except WhichColumn:
             if node.function != "currency" or not isinstance(node.of, Term):
                 raise
-            code = self.code(replace(node.of, loose=node.of.loose | {"money"}), scope)  # "$ on hold"
+            code = self.code(replace(node.of, loose=node.of.loose | {"money", str(node.argument)}), scope)
         if node.function == "currency" and code.unit.style and code.kind == "number":
             code = sides.in_money(self, node.of, code, scope)
+        if node.function == "sorted":
+            return _sorted(code)
         if node.function == "truth":
             if code.kind != "bool":
                 raise Unclear(
@@ -309,3 +273,10 @@ class Composer:
                         f".where({cube.columns[column].name!r}, {test.op!r}, {limit.text})", code.label
                     )
         return Step(f".filter(lambda row: {code.text})", code.label)
+
+
+def _sorted(code: Code) -> Code:
+    """Names in alphabetical order, with their figures if they have any."""
+    if code.kind == "list":
+        return call("sorted", code)
+    return replace(code, text=f"dict(sorted({code.text}.items()))") if code.text[0] == "{" else code

@@ -10,10 +10,11 @@ from pot_engine.planner.builtin.code import columns, segments
 from pot_engine.planner.builtin.code.places import Place, Scope
 from pot_engine.planner.builtin.code.program import Code
 from pot_engine.planner.builtin.code.selection import Step, value_step
+from pot_engine.planner.builtin.lexicon.tokens import ZERO
 from pot_engine.planner.builtin.links.names import Link
-from pot_engine.planner.builtin.query import Axis, Count, Series, Term, terms
+from pot_engine.planner.builtin.query import Axis, Count, Number, Series, Term, Test, terms
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
-from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
 from pot_engine.planner.builtin.tables.timeline import When
 
 if TYPE_CHECKING:
@@ -32,18 +33,33 @@ def count(composer: Composer, node: Count, scope: Scope) -> Code:
     if term.of_kind("kind") and len(term.links) == 1 and (section := segments.revenue_section(cube)):
         term = replace(term, links=(*term.links, section))
     term = replace(term, links=tuple(_as_status(cube, link) for link in term.links))
+    term = _in_buckets(cube, term)
     tested = {link for test in term.tests for each in terms(test) for link in each.links}
     if any(link not in tested for link in term.of_kind("column", "metric", "band", "row", "figure")):
         if term.of_kind("kind") and term.of_kind("row") and "total" in term.loose:
             return _parts(composer, term, scope)
         sides = set(columns.two_sides(cube, cube.measures) or ())
         is_side = any(link.members <= sides for link in term.of_kind("column"))
-        is_document = not cube.itemised and all(
-            _names_rows(cube, link) for link in term.of_kind("column", "metric")
-        )
+        named = term.of_kind("column", "metric", "band")
+        is_document = not cube.itemised and all(_names_rows(cube, link) for link in named)
         if not is_side and not is_document:
             return _figure(composer, term, scope)
     return _rows(composer, term, scope)
+
+
+def _in_buckets(cube: Cube, term: Term) -> Term:
+    """To count by a bucket is to count the rows that have something in it."""
+    tested = {link for test in term.tests for each in terms(test) for link in each.links}
+    buckets = [
+        link
+        for link in term.of_kind("band", "column")
+        if link not in tested and link.members <= set(columns.ageing(cube) if cube.buckets else ())
+    ]
+    if not buckets or term.of_kind("row"):
+        return term
+    return replace(
+        term.dropping(*buckets), tests=(*term.tests, Test(">", Term(tuple(buckets)), Number(ZERO)))
+    )
 
 
 def _as_status(cube: Cube, link: Link) -> Link:
@@ -156,12 +172,13 @@ def _on_its_side(composer: Composer, term: Term, place: Place) -> Place:
         return replace(place, steps=(*place.steps, Step(f".where({name!r}, '>', 0)", f"{name} > 0")))
     if way and cube.measures:
         return composer.views.directed(place, composer.places.column(place, place.groups[0]))[0]
-    if sides and not cube.itemised and cube.body:
-        first, second = (cube.columns[index] for index in sides)
-        has_balance = any("balance" in cube.words(cube.columns[i].name) for i in cube.measures)
-        if has_balance and not (first.values[cube.body[0]] or second.values[cube.body[0]]):
-            test = f"row.get({first.name!r}) or row.get({second.name!r})"
-            return replace(place, steps=(*place.steps, Step(f".filter(lambda row: {test})", "money moved")))
+    balances = [index for index in cube.measures if is_running_balance(cube, index)]
+    moves = [cube.columns[index] for index in sides or cube.measures if index not in balances]
+    has_balance = any("balance" in cube.words(cube.columns[index].name) for index in cube.measures)
+    is_account = (balances or (sides and has_balance)) and cube.body and not cube.itemised
+    if is_account and moves and not any(column.values[cube.body[0]] for column in moves):
+        test = " or ".join(f"row.get({column.name!r})" for column in moves)
+        return replace(place, steps=(*place.steps, Step(f".filter(lambda row: {test})", "money moved")))
     return place
 
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from datetime import date
+from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from pot_engine.planner.builtin.code import columns
 from pot_engine.planner.builtin.code.changes import clock_of, during, when_of
+from pot_engine.planner.builtin.code.empty import possible, with_rows
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code
 from pot_engine.planner.builtin.links.names import Link
@@ -88,6 +90,9 @@ def by_period(composer: Composer, series: Series, grain: int, scope: Scope) -> F
         periods = timeline.resolve(When("at", (whole,)), grain)
     if len(periods) == 1 and not grain:
         periods = list({timeline.run(tile): tile for tile in timeline.tiles(periods[0])}.values())
+    if clock.place == "field" and when is None and first.of_kind("value"):
+        cube = composer.places.cube_of(first)
+        periods = [p for p in periods if possible(cube, first, timeline.tiles(p))] or periods
     change = unwrapped(series.of)
     if isinstance(change, Change) and len(periods) > 1:
         is_bounded = when is not None and when.kind == "span"
@@ -96,6 +101,11 @@ def by_period(composer: Composer, series: Series, grain: int, scope: Scope) -> F
         composer.program.note("Only periods in which the table has rows are counted.")
     if any("running" in term.loose for term in terms(series.of)):
         return _running(composer, series, periods, timeline, scope)
+    if isinstance(series.of, Term) and not series.having and (series.ranks or series.prefers_rows):
+        active = with_rows(composer.places.cube_of(first), first, clock, periods)
+        if 1 < len(active) < len(periods):
+            composer.program.note("Periods with no such rows are left out.")
+            periods = active
     entries = []
     for period in periods:
         tests = [
@@ -150,6 +160,11 @@ def by_column(composer: Composer, series: Series, first: Term, scope: Scope) -> 
         raise Ambiguous(
             f"The columns {quoted(cube.columns[i].name for i in found)} are not alike. Name the ones to use."
         )
+    if len(place.rows) == 1 and not series.having and (series.ranks or series.prefers_rows):
+        filled = [index for index in found if isinstance(cube.columns[index].values[place.rows[0]], Decimal)]
+        if 1 < len(filled) < len(found):
+            composer.program.note("Columns with no figure are left out.")
+            found = filled
     entries = []
     for index in found:
         link = Link("column", cube.columns[index].name, cube.position, frozenset([index]))

@@ -8,13 +8,16 @@ from dataclasses import dataclass, replace
 
 from pot_engine.planner.builtin.code import columns as choice
 from pot_engine.planner.builtin.code import selection
+from pot_engine.planner.builtin.code.choice import choose, passed_over, which
 from pot_engine.planner.builtin.code.program import Program
 from pot_engine.planner.builtin.code.selection import Clock, Step
 from pot_engine.planner.builtin.grammar.headings import numbered_columns
+from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.query import Adjustment, Term, Test
 from pot_engine.planner.builtin.refusals import Unclear, either
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.planner.builtin.tables.timeline import When
+from pot_engine.runtime.data import Period
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,8 @@ class Scope:
 class Place:
     """Labelled `rows` if the term names them, else the rows that pass `steps`.
 
-    `groups` has the candidate columns for each period or bucket to add up.
+    `groups` has the candidate columns for each period or bucket to add up. `periods` are those that
+    `steps` keep, where a field names them.
     """
 
     cube: Cube
@@ -51,15 +55,15 @@ class Place:
     steps: tuple[Step, ...]
     groups: tuple[tuple[int, ...], ...]
     period: str = ""
+    periods: tuple[Period, ...] = ()
 
 
 class Places:
     """`test_step` turns a test on each row into a filter, which takes the whole of the composer."""
 
-    def __init__(
-        self, cubes: dict[int, Cube], program: Program, test_step: Callable[[Test, Cube], Step]
-    ) -> None:
-        self.cubes, self.program, self.test_step = cubes, program, test_step
+    def __init__(self, names: Names, program: Program, test_step: Callable[[Test, Cube], Step]) -> None:
+        self.cubes, self.asked, self.program, self.test_step = names.cubes, names.asked, program, test_step
+        self.guesses: dict[tuple[Cube, int], None] = {}
 
     def cube_of(self, term: Term) -> Cube:
         if not self.cubes:
@@ -145,6 +149,8 @@ class Places:
         row = place.rows[0] if place.rows else None
         timed = [index for index in columns if index in cube.time.column_periods]
         kind = selection.nature(cube, row, timed or columns, term)
+        if term.when is None and clock.place == "columns" and (only := _only_figure(place)):
+            return replace(place, groups=(only,))
         if term.when is None and self._needs_no_period(place, clock, scope, kind):
             undated = tuple(i for i in columns if i not in cube.time.column_periods)
             return replace(place, groups=(undated,)) if clock.place == "columns" else place
@@ -155,7 +161,8 @@ class Places:
             groups = tuple(tuple(i for i, p in dated.items() if clock.timeline.run(p) == run) for run in runs)
             return replace(place, groups=groups, period=label)
         if clock.place == "field":
-            return replace(place, steps=(*place.steps, *selection.period_steps(cube, periods)))
+            steps = selection.period_steps(cube, periods)
+            return replace(place, steps=(*place.steps, *steps), periods=tuple(periods))
         named = selection.named_rows(term)
         named = None if named and list(named) == [cube.grand_total] else named
         rows = [
@@ -179,7 +186,8 @@ class Places:
                 "total" in cube.words(cube.columns[i].name) and not choice.own_words(cube, i) for i in undated
             )
         if clock.place == "field":
-            return kind == "flow" or bool(scope.row) or "each" in place.term.loose
+            is_list = kind == "flow" or cube.once(_is_register)
+            return is_list or bool(scope.row) or "each" in place.term.loose
         is_whole = not place.rows and (
             cube.grand_total is not None or (place.term.loose & {"total", "sum"} and kind == "flow")
         )
@@ -238,12 +246,7 @@ class Places:
         cube, term = place.cube, place.term
         if term.tests or not term.loose & cube.vocabulary.of_class("owing"):
             return place
-        names = (cube.columns[index].name for index in cube.measures if not choice.is_intensive(cube, index))
-        owed = [
-            name
-            for name in names
-            if re.search(r"balance|outstanding|ow(ed|ing)|arrears|(?<!yet )due$", name, re.I)
-        ]
+        owed = [cube.columns[index].name for index in choice.owed(cube, cube.measures)]
         if len(owed) != 1:
             return place
         return replace(place, steps=(*place.steps, Step(f".where({owed[0]!r}, '>', 0)", f"{owed[0]} > 0")))
@@ -254,7 +257,33 @@ class Places:
             raise Unclear("The question names nothing in the table. Name a row or a column.")
 
     def column(self, place: Place, group: tuple[int, ...], row: int | None = None) -> int:
-        return choice.choose(place.cube, place.term, group, row, self.program.note)
+        column, is_guess = choose(place.cube, place.term, group, row)
+        if is_guess:
+            self.guesses[place.cube, column] = None
+            self.program.note(f"No column was named in full, so '{place.cube.columns[column].name}' is used.")
+        return column
+
+    def require_sound_guesses(self, result: str) -> None:
+        for cube, guess in self.guesses:
+            if rivals := passed_over(cube, guess, self.asked, "\n".join([*self.program.lines, result])):
+                raise which(cube, [*rivals, guess])
+
+
+def _only_figure(place: Place) -> tuple[int, ...]:
+    """The cell of a result that is worked out once, and set under the first of the periods."""
+    cube, first = place.cube, place.cube.measures[0]
+    if len(place.rows) != 1 or len(cube.time.column_periods) < 3 or first not in place.groups[0]:
+        return ()
+    filled = [index for index in cube.measures if cube.columns[index].values[place.rows[0]] is not None]
+    return (first,) if filled == [first] and "each" not in place.term.loose else ()
+
+
+def _is_register(cube: Cube) -> bool:
+    """Whether each row is a different thing, so that its period says when it began and is no snapshot."""
+    periods = cube.time.period_fields
+    names = (i for i in cube.fields if i not in periods and cube.columns[i].kind == "text")
+    is_dated = all(index in cube.dates and not cube.is_key(index) for index in periods)
+    return is_dated and any(map(cube.is_key, names))
 
 
 def _is_own_period(cube: Cube, term: Term) -> bool:

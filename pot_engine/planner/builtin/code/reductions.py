@@ -40,9 +40,11 @@ if TYPE_CHECKING:
 
 _WORDS = {"mean": "average", "max": "largest", "min": "smallest", "count": "number"}
 _CHOOSING = ("largest", "smallest", "top", "bottom")
+_OPPOSITES = {"largest": "smallest", "top": "bottom", "max": "min"}
 
 
 def reduced(composer: Composer, node: Reduce, scope: Scope) -> Code:
+    node = _by_shortfall(composer, node)
     function, series = node.function, node.of
     if node.weight is not None:
         return weighted(composer, node, node.weight, scope)
@@ -96,6 +98,22 @@ def reduced(composer: Composer, node: Reduce, scope: Scope) -> Code:
         found = _by_size(composer, found)
     values = composer.program.keep(as_list(composer, found, series), "figures")
     return call(function, values, label=f"the {_WORDS.get(function, function)} of {values.label}")
+
+
+def _by_shortfall(composer: Composer, node: Reduce) -> Reduce:
+    """The "largest negative variance" is the variance that is furthest below zero."""
+    term = node.of.of
+    if node.function not in _OPPOSITES or not isinstance(term, Term):
+        return node
+    own = term.of_kind("column", "metric")
+    for test in (*term.tests, *node.of.having):
+        if (test.op, test.right) == ("<", Number(ZERO)) and isinstance(test.left, Term):
+            tested = test.left.of_kind("column", "metric")
+            if tested == own or not (own or term.loose):
+                composer.program.note("Negative figures are ranked by size.")
+                of = replace(node.of, of=replace(term, links=(*term.dropping(*own).links, *tested)))
+                return replace(node, function=_OPPOSITES[node.function], of=of)
+    return node
 
 
 def _losses(series: Series) -> Series:

@@ -246,8 +246,10 @@ def date_steps(cube: Cube, clock: Clock, when: When, program: Program) -> list[S
     if len(cube.dates) > 1:
         program.note(f"The period is tested on '{name}'.")
     day = when.periods[0] if when.kind == "at" else Period()
-    is_title_day = day.day and any(
-        (p.year, p.month, p.day) == (day.year, day.month, day.day) for p in cube.time.title_periods
+    is_title_day = (
+        day.day
+        and not day.months
+        and any((p.year, p.month, p.day) == (day.year, day.month, day.day) for p in cube.time.title_periods)
     )
     if when.kind == "all" and when.count and when.grain and len(timeline.points(when.grain)) != when.count:
         raise Ambiguous(f"The table covers {timeline.covered()}. Say which part of that you mean.")
@@ -332,11 +334,19 @@ def with_scenario(cube: Cube, term: Term, grouped: frozenset[int], program: Prog
         is_free = column not in grouped and all(
             link.column != column for link in term.of_kind("value") + list(term.without)
         )
-        if actual and len(values) > 1 and is_free:
+        if actual and len(values) > 1 and is_free and not _is_one_outlook(cube, term, column):
             program.note(f"No scenario was named, so '{actual[0]}' is used.")
             link = Link("value", actual[0], cube.position, column=column, values=(actual[0],))
             return replace(term, links=(*term.links, link))
     return term
+
+
+def _is_one_outlook(cube: Cube, term: Term, column: int) -> bool:
+    """Whether a named period has one scenario only, as when a forecast follows on from the actuals."""
+    when, fields = term.when, cube.time.period_fields
+    if when is None or when.kind != "at" or any(p.to_date for p in when.periods) or len(fields) != 1:
+        return False
+    return cube.is_key(fields[0]) and not any(cube.is_titled(str(v), "budget") for v in cube.distinct(column))
 
 
 def without_paid(cube: Cube, term: Term, grouped: frozenset[int], program: Program) -> Term:

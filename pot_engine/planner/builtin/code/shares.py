@@ -50,6 +50,8 @@ def share(composer: Composer, node: Share, scope: Scope) -> Code:
         return composer.shown(composer.code(ratio, scope), "percent")
     if isinstance(part, Term) and _counts_rows(composer, part):
         part = Count(part)
+    if isinstance(part, Term) and part.of_kind("column") and not part.of_kind("value", "band"):
+        _require_own_verb(composer.places.cube_of(part), part)
     top = _held(composer, composer.code(part, scope))
     if top.unit.style:
         return top
@@ -64,6 +66,14 @@ def share(composer: Composer, node: Share, scope: Scope) -> Code:
     if bottom.text == top.text or is_unlike:
         raise Unclear(f"It is not clear what '{top.label}' is a share of. Write 'A as % of B'.")
     return composer.shown(infix("/", top, bottom), "percent")
+
+
+def _require_own_verb(cube: Cube, part: Term) -> None:
+    """What has been "spent of the award" is not the award's share of all awards."""
+    verbs = part.loose & {"spent", "paid", "repaid", "received", "collected", "billed", "invoiced", "claimed"}
+    name = part.of_kind("column")[0].text
+    if verbs and re.search(r"award|budget|approved|limit|contract|target|facility|commit|grant", name, re.I):
+        raise Ambiguous(f"It is not clear what was {min(verbs)} of '{name}'. Write 'A as % of B'.")
 
 
 def _held(composer: Composer, code: Code) -> Code:

@@ -11,7 +11,7 @@ from pot_engine.planner.builtin.code import columns, selection
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, infix
 from pot_engine.planner.builtin.links.linking import link_words
-from pot_engine.planner.builtin.query import Apply, Arithmetic, Expression, Number, Term, Test
+from pot_engine.planner.builtin.query import Apply, Arithmetic, Expression, Number, Term, Test, terms
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 
 if TYPE_CHECKING:
@@ -69,6 +69,20 @@ def require_factors(op: str, *factors: Expression) -> None:
         isinstance(each, Term) and {link.kind for link in each.links} == {"value"} for each in factors
     ):
         raise Unclear("Name the columns to multiply, as in 'quantity x price'.")
+
+
+def require_apart(node: Arithmetic | Test, left: Code, right: Code) -> None:
+    """A sum must not take in its own part again, and nobody takes a whole from its part."""
+    first, second = node.left, node.right
+    if not isinstance(second, Term):
+        return
+    is_inside = node.op == "+" and f"{right.label} + " in left.label.replace(")", " + ")
+    if is_inside and any(term.of_kind("metric") for term in terms(first)):
+        raise Ambiguous(f"'{right.label}' would be counted twice. Ask for the total, or for its parts.")
+    is_narrower = isinstance(first, Term) and set(second.links) < set(first.links)
+    is_whole = second.of_kind("value") and not second.loose & {"total", "all"}
+    if node.op == "-" and is_narrower and is_whole and left.label.startswith(f"{right.label}, "):
+        raise Ambiguous(f"'{left.label}' is a part of '{right.label}'. Name each side in full.")
 
 
 def asks_for_none(test: Test) -> bool:

@@ -8,6 +8,7 @@ from decimal import Decimal
 
 from pot_engine.planner.builtin.code import columns as choice
 from pot_engine.planner.builtin.code import selection
+from pot_engine.planner.builtin.code.empty import require_rows
 from pot_engine.planner.builtin.code.places import Place, Places, Scope
 from pot_engine.planner.builtin.code.program import Code, Program, size_of
 from pot_engine.planner.builtin.code.selection import Step
@@ -70,6 +71,7 @@ class Views:
         if self._is_one_record(place, column) and not scope.rows:
             return self.field(place, column, scope)
         if not choice.is_intensive(cube, column) and not (is_edge and not cube.time.period_fields):
+            require_rows(place, self.places.asked)
             return self.aggregate(place, column, "sum", scope)
         if scope.rows and scope.extreme and choice.ranks_by_row(cube, column):
             self.program.note(f"{name} does not add up, so each group is ranked by its most extreme row.")
