@@ -6,20 +6,23 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from pot_engine.planner.builtin.code import whatif
+from pot_engine.planner.builtin.code.changes import clock_of
 from pot_engine.planner.builtin.code.columns import holds
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code
 from pot_engine.planner.builtin.grammar.phrases import added
-from pot_engine.planner.builtin.links.definitions import definition, expand, inputs
+from pot_engine.planner.builtin.links.definitions import AVERAGED, definition, expand, inputs
 from pot_engine.planner.builtin.links.inputs import column_parts, find_input, rate_named
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import (
+    Expression,
     Listing,
     Reduce,
     Series,
     Term,
 )
-from pot_engine.planner.builtin.refusals import NotAdditive, Unclear, quoted
+from pot_engine.planner.builtin.refusals import Ambiguous, NotAdditive, Unclear, quoted
 
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
@@ -28,7 +31,10 @@ if TYPE_CHECKING:
 def metric(composer: Composer, term: Term, scope: Scope) -> Code:
     name = term.of_kind("metric")[0].text
     try:
-        code = composer.code(expand(composer.names, term), scope)
+        formula = expand(composer.names, term)
+        if name.startswith(AVERAGED):
+            _require_one_period(composer, formula, term)
+        code = composer.code(formula, scope)
     except NotAdditive:
         if "total" not in term.loose or scope.row:
             raise
@@ -40,7 +46,18 @@ def metric(composer: Composer, term: Term, scope: Scope) -> Code:
     composer.program.note(f"{name[0].upper()}{name[1:]} is worked out as {definition(composer.names, term)}.")
     if name == "debt" and next(find_input(composer.names, "leases", ()), None):
         composer.program.note("Leases are not counted as debt unless the question includes them.")
-    return replace(code, label=f"{name} ({code.label})" if len(code.label) < 120 else name)
+    code = replace(code, label=f"{name} ({code.label})" if len(code.label) < 120 else name)
+    return whatif.adjust_metric(composer, term, code, scope) if scope.adjustments else code
+
+
+def _require_one_period(composer: Composer, formula: Expression, term: Term) -> None:
+    """Over several periods, an average could be of the two ends or of them all."""
+    clock = clock_of(composer, formula, term.when)
+    periods = (clock.timeline.resolve(term.when) if term.when else clock.timeline.points()) if clock else []
+    if clock and len(periods) > 1 + (not term.when) and clock.timeline.length(periods[-1]) < 12:
+        raise Ambiguous(
+            "The average could be of every period, or of the two ends. Spell out the calculation."
+        )
 
 
 def unnamed_value(composer: Composer, term: Term, scope: Scope, doubt: Unclear) -> Code:

@@ -26,7 +26,7 @@ def judged(composer: Composer, node: Apply, scope: Scope) -> Code:
     for link in term.of_kind("metric"):
         is_cost, is_income = (cube.has_class(link.text, name) for name in ("cost", "income"))
         kinds = {is_cost if is_cost != is_income else None}
-    if kinds == {None}:
+    if kinds == {None} or (None in kinds and len(cube.table.totals) > 1 and not _is_statement(cube)):
         kinds = {_is_cost_column(composer, node)}
     if kinds not in ({True}, {False}):
         raise Ambiguous(
@@ -39,19 +39,32 @@ def judged(composer: Composer, node: Apply, scope: Scope) -> Code:
 
 
 def _is_cost_column(composer: Composer, node: Apply) -> bool | None:
-    """Where the rows are stores or people, the headings or the title say what is measured."""
+    """Where the rows are stores or people, the headings, the account or the title say what is measured."""
     cube = composer.places.cube_of(next(terms(node.of)))
-    headings = " ".join(link.text for term in terms(node.of) for link in term.of_kind("column"))
-    for text in (
-        headings,
-        *(() if cube.itemised and len(cube.table.totals) > 1 else [" ".join(cube.titles)]),
-    ):
+    headings, accounts, rows = (
+        " ".join(link.text for term in terms(node.of) for link in term.of_kind(kind))
+        for kind in ("column", "value", "row")
+    )
+    title = "" if _is_statement(cube) else " ".join(cube.titles)
+    of_class = cube.vocabulary.of_class
+    for text in (headings, accounts if cube.is_named(accounts, "revenue") else "", title, rows):
         is_cost = cube.has_class(text, "cost")
         is_income = cube.words(text) & {"revenue", "sale", "turnover", "booking", "quota", "profit"}
         is_cost = is_cost and not (is_income and text != headings and "target" in cube.words(headings))
+        if text in (headings, rows) and not (is_cost or is_income):
+            is_cost = bool(cube.words(text) & of_class("unwanted"))
+            is_income = frozenset() if is_cost else cube.words(text) & of_class("wanted")
         if is_cost or is_income:
             return is_cost if is_cost != bool(is_income) else None
     return None
+
+
+def _is_statement(cube: Cube) -> bool:
+    """Whether the rows are lines of an account, and not branches under their regions."""
+    is_grouped = cube.itemised and len(cube.table.totals) > 1
+    is_across = any(cube.is_titled(cube.columns[index].name, "revenue") for index in cube.measures)
+    labels = cube.table.labels if is_grouped and not is_across else ()
+    return any(cube.has_class(label, "cost") or cube.has_class(label, "income") for label in labels)
 
 
 def cost_rows(cube: Cube, term: Term) -> list[int]:

@@ -11,12 +11,15 @@ from pot_engine.planner.builtin.code.dependents import moving_parts
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, call, infix, size_of
 from pot_engine.planner.builtin.grammar.phrases import NARROWING, borrow, merged
+from pot_engine.planner.builtin.links.definitions import expand
+from pot_engine.planner.builtin.links.inputs import rate_named
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import (
     Adjustment,
     Apply,
     Appraisal,
     Arithmetic,
+    Change,
     Expression,
     Term,
     Test,
@@ -32,6 +35,7 @@ if TYPE_CHECKING:
 
 
 def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
+    node, is_relative = _without_change(node)
     targets = [adjustment.target for adjustment in node.adjustments]
     whens = {term.when for term in (*terms(node.of), *targets) if term.when}
     if len(whens) == 2 and any(_is_year(when) and when.periods[0].year for when in whens):
@@ -65,8 +69,26 @@ def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
         if now.is_bracketed_cost:
             code, now = size_of(code), size_of(now)
         code = _difference(code, now, node.direction)
+        code = composer.shown(infix("/", code, size_of(now)), "percent") if is_relative else code
     composer.program.note("Every other figure, tax included, is held as it stands.")
     return code
+
+
+def _without_change(node: WhatIf) -> tuple[WhatIf, bool]:
+    """A percentage change that the what-if causes is from the figure as it stands, not from an earlier one."""
+    change = node.of
+    while isinstance(change, Apply):
+        change = change.of
+    if not isinstance(change, Change):
+        return node, False
+    if node.direction:
+        when = change.when
+        return replace(
+            node, of=map_terms(change.of, lambda term: replace(term, when=term.when or when))
+        ), True
+    if not all(adjustment.target.when for adjustment in node.adjustments):
+        raise Ambiguous("That compares two periods. Say in which of them the what-if happens.")
+    return node, False
 
 
 def _difference(new: Code, now: Code, direction: int) -> Code:
@@ -125,6 +147,14 @@ def adjust(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
             composer.names,
             Term(loose=frozenset("?"), links=term.links * 2, when=None, without=term.links),
         )
+        if ratio := _ratio(composer, target):
+            if weight := _weight(composer, term, ratio[0], plain, seen):
+                if len(scope.adjustments) > 1:
+                    raise Ambiguous("A rate and another change may compound. Make one change at a time.")
+                composer.adjusted.add(adjustment)
+                delta = _rate_delta(composer, adjustment, *(composer.code(side, plain) for side in ratio))
+                result = infix("+" if weight * (adjustment.sign or 1) > 0 else "-", result, delta)
+            continue
         if target.of_kind("metric"):
             continue
         weight = _weight(composer, term, target, plain, seen)
@@ -140,6 +170,41 @@ def adjust(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
             for delta in deltas:
                 result = infix("+" if adjustment.sign > 0 else "-", result, delta)
     return result
+
+
+def adjust_metric(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
+    """A figure that the table does not show, such as EBITDA, moves only where it is named itself."""
+    for adjustment in scope.adjustments:
+        own = adjustment.target.links
+        if adjustment.target.of_kind("metric") and set(own) == set(term.links) and not code.unit.style:
+            if len(scope.adjustments) > 1:
+                raise Ambiguous("Two changes to one figure may compound. Make one change at a time.")
+            composer.adjusted.add(adjustment)
+            return infix("-" if adjustment.sign < 0 else "+", code, _delta(composer, adjustment, code))
+    return code
+
+
+def _ratio(composer: Composer, target: Term) -> tuple[Term, Term] | None:
+    """A margin or a tax rate moves the row above its line, and leaves the row below it."""
+    names = composer.names
+    for link in target.of_kind("row") if not target.of_kind("metric") else ():
+        if key := rate_named(names, link):
+            target = replace(target, links=(*target.dropping(link).links, Link("metric", key, values=(key,))))
+    match expand(names, target) if target.of_kind("metric") else None:
+        case Apply("percent", Arithmetic("/", Term() as part, Term() as whole)) | Apply(
+            "percent", Arithmetic("/", Apply("abs", Term() as part), Term() as whole)
+        ) if all(side.of_kind("row") and not side.of_kind("metric") for side in (part, whole)):
+            return part, whole
+    return None
+
+
+def _rate_delta(composer: Composer, adjustment: Adjustment, part: Code, whole: Code) -> Code:
+    amount = adjustment.amount
+    if not amount.percent or (adjustment.sign and "points" not in adjustment.target.loose):
+        raise Ambiguous("Give the new rate, as in 'if gross margin were 40%', or its move in points.")
+    step = infix("*", whole, composer.program.amount(amount))
+    step = step if adjustment.sign else infix("-", step, size_of(part) if part.is_bracketed_cost else part)
+    return composer.shown(step, "negate") if part.is_bracketed_cost else step
 
 
 def _knock_on(composer: Composer, term: Term, adjustment: Adjustment, scope: Scope) -> list[Code]:
@@ -217,7 +282,7 @@ def _weight(composer: Composer, term: Term, target: Term, scope: Scope, seen: li
 
 def _delta(composer: Composer, adjustment: Adjustment, base: Code) -> Code:
     amount = adjustment.amount
-    if base.unit.style or (amount.percent and not adjustment.sign):
+    if base.unit.style or (amount.percent and not adjustment.sign) or "points" in adjustment.target.loose:
         raise Ambiguous(f"It is not clear how to move '{base.label}' by that. Spell out the calculation.")
     if amount.percent:
         return infix("*", base, composer.program.amount(amount))

@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from decimal import Decimal
 
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, stem_of
-from pot_engine.planner.builtin.lexicon.tokens import Amount
+from pot_engine.planner.builtin.grammar.moves import SIGNS, by, plainer_moves
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, links_of, stem_of
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.tables.timeline import GRAINS
 
-SIGNS = {"rise": 1, "grow": 1, "growth": 1, "higher": 1, "plus": 1, "fall": -1, "lower": -1, "minus": -1}
-_UP = ("hike", "raise", "rais", "uplift", "bump", "boost", "lift", "award", "inflate", "inflation", "extra")
+_UP = (
+    "hike",
+    "raise",
+    "rais",
+    "uplift",
+    "bump",
+    "boost",
+    "lift",
+    "award",
+    "add",
+    "inflate",
+    "inflation",
+    "extra",
+)
 _DOWN = (
     "light",
     "slash",
@@ -23,6 +34,10 @@ _DOWN = (
     "shave",
     "save",
     "saved",
+    "saving",
+    "cutting",
+    "reducing",
+    "discount",
     "dip",
     "slip",
     "softer",
@@ -48,18 +63,15 @@ def plainer(sentence: Sentence, names: Names) -> None:
     _cost_of_rise(sentence, names)
     _effect_of(sentence, names)
     _with(sentence)
+    _move_as_noun(sentence, names)
     if not sentence.has("if"):
         return
     _drop_held(sentence)
     sentence.items = [*sentence.take("magnitude"), *sentence.items]
     start = sentence.find("if") or 0
+    plainer_moves(sentence, start, names)
     for at in range(len(sentence.items) - 1, start, -1):
         _plainer_at(sentence, at, names)
-
-
-def _by(share: float) -> list[Item]:
-    amount = Amount(abs(Decimal(str(share))), percent=True)
-    return [Item("rise" if share > 0 else "fall", ()), Item("number", (), amount)]
 
 
 def _is_percent(item: Item) -> bool:
@@ -84,13 +96,15 @@ def _plainer_at(sentence: Sentence, at: int, names: Names) -> None:
     elif word == "cost" and item.role == "word" and sentence.role(at - 1) == "with" and after == "number":
         sentence.cut(at, at + 1)  # "if fuel had cost 5% more"
     elif word in ("write", "wrote", "written") and after == "word" and stem_of(items[at + 1]) == "off":
-        items[at : at + 2] = [Item("fall", ())] if sentence.has("number") else _by(-1)
+        items[at : at + 2] = [Item("fall", ())] if sentence.has("number") else by(-1)
     elif (word == "no" or item.role == "not" or word == "hadnt") and _is_omission(sentence, at):
-        items[at : at + 1 + (stem_of(items[at + 1]) in _OUTLAYS)] = _by(-1)
+        items[at : at + 1 + (stem_of(items[at + 1]) in _OUTLAYS)] = by(-1)
     elif is_free and word in _FACTORS and not has_amount:
-        items[at : at + 1] = _by(_FACTORS[word])
+        items[at : at + 1] = by(_FACTORS[word])
     elif is_free and word in _ENDING and not has_amount:
-        items[at : at + 1] = _by(-1)
+        items[at : at + 1] = by(-1)
+    elif item.role == "improve" and "margin" in map(stem_of, items[:at]):
+        items[at] = replace(item, role="rise")
     elif is_free and item.role == "word" and has_amount and word in (*_UP, *_DOWN):
         items[at] = replace(item, role="rise" if word in _UP else "fall")
 
@@ -118,6 +132,30 @@ def _with(sentence: Sentence) -> None:
         if item.text.lower() == "with" and (is_moved or is_dropped):
             sentence.items[at] = replace(item, role="if")
             return
+
+
+def _move_as_noun(sentence: Sentence, names: Names) -> None:
+    """ "Profit after a 10% cut in rent", "how much would a 5% rise in rent reduce profit"."""
+    items, at = sentence.items, sentence.find("number")
+    if (
+        at is None
+        or sentence.has("if", "which", "count", "who")
+        or sentence.role(at + 1) not in ("rise", "fall")
+    ):
+        return
+    end = sentence.skip(at + 3, "word")
+    is_led = sentence.role(at - 1) in ("after", "with")
+    is_supposed = is_led or names.asked & {"would", "will"}
+    if sentence.role(at + 2) not in ("in", "of", "to") or end == at + 3 or not is_supposed:
+        return
+    rest = [*items[: at - is_led], *items[end:]]
+    if [item.role for item in items[end : end + 2]] == ["does", "to"]:
+        rest = [Item("how_much", ()), Item("change", ()), *items[end + 2 :]]
+    elif sentence.role(end) == "does":
+        return
+    is_figure = any(link.kind in ("row", "column", "metric") for link in links_of(rest, names))
+    if is_figure and not {"cost", "save"} & set(map(stem_of, rest)):
+        sentence.items = [*rest, Item("if", ()), *items[at + 3 : end], items[at + 1], items[at]]
 
 
 def _drop_held(sentence: Sentence) -> None:

@@ -15,6 +15,7 @@ from pot_engine.planner.builtin.grammar.targets import read_target
 from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
 from pot_engine.planner.builtin.links.definitions import expand
 from pot_engine.planner.builtin.links.names import Link, Name, Names
+from pot_engine.planner.builtin.links.sheet_formulas import sheet_formulas
 from pot_engine.planner.builtin.query import Term
 from pot_engine.planner.builtin.refusals import Unclear
 
@@ -26,6 +27,7 @@ _RELATES = ("of", "divide", "over", "above", "below", "higher", "lower", "oversp
 def settle_metrics(sentence: Sentence, names: Names) -> None:
     read_margins(sentence, names)
     said = [name_stem(token) for item in sentence.items if item.role == "word" for token in item.tokens]
+    _restore_defined(frozenset(said), names)
     found: dict[Link, list[Name]] = {}
     for word in dict.fromkeys(said):
         for name in names.by_stem.get(word, ()):
@@ -43,6 +45,16 @@ def settle_metrics(sentence: Sentence, names: Names) -> None:
             _try_out(link, own, names)
             _drop_repeat(sentence, own, names)
     read_target(sentence, names)
+
+
+def _restore_defined(said: frozenset[str], names: Names) -> None:
+    """A metric that the sheet defines is meant, whatever else the table holds."""
+    for key in (key for cube in names.cubes.values() for key in cube.once(sheet_formulas)):
+        metric = names.vocabulary.metrics[key]
+        for order in map(names.vocabulary.stems, metric.names if metric.unless else ()):
+            name = Name(Link("metric", metric.name, values=(key,)), frozenset(order), frozenset(order), order)
+            for word in name.stems if name.stems <= said else ():
+                names.by_stem[word] = list(dict.fromkeys([*names.by_stem.get(word, ()), name]))
 
 
 def _set_aside(unmeant: list[Name], names: Names) -> None:

@@ -5,12 +5,15 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, links_of, stem_of
+from pot_engine.planner.builtin.grammar.own_variance import read_own_variance
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Condition, Sentence, links_of, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.query import Term, Test
 from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.planner.builtin.tables.timeline import When
 
 FULL_YEAR = re.compile(r"full.year|annual|\bFY", re.I)
 _COMPARING = ("above", "over", "below", "at_least", "at_most", "number")
@@ -19,9 +22,11 @@ _COMPARING = ("above", "over", "below", "at_least", "at_most", "number")
 def read_plans(items: list[Item], names: Names) -> list[Item]:
     sentence = Sentence(items)
     targets = names.vocabulary.of_class("target")
-    at = next((at for at, item in enumerate(items) if stem_of(item) in targets), None)
+    read_own_variance(sentence, names)
+    at = next((at for at, item in enumerate(sentence.items) if stem_of(item) in targets), None)
     if at is not None:
         _verdict(sentence, at, names)
+        _in_both_periods(sentence, names)
         _miss_as_noun(sentence, names)
         _distance(sentence, names)
         for cube in names.cubes.values() if len(names.cubes) == 1 else ():
@@ -41,6 +46,34 @@ def over_a_plan(items: list[Item], names: Names) -> list[Item]:
 
 def is_reaching(item: Item, names: Names) -> bool:
     return stem_of(item) in names.vocabulary.of_class("reaching") - names.label_words
+
+
+def _in_both_periods(sentence: Sentence, names: Names) -> None:
+    """ "Over budget both in August and YTD" tests each period, and not their sum."""
+    items, at = sentence.items, sentence.find("when")
+    when = items[at].when if at is not None else None
+    if at is None or when is None or when.kind != "list" or len(when.periods) != 2:
+        return
+    is_overlap = when.periods[0].to_date != when.periods[1].to_date
+    if not (is_overlap or "both" in names.asked) or not sentence.has("which", "count", "is", "does"):
+        return
+    targets = names.vocabulary.of_class("target")
+    target = next(at for at, item in enumerate(items) if stem_of(item) in targets)
+    op = {"over": ">", "above": ">", "below": "<"}.get(sentence.role(target - 1))
+    actual, plan = (
+        [match.link for match in find_matches(names, frozenset([word])) if match.link.kind == "column"]
+        for word in ("actual", stem_of(items[target]))
+    )
+    if not (op and actual and plan and sentence.has("which", "count")) or sentence.has("number", "not", "or"):
+        if is_overlap or sentence.role(0) != "what":
+            raise Ambiguous("Ask about one of the two periods at a time.")
+        return
+    first, second = (When("at", (period,)) for period in when.periods)
+    test = Test(op, Term((actual[0],), second), Term((plan[0],), second))
+    items[at] = replace(items[at], when=first)
+    verb = sentence.find("is") or target - 1
+    items.insert(min(verb + 1, target - 1), Condition("link", (), tests=(test,)))
+    sentence.items = [item for item in items if stem_of(item) != "both"]
 
 
 def _miss_as_noun(sentence: Sentence, names: Names) -> None:

@@ -5,7 +5,10 @@ The asker's own arithmetic stands in for the name, even where the vocabulary has
 
 from __future__ import annotations
 
+from pot_engine.planner.builtin.grammar.bases import read_bases
+from pot_engine.planner.builtin.grammar.comparisons import OPERATORS
 from pot_engine.planner.builtin.grammar.named import settle_metrics
+from pot_engine.planner.builtin.grammar.restated import drop_restatement, grouped
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Names
@@ -24,10 +27,11 @@ _OPEN, _CLOSE = Item("open", ()), Item("close", ())
 
 def read_definition(sentence: Sentence, names: Names) -> None:
     _require_plain_sum(sentence)
-    if not _substitute(sentence, names):
+    if not _substitute(sentence, names) and not drop_restatement(sentence, names):
         _drop_defined_name(sentence, names)
     _require_one_gap(sentence)
     settle_metrics(sentence, names)
+    read_bases(sentence, names)
 
 
 def _require_plain_sum(sentence: Sentence) -> None:
@@ -79,7 +83,7 @@ def _substitute(sentence: Sentence, names: Names) -> bool:
             (at for at in range(start, len(tail.items)) if stem_of(tail.items[at]) not in name),
             len(tail.items),
         )
-    figure = [_OPEN, *_grouped(body), _CLOSE]
+    figure = [_OPEN, *grouped(body), _CLOSE]
     if end < len(tail.items) and stem_of(tail.items[end]) == "margin":
         revenue = Item("word", tuple(names.vocabulary.tokens("revenue")))
         figure, end = [*figure, Item("share_of", ()), revenue], end + 1
@@ -105,21 +109,6 @@ def _is_concept(words: frozenset[str], names: Names) -> bool:
     return bool(vocabulary.synonyms(words) or words <= vocabulary.of_class("income")) and not is_scenario
 
 
-def _grouped(body: list[Item]) -> list[Item]:
-    """A ratio that is written "A plus B over C" divides the sum: money and a ratio cannot be added."""
-    pairs = zip(body, [*body[1:], _CLOSE], strict=False)
-    body = [Item("divide", ()) if i.role == "over" and then.role != "number" else i for i, then in pairs]
-    roles = [item.role for item in body]
-    if roles.count("divide") != 1 or {"open", "number", "times"} & set(roles):
-        return body
-    at = roles.index("divide")
-    sides = [
-        [_OPEN, *side, _CLOSE] if any(i.role in _OPERATIONS for i in side) else side
-        for side in (body[:at], body[at + 1 :])
-    ]
-    return [*sides[0], body[at], *sides[1]]
-
-
 def _coined(head: list[Item], names: Names) -> frozenset[str]:
     """A word or two that mean nothing here, and so are only the asker's name for the arithmetic."""
     words = [item for item in head if item.role == "word"]
@@ -133,10 +122,10 @@ def _coined(head: list[Item], names: Names) -> frozenset[str]:
 def _drop_defined_name(sentence: Sentence, names: Names) -> None:
     """In "net debt (borrowings less cash)" the asker's own definition stands in for the metric."""
     at = sentence.find("open", "define", "comma", "equal", "number")
-    if not at:
+    if not at or any(item.role == "if" for item in sentence.items[:at]):
         return
     if sentence.role(at) == "number":  # "reserve at 2% of A and 5% of B"
-        defines, at = sentence.role(at + 1) == "of", at - 1
+        defines, at = sentence.role(at + 1) == "of" and sentence.role(at - 1) not in OPERATORS, at - 1
     else:
         roles = {item.role for item in sentence.items[at:]}
         is_ratio = sentence.role(at) != "comma" and any(
@@ -144,7 +133,7 @@ def _drop_defined_name(sentence: Sentence, names: Names) -> None:
             for i in range(at, len(sentence.items))
         )
         defines = bool(roles.intersection(_OPERATIONS)) or roles >= {"number", "of"} or is_ratio
-    if not defines:
+    if not defines or sentence.role(at + 1) in _OPERATIONS:
         return
     head = sentence.items[:at]
     words = frozenset(token.stem for item in head if item.role == "word" for token in item.tokens)
@@ -160,5 +149,5 @@ def _drop_defined_name(sentence: Sentence, names: Names) -> None:
     if name and not is_repeated and not any(item.role in _OPERATIONS for item in head):
         kept = [item for item in head if item.role != "word" or item.tokens[0].stem not in name]
         end = sentence.find("close", start=at) if sentence.role(at) == "open" else None
-        body = _grouped(sentence.items[at + 1 : end])
+        body = grouped(sentence.items[at + 1 : end])
         sentence.items = [*kept, *body, *(sentence.items[end + 1 :] if end else ())]

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from pot_engine.planner.builtin.grammar.hypotheses import SIGNS, plainer
+from pot_engine.planner.builtin.grammar.hypotheses import plainer
+from pot_engine.planner.builtin.grammar.moves import SIGNS
 from pot_engine.planner.builtin.grammar.outlook import read_outlook
 from pot_engine.planner.builtin.grammar.phrases import Phrases
 from pot_engine.planner.builtin.grammar.raises import read_raise
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, split, stem_of
+from pot_engine.planner.builtin.lexicon.tokens import Amount
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.query import Adjustment, Term
@@ -18,8 +20,9 @@ from pot_engine.planner.builtin.tables.timeline import When
 _EFFECTS = {
     **dict.fromkeys(("extra", "additional", "incremental"), "rise"),
     **dict.fromkeys(("save", "saved", "saving"), "fall"),
+    **dict.fromkeys(("impact", "effect"), "change"),
 }
-_IDLE = ("number", "by", "all", "equal", "every", "each", "unchanged", *SIGNS)
+_IDLE = ("number", "by", "all", "equal", "every", "each", "unchanged", "points", "bps", *SIGNS)
 
 
 def read_adjustments(sentence: Sentence, names: Names) -> tuple[Adjustment, ...]:
@@ -80,13 +83,17 @@ def _plainer_effect(sentence: Sentence, names: Names) -> None:
 
 
 def read_effect(sentence: Sentence) -> int:
-    """Take out the "fall" of "by how much would profit fall if", and give its direction."""
+    """The direction of "how much would profit fall if". The move stays in only if a percentage is asked for."""
+    if sentence.role(less := (sentence.find("how_much") or 0) + 1) == "minus" and sentence.has("how_much"):
+        sentence.items[less] = replace(sentence.items[less], role="lower")
     at = sentence.find("change", "rise", "fall", "higher", "lower")
-    if at is None or not sentence.has("how_much", "what") or sentence.has("percent", "than", "versus", "yoy"):
+    whens = [item.when for item in sentence.items if item.when]
+    is_over_time = len(whens) > 1 or any(when.kind in ("list", "since", "previous") for when in whens)
+    if at is None or is_over_time or sentence.has("than", "versus", "yoy", "mom", "qoq", "which", "count"):
         return 0
-    if not sentence.has("how_much") and not any(stem_of(item) == "change" for item in sentence.items):
-        return 0
-    return SIGNS.get(sentence.cut(at, at + 1)[0].role, 1)
+    role = sentence.role(at)
+    sentence.items[at : at + 1] = [Item("change", ())] * sentence.has("percent")
+    return SIGNS.get(role, 1)
 
 
 def _holds_the_rest(part: list[Item]) -> bool:
@@ -112,7 +119,15 @@ def _adjust(parts: list[list[Item]], names: Names) -> list[Adjustment]:
         raise Unclear("Give each change its own amount, as in 'if revenue rises 5% and rent falls 2%'.")
     is_target_value = last.role((last.find("number") or 0) - 1) == "to"
     sign = signs.pop() if signs and not is_target_value else 0
-    return [Adjustment(target, amounts[0], sign) for target in targets if isinstance(target, Term)]
+    amount, loose = amounts[0], frozenset[str]()
+    if amount.ordinal:
+        raise Unclear("Give the change as a percentage or an amount, as in 'if rent falls 10%'.")
+    if last.has("points", "bps") or any(item.amount and "bp" in item.text.lower() for item in last.items):
+        places = 0 if amount.percent else -4 if last.has("bps") else -2
+        amount, loose = Amount(amount.value.scaleb(places), percent=True), frozenset(["points"])
+    return [
+        Adjustment(replace(t, loose=t.loose | loose), amount, sign) for t in targets if isinstance(t, Term)
+    ]
 
 
 def _bare_adjustment(sentence: Sentence) -> tuple[Adjustment, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
@@ -9,7 +10,7 @@ from functools import reduce
 
 from pot_engine.planner.builtin.lexicon.formulas import Formula
 from pot_engine.planner.builtin.lexicon.tokens import Amount
-from pot_engine.planner.builtin.links.inputs import find_input, remembered
+from pot_engine.planner.builtin.links.inputs import find_input, only_short_table, remembered, unasked_names
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.sheet_formulas import sheet_formulas
 from pot_engine.planner.builtin.query import (
@@ -24,9 +25,13 @@ from pot_engine.planner.builtin.query import (
     terms,
 )
 from pot_engine.planner.builtin.refusals import Unclear
+from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.runtime.data import Value
 
 # The arithmetic, and the formula as the notes give it.
 _Filled = tuple[Expression, Formula]
+# After its key, a metric's link may ask for balances to be averaged, and may give the days in a year.
+AVERAGED = "averaged"
 _OWED = ("debt", "leases", "short term debt", "long term debt")
 
 
@@ -62,11 +67,21 @@ def definition(names: Names, term: Term) -> str:
 
 
 def _defined(names: Names, term: Term) -> _Filled:
+    link = term.links[0]
+    cube = only_short_table(names) if len(link.values) == 1 and term == Term((link,)) else None
+    if cube and (kept := cube.once(_unqualified, link)):
+        return kept
     memo = remembered(names, "definitions")
     if term not in memo:
         memo[term] = _worked_out(names, term)
     filled: _Filled = memo[term]
     return filled
+
+
+def _unqualified(cube: Cube, link: Link) -> _Filled | None:
+    with suppress(_Missing):
+        return _expand(cube.once(unasked_names), link, Term(), ())
+    return None
 
 
 def _worked_out(names: Names, term: Term) -> _Filled:
@@ -96,16 +111,30 @@ def _expand(
     """By the first formula that the table can fill. With `using`, it must be one that reads that figure."""
     key = str(link.values[0])
     missing: list[str] = []
-    own = [formula for cube in names.cubes.values() if (formula := cube.once(sheet_formulas).get(key))]
-    for formula in (*own, *names.vocabulary.metrics[key].formulas) if key not in within else ():
+    own = [formula for cube in names.cubes.values() for formula in cube.once(sheet_formulas).get(key, ())]
+    for formula in (own or names.vocabulary.metrics[key].formulas) if key not in within else ():
         try:
-            filled = _fill(names, formula, rest, (*within, key))
+            filled = _fill(names, _on_basis(formula, link.values[1:]), rest, (*within, key))
         except _Missing as lack:
             missing.append(str(lack))
         else:
             if using is None or _reads(filled[0], using):
                 return filled
     raise _Missing(next((name for name in missing if name != key), link.text))
+
+
+def _on_basis(formula: Formula, basis: Sequence[Value]) -> Formula:
+    """`formula` with the balances that `basis` names averaged, and with its number of days in a year."""
+    if not basis:
+        return formula
+    if formula.op == "name":
+        averaged = f"{AVERAGED} {formula.text.removeprefix('all ')}"
+        return replace(formula, text=averaged) if averaged in basis else formula
+    formula = replace(formula, args=tuple(_on_basis(each, basis) for each in formula.args))
+    for days in (each for each in basis if isinstance(each, Decimal) and formula.op == "days"):
+        year, usual = (Formula("number", text=str(each)) for each in (days, 365))
+        return Formula("days", (Formula("/", (Formula("*", (formula.args[0], year)), usual)),))
+    return formula
 
 
 def _leaving_out(names: Names, expression: Expression) -> Expression:

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from decimal import Decimal
-from itertools import pairwise, tee
+from itertools import islice, pairwise, tee
 from typing import Any
 
 from pot_engine.planner.builtin.lexicon.inputs import Parts, Words, inputs_of
@@ -26,6 +26,7 @@ Found = tuple[tuple[Link, ...], ...]
 _FIGURES = ("row", "column", "figure")
 # A term has one metric at most, so with this among its links, no word is taken for another.
 _NO_METRIC = Link("metric", "")
+_MOST_ROWS = 300
 _TIMES = frozenset(("year", "annum", "quarter", "month", "week", "day", "share"))
 
 
@@ -36,12 +37,35 @@ def find_input(
 
     An input that `is_asked` for by its own name is found only where the question could not find it.
     """
+    cube = None if given else only_short_table(names)
+    if cube:
+        return _kept(cube, text, is_counted, is_asked)
     key, memo = (text, tuple(given), is_counted, is_asked), remembered(names, "inputs")
     # Each caller gets its own copy of one search, which goes only as far as some caller reads it.
     if key not in memo:
         memo[key] = tee(_search(names, *key), 1)[0]
     own: Iterator[Found] = copy(memo[key])
     return own
+
+
+def only_short_table(names: Names) -> Cube | None:
+    """The one table, if its names are the same whatever is asked. What they give is then kept with it."""
+    cube = next(iter(names.cubes.values())) if len(names.cubes) == 1 else None
+    return cube if cube and len(cube.table) <= _MOST_ROWS else None
+
+
+def unasked_names(cube: Cube) -> Names:
+    return Names.of([cube], cube.vocabulary, ())
+
+
+def _kept(cube: Cube, text: str, is_counted: bool, is_asked: bool) -> Iterator[Found]:
+    if best := cube.once(_ways, text, is_counted, is_asked, 1):
+        yield best[0]
+        yield from cube.once(_ways, text, is_counted, is_asked, None)[1:]
+
+
+def _ways(cube: Cube, text: str, is_counted: bool, is_asked: bool, most: int | None) -> list[Found]:
+    return list(islice(_search(cube.once(unasked_names), text, (), is_counted, is_asked), most))
 
 
 def remembered(names: Names, subject: str) -> dict[Hashable, Any]:
@@ -63,7 +87,7 @@ def _search(
         link.kind == "kind" or (link.kind == "field" and len(links) == 1 and not is_counted) for link in links
     ):
         links = ()
-    if words in known.labels and any(_is_rate(names, link) and not _names_rate(words) for link in links):
+    if words in known.labels and any(is_rate(names, link) and not _names_rate(words) for link in links):
         links = ()
     if any(_is_other_sense(names, words, link) for link in links):
         links = ()
@@ -141,7 +165,7 @@ def _names_rate(words: Words) -> bool:
     return bool(words & {"rate", "probability", "yield", "percent"})
 
 
-def _is_rate(names: Names, link: Link) -> bool:
+def is_rate(names: Names, link: Link) -> bool:
     """Whether a link holds percentages."""
     if link.kind not in _FIGURES:
         return False
@@ -171,7 +195,7 @@ def labelled(
             continue
         if _is_other_sense(names, core, link):
             continue
-        if _is_rate(names, link) == _names_rate(concept) or concept == {"probability"}:
+        if is_rate(names, link) == _names_rate(concept) or concept == {"probability"}:
             ranked.setdefault((kinds.index(link.kind), extra - ("total" in name.stems)), []).append(link)
     if not ranked:
         return None
@@ -264,7 +288,7 @@ def rate_named(names: Names, link: Link) -> str:
     known = inputs_of(names.vocabulary)
     key = known.reworked.get(known.words(link.text.split("(")[0]), "")
     is_percent = key and names.vocabulary.metrics[key].formulas[0].op == "percent"
-    return key if not is_percent or _is_rate(names, link) else ""
+    return key if not is_percent or is_rate(names, link) else ""
 
 
 def _aged_total(names: Names) -> Iterator[Link]:
@@ -279,7 +303,7 @@ def _plans(names: Names) -> list[Link]:
     """The rows and columns that hold a budget, a target or a quota."""
     found = (name.link for word in ("budget", "quota") for name in names.by_stem.get(word, ()))
     return [
-        link for link in dict.fromkeys(found) if link.kind in ("row", "column") and not _is_rate(names, link)
+        link for link in dict.fromkeys(found) if link.kind in ("row", "column") and not is_rate(names, link)
     ]
 
 

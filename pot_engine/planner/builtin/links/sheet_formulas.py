@@ -1,4 +1,4 @@
-"""The formulas that a sheet itself gives for metrics. They come before the vocabulary's.
+"""The formulas that a sheet itself gives for metrics. They replace the vocabulary's.
 
 One is a note, such as "Net debt = loans + leases - cash", or stands beside a covenant's limit.
 """
@@ -14,42 +14,44 @@ from pot_engine.planner.builtin.tables.cube import Cube
 
 _OPERATORS = {
     "plus": "+",
-    "less": "-",
-    "minus": "-",
-    "–": "-",
-    "x": "*",
-    "×": "*",
-    "divided by": "/",
-    "÷": "/",
+    **dict.fromkeys(("less", "minus", "–", "−"), "-"),
+    **dict.fromkeys(("x", "×", "times", "multiplied by"), "*"),
+    **dict.fromkeys(("÷", "divided by", "over", "as % of", "as a % of", "as a percentage of"), "/"),
 }
-_JOINT = re.compile(r"( (?:[-+*/–×÷x]|plus|less|minus|divided by) |[()])")
-_OWN_PERIOD = re.compile(r" (?:for|in) the (?:month|quarter|year|period)\b")
+_JOINT = re.compile(rf"( (?:[-+*]|{'|'.join(_OPERATORS)}) |[()/÷×])")
+_DEFINES = re.compile(r" ?= ?|: | (?:is|are) (?:(?:defined|calculated|measured) as )?| means ")
+_OWN_PERIOD = re.compile(r" (?:for|in|during) the (?:month|quarter|year|period)\b|\bthe ")
+_AS_PERCENT = re.compile(r" [x×*] 100%?$|,? (?:in|as a) (?:%|percent(?:age)?)$")
+_AVERAGE = re.compile(r"\b(?:average|avg\.?)(?: of opening and closing)? ", re.I)
 _LIMIT = re.compile(r"(?:min|max)(?:imum)?\.? (.+)", re.I)
 _MOST_ROWS = 60
 
 
-def sheet_formulas(cube: Cube) -> dict[str, Formula]:
-    """By the key of the metric that each defines."""
+def sheet_formulas(cube: Cube) -> dict[str, tuple[Formula, ...]]:
+    """By the key of the metric that each defines. One that cannot be read is kept as an input that is lacking."""
     found = {}
     for name, text in _statements(cube):
-        if (formula := _read(text)) is None:
+        words = cube.words(name.split("(")[0])
+        if words not in cube.vocabulary.metric_names or not _JOINT.search(text):
             continue
-        words = cube.words(name)
+        text = _AS_PERCENT.sub("", _OWN_PERIOD.sub("", text))
+        wordings = dict.fromkeys((text, _AVERAGE.sub("averaged ", text)))
+        formulas = [_read(each) or Formula("name", text=each) for each in wordings]
         for key, metric in cube.vocabulary.metrics.items():
             if any(cube.words(each) == words for each in (key, *metric.names)):
                 if metric.formulas[0].op != "percent":
-                    found[key] = formula
-                elif formula.op == "/":
-                    found[key] = Formula("percent", (formula,))
+                    found[key] = tuple(formulas)
+                elif formulas[0].op in ("/", "*", "name"):
+                    found[key] = tuple(Formula("percent", (formula,)) for formula in formulas)
     return found
 
 
 def _statements(cube: Cube) -> Iterator[tuple[str, str]]:
     for note in cube.table.notes:
-        for sentence in re.split(r"[.;](?: |$)", note.text):
-            if sentence.count("=") == 1:
-                name, text = sentence.split("=")
-                yield name, text
+        for sentence in re.split(r"[.;](?: |$)|\n| \| ", note.text):
+            parts = _DEFINES.split(sentence)
+            if len(parts) > 1 and sentence.count("=") < 2:
+                yield parts[-2].strip("* "), parts[-1]
     for row, label in enumerate(cube.table.labels[:_MOST_ROWS]):
         if limit := _LIMIT.fullmatch(label):
             cells = (column.values[row] for column in cube.columns)
@@ -57,7 +59,7 @@ def _statements(cube: Cube) -> Iterator[tuple[str, str]]:
 
 
 def _read(text: str) -> Formula | None:
-    parts = [part.strip() for part in _JOINT.split(_OWN_PERIOD.sub("", text))]
+    parts = [part.strip() for part in _JOINT.split(text)]
     spelled = [
         _OPERATORS.get(part, part) if at % 2 or not part or part.isdigit() else f"[{part}]"
         for at, part in enumerate(parts)
