@@ -75,7 +75,7 @@ def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
 
 
 def _without_change(node: WhatIf) -> tuple[WhatIf, bool]:
-    """A percentage change that the what-if causes is from the figure as it stands, not from an earlier one."""
+    """The percentage change that a what-if causes is from the figure as it stands, not an earlier one."""
     change = node.of
     while isinstance(change, Apply):
         change = change.of

@@ -27,11 +27,16 @@ def read_bases(sentence: Sentence, names: Names) -> None:
     }
     year = next((at for at in range(len(sentence.items)) if _is_year(sentence, at)), None)
     for at, (key, end) in balances.items():
-        if sentence.role(at) == "average" and sentence.role(at - 1) in ("divide", "over", "per", "share_of"):
+        if sentence.role(at) == "average" and _is_divisor(sentence, at):
             sentence.items[at:end] = [_metric(key)]
             return read_bases(sentence, names)
     if balances or year is not None:
         _rebase(sentence, balances, year, names)
+
+
+def _is_divisor(sentence: Sentence, at: int) -> bool:
+    is_whole = (sentence.role(at - 2), sentence.role(at - 1)) == ("percent", "of")
+    return is_whole or sentence.role(at - 1) in ("divide", "over", "per", "share_of")
 
 
 def _metric(key: str, *basis: Value) -> Item:
@@ -41,6 +46,9 @@ def _metric(key: str, *basis: Value) -> Item:
 def _balance(sentence: Sentence, start: int, names: Names) -> tuple[str, int] | None:
     """The metric that averages the balance named from `start`, and where its name ends."""
     vocabulary = names.vocabulary
+    match [stem_of(item) for item in sentence.items[start : start + 4]]:
+        case ["of", first, "and", last] if first in vocabulary.of_class("opening") and last in _CLOSING:
+            start += 4
     for end in range(sentence.skip(start, "word"), start, -1):
         words = frozenset(map(stem_of, sentence.items[start:end])) - {"total", "balance"}
         for name in (words, *vocabulary.synonyms(words)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from decimal import Decimal
 
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, stem_of
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import ZERO, Amount
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
@@ -38,11 +38,11 @@ def _amount_in_words(sentence: Sentence, at: int, names: Names) -> None:
     item = sentence.items[at]
     parts = _PARTS.get(item.tokens[-1].word) if item.tokens and item.role != "word" else None
     is_fraction = sentence.role(at - 1) in ("by", *SIGNS) or sentence.role(at + 1) in ("of", *SIGNS)
+    is_fraction = (is_fraction or item.role == "half") and sentence.role(at - 1) != "number"
     if item.role == "zero":
         sentence.items[at] = Item("number", item.tokens, ZERO)
-    elif parts and (is_fraction or item.role == "half") and sentence.role(at - 1) != "number":
-        if item.text.lower().split()[0] in ("a", "one", "by", *_PARTS):
-            sentence.items[at] = Item("number", item.tokens, Amount(1 / Decimal(parts), percent=True))
+    elif parts and is_fraction and item.text.lower().split()[0] in ("a", "one", "by", *_PARTS):
+        sentence.items[at] = Item("number", item.tokens, Amount(1 / Decimal(parts), percent=True))
 
 
 def _side(sentence: Sentence, at: int, names: Names) -> None:
@@ -66,10 +66,8 @@ def _starting_point(sentence: Sentence, at: int, names: Names) -> None:
 def _in_step(sentence: Sentence, start: int, names: Names) -> None:
     """In "if sales rise 5% and materials rise in line", the second move is the first again."""
     items = sentence.items
-    if "line" in names.asked and sentence.role(len(items) - 1) == "in":  # "line" was taken for an idle noun
-        items.append(Item("word", tuple(names.vocabulary.tokens("step"))))
     at = next((at for at in range(start, len(items)) if stem_of(items[at]) in _IN_STEP), None)
-    if at is None or stem_of(items[at]) in names.label_words:
+    if at is None or (stem_of(items[at]) in names.label_words and sentence.role(at - 1) != "in"):
         return
     amounts = [item for item in items[start:at] if item.amount]
     ways = [item for item in items[start:at] if item.role in SIGNS]
@@ -104,9 +102,9 @@ def _from_cash(sentence: Sentence, start: int) -> None:
         "revolving",
     }
     plain = (*WEAK, "word", "number", "fall", "share_of", "when")
-    if is_debt and has_words(owed) and all(i.role in plain for i in clause) and amounts[0].amount:
-        if not amounts[0].amount.percent:
-            cash = next(replace(item, role="word") for item in clause if stem_of(item) == "cash")
-            whens = [item for item in clause if item.when]
-            move = [Item("fall", ()), amounts[0]]
-            sentence.items[start + 1 : end] = [cash, *move, Item("and", ()), *owed, *move, *whens]
+    is_money = amounts[0].amount and not amounts[0].amount.percent
+    if is_debt and is_money and all(item.role in plain for item in clause):
+        cash = next(replace(item, role="word") for item in clause if stem_of(item) == "cash")
+        whens = [item for item in clause if item.when]
+        move = [Item("fall", ()), amounts[0]]
+        sentence.items[start + 1 : end] = [cash, *move, Item("and", ()), *owed, *move, *whens]

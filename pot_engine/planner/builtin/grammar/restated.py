@@ -1,4 +1,4 @@
-"""A figure that is named and then said again: "payout ratio, as % of net income", "debt, short and long term".
+"""A figure that is named and then said again: "margin, as % of sales", "debt, short and long term".
 
 The second wording is checked against what the figure is made of. It is never worked into it.
 """
@@ -123,7 +123,12 @@ def _basis(sentence: Sentence, at: int, size: int, figure: _Figure, names: Names
     metric, ratio = quotient
     start = sentence.skip(at + size, "when")
     said = sentence.items[start : sentence.skip(start, "word")]
-    own = [link for term in terms(ratio.right) for link in term.of_kind(*_FIGURES)]
+    own = [
+        link
+        for term in terms(ratio.right)
+        for leaf in inputs(names, term)
+        for link in leaf.of_kind(*_FIGURES)
+    ]
     divisor = {line for link in own for line in _lines(link, names)}
     named = [each for each in _figures(said, names) if _lines(each.link, names) == divisor]
     spent = named[0].said if named else _unit_of(said, metric, own, names) if size == 1 else ()
@@ -159,7 +164,7 @@ def _drop_empty_pause(sentence: Sentence, at: int) -> None:
 
 
 def _parts(sentence: Sentence, at: int, figure: _Figure, names: Names) -> bool:
-    """After a pause come the figure's own parts. Arithmetic on them stands in for it; a list only repeats it."""
+    """A pause, then the figure's parts. Arithmetic on them stands in for it; a list only repeats it."""
     is_metric, lines = figure.link.kind == "metric", _lines(figure.link, names)
     whole = _leaves(lines, names)
     if not lines or (whole == lines and not is_metric):
@@ -190,7 +195,8 @@ def _parts(sentence: Sentence, at: int, figure: _Figure, names: Names) -> bool:
             return False  # "EBITDA (A plus B) margin"
         metric = names.vocabulary.metrics[str(figure.link.values[0])] if is_metric else None
         is_percent = metric and metric.formulas[0].op == "percent" and not sentence.has("percent", "share_of")
-        sentence.items = [*head, *grouped(body), *rest, *[Item("percent", ())] * bool(is_percent)]
+        whens = [] if "when" in roles else [item for item in head if item.when]  # both sides are for it
+        sentence.items = [*head, *grouped(body), *whens, *rest, *[Item("percent", ())] * bool(is_percent)]
     elif (is_all and len(parts) > 1 and not is_list) or is_means:
         joints = [item for item in body if item.role in _JOINTS]
         sentence.items = _without(sentence.items, [*joints, *(i for part, _ in parts for i in part.said)])

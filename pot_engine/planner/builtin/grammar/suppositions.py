@@ -83,7 +83,7 @@ def _plainer_effect(sentence: Sentence, names: Names) -> None:
 
 
 def read_effect(sentence: Sentence) -> int:
-    """The direction of "how much would profit fall if". The move stays in only if a percentage is asked for."""
+    """The direction of "how much would profit fall if". The move stays in only for a percentage."""
     if sentence.role(less := (sentence.find("how_much") or 0) + 1) == "minus" and sentence.has("how_much"):
         sentence.items[less] = replace(sentence.items[less], role="lower")
     at = sentence.find("change", "rise", "fall", "higher", "lower")

@@ -28,7 +28,7 @@ _MOST_ROWS = 60
 
 
 def sheet_formulas(cube: Cube) -> dict[str, tuple[Formula, ...]]:
-    """By the key of the metric that each defines. One that cannot be read is kept as an input that is lacking."""
+    """By the key of the metric that each defines. One that cannot be read counts as a missing input."""
     found = {}
     for name, text in _statements(cube):
         words = cube.words(name.split("(")[0])
