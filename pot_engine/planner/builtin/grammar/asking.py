@@ -8,13 +8,15 @@ from itertools import pairwise
 
 from pot_engine.planner.builtin.grammar.comparisons import OPERATORS
 from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, links_of, stem_of
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, links_of, stem_of, which_of
 from pot_engine.planner.builtin.lexicon.tokens import word_token
+from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Ambiguous
 
 _EXTREMES = ("most", "least", "worst")
+_MOVES = ("rise", "fall", "grow", "overspend", "underspend")
 _WHICH = Item("which", (word_token("which", "which"),))
 _ASKS = ("count", "how_much", "what", "which", "who", "what_time")
 # Nouns for whoever a row is about, and the columns that may name them.
@@ -33,11 +35,12 @@ _SUMMARIES = {
 
 def read_asking(items: list[Item], names: Names) -> list[Item]:
     sentence = Sentence(items)
+    if sentence.role(0) == "does" and sentence.role(1) in _ASKS:  # "do you know who"
+        sentence.cut(0, 1)
     _relative_pronoun(sentence, names)
     for require in (_one_question, _one_summary, _one_comparison, _no_streak):
         require(sentence)
     for read in (
-        _names_only,
         _where,
         _what_goods,
         _what_things,
@@ -46,7 +49,6 @@ def read_asking(items: list[Item], names: Names) -> list[Item]:
         _top_party,
         _what_comes_first,
         _heads,
-        _trailing_field,
     ):
         read(sentence, names)
     return sentence.items
@@ -114,35 +116,6 @@ def _field_in(names: Names, word_class: str) -> Link | None:
     return next(found, None)
 
 
-def _which(field: Link) -> list[Item]:
-    return [Item("which", ()), Item("link", (), link=field)]
-
-
-def _names_only(sentence: Sentence, names: Names) -> None:
-    """A ranking or a list gives names anyway: "top 5 product names", "3 largest balances, names only"."""
-    items = sentence.items
-    at = next((at for at, item in enumerate(items) if item.text.lower() == "names"), 0)
-    is_list = sentence.role(0) == "which" or (
-        sentence.has("top", "bottom", *_EXTREMES) and sentence.has("number")
-    )
-    if not at or not is_list or "name" in names.table_words:
-        return
-    before = links_of(items[at - 1 : at], names)
-    if [link.kind for link in before] == ["field"] and not _is_code(before[0], names):
-        del items[at]
-    elif sentence.role(at - 1) in ("comma", "open") and sentence.role(at + 1) in ("", "close"):
-        first = [(cube, cube.fields[0]) for cube in names.cubes.values() if cube.fields]
-        if len(first) == 1 and not _is_code(
-            Link("field", "", first[0][0].position, column=first[0][1]), names
-        ):
-            del items[at - 1 : at + 2]
-
-
-def _is_code(field: Link, names: Names) -> bool:
-    values = names.cubes[field.table or 0].distinct(field.column or 0)[:5]
-    return all(any(map(str.isdigit, str(value))) and " " not in str(value) for value in values)
-
-
 def _where(sentence: Sentence, names: Names) -> None:
     """ "Where did we sell the most" asks for a place, or in a statement for a line or a column."""
     items = sentence.items
@@ -152,7 +125,7 @@ def _where(sentence: Sentence, names: Names) -> None:
     if not is_choice and not {"miss", "missed"} & set(map(stem_of, items)):
         return
     if place := _field_in(names, "place"):
-        items[:1] = _which(place)
+        items[:1] = which_of(place)
     elif all(cube.itemised for cube in names.cubes.values()):
         items[0] = replace(items[0], role="which")
     else:
@@ -175,7 +148,7 @@ def _what_goods(sentence: Sentence, names: Names) -> None:
     if goods is None or not (links or is_ranked) or any(link.column == goods.column for link in links):
         return
     if is_ranked or stem_of(items[at]) not in ("sell", "sold"):  # "what did Ana sell" is her sales
-        items[:] = [*_which(goods), *(items[1:] if is_ranked else rest)]
+        items[:] = [*which_of(goods), *(items[1:] if is_ranked else rest)]
 
 
 def _what_things(sentence: Sentence, names: Names) -> None:
@@ -189,12 +162,26 @@ def _what_things(sentence: Sentence, names: Names) -> None:
     is_having = [item.role for item in items] == ["word", "with", *["word"] * (len(items) - 2)] and [
         link.kind for side in (items[:1], items[2:]) for link in links_of(side, names)
     ] == ["field", "column"]
-    if is_plural and (is_periods or is_shared or is_having):
+    is_tested = (
+        is_plural
+        and sentence.role(1) in ("with", "over", "above", "below", *_MOVES)
+        and sentence.has(*_MOVES, "over", "above", "below")
+        and not sentence.has("number", "sum", "average", "percent", "by", "share", "share_of")
+        and _names_members(items[0], names)
+    )
+    if is_plural and (is_periods or is_shared or is_having or is_tested):
         items.insert(0, _WHICH)
     if [sentence.role(at) for at in range(3)] == ["what", "word", "word"] and items[0].text.lower() == "what":
         is_plural = items[1].tokens[0].word != stem_of(items[1])
         if is_plural and [link.kind for link in links_of(items[1:2], names)] == ["field"]:
             items[0] = _WHICH
+
+
+def _names_members(item: Item, names: Names) -> bool:
+    matches = find_matches(names, frozenset([stem_of(item)]))
+    return any(match.link.kind == "field" and match.is_whole for match in matches) or {
+        match.link.kind for match in matches
+    } == {"kind"}
 
 
 def _named_parties(sentence: Sentence, names: Names) -> None:
@@ -249,7 +236,7 @@ def _top_party(sentence: Sentence, names: Names) -> None:
     if len(fields) == 1 and stem_of(items[-1]) == "total":
         items[noun] = Item("link", (), link=fields[0])
     elif len(fields) == 1 and not sentence.has("average", "percent"):
-        items[:] = [*_which(fields[0]), *items[start:noun], *items[noun + 1 :]]
+        items[:] = [*which_of(fields[0]), *items[start:noun], *items[noun + 1 :]]
     elif stem_of(items[noun]) in ("debtor", "creditor") and sentence.role(noun + 1) in ("", "in"):
         items[:start] = [Item("who", ())]
 
@@ -277,18 +264,20 @@ def _what_comes_first(sentence: Sentence, names: Names) -> None:
     key = Link("field", cube.columns[keys[0]].name, cube.position, column=keys[0])
     if has_noun and any(link.kind == "value" for link in links_of(items[1:2], names)):
         raise Ambiguous(f"'{items[1].text}' could be any row, or only some. Write 'which {key.text}'.")
-    items[: start + has_noun] = _which(key)
+    items[: start + has_noun] = which_of(key)
 
 
 def _heads(sentence: Sentence, names: Names) -> None:
     """On a roster, "hires in 2025" and "staff by team" are counted, since no word speaks of pay."""
-    cubes, of_class = list(names.cubes.values()), names.vocabulary.of_class
-    if len(cubes) != 1 or cubes[0].itemised or not names.asked & of_class("heads"):
+    cubes = list(names.cubes.values())
+    if len(cubes) != 1 or cubes[0].itemised or not names.asked & names.vocabulary.of_class("heads"):
         return
     is_roster = any("salary" in cubes[0].words(cubes[0].columns[index].name) for index in cubes[0].measures)
-    money = of_class("measure") | of_class("outflow") | of_class("inflow") | of_class("cost") | {"total"}
+    money = names.vocabulary.of_classes("measure", "outflow", "inflow", "cost")
     roles = (*WEAK - {"how_much"}, "word", "link", "when", "by", "per", "each", "percent", "and", "not")
-    if not is_roster or names.asked & money or any(item.role not in roles for item in sentence.items):
+    if not is_roster or names.asked & money or "total" in names.asked:
+        return
+    if any(item.role not in roles for item in sentence.items):
         return
     links = [link for item in sentence.items for link in links_of([item], names)]
     is_one = any(link.kind == "value" and cubes[0].is_key(link.column or 0) for link in links)
@@ -302,17 +291,3 @@ def _heads(sentence: Sentence, names: Names) -> None:
     if all(link.kind in ("value", "field", "kind") for link in (*links_of(sentence.items, names), *links)):
         is_share = sentence.has("percent")
         sentence.items.insert(len(sentence.items) * is_share, Item("by_count" if is_share else "count", ()))
-
-
-def _trailing_field(sentence: Sentence, names: Names) -> None:
-    """ "Largest debit, journal number?" ends with the column that it wants."""
-    items = sentence.items
-    start = max((at for at, item in enumerate(items) if item.text in (",", "-", ":")), default=0)
-    tail = [item for item in items[start + 1 :] if item.role not in (*WEAK, "which")]
-    if not Sentence(items[:start]).has(*_EXTREMES) or any(item.role != "word" for item in tail):
-        return
-    links = links_of(tail, names)
-    if len(links) == 1 and links[0].kind == "field" and not Sentence(items[:start]).has("which", "who"):
-        cube = names.cubes[links[0].table or 0]
-        if cube.is_key(links[0].column or 0) and links[0].column not in cube.dates:
-            items[:] = [*_which(links[0]), *items[:start]]

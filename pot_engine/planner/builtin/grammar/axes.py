@@ -9,6 +9,7 @@ from typing import Literal
 from pot_engine.planner.builtin.grammar.sentence import Sentence, links_of, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
+from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.query import Axis
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, either
 from pot_engine.planner.builtin.tables.timeline import GRAINS
@@ -59,6 +60,9 @@ def read_axes(sentence: Sentence, names: Names) -> dict[Use, Axis]:
         if role in _ADJECTIVES:
             use, axis = "per", Axis(grain=_ADJECTIVES[role])
             sentence.cut(at, at + 1)
+        elif role == "each" and (whole := _each_of(sentence, at, names)):
+            axis = whole
+            sentence.items[at] = replace(sentence.items[at], role="in")
         elif use:
             start = sentence.skip(
                 at + 1, "of", "number", "distinct", *(("is",) if role in ("which", "what") else ())
@@ -79,11 +83,33 @@ def read_axes(sentence: Sentence, names: Names) -> dict[Use, Axis]:
     return axes
 
 
+def _each_of(sentence: Sentence, at: int, names: Names) -> Axis | None:
+    """The axis of "each of the last two quarters", "each of Leeds and York" or "each of the 3 big stores"."""
+    start = sentence.skip(at + 1, "of")
+    if sentence.role(start) == "when" and (when := sentence.items[start].when):
+        return None if when.is_single else Axis(grain=when.grain)
+    if start == at + 1:
+        return None
+    is_counted = sentence.role(start) == "number"
+    run = sentence.items[start + is_counted : sentence.skip(start + is_counted, "word")]
+    if is_counted and len(run) > 1 and (field := _field(names, frozenset([stem_of(run[-1])]))):
+        sentence.items[at + 1 : start + 1 + len(run)] = run[:-1]
+        return Axis(field)
+    links = links_of(run, names) if sentence.role(start + len(run)) in ("and", "comma") else ()
+    if [link.kind for link in links] != ["value"]:
+        return None
+    cube, column = names.cubes[links[0].table or 0], links[0].column or 0
+    return Axis(Link("field", cube.columns[column].name, cube.position, column=column))
+
+
 def _axis_at(sentence: Sentence, start: int, names: Names, after: str) -> tuple[Axis | None, int]:
     if sentence.role(start) in GRAINS:
         return Axis(grain=GRAINS[sentence.role(start)]), 1
-    if sentence.role(start) == "when" and sentence.items[start].text.lower() == "fy":
-        return Axis(grain=12), 1
+    if sentence.role(start) == "when" and (when := sentence.items[start].when):
+        if sentence.items[start].text.lower() == "fy":
+            return Axis(grain=12), 1
+        if after in ("count", "which") and when.kind in ("all", "last", "first") and when.count > 1:
+            return Axis(grain=when.grain), 0  # "how many of the eight quarters"
     if (
         after == "which"
         and start < len(sentence.items)
@@ -100,6 +126,11 @@ def _axis_at(sentence: Sentence, start: int, names: Names, after: str) -> tuple[
         return Axis(day), 1
     if sentence.role(start) == "word" and after != "count" and _heads_columns(sentence, start, names):
         return Axis(Link("kind", "column")), 1
+    return _named_axis(sentence, start, names, after)
+
+
+def _named_axis(sentence: Sentence, start: int, names: Names, after: str) -> tuple[Axis | None, int]:
+    """The column or kind of row that the words at `start` name, and how many words that takes."""
     is_word = sentence.role(start) in ("currency", "day")
     end = start + 1 if is_word else min(sentence.skip(start, "word"), start + 3)
     words = [item.tokens[0].stem for item in sentence.items[start:end]]
@@ -117,6 +148,9 @@ def _axis_at(sentence: Sentence, start: int, names: Names, after: str) -> tuple[
         and match.is_whole
         and words[0] in match.words
     ]
+    if after == "each" and any(len(m.words) > 1 and m.link.kind == "column" for m in rivals):
+        link = _field(names, frozenset(words[:1]))  # "what did each carrier cost", beside "Carrier cost"
+        return Axis(link) if link and link.kind == "field" else None, 0
     for size in range(len(words), 0, -1):
         if any(
             len(m.words) > size or (after in ("per", "what") and m.link.kind in ("row", "column"))
@@ -128,6 +162,8 @@ def _axis_at(sentence: Sentence, start: int, names: Names, after: str) -> tuple[
                 m.link.kind == "column" for m in find_matches(names, frozenset(words[:size]))
             ):
                 break  # "by units"
+            if size < len(words) and (head := _head_field(names, link, words[: size + 1])):
+                return Axis(head), size + 1
             if link.kind == "field" and words[size : size + 1] and words[size] in _SORTS:
                 sort = _field(names, frozenset([words[size]]))  # "by customer type"
                 if sort and sort.kind == "field":
@@ -137,7 +173,26 @@ def _axis_at(sentence: Sentence, start: int, names: Names, after: str) -> tuple[
                         f"The table has no column for '{' '.join(words[: size + 1])}'. Name one that it has."
                     )
             return Axis(link), size
+    if after == "which" and words and (party := _party_field(names, words[0])):
+        return Axis(party), 1
     return None, 0
+
+
+def _head_field(names: Names, first: Link, words: list[str]) -> Link | None:
+    """ "Return reason" is the column Reason, though its first word is in "Return date"."""
+    if first.kind != "field" or first.column not in names.cubes[first.table or 0].dates or "date" in words:
+        return None
+    head = _field(names, frozenset(words[-1:]))
+    return head if head and head.kind == "field" else None
+
+
+def _party_field(names: Names, word: str) -> Link | None:
+    """Where no column is headed "Vendor", the vendors are in the one headed "Name"."""
+    if word not in ("vendor", "supplier", "customer", "client", "payee", "employee"):
+        return None
+    found = {name.link for name in names.labels("name") if name.link.kind == "field" and len(name.stems) == 1}
+    is_value = any(name.link.kind == "value" and name.needed == {word} for name in names.labels(word))
+    return found.pop() if len(found) == 1 and not is_value else None
 
 
 def _heads_columns(sentence: Sentence, at: int, names: Names) -> bool:
@@ -260,7 +315,7 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
         and sentence.role(at + 1) != "word"
     ):
         raise Unclear("The place of one row in a ranking cannot be given. Ask to rank them all.")
-    for place in (at + 1, at - 1):
+    for place in (at + 1, at - 1, _count_ahead(sentence, at)):
         amount = sentence.items[place].amount if sentence.role(place) == "number" else None
         if amount and amount.percent and sentence.role(at) in ("top", "bottom") and place > at:
             raise Ambiguous("A percentage of the rows cannot be picked. Give their number, as in 'top 5'.")
@@ -278,6 +333,15 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
             ranking = replace(ranking, count=0, is_list=True)
     sentence.take(*_RANKING, "first")
     return ranking
+
+
+def _count_ahead(sentence: Sentence, extreme: int) -> int:
+    """The place of the number in "which three stores had the most" and "the two with the least", or -1."""
+    at = sentence.find("number")
+    if at is None or at > extreme or sentence.role(at - 1) not in ("", "which", "what", "is", "of", "in"):
+        return -1
+    between = {item.role for item in sentence.items[at + 1 : extreme]}
+    return at if between <= {"word", "not", "with", "is", "does", "when", "in"} else -1
 
 
 def _wants_figure(sentence: Sentence, at: int, names: Names) -> bool:
@@ -316,6 +380,8 @@ def _noun(sentence: Sentence, at: int, names: Names) -> str:
         if token.stem == "line" and item is not sentence.items[start]:
             return ""  # "product line"
         if token.stem in names.vocabulary.of_class("document"):
+            if _is_total_of_many(sentence.items[start : sentence.skip(start, "word")], item):
+                return ""
             is_last = item is sentence.items[sentence.skip(start, "word") - 1]
             counts = (
                 token.word != token.stem
@@ -324,3 +390,8 @@ def _noun(sentence: Sentence, at: int, names: Names) -> str:
             )
             return "plural" if counts else "singular" if is_last or token.word == token.stem else ""
     return ""
+
+
+def _is_total_of_many(run: list[Item], noun: Item) -> bool:
+    """The "highest total order value" is no single order."""
+    return any(stem_of(item) == "total" for item in run[: run.index(noun)])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from decimal import Decimal
 
-from pot_engine.planner.builtin.grammar.sentence import Sentence, has_content, has_words, stem_of
+from pot_engine.planner.builtin.grammar.sentence import Sentence, has_content, has_words, links_of, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import Amount
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Names
@@ -13,8 +13,8 @@ from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Unclear
 
 OPERATORS = {"above": ">", "over": ">", "below": "<", "at_least": ">=", "at_most": "<=", "equal": "=="}
-_SIGNS = {"negative": "<", "positive": ">", "zero": "=="}
-_OPPOSITE = {">": "<=", "<": ">=", ">=": "<", "<=": ">", "==": "!="}
+SIGNS = {"negative": "<", "positive": ">", "zero": "==", "nonzero": "!="}
+_OPPOSITE = {">": "<=", "<": ">=", ">=": "<", "<=": ">", "==": "!=", "!=": "=="}
 _SUBJECT = ("word", "link", "day")
 
 
@@ -68,7 +68,8 @@ def read_limits(sentence: Sentence, names: Names) -> list[Limit]:
             if not found:
                 break
         said = sentence.cut(at, at + size)
-        subject, at = _subject(sentence, at, names)
+        is_portion = found[0][1].percent and sentence.role(at) == "of"  # "cost is above 70% of sales"
+        subject, at = ((), at) if is_portion else _subject(sentence, at, names)
         is_age = any(item.link or stem_of(item) in ("day", "age") for item in subject)
         if not is_age and any(item.text.lower() == "older than" for item in said):
             raise Unclear("No column gives the age. Name a date, as in 'before 1 Jan 2020'.")
@@ -92,11 +93,12 @@ def _limits_at(sentence: Sentence, at: int) -> tuple[list[tuple[str, Amount]], i
             return Amount(Decimal(0))
         if sentence.role(place) == "when" and sentence.items[place].tokens and sentence.role(at) != "over":
             return None
-        return sentence.items[place].amount if sentence.role(place) == "number" else None
+        found = sentence.items[place].amount if sentence.role(place) == "number" else None
+        return None if found and found.ordinal else found
 
     role, first, second = sentence.role(at), amount(at), amount(at + 1)
-    if role in _SIGNS:
-        return [(_SIGNS[role], Amount(Decimal(0)))], 1
+    if role in SIGNS:
+        return [(SIGNS[role], Amount(Decimal(0)))], 1
     if (
         role in ("between", "from")
         and not sentence.has("change", "growth", "rise", "fall")
@@ -152,10 +154,13 @@ def _as_word(item: Item) -> Item:
 def _is_measure(items: list[Item], names: Names) -> bool:
     words = frozenset(token.stem for item in items for token in item.tokens)
     matches = find_matches(names, words)
-    return any(item.link for item in items) or any(
-        match.link.kind in ("column", "metric", "row") and match.words >= words - {"total"}
-        for match in matches
-    )
+    idle = {"total", "amount", "value"} if len(words) > 1 else {"total"}
+    if any(item.link for item in items) or any(
+        match.link.kind in ("column", "metric", "row") and match.words >= words - idle for match in matches
+    ):
+        return True
+    kinds = [link.kind for link in links_of(items, names)] if len(items) > 1 else []
+    return kinds == ["column", "column"]  # "actual revenue", under two rows of headings
 
 
 def read_rivalry(sentence: Sentence, divides: bool) -> Rivalry | None:
@@ -164,8 +169,7 @@ def read_rivalry(sentence: Sentence, divides: bool) -> Rivalry | None:
     if at is None or (divides and sentence.role(at) == "over"):
         return None
     end = sentence.find("comma", "by", "and", "is", "with", start=at + 2)
-    but = next((i for i, item in enumerate(sentence.items) if i > at + 1 and item.text == "but not"), None)
-    end = min(filter(None, (end, but)), default=None)
+    end = min(filter(None, (end, sentence.find("not", start=at + 2))), default=None)
     if not has_content(sentence.items[at + 1 : end]):
         return None
     negated = sentence.role(at - 1) == "not"
@@ -174,6 +178,11 @@ def read_rivalry(sentence: Sentence, divides: bool) -> Rivalry | None:
         sentence.cut(at - 1, at)
     op = OPERATORS[word.role]
     return Rivalry(_OPPOSITE[op] if negated else op, tuple(rival), word.role)
+
+
+def _is_span(item: Item) -> bool:
+    """Whether an item stands for several numbered periods, as in "over years 1 to 5"."""
+    return item.link is not None and item.link.kind == "value" and len(item.link.values) > 1
 
 
 def read_prepositions(sentence: Sentence, names: Names) -> None:
@@ -199,6 +208,8 @@ def read_prepositions(sentence: Sentence, names: Names) -> None:
             or (item.role != "over" and kinds == {"row"} and sentence.role(0) != "is")
         )
         if item.role == "over":
-            is_place = sentence.role(at + 1) in ("period", "year", "all", "")
+            is_place = sentence.role(at + 1) in ("period", "year", "all", "") or _is_span(
+                sentence.items[at + 1]
+            )
         if is_place and not words & names.vocabulary.of_class("target") and (words or item.role == "over"):
             sentence.items[at] = Item("in", item.tokens)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from decimal import Decimal
 
-from pot_engine.planner.builtin.grammar.comparisons import is_plural_document
+from pot_engine.planner.builtin.grammar.comparisons import OPERATORS, is_plural_document
 from pot_engine.planner.builtin.grammar.sentence import Condition, Sentence, has_words, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
@@ -15,6 +15,7 @@ from pot_engine.planner.builtin.tables.cube import Cube
 
 _BLANK = ("blank", "empty", "missing", "lacking", "lack")
 _OPEN_ENDED = ("plus", "or_more", "or_less", "to", "minus", "times", "and", "or")
+_QUANTITIES = {"something": "nonzero", "anything": "nonzero", "nothing": "zero"}
 _CODES = frozenset(("no", "number", "#", "id", "ref", "code", "name"))
 
 
@@ -22,7 +23,7 @@ def read_conditions(items: list[Item], names: Names) -> list[Item]:
     sentence = Sentence(items)
     if len(names.cubes) == 1:
         (cube,) = names.cubes.values()
-        for read in (_blank_after, _absence, _presence, _counted_noun, _graded, _day_range):
+        for read in (_some_or_none, _blank_after, _absence, _presence, _counted_noun, _graded, _day_range):
             read(sentence, cube, names)
     return sentence.items
 
@@ -63,6 +64,23 @@ def _is_flag(cube: Cube, column: int) -> bool:
         "true",
         "false",
     }
+
+
+def _some_or_none(sentence: Sentence, cube: Cube, names: Names) -> None:
+    """Rows "with something in" a column are those where it is not zero."""
+    items = sentence.items
+    for at in reversed(range(len(items))) if not names.asked.isdisjoint(_QUANTITIES) else ():
+        sign = _QUANTITIES.get(items[at].text.lower())
+        if not sign:
+            continue
+        start = sentence.skip(at + 1, "in")
+        link = items[start].link if sentence.role(start) == "link" else None
+        column, end = (link, start + 1) if link else _named_at(sentence, start, names, "column")
+        is_held = sentence.role(at - 1) in ("with", "and") and sentence.role(end) not in OPERATORS
+        if is_held and column and column.kind in ("column", "band"):
+            items[at:end] = [*items[start:end], Item(sign, items[at].tokens)]
+        elif stem_of(items[at]) == "something":
+            del items[at]
 
 
 def _blank_after(sentence: Sentence, cube: Cube, names: Names) -> None:
@@ -169,6 +187,14 @@ def _counted_noun(sentence: Sentence, cube: Cube, names: Names) -> None:
             return
         is_open = sentence.role(at + 1) == "plus" and items[at + 1].text == "+"
         link, end = _named_at(sentence, at + 1 + is_open, names, "column")
+        if (
+            at + 2 < len(items)
+            and stem_of(items[at + 1]) == "day"
+            and (days := _days_column(sentence, at + 2, cube, names))
+        ):
+            test = Test("==", Term((days,)), Number(amount))  # "on 30 day terms"
+            items[at : at + 3] = [Condition("link", items[at].tokens, tests=(test,))]
+            return
         if cube.itemised or sentence.has("if") or not has_words(items[:at]):
             continue
         if is_open and sentence.role(at + 2) in ("", "comma"):
@@ -181,3 +207,15 @@ def _counted_noun(sentence: Sentence, cube: Cube, names: Names) -> None:
         elif amount.value in values and len(values) <= 8 and not sentence.has("times", "plus", "minus"):
             items.insert(at, Item("equal", ()))
             return
+
+
+def _days_column(sentence: Sentence, at: int, cube: Cube, names: Names) -> Link | None:
+    """The column of credit terms, if the word at `at` names it."""
+    if stem_of(sentence.items[at]) != "term":
+        return None
+    found = [i for i in cube.measures if cube.words(cube.columns[i].name) >= {"term", "day"}]
+    return (
+        Link("column", cube.columns[found[0]].name, cube.position, frozenset(found))
+        if len(found) == 1
+        else None
+    )

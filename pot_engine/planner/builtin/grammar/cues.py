@@ -26,6 +26,8 @@ from pot_engine.planner.builtin.query import (
 )
 from pot_engine.planner.builtin.tables.timeline import GRAINS
 
+_POSSESSIVES = frozenset(("itself", "his", "her", "own"))
+
 
 @dataclass(frozen=True)
 class Average:
@@ -39,7 +41,10 @@ class Average:
 
 @dataclass(frozen=True)
 class Cues:
-    """`quantifier` is any or all. `counts_members` is "how many customers", as against "how many units"."""
+    """`quantifier` is any or all. `counts_members` is "how many customers", as against "how many units".
+
+    `counts_had` is "how many months had" a line of a statement.
+    """
 
     axes: dict[Use, Axis]
     ranking: Ranking | None
@@ -62,6 +67,7 @@ class Cues:
     asks_whether: bool = False
     manner: str = ""
     asks_name: bool = False
+    counts_had: bool = False
 
     @property
     def tests_truth(self) -> bool:
@@ -103,6 +109,9 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
     is_of_documents = not (asks_which or ranking) and _is_of_documents(sentence, names)
     limits = read_limits(sentence, names)
     counts_members = _counts_members(sentence, names)
+    counts_had = "count" in axes and (
+        sentence.role((sentence.find("count") or 0) + 1) == "with" or "included" in names.asked
+    )
     counts = bool(sentence.take("count"))
     sentence.take(*(("distinct",) if counts or asks_which else ()), "each")
     if sentence.take("parts") and not axes.keys() & {"which", "per"}:
@@ -112,6 +121,7 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
         asks_whether=asks_whether,
         manner=manner,
         asks_name=asks_name,
+        counts_had=counts_had and all(cube.itemised for cube in names.cubes.values()),
         who_verb=verb,
         beside_average=beside_average,
         ranking=ranking,
@@ -130,9 +140,19 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
         or any(i.text.lower() == "total" for i in sentence.items[:4]),
         absolute=not sentence.has("percent") and bool(sentence.take("absolute")),
         as_rate=is_fast or any(limit.amount.percent and not limit.subject for limit in limits),
-        apart=sentence.has("respectively") or (ranking is not None and sentence.has("or")),
+        apart=sentence.has("respectively") or (ranking is not None and _are_rivals(sentence, axes, names)),
         average=_read_average(sentence, names),
     )
+
+
+def _are_rivals(sentence: Sentence, axes: dict[Use, Axis], names: Names) -> bool:
+    """Whether "A or B" are what is ranked, and not a filter on the rows of something else."""
+    at, axis = sentence.find("or"), axes.get("which")
+    if at is None or axis is None or axis.link is None or axis.link.kind != "field":
+        return at is not None
+    links = links_of(sentence.items[at + 1 : sentence.skip(at + 1, "word")], names)
+    values = {link.column for link in links if link.kind == "value"}
+    return not values or axis.link.column in values
 
 
 def _manner(sentence: Sentence, names: Names) -> str:
@@ -142,6 +162,11 @@ def _manner(sentence: Sentence, names: Names) -> str:
     if "mix" in texts:
         return "mix"
     at = sentence.find("share", "percent")
+    if at is not None and sentence.role(at + 1) == "of" and not names.asked.isdisjoint(_POSSESSIVES):
+        sentence.items = [item for item in sentence.items if stem_of(item) != "own"]
+        return "theirs"
+    if at and sentence.role(at) == "percent" and sentence.role(at - 1) in ("most", "least"):
+        return "" if "total" in texts or sentence.has("all") else "rate"
     owners = links_of(sentence.items[:at], names) if at and sentence.has("by", "each") else ()
     if [link.kind for link in owners] == ["value"]:  # "web share of sales by region"
         return "own"
@@ -222,11 +247,14 @@ def _counts_members(sentence: Sentence, names: Names) -> bool:
     at = sentence.find("count")
     if at is not None and sentence.role(at + 1) in ("in", "with") and sentence.has("does", "with"):
         return "we" not in names.asked and not any(cube.itemised for cube in names.cubes.values())
+    at = at + 1 if at is not None and sentence.role(at + 1) == "of" else at
     if at is None or sentence.role(at + 1) != "word":
         return False
     words = [item.tokens[0].stem for item in sentence.items[at + 1 : sentence.skip(at + 1, "word")]]
     if sentence.has(*GAPS) and words[-1] in ("line", "item", "account", "category"):
         return True  # "how many overhead lines overspent"
+    if sentence.role(at + 2) == "with" and is_plural_document(sentence.items[at + 1], names):
+        return not any(cube.itemised for cube in names.cubes.values())  # "how many orders have freight"
     kinds = {match.link.kind for match in find_matches(names, frozenset(words)) if words[0] in match.words}
     return bool(kinds & {"field", "kind"}) and not kinds & {"row", "column"}
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import date
 
 from pot_engine.planner.builtin.grammar.plans import FULL_YEAR
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, stem_of
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, is_plural, stem_of
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Ambiguous
@@ -30,7 +30,19 @@ def read_column_phrases(items: list[Item], names: Names) -> list[Item]:
 
 def numbered_columns(cube: Cube) -> dict[int, tuple[str, int]]:
     """The columns headed "Year 1" or "Week 3", each with its noun and its number."""
-    found = {i: m for i in cube.measures if (m := _NUMBERED.fullmatch(cube.columns[i].name.strip()))}
+    return cube.once(_numbered_headings)
+
+
+def _numbered_headings(cube: Cube) -> dict[int, tuple[str, int]]:
+    return _steps(cube, {index: cube.columns[index].name for index in cube.measures})
+
+
+def _numbered_rows(cube: Cube) -> dict[int, tuple[str, int]]:
+    return _steps(cube, {row: cube.table.labels[row] for row in cube.body}) if cube.itemised else {}
+
+
+def _steps(cube: Cube, texts: dict[int, str]) -> dict[int, tuple[str, int]]:
+    found = {i: m for i, text in texts.items() if (m := _NUMBERED.fullmatch(text.strip()))}
     steps = {i: (_NOUNS.get(m[1].lower(), m[1].lower()), int(m[2])) for i, m in found.items()}
     return steps if len(steps) > 2 and not cube.time.column_periods else {}
 
@@ -43,9 +55,15 @@ def _columns(cube: Cube, columns: Iterable[int], is_band: bool = False) -> Item:
     )
 
 
+def _rows(cube: Cube, rows: list[int]) -> Item:
+    labels = tuple(cube.table.labels[row] for row in rows)
+    link = Link("value", f"{labels[0]} to {labels[-1]}", cube.position, column=cube.table.label_column)
+    return Item("link", (), link=replace(link, values=labels))
+
+
 def _numbered_range(sentence: Sentence, cube: Cube) -> None:
-    """ "Years 1 to 5" and "from week 2 to week 6" are the columns with those numbers."""
-    steps, items = numbered_columns(cube), sentence.items
+    """ "Years 1 to 5" and "from week 2 to week 6" are the columns, or the rows, with those numbers."""
+    steps, items = numbered_columns(cube) or cube.once(_numbered_rows), sentence.items
     nouns = {noun for noun, _ in steps.values()}
     for at in range(len(items) - 3) if len(nouns) == 1 else ():
         start = at - (sentence.role(at - 1) in ("from", "between", "over"))
@@ -61,7 +79,8 @@ def _numbered_range(sentence: Sentence, cube: Cube) -> None:
                 raise Ambiguous(
                     f"The table does not have each {min(nouns)} from {low} to {high}. Name those it has."
                 )
-            items[start : last + 1] = [_columns(cube, inside, is_band=True)]
+            is_across = bool(numbered_columns(cube))
+            items[start : last + 1] = [_columns(cube, inside, True) if is_across else _rows(cube, inside)]
             return
 
 
@@ -132,6 +151,9 @@ def _sales_tax(sentence: Sentence, cube: Cube) -> None:
         tax = stem_of(items[at + 1])
         if tax not in taxes or not (is_gross or items[at].role in ("not", "before", "net_of")):
             continue
+        is_of_rows = at > 0 and is_plural(items[at - 1]) and cube.has_class(items[at - 1].text, "document")
+        if items[at].text.lower() == "no" or (is_of_rows and items[at].text.lower() == "without"):
+            continue  # the rows that have none
         own = [i for i in words if tax in words[i]]
         wanted = {"gross", "total"} if is_gross else {"net", "subtotal"}
         found = [i for i in words if words[i] & wanted]

@@ -10,6 +10,7 @@ from pot_engine.planner.builtin.grammar.axes import Ranking
 from pot_engine.planner.builtin.grammar.cues import Average, Cues
 from pot_engine.planner.builtin.grammar.measure import MEASURE
 from pot_engine.planner.builtin.grammar.merit import direction_of
+from pot_engine.planner.builtin.grammar.phrases import borrow
 from pot_engine.planner.builtin.grammar.subjects import Subjects
 from pot_engine.planner.builtin.lexicon.tokens import ZERO, Amount
 from pot_engine.planner.builtin.links.names import Link, Names
@@ -45,7 +46,9 @@ class Layers:
     def around(self, measure: Expression, tests: tuple[Test, ...]) -> Expression:
         cues = self.cues
         measure = self._prorated(measure)
-        if cues.manner and (cues.axes or cues.ranking or cues.manner == "mix"):
+        if cues.manner in ("theirs", "rate"):
+            measure = self._of_each_member(measure) if cues.axes or cues.ranking else measure
+        elif cues.manner and (cues.axes or cues.ranking or cues.manner == "mix"):
             measure = _marked(measure, cues.manner)
         if cues.asks_when and not (cues.ranking or tests):
             return self._date_of(measure)
@@ -55,6 +58,10 @@ class Layers:
             measure = _counted(measure)
         axis, measure, tests = self._main_axis(measure, tests)
         axis = self.subjects.by_name(axis) if cues.asks_name and axis else axis
+        if tests and "by" in self.axes and "those" in self.names.asked and not (axis or cues.ranking):
+            own = tuple(replace(test, left=measure) if test.left is MEASURE else test for test in tests)
+            if not (cues.counts or cues.average or cues.is_yes_no):  # "sales by rep, for those above 500"
+                return Series(measure, self.axes["by"], own)
         if tests and not self._tests_members(axis):
             measure, tests = self._filtered(measure, tests), ()
             is_aggregate = cues.average or cues.sums or isinstance(measure, Arithmetic) or "by" in self.axes
@@ -95,6 +102,20 @@ class Layers:
         scaled = Arithmetic("*", measure, Number(Amount(Decimal(months)))) if months > 1 else measure
         return Arithmetic("/", scaled, Number(Amount(Decimal(12))))
 
+    def _of_each_member(self, measure: Expression) -> Expression:
+        """ "The highest % of its bills unpaid" is a share of each member's own rows."""
+        if not isinstance(measure, Share) or measure.whole or not isinstance(part := measure.part, Term):
+            return measure
+        states = [link for link in (*part.of_kind("value"), *part.without) if self.subjects.is_state(link)]
+        if len(states) == 1 and not part.tests:
+            without = tuple(link for link in part.without if link not in states)
+            return Share(part, replace(part.dropping(*states), without=without))
+        if self.cues.manner == "rate":
+            return measure
+        if part.of_kind("band", "value") or part.tests or "overdue" in part.loose:
+            return _marked(measure, "own")
+        raise Unclear("It is not clear what part of each one's figure is meant. Write 'A as % of B'.")
+
     def _main_axis(
         self, measure: Expression, tests: tuple[Test, ...]
     ) -> tuple[Axis | None, Expression, tuple[Test, ...]]:
@@ -104,7 +125,7 @@ class Layers:
         if axis is None and (cues.ranking or tests or cues.asks_which or cues.quantifier):
             axis, rest = self.subjects.free_axis(measure)
             is_of_rows = (
-                isinstance(measure, Share) and axis and axis.link and self.subjects.is_document(axis.link)
+                isinstance(measure, Share) and axis and axis.link and self.subjects.names_rows(axis.link)
             )
             if is_of_rows and not (
                 cues.ranking or cues.asks_which or cues.as_rate or cues.quantifier or cues.counts
@@ -139,6 +160,8 @@ class Layers:
             return Reduce(average.function, Series(inner, axis), weight=average.weight)
 
         axis = self.axes.pop("per", Axis())
+        if axis.grain and self.subjects.has_row_for_each(measure, axis.grain):
+            axis = Axis()
         measure = (
             self.subjects.with_rate(measure)
             if isinstance(measure, Term) and not _has_measure(measure)
@@ -149,7 +172,9 @@ class Layers:
         if isinstance(measure, Change) and not average.is_outer:
             return replace(measure, of=mean(measure.of))
         if isinstance(measure, Arithmetic) and (
-            average.of_each or not average.is_outer or _differ_in_rows(measure)
+            average.of_each
+            or not average.is_outer
+            or (measure.op != "+" and _differ_in_rows(measure.left, measure.right))
         ):
             return replace(measure, left=mean(measure.left), right=mean(measure.right))
         if average.of_each:
@@ -174,7 +199,11 @@ class Layers:
         ):
             raise Unclear("It is not clear what the comparison applies to. Start with 'which' or 'how many'.")
         if isinstance(measure, Share):
-            return replace(measure, part=map_terms(measure.part, narrowed))
+            part, whole = map_terms(measure.part, narrowed), measure.whole
+            if isinstance(part, Term) and isinstance(whole, Term):  # the test now tells the two apart
+                part = borrow(part, whole.dropping(*whole.of_kind("column", "metric")), self.names, whole)
+                part = replace(part, loose=part.loose | {"amount"}) if whole.of_kind("column") else part
+            return replace(measure, part=part)
         return map_terms(measure, narrowed)
 
     def _date_of(self, measure: Expression) -> Expression:
@@ -183,13 +212,19 @@ class Layers:
         return replace(measure, loose=measure.loose | {"when"})
 
     def _over_members(self, measure: Expression, axis: Axis | None, tests: tuple[Test, ...]) -> Expression:
-        if self.cues.ranking:
-            return self._ranked(measure, axis, tests, self.cues.ranking)
+        if ranking := self.cues.ranking:
+            is_limit = len(tests) == 1 and tests[0].left == measure and isinstance(tests[0].right, Number)
+            if self.cues.is_yes_no and is_limit and not ranking.is_list:  # "is the biggest order over 500"
+                extreme = self._ranked(measure, axis, (), replace(ranking, wants_figure=True))
+                return replace(tests[0], left=extreme)
+            return self._ranked(measure, axis, tests, ranking)
         if self.cues.is_yes_no:
             return self._yes_or_no(measure, axis, tests)
         series = Series(measure, axis or Axis(), tests)
         if self.counts:
-            return Reduce("count", series)
+            is_had = self.cues.counts_had and not tests and isinstance(measure, Term) and measure.links
+            having = (Test("!=", measure, Number(ZERO)),) if is_had else tests
+            return Reduce("count", replace(series, having=having))
         if (
             axis
             and axis.grain is not None
@@ -199,8 +234,17 @@ class Layers:
             and measure.links
         ):
             return Reduce("names", replace(series, having=(Test("!=", measure, Number(ZERO)),)))
+        if isinstance(measure, Share) and not self.cues.asks_which and any(t.left != measure for t in tests):
+            raise Unclear("Ask which pass that test first, then for their share by name.")
         if tests or (axis and self.cues.asks_which and not _has_measure(measure)):
             return Reduce("names", series)
+        field = axis.link if axis and axis.link and axis.link.kind == "field" else None
+        if (
+            field
+            and isinstance(measure, Listing)
+            and not any(t.of_kind("value", "row") for t in terms(measure))
+        ):
+            raise Unclear(f"Ask for one figure at a time for each {field.text}.")
         if self.cues.asks_who and not axis:
             raise Unclear("No column of the table says who. Name the column that you want.")
         return series if axis or (self.cues.asks_which and not isinstance(measure, Listing)) else measure
@@ -239,7 +283,11 @@ class Layers:
             return Reduce(
                 self.cues.quantifier or "all", Series(measure, axis or self.axes.pop("by", Axis()), tests)
             )
-        if len(tests) > 1 or (axis and axis.link and axis.link.kind == "field"):
+        field = axis.link if axis and axis.link and axis.link.kind == "field" else None
+        sides = (tests[0].left, tests[0].right)
+        if field and len(tests) == 1 and self.subjects.is_document(field) and _differ_in_rows(*sides):
+            return Test(tests[0].op, *map(_counted, sides)) if self.cues.names_documents else tests[0]
+        if len(tests) > 1 or field:
             raise Unclear("Ask one yes-or-no question at a time, with 'any' or 'every' for several rows.")
         return tests[0]
 
@@ -301,13 +349,12 @@ def _dropping(test: Test, link: Link) -> Test:
     return Test(test.op, left, right)
 
 
-def _differ_in_rows(measure: Arithmetic) -> bool:
+def _differ_in_rows(left: Expression, right: Expression) -> bool:
     """Whether the sides are different rows of a ledger, as in "average pay in Leeds vs York"."""
     sides = [
-        {link for term in terms(side) for link in term.of_kind("value", "contains")}
-        for side in (measure.left, measure.right)
+        {link for term in terms(side) for link in term.of_kind("value", "contains")} for side in (left, right)
     ]
-    return measure.op != "+" and all(sides) and sides[0] != sides[1]
+    return all(sides) and sides[0] != sides[1]
 
 
 def _marked(measure: Expression, manner: str) -> Expression:

@@ -72,7 +72,11 @@ def read_measure(
         at = max(
             i for i, item in enumerate(sentence.items) if item.role == "of"
         )  # "above 20% of the portfolio"
-        sentence.items[at] = replace(sentence.items[at], role="share_of")
+        first = sentence.find("of") or 0
+        if has_words(sentence.items[:first]) or not cues.is_yes_no:
+            sentence.items[at] = replace(sentence.items[at], role="share_of")
+        else:  # "is more than half of revenue from desks"
+            sentence.items[:first] = [Item("percent", ())]
     measure, tests = (
         _against(sentence, rivalry, relations, cues) if rivalry else (relations.read(sentence), [])
     )

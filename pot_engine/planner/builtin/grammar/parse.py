@@ -9,10 +9,12 @@ from __future__ import annotations
 from pot_engine.planner.builtin.grammar.ageing import read_buckets
 from pot_engine.planner.builtin.grammar.asides import read_asides
 from pot_engine.planner.builtin.grammar.asking import read_asking
+from pot_engine.planner.builtin.grammar.clauses import read_clauses
 from pot_engine.planner.builtin.grammar.conditions import read_conditions
 from pot_engine.planner.builtin.grammar.cues import read_cues
 from pot_engine.planner.builtin.grammar.dated import read_dates
 from pot_engine.planner.builtin.grammar.display import read_display
+from pot_engine.planner.builtin.grammar.endings import read_endings
 from pot_engine.planner.builtin.grammar.headings import read_column_phrases
 from pot_engine.planner.builtin.grammar.idioms import (
     read_code_range,
@@ -22,6 +24,7 @@ from pot_engine.planner.builtin.grammar.idioms import (
 from pot_engine.planner.builtin.grammar.layers import Layers
 from pot_engine.planner.builtin.grammar.measure import read_measure
 from pot_engine.planner.builtin.grammar.movements import read_movements
+from pot_engine.planner.builtin.grammar.operators import settle_operators
 from pot_engine.planner.builtin.grammar.picks import read_pick
 from pot_engine.planner.builtin.grammar.plans import over_a_plan, read_plans
 from pot_engine.planner.builtin.grammar.rewording import reword
@@ -40,8 +43,14 @@ from pot_engine.planner.builtin.refusals import Ambiguous
 
 
 def parse(items: list[Item], names: Names) -> Expression:
+    items = settle_operators(items, names)
+    return read_clauses(items, names, lambda clause: _clause(clause, names)) or _clause(items, names)
+
+
+def _clause(items: list[Item], names: Names) -> Expression:
     sentence = Sentence(read_calendar(over_a_plan(items, names), names))
     read_asides(sentence, names)
+    read_endings(sentence, names)
     sentence.items = read_asking(sentence.items, names)
     sentence.items = read_shorthand(sentence.items, names)
     for read_idiom in (

@@ -19,7 +19,7 @@ from pot_engine.planner.builtin.grammar.sentence import (
     split,
     stem_of,
 )
-from pot_engine.planner.builtin.lexicon.tokens import Token
+from pot_engine.planner.builtin.lexicon.tokens import Amount, Token
 from pot_engine.planner.builtin.links.linking import compatible, link_words
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
@@ -122,6 +122,11 @@ class Phrases:
             around = self._term(outside)
             return map_terms(inner, lambda term: merged(term, around))
         solid = [item for item in items if item.role not in WEAK]
+        if solid and solid[0].role == "mean_of":
+            parts = Phrases(self.names, apart=True)._listing(items[roles.index("mean_of") + 1 :])
+            if not isinstance(parts, Listing):
+                raise not_understood(solid[0])
+            return Arithmetic("/", added(parts), Number(Amount(Decimal(len(parts.members)))))
         if solid and solid[0].role == "minus" and len(solid) == 2 and (amount := solid[1].amount):
             return Number(replace(amount, value=-amount.value))
         if solid and solid[0].role == "number" and solid[0].amount and not solid[0].amount.ordinal:

@@ -188,7 +188,11 @@ def _first_time(sentence: Sentence, read: Reader) -> Expression | None:
         else:
             continue
         found = read(Sentence(rest))
-        if not isinstance(found, Reduce) or found.function != "names" or found.of.axis.grain is None:
+        if not isinstance(found, Reduce) or found.function != "names":
+            return None
+        if found.of.axis.grain is None:
+            if not grain and sentence.role(at + 1) in OPERATORS:
+                raise Ambiguous("The first row that passes a test cannot be picked out. Ask which pass it.")
             return None
         return Earliest(found, way == "last")
     return None

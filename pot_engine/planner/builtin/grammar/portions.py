@@ -41,6 +41,9 @@ class Portions:
 
     def read(self, sentence: Sentence) -> Expression:
         phrases = Phrases(self.names)
+        scope = self._fronted_scope(sentence)
+        if scope:
+            return self._within(self.read(sentence), scope)
         at = sentence.find("share_of")
         at = sentence.find("share", "percent") if at is None else at
         assert at is not None
@@ -88,6 +91,33 @@ class Portions:
             sentence.role(at) == "percent" and sentence.role(at - 1) == "word" and not has_words(after)
         )
         return self._of_own_revenue(share) if is_suffix and not sentence.has("share") else share
+
+    def _fronted_scope(self, sentence: Sentence) -> Term | None:
+        """Take out the start of "for Leeds, what % of sales are paid", which narrows both sides."""
+        comma, at = sentence.find("comma"), sentence.find("percent", "share")
+        if sentence.role(0) != "in" or not comma or not at or at < comma or sentence.role(at + 1) != "of":
+            return None
+        verb = sentence.find("is", "with", "does", start=at)
+        if verb is None or not has_content(sentence.items[verb:]) or has_words(sentence.items[comma:at]):
+            return None
+        scope = Phrases(self.names).expression(sentence.items[:comma])
+        if (
+            not isinstance(scope, Term)
+            or not scope.of_kind("value")
+            or scope.of_kind("row", "column", "metric")
+        ):
+            return None
+        sentence.cut(0, comma + 1)
+        return scope.dropping(*scope.of_kind("field", "kind"))
+
+    def _within(self, share: Expression, scope: Term) -> Expression:
+        if isinstance(share, Share) and share.whole is None and isinstance(part := share.part, Term):
+            narrowing = part.of_kind("value", "contains", "band")
+            if len(narrowing) + len(part.without) + bool(part.tests) == 1:
+                share = Share(part, replace(part.dropping(*narrowing), without=(), tests=()))
+        if not isinstance(share, Share) or share.whole is None:
+            raise Ambiguous("It is not clear which is the part and which the whole. Write 'A as a % of B'.")
+        return map_terms(share, lambda term: merged(term, scope))
 
     def _of_own_revenue(self, share: Expression) -> Expression:
         """A branch's "contribution %" is of its own revenue. Its "discount %" may be, or of all discounts."""

@@ -224,7 +224,8 @@ class Relations:
             items = [replace(i, role="from") if is_pause and i.role == "comma" else i for i in sentence.items]
             left, right = self._pair(items, "versus", "to")
             old, new = (right, left) if sentence.has("versus") else (left, right)
-            return self.gap(new, old, mode != "amount")
+            gap = self.gap(new, old, mode != "amount")
+            return Apply("negate", gap) if direction < 0 else gap
         if len(parts) == 2 and words[0] == words[1]:
             sentence.items = [
                 item for item in sentence.items if item.role != "word" or not any(item is i for i in parts[1])

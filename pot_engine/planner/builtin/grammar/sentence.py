@@ -81,6 +81,14 @@ def links_of(items: Sequence[Item], names: Names) -> tuple[Link, ...]:
         return ()
 
 
+def which_of(field: Link) -> list[Item]:
+    return [Item("which", ()), Item("link", (), link=field)]
+
+
+def is_plural(item: Item) -> bool:
+    return item.role == "word" and item.tokens[0].word != item.tokens[0].stem
+
+
 def split(items: Sequence[Item], *roles: str) -> list[list[Item]]:
     parts: list[list[Item]] = [[]]
     for item in items:

@@ -16,6 +16,7 @@ from pot_engine.planner.builtin.query import (
     terms,
 )
 from pot_engine.planner.builtin.refusals import Ambiguous
+from pot_engine.planner.builtin.tables.timeline import GRAINS
 
 _YEARLY = re.compile(r"\b(?:p\.?a\b|per (?:annum|year)|for the year|annual|yearly)", re.I)
 
@@ -43,6 +44,15 @@ class Subjects:
         ]
         return not cube.time.column_periods and any(map(_YEARLY.search, (column.text, *titles)))
 
+    def has_row_for_each(self, measure: Expression, grain: int) -> bool:
+        """Whether the rows that are picked are numbered periods of that length, such as years 1 to 5."""
+        for link in measure.of_kind("value") if isinstance(measure, Term) else ():
+            cube = self.names.cubes[link.table or 0]
+            words = cube.words(f"{cube.columns[link.column or 0].name} {link.text}")
+            if grain in map(GRAINS.get, words) and cube.is_key(link.column or 0) and not cube.time.own:
+                return True
+        return False
+
     def with_rate(self, term: Term) -> Term:
         """In "average rate on fixed loans", "rate" is the column of rates as well as the Rate type."""
         for link in term.of_kind("field"):
@@ -65,6 +75,11 @@ class Subjects:
         is_near = 0.95 * len(cube.body) <= len(cube.distinct(link.column or 0)) < len(cube.body)
         return is_near and self.is_document(link) and link.column not in cube.dates
 
+    def names_rows(self, link: Link) -> bool:
+        cube = self.names.cubes[link.table or 0]
+        is_key = link.column is not None and not cube.itemised and cube.is_key(link.column)
+        return is_key or self.is_document(link)
+
     def is_document(self, link: Link) -> bool:
         vocabulary = self.names.vocabulary
         is_statement = all(cube.itemised for cube in self.names.cubes.values())
@@ -80,16 +95,13 @@ class Subjects:
             raise Ambiguous(
                 f"No column of the table says who {self.cues.who_verb} it. Name the column that you want."
             )
-        parties = self.names.vocabulary.of_class("party") if self.cues.asks_who else frozenset()
-        people = [m.link for m in find_matches(self.names, parties) if m.link.kind == "field" and m.is_whole]
-        side = {"bought": "customer", "ordered": "customer", "sold": "rep"}.get(self.cues.who_verb, "")
-        if side and len(set(people)) > 1:
-            people = [link for link in people if self.names.cubes[link.table or 0].is_named(link.text, side)]
-        if len(set(people)) == 1:
-            return Axis(people[0]), measure
+        if self.cues.asks_who and len(people := self._people(measure)) == 1:
+            return Axis(people.pop()), measure
         for term in terms(measure):
             fixed = {link.column for link in term.of_kind("value", "contains")}
             for link in term.of_kind("field") or term.of_kind("kind"):
+                if self.cues.counts and self._only_sorts(link):
+                    return Axis(Link("kind", "row")), map_terms(measure, lambda each: each.dropping(link))  # noqa: B023
                 is_date = link.table is not None and link.column in self.names.cubes[link.table].dates
                 if (
                     not is_date
@@ -102,6 +114,32 @@ class Subjects:
                 ):
                     return Axis(link), map_terms(measure, lambda each: each.dropping(link))  # noqa: B023
         return None, measure
+
+    def _only_sorts(self, link: Link) -> bool:
+        """On a register of assets, "assets" are the rows, and not the values of "Asset class"."""
+        if link.kind != "field":
+            return False
+        cube = self.names.cubes[link.table or 0]
+        words = cube.words(link.text)
+        sort = words & {"class", "category", "type", "group"} - self.names.asked
+        return bool(sort and words - sort) and words - sort <= cube.words(" ".join(cube.titles))
+
+    def _people(self, measure: Expression) -> set[Link]:
+        """The columns that "who" may ask for. Whoever the question names is not the answer."""
+        names = self.names
+
+        def fields(word_class: str) -> set[Link]:
+            matches = find_matches(names, names.vocabulary.of_class(word_class))
+            return {match.link for match in matches if match.link.kind == "field" and match.is_whole}
+
+        parties, workers = fields("party"), fields("worker")
+        fixed = {link.column for term in terms(measure) for link in term.of_kind("value")}
+        free = {link for link in parties | workers if link.column not in fixed}
+        if free & workers and not names.asked.isdisjoint(names.vocabulary.of_class("working")):
+            return free & workers
+        if self.cues.who_verb in ("bought", "ordered") and len(parties) > 1:
+            return {link for link in parties if names.cubes[link.table or 0].is_named(link.text, "customer")}
+        return free & parties or free or parties
 
     def _named_person(self, measure: Expression) -> Link | None:
         """In "who prepared it", the verb names the column."""
