@@ -8,14 +8,19 @@ A check never repairs a plan. It yields the reason to refuse it.
 from __future__ import annotations
 
 from pot_engine.planner.builtin.checks import (
+    algebra,
     answers,
+    coverage,
     figures,
     labels,
     marks,
+    operations,
     ranks,
     ratios,
     rows,
+    shape,
     sums,
+    support,
     swallowed,
     times,
     units,
@@ -25,7 +30,7 @@ from pot_engine.planner.builtin.refusals import Misfit
 
 _CHECKS = tuple(
     check
-    for part in (answers, marks, times, figures, labels, rows, sums, units, ranks, ratios, swallowed)
+    for part in (answers, marks, times, figures, labels, rows, sums, units, ranks, ratios, swallowed, algebra, coverage, support, shape, operations)
     for check in part.CHECKS
 )
 

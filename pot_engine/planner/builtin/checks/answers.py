@@ -10,82 +10,71 @@ from pot_engine.planner.builtin.checks.evidence import Evidence, find
 from pot_engine.planner.builtin.lexicon.tokens import currency_of
 
 
-def _instead(seen: Evidence, wanted: str, advice: str) -> str:
-    return f"The question asks for {wanted}, but it was read as: {seen.result.label[:120]}. {advice}"
-
-
 def _count(seen: Evidence) -> Iterator[str]:
     result = seen.result
     if not seen.says("<count>"):
         return
     if result.kind in ("table", "list", "text") and not seen.says("<several>"):
-        yield _instead(seen, "a count", "Start with 'how many', and name what to count.")
+        yield seen.misread("a count", "Start with 'how many', and name what to count.")
     is_amount = result.kind == "number" and result.unit.currency and (result.unit.scale or seen.statements)
     asks_money = seen.says("how many (dollars|euros|pounds|thousands?|millions?|times|more|shares)")
     if is_amount and seen.says("how many") and not asks_money and not seen.quotes("number|#|no|count|units"):
-        yield _instead(seen, "a count", "That is an amount of money: ask 'how much' if you mean it.")
+        yield seen.misread("a count", "That is an amount of money: ask 'how much' if you mean it.")
 
 
 def _amount(seen: Evidence) -> Iterator[str]:
     kind = seen.result.kind
     if kind == "bool" and seen.says("^how (much|many|long)") and not seen.says("is it|and"):
-        yield _instead(seen, "a figure", "Name the figure and its period.")
+        yield seen.misread("a figure", "Name the figure and its period.")
     is_one = seen.says("^(how much|total|sum)") and not seen.says("<several>|both")
     if is_one and kind in ("list", "table") and not seen.says("<superlative>"):
-        yield _instead(seen, "one figure", "Ask for the 'sum of' it, or for a breakdown with 'by'.")
+        yield seen.misread("one figure", "Ask for the 'sum of' it, or for a breakdown with 'by'.")
 
 
 def _summed(seen: Evidence) -> Iterator[str]:
     is_sum = seen.says(r"^(what (is|was) )?(the )?(total|sum) of (the |our )?(top \w+|\w+ <superlative>)")
     if is_sum and seen.result.kind == "list":
-        yield _instead(seen, "one figure", "Ask for the 'sum of the top 5'.")
+        yield seen.misread("one figure", "Ask for the 'sum of the top 5'.")
     if seen.result.kind == "text" and seen.says(
         "^(what (is|was) )?(the )?(share|<percent>) of the <superlative>"
     ):
-        yield _instead(seen, "a percentage", "Ask which is the largest, then for its share by name.")
+        yield seen.misread("a percentage", "Ask which is the largest, then for its share by name.")
 
 
 def _name(seen: Evidence) -> Iterator[str]:
     if seen.result.kind != "number" or not seen.shows("largest|smallest|total"):
         return
     if seen.says("^(who|when)|^which (?!is|was)[a-z]+"):
-        yield _instead(seen, "a name or a date", "Try 'which … has the largest …'.")
+        yield seen.misread("a name or a date", "Try 'which … has the largest …'.")
     elif seen.says(r"^(the )?(<superlative>|top) (\w+ )?<category>(?! total| amount| value)"):
-        yield _instead(seen, "a name", "Start with 'which', or ask for the 'amount of' it.")
+        yield seen.misread("a name", "Start with 'which', or ask for the 'amount of' it.")
 
 
 def _yes_or_no(seen: Evidence) -> Iterator[str]:
     is_closed = seen.says("^(is|are|was|were|did|does)") and not seen.says("or|how|what|which")
     if is_closed and seen.result.kind in ("number", "table"):
-        yield _instead(seen, "yes or no", "Compare two things, as in 'is revenue above 500k'.")
-
-
-def _percentage(seen: Evidence) -> Iterator[str]:
-    result = seen.result
-    is_money = result.kind == "number" and result.unit.currency and not result.unit.style
-    if is_money and seen.says("^what <percent>|as (a )?<percent>") and not find("<percent>", result.label):
-        yield _instead(seen, "a percentage", "Write 'A as a % of B'.")
+        yield seen.misread("yes or no", "Compare two things, as in 'is revenue above 500k'.")
 
 
 def _which(seen: Evidence) -> Iterator[str]:
     """The right kind of answer, but of the wrong thing."""
     is_date = seen.result.kind == "date" or find("^the (first|last)", seen.result.label)
     if is_date and seen.says("^which (?!date|day|month|year|is|was)[a-z]+") and not seen.says("date|when"):
-        yield _instead(seen, "a name", "Start with 'when' for the date.")
+        yield seen.misread("a name", "Start with 'when' for the date.")
     for cube in seen.ledgers:
         parties = [column.name for column in seen.unused(cube, cube.fields) if find("^<party>$", column.name)]
         is_other = seen.result.kind == "text" and not seen.quotes("<party>|name|rep|owner|manager|account")
         if seen.says("^who") and parties and is_other and find("^the .* with the", seen.result.label):
-            yield _instead(seen, f"a {parties[0]}", f"Start with 'which {parties[0].lower()}'.")
+            yield seen.misread(f"a {parties[0]}", f"Start with 'which {parties[0].lower()}'.")
         counted = cube.words(seen.says("(?<=the most )[a-z]+s$|(?<=the fewest )[a-z]+s$"))
         is_field = any(cube.words(cube.columns[index].name) == counted for index in cube.fields)
         if counted and is_field and seen.used(cube, cube.measures) and not find("number", seen.result.label):
-            yield _instead(seen, "a count", "Ask for the 'number of' them in each group.")
+            yield seen.misread("a count", "Ask for the 'number of' them in each group.")
 
 
 def _date(seen: Evidence) -> Iterator[str]:
     if seen.result.kind == "number" and seen.says(r"^(the )?(first|last|earliest|latest) (\w+ )?date"):
-        yield _instead(seen, "a date", "Start with 'when'.")
+        yield seen.misread("a date", "Start with 'when'.")
     if not seen.says(r"^(when|(on )?(what|which) (date|day)|(what (is|was) )?(the )?(\w+ )?date (of|for))"):
         return
     for cube in seen.ledgers if seen.result.kind in ("text", "number") else ():
@@ -96,16 +85,16 @@ def _date(seen: Evidence) -> Iterator[str]:
             and is_other
             and not find("^(total )?(\\w+ )?(date|day|month|period|week|year)", seen.result.label)
         ):
-            yield _instead(seen, "a date", "Start with 'when', and name the column of dates.")
+            yield seen.misread("a date", "Start with 'when', and name the column of dates.")
 
 
 def _who(seen: Evidence) -> Iterator[str]:
     is_figure = seen.result.kind == "number" and not seen.says("how (much|many)|and")
     if is_figure and seen.says("^(who|whose|whom)"):
-        yield _instead(seen, "a name", "Name the column, as in 'customer of INV-101'.")
+        yield seen.misread("a name", "Name the column, as in 'customer of INV-101'.")
     subject = seen.says(r"^(the )?\w+ (with|having) (the )?(<superlative>|most|least|best|worst)")
     if is_figure and subject and find("^(the )?(largest|smallest)", seen.result.label):
-        yield _instead(seen, "a name", "Start with 'which'.")
+        yield seen.misread("a name", "Start with 'which'.")
     verb = seen.says("(?<=^who )<signing>")
     if verb and seen.ledgers and not seen.quotes(rf"{verb[:5]}\w*(er|or| by)|by|owner|manager|user"):
         yield f"The table has no column for who {verb} a row. Name the column that you mean."
@@ -115,12 +104,12 @@ def _ranked(seen: Evidence) -> Iterator[str]:
     """ "Top 3 customers" are names, and "top 3 invoices" may be amounts."""
     is_figures = seen.result.kind == "list" and find(r"^the \d+ (largest|smallest) of", seen.result.label)
     if is_figures and seen.says(r"^(top|bottom) \w+ (<party>|<category>)s by"):
-        yield _instead(seen, "names", "Start with 'which are the top …'.")
+        yield seen.misread("names", "Start with 'which are the top …'.")
     is_total = seen.says(r"^(what is )?(our|the) total (monthly|quarterly|annual)") and not seen.says(
         "by|each"
     )
     if is_total and seen.result.kind == "table":
-        yield _instead(seen, "one figure", "Name the column, or ask for it 'by month'.")
+        yield seen.misread("one figure", "Name the column, or ask for it 'by month'.")
 
 
 def _breakdown(seen: Evidence) -> Iterator[str]:
@@ -134,7 +123,7 @@ def _breakdown(seen: Evidence) -> Iterator[str]:
         and not seen.says(r"\w+(ed|id|en|de|ld) by")
         and not find("each", seen.result.label)
     ):
-        yield _instead(seen, f"a figure for each {noun}", "Name the column to break it down by.")
+        yield seen.misread(f"a figure for each {noun}", "Name the column to break it down by.")
 
 
 def _remark(seen: Evidence) -> Iterator[str]:
@@ -145,7 +134,7 @@ def _remark(seen: Evidence) -> Iterator[str]:
         and seen.says(r"(in|for) (<month>|q\d|\d{4})( \d+)? , (?!<month>)[a-z]+$")
         and not seen.says("and|vs|versus|&|, .* ,")
     ):
-        yield _instead(seen, "one figure", "Start with the column that you want.")
+        yield seen.misread("one figure", "Start with the column that you want.")
 
 
 def _money(seen: Evidence) -> Iterator[str]:
@@ -157,12 +146,12 @@ def _money(seen: Evidence) -> Iterator[str]:
         "(^|(?<=the ))(total|monthly) (interest|cost|deposit|fee)$|amount$"
     ) and not seen.says("<percent>|rate")
     if is_wanted and result.unit.style:
-        yield _instead(seen, "an amount", "That is a percentage. Spell out the calculation, as in 'A * B'.")
+        yield seen.misread("an amount", "That is a percentage. Spell out the calculation, as in 'A * B'.")
     converts = any(a.word == "in" and currency_of(b) for a, b in pairwise(seen.tokens))
     columns = [column for cube in seen.cubes for column in seen.used(cube, cube.measures)]
     are_rates = columns and all(find("rate|fx|per 1", c.name) and not c.unit.currency for c in columns)
     if converts and are_rates and seen.says(r"(at|using) (\w+ ){0,3}(rates?|spot)|^total"):
-        yield _instead(seen, "an amount", "Give the rate, as in 'at 1 EUR = 1.1 USD'.")
+        yield seen.misread("an amount", "Give the rate, as in 'at 1 EUR = 1.1 USD'.")
 
 
 def _tally(seen: Evidence) -> Iterator[str]:
@@ -174,14 +163,14 @@ def _tally(seen: Evidence) -> Iterator[str]:
         "^how many (lines|rows|entries|records|skus|accounts|items) (had|have|has|show|were|are)"
     )
     if phrase and seen.ledgers and (seen.operators or result.unit.currency) and "÷" not in result.label:
-        yield _instead(seen, "a count", "Write 'how many rows have A above B'.")
+        yield seen.misread("a count", "Write 'how many rows have A above B'.")
     if (
         seen.says("^what (?!is|was|does|has|sales|costs|expenses)[a-z]+s (got|were|are|have|had)")
         and seen.ledgers
         and result.label.startswith("total")
         and not seen.says("<percent>|much|many")
     ):
-        yield _instead(seen, "names", "Start with 'which'.")
+        yield seen.misread("names", "Start with 'which'.")
 
 
 def _unasked_breakdown(seen: Evidence) -> Iterator[str]:
@@ -193,16 +182,16 @@ def _unasked_breakdown(seen: Evidence) -> Iterator[str]:
         and seen.says("^(what is )?(the )?(annual|yearly) (cost|value) of")
         and not seen.says("by|each|per|every")
     ):
-        yield _instead(seen, "one figure", "Leave out 'annual', or ask for a breakdown with 'by'.")
+        yield seen.misread("one figure", "Leave out 'annual', or ask for a breakdown with 'by'.")
 
 
 def _best(seen: Evidence) -> Iterator[str]:
     is_figure = seen.result.kind == "number" and find("^(the )?(largest|smallest)", seen.result.label)
     if is_figure and seen.says("^(the )?(best|worst) (<outlet>|<category>)(?= for| by| on|$)"):
-        yield _instead(seen, "a name", "Start with 'which'.")
+        yield seen.misread("a name", "Start with 'which'.")
     is_of_group = is_figure and " where " in seen.result.label and not seen.says("<money>|<price>|<pay>")
     if is_of_group and seen.says(r"^(the )?(best|worst) \w+$"):
-        yield _instead(seen, "a name", "Start with 'which'.")
+        yield seen.misread("a name", "Start with 'which'.")
 
 
 def _heads(seen: Evidence) -> Iterator[str]:
@@ -217,7 +206,7 @@ def _heads(seen: Evidence) -> Iterator[str]:
         and not seen.says("hours|days")
         and not find("<quantity>|<counted>(?<!hours)|<people>", column.name)
     ):
-        yield _instead(seen, "a count", f"Write 'how many have {column.name} above 0'.")
+        yield seen.misread("a count", f"Write 'how many have {column.name} above 0'.")
 
 
 def _names_for_figure(seen: Evidence) -> Iterator[str]:
@@ -229,9 +218,9 @@ def _names_for_figure(seen: Evidence) -> Iterator[str]:
     for cube in seen.ledgers if subject and not seen.says("^(which|who|list|names?|top|bottom)") else ():
         names = (cube.words(cube.columns[index].name) for index in cube.measures)
         if any(words and words <= cube.words(subject) for words in names) or find("value|cost", subject):
-            yield _instead(seen, "a figure", "Start with 'total', and put the condition after 'where'.")
+            yield seen.misread("a figure", "Start with 'total', and put the condition after 'where'.")
     if seen.says(r"^(the )?top \w+ \w+ (s )?(share|as (a )?<percent>)"):
-        yield _instead(seen, "a percentage", "Ask for the 'share of the top 3'.")
+        yield seen.misread("a percentage", "Ask for the 'share of the top 3'.")
 
 
 def _number_bought(seen: Evidence) -> Iterator[str]:
@@ -241,7 +230,7 @@ def _number_bought(seen: Evidence) -> Iterator[str]:
         and seen.says(r"^(number|count) (\w+ed|bought|sold|paid)")
         and not seen.quotes("<quantity>|<counted>")
     ):
-        yield _instead(seen, "a count", "Start with 'how many'.")
+        yield seen.misread("a count", "Start with 'how many'.")
 
 
 def _in_total(seen: Evidence) -> Iterator[str]:
@@ -249,7 +238,7 @@ def _in_total(seen: Evidence) -> Iterator[str]:
         "by|each|per|every|monthly|quarterly|and in total"
     )
     if is_split and seen.says("(in total|altogether|combined)$"):
-        yield _instead(seen, "one figure", "Write 'A plus B'.")
+        yield seen.misread("one figure", "Write 'A plus B'.")
 
 
 def _how_much(seen: Evidence) -> Iterator[str]:
@@ -261,25 +250,25 @@ def _how_much(seen: Evidence) -> Iterator[str]:
         for row in seen.rows_read(cube):
             figure = seen.measures[0].values[row]
             if is_charge and seen.result.unit.style and isinstance(figure, Decimal) and abs(figure) < 1:
-                yield _instead(seen, "an amount", "That is a rate. Ask for the 'rate', or write 'A * B'.")
+                yield seen.misread("an amount", "That is a rate. Ask for the 'rate', or write 'A * B'.")
             length = find("term|tenor|life", cube.table.labels[row])
             is_time = length and find(r"(?<=\()(years|months)", cube.table.labels[row])
             if is_time and not seen.says(f"{length}|time|years|months"):
-                yield _instead(seen, "an amount", "That is a length of time. Name the row in full.")
+                yield seen.misread("an amount", "That is a length of time. Name the row in full.")
 
 
 def _first_thing(seen: Evidence) -> Iterator[str]:
     """ "What matures first" is a loan, and not a day."""
     is_date = seen.result.kind == "date" and not seen.says("<time>|date|day")
     if is_date and seen.says(r"^what (is |was |s )?\w+ (first|last|next|soonest)$"):
-        yield _instead(seen, "a name", "Start with 'which' and the column, or with 'when' for the date.")
+        yield seen.misread("a name", "Start with 'which' and the column, or with 'when' for the date.")
 
 
 def _up_on(seen: Evidence) -> Iterator[str]:
     """ "Up on August" starts from August."""
     month = seen.says("(?<=up on )<month>|(?<=down on )<month>")
     if month and find(rf"^change from .+ to .+, {month[:3]}\w*( \d+)?$", seen.result.label):
-        yield _instead(seen, f"the change since {month.title()}", "Name both periods.")
+        yield seen.misread(f"the change since {month.title()}", "Name both periods.")
 
 
 def _best_paid(seen: Evidence) -> Iterator[str]:
@@ -290,13 +279,13 @@ def _best_paid(seen: Evidence) -> Iterator[str]:
     )
     rest = seen.question.removeprefix(phrase or "")
     if phrase and rest and not find("<pay>|<money>|amount|rate|figure|invoice|bill|claim|much", rest):
-        yield _instead(seen, "a name", "Start with 'who' or 'which', or ask for the 'highest salary'.")
+        yield seen.misread("a name", "Start with 'who' or 'which', or ask for the 'highest salary'.")
 
 
 def _account_code(seen: Evidence) -> Iterator[str]:
     """Accounts are ranked under their names, which will not do where their codes are asked for."""
     if seen.says("codes?|numbers?(?! of)") and find("(for each|the) account name", seen.result.label):
-        yield _instead(seen, "a code", "Ask for the account, then for the code of that account.")
+        yield seen.misread("a code", "Ask for the account, then for the code of that account.")
 
 
 def _breakdown_in_heading(seen: Evidence) -> Iterator[str]:
@@ -307,7 +296,7 @@ def _breakdown_in_heading(seen: Evidence) -> Iterator[str]:
     for cube in seen.statements:
         headings = {heading for path in cube.table.sections.values() for heading in path} & seen.texts
         if any(find(phrase, heading) for heading in headings) and not seen.rows_read(cube):
-            yield _instead(seen, f"a figure for each {phrase[3:]}", "Name the rows that you want.")
+            yield seen.misread(f"a figure for each {phrase[3:]}", "Name the rows that you want.")
 
 
 def _figures_for_names(seen: Evidence) -> Iterator[str]:
@@ -317,7 +306,7 @@ def _figures_for_names(seen: Evidence) -> Iterator[str]:
         return
     is_picked = "<" in label or ">" in label or find("which|top|bottom|largest|smallest", label)
     if not is_picked and not seen.says("and|with|how (much|many)|what|by|each|per"):
-        yield _instead(seen, "names", "Give a condition, as in 'which have A above 0'.")
+        yield seen.misread("names", "Give a condition, as in 'which have A above 0'.")
 
 
 CHECKS = (
@@ -332,7 +321,6 @@ CHECKS = (
     _summed,
     _name,
     _yes_or_no,
-    _percentage,
     _which,
     _tally,
     _unasked_breakdown,

@@ -7,12 +7,15 @@ import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cache, cached_property
 from importlib.resources import files
+from typing import Any
 
 from pot_engine.planner import Plan
 from pot_engine.planner.builtin.code.program import Code
-from pot_engine.planner.builtin.lexicon.tokens import Token
+from pot_engine.planner.builtin.lexicon.tokens import Token, root
+from pot_engine.planner.builtin.links.tagging import Item, tag
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.data import Column
 
@@ -20,8 +23,14 @@ _MOST_LABELS = 300
 
 
 @cache
-def _cues() -> dict[str, list[str]]:
+def _cues() -> dict[str, Any]:
     return tomllib.loads(files(__package__).joinpath("cues.toml").read_text("utf-8"))
+
+
+@cache
+def cues(section: str) -> dict[str, str]:
+    """Each pattern of a section of cues.toml."""
+    return {name: "|".join(patterns) for name, patterns in _cues()[section].items()}
 
 
 def find(pattern: str, text: str) -> str:
@@ -48,6 +57,28 @@ def _equalities(node: ast.AST) -> Iterator[tuple[str, str]]:
                     yield name, value
 
 
+def _allowed(node: ast.AST) -> Iterator[tuple[str, frozenset[object]]]:
+    match node:
+        case ast.Call(ast.Attribute(rows, "where"), arguments):
+            yield from _allowed(rows)
+            match arguments:
+                case [ast.Constant(str(name)), ast.Constant("==" | "in"), wanted]:
+                    values = set(map(_value, wanted.elts if isinstance(wanted, ast.List) else [wanted]))
+                    if None not in values:
+                        yield name, frozenset(values)
+
+
+def _value(node: ast.expr) -> object:
+    match node:
+        case ast.Constant(str(text)):
+            return text
+        case ast.Constant(int(number)):
+            return str(number)
+        case ast.Call(ast.Name("date"), [ast.Constant(int(y)), ast.Constant(int(m)), ast.Constant(int(d))]):
+            return str(date(y, m, d))
+    return None
+
+
 @dataclass(frozen=True)
 class Evidence:
     """`result` is the last expression of the plan's program. Its label is what `Read as:` shows."""
@@ -66,6 +97,23 @@ class Evidence:
     def stems(self) -> frozenset[str]:
         return frozenset(token.stem for token in self.tokens)
 
+    @cached_property
+    def items(self) -> list[Item]:
+        """The question's words in their roles, as if the table had no labels."""
+        return tag(self.tokens, self.cubes[0].vocabulary, set()) if self.cubes else []
+
+    @cached_property
+    def outline(self) -> str:
+        """The reading without its labels, then the kind of answer."""
+        text = self.result.label
+        for label in sorted(self.texts, key=len, reverse=True):
+            text = text.replace(label, "X") if len(label) > 2 else text
+        return f"{text} [{self.result.kind}]"
+
+    @cached_property
+    def has_metric(self) -> bool:
+        return any("worked out as" in note for note in self.plan.notes)
+
     def says(self, pattern: str) -> str:
         return find(pattern, self.question)
 
@@ -74,8 +122,12 @@ class Evidence:
         return find(pattern, f"{self.result.label}\n{self.plan.program}")
 
     @cached_property
+    def tree(self) -> ast.Module:
+        return ast.parse(self.plan.program)
+
+    @cached_property
     def nodes(self) -> list[ast.AST]:
-        return list(ast.walk(ast.parse(self.plan.program)))
+        return list(ast.walk(self.tree))
 
     @cached_property
     def texts(self) -> frozenset[str]:
@@ -86,6 +138,37 @@ class Evidence:
     def words_read(self, cube: Cube) -> frozenset[str]:
         """The words of everything that the program quotes."""
         return frozenset[str]().union(*map(cube.words, self.texts))
+
+    def named(self, cube: Cube) -> frozenset[str]:
+        """The words of every name of what the program reads: its labels, their synonyms, and its metrics."""
+        if cube not in self._named:
+            vocabulary, label = cube.vocabulary, self.result.label
+            texts = [*self.texts, *map(cube.table.full_label, self.rows_read(cube))]
+            texts += [name for key, each in vocabulary.metrics.items() if key in label for name in each.names]
+            synonyms = (name for text in texts for name in vocabulary.synonyms(cube.words(text)))
+            self._named[cube] = frozenset[str]().union(*map(cube.words, texts), *synonyms)
+        return self._named[cube]
+
+    @cached_property
+    def _named(self) -> dict[Cube, frozenset[str]]:
+        return {}
+
+    def unread(self, cube: Cube, stems: frozenset[str]) -> frozenset[str]:
+        """Those of `stems` that leave no mark, in any form, on the reading or on what is read."""
+        if rest := stems - self.named(cube):
+            roots = set(map(root, self.named(cube) | cube.words(self.result.label)))
+            return frozenset(stem for stem in rest if root(stem) not in roots)
+        return rest
+
+    def noted(self, opening: str) -> str:
+        """The first of the plan's notes that starts so."""
+        return next((note for note in self.plan.notes if note.startswith(opening)), "")
+
+    def misread(self, wanted: str, advice: str) -> str:
+        return f"The question asks for {wanted}, but it was read as: {self.result.label[:120]}. {advice}"
+
+    def dropped(self, words: str, advice: str = "Reword it, or leave it out.") -> str:
+        return f"'{words}' would play no part in the answer, read as: {self.result.label[:120]}. {advice}"
 
     def quotes(self, pattern: str) -> str:
         return find(pattern, "\n".join(sorted(self.texts)))
@@ -104,6 +187,14 @@ class Evidence:
             if isinstance(node, ast.Call)
         )
         return [chain for chain in chains if chain]
+
+    def selections(self, cube: Cube) -> Iterator[dict[int, frozenset[object]]]:
+        """For each run of `where` calls, the values that each column is allowed. Other tests are left out."""
+        columns = {column.name: index for index, column in enumerate(cube.columns)}
+        for node in self.nodes:
+            tests = {columns[name]: values for name, values in _allowed(node) if name in columns}
+            if tests:
+                yield tests
 
     def used(self, cube: Cube, among: Sequence[int]) -> list[Column]:
         return [cube.columns[index] for index in among if cube.columns[index].name in self.texts]

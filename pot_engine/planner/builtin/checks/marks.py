@@ -10,10 +10,6 @@ from pot_engine.planner.builtin.checks.evidence import Evidence, find
 from pot_engine.planner.builtin.lexicon.tokens import currency_of
 
 
-def dropped(seen: Evidence, words: str, advice: str = "Reword it, or leave it out.") -> str:
-    return f"'{words}' would play no part in the answer, read as: {seen.result.label[:120]}. {advice}"
-
-
 def _negation(seen: Evidence) -> Iterator[str]:
     word = seen.says("<negation>")
     if (
@@ -28,51 +24,7 @@ def _negation(seen: Evidence) -> Iterator[str]:
     has_mark = find("<negated>", seen.result.label) or re.search(r"!=|not |<|None", seen.plan.program)
     has_mark = has_mark or re.search(r"\bnot \w+ \(", seen.question)  # the brackets list what is meant
     if not (has_mark or is_heading or (is_titled and len(word) > 3) or ast.Sub in seen.operators):
-        yield dropped(seen, word, "Name the column and its value, as in 'where Status is not Paid'.")
-
-
-def _operation(seen: Evidence) -> Iterator[str]:
-    if (
-        (word := seen.says("<superlative>"))
-        and not seen.shows(f"<extreme>|{word}")
-        and not seen.says("first")
-    ):
-        yield dropped(seen, word)
-    is_averaged = seen.shows("mean|average|avg|ave|weighted") or ast.Div in seen.operators
-    is_titled = any(find("average|avg", title) for cube in seen.cubes for title in cube.titles)
-    if seen.says("average") and not is_averaged and not is_titled:
-        yield dropped(seen, "average")
-
-
-def _amounts(seen: Evidence) -> Iterator[str]:
-    """Only the digits are compared, since the program may hold an amount in another scale."""
-    text = " ".join([seen.plan.program, *seen.plan.notes, *(t for cube in seen.cubes for t in cube.titles)])
-    held = {_digits(number) for number in re.findall(r"\d[\d.]*", re.sub(r"(?<=\d),(?=\d)", "", text))}
-    for token in seen.tokens:
-        amount = token.amount
-        is_figure = amount and (amount.currency or amount.scale or amount.percent)
-        if amount and is_figure and _digits(f"{amount.value:f}") not in {"", "1", *held}:
-            yield dropped(seen, token.text)
-
-
-def _digits(number: str) -> str:
-    return number.replace(".", "").strip("0")
-
-
-def _named_column(seen: Evidence) -> Iterator[str]:
-    """A heading of several words, typed in full, that the program never reads."""
-    typed = f" {' '.join(token.stem for token in seen.tokens)} "
-    for cube in seen.ledgers:
-        read = seen.words_read(cube)
-        for column in seen.unused(cube, range(len(cube.columns))):
-            tokens = cube.vocabulary.tokens(column.name.split("(")[0])
-            heading = " ".join(token.stem for token in tokens)
-            is_typed = f" {heading} " in typed and f" all {heading} " not in typed
-            is_key = cube.is_key(cube.columns.index(column)) and column.kind == "text"
-            is_phrase = len(cube.words(column.name.split("(")[0])) > 1 and not column.period
-            is_moved = any(f"change to '{column.name}'" in note for note in seen.plan.notes)
-            if is_typed and is_phrase and not is_key and not is_moved and not cube.words(heading) <= read:
-                yield dropped(seen, column.name, "Say what to do with that column, or leave it out.")
+        yield seen.dropped(word, "Name the column and its value, as in 'where Status is not Paid'.")
 
 
 def _named_metric(seen: Evidence) -> Iterator[str]:
@@ -82,7 +34,7 @@ def _named_metric(seen: Evidence) -> Iterator[str]:
     for cube in seen.ledgers:
         is_metric = any(phrase in metric.names for metric in cube.vocabulary.metrics.values())
         if is_metric and not seen.shows("net") and not find(phrase, " ".join(cube.titles)):
-            yield dropped(seen, "net", "Spell out the calculation, as in 'A less B'.")
+            yield seen.dropped("net", "Spell out the calculation, as in 'A less B'.")
 
 
 def _aside(seen: Evidence) -> Iterator[str]:
@@ -93,7 +45,7 @@ def _aside(seen: Evidence) -> Iterator[str]:
         elsewhere = cube.words(" ".join([re.sub(r"\(.*?\)", "", notes), *(c.name for c in cube.columns)]))
         for word in sorted((asides - elsewhere) & seen.stems):
             if not find("<people>", word) and word not in cube.vocabulary.of_class("record"):
-                yield dropped(seen, word, "Name a column and the value to count.")
+                yield seen.dropped(word, "Name a column and the value to count.")
 
 
 def _settlement(seen: Evidence) -> Iterator[str]:
@@ -104,7 +56,7 @@ def _settlement(seen: Evidence) -> Iterator[str]:
             name, values = cube.columns[index].name, cube.distinct(index)
             is_status = 1 < len(values) < 10 and any(find("^<settled>$", str(value)) for value in values)
             if is_status and name not in seen.texts:
-                yield dropped(seen, word, f"Say which {name} you mean, as in 'paid' or 'not paid'.")
+                yield seen.dropped(word, f"Say which {name} you mean, as in 'paid' or 'not paid'.")
 
 
 def _currency(seen: Evidence) -> Iterator[str]:
@@ -128,12 +80,12 @@ def _currency(seen: Evidence) -> Iterator[str]:
 
 def _modifier(seen: Evidence) -> Iterator[str]:
     if seen.says("discounted payback") and not seen.shows(r"discount\w*"):
-        yield dropped(seen, "discounted", "Ask for the 'simple payback', or name a model with --model.")
+        yield seen.dropped("discounted", "Ask for the 'simple payback', or name a model with --model.")
     if seen.says("cheapest") and seen.quotes("outstanding|balance") and not seen.quotes("<price>"):
-        yield dropped(seen, "cheapest", "Name the column, as in 'lowest rate'.")
+        yield seen.dropped("cheapest", "Name the column, as in 'lowest rate'.")
     is_signed = seen.quotes("profit|income|earnings") and not seen.operators and not seen.shows("abs")
     if is_signed and seen.says("(biggest|largest|highest) loss") and find("largest", seen.result.label):
-        yield dropped(seen, "loss", "A loss is a negative profit: ask for the 'lowest' profit.")
+        yield seen.dropped("loss", "A loss is a negative profit: ask for the 'lowest' profit.")
 
 
 def _named_input(seen: Evidence) -> Iterator[str]:
@@ -152,34 +104,15 @@ def _named_input(seen: Evidence) -> Iterator[str]:
                 word for word in named - headings - seen.words_read(cube) if not find("<generic>", word)
             ]
             if unread and 2 * len(named) >= len(cube.words(label)):
-                yield dropped(seen, label, "Spell out the calculation, as in 'price plus 20%'.")
-
-
-def _named_row(seen: Evidence) -> Iterator[str]:
-    """ "Gross profit on services" is not the whole gross profit."""
-    typed = f" {' '.join(token.stem for token in seen.tokens)} "
-    for cube in seen.statements:
-        rows = [label for label in cube.table.labels if label in seen.texts]
-        if len(rows) != 1 or seen.result.kind != "number":
-            continue
-        read = seen.words_read(cube) | cube.words(seen.result.label)
-        for label in cube.table.labels:
-            words = cube.vocabulary.stems(label)
-            is_typed = any(f" {link} {' '.join(words)} " in typed for link in ("on", "for"))
-            if is_typed and words and not set(words) & read and not cube.vocabulary.synonyms(words):
-                yield dropped(seen, label, "Spell out the calculation, as in 'A less B'.")
+                yield seen.dropped(label, "Spell out the calculation, as in 'price plus 20%'.")
 
 
 CHECKS = (
     _negation,
-    _operation,
-    _amounts,
-    _named_column,
     _named_metric,
     _aside,
     _settlement,
     _currency,
     _modifier,
     _named_input,
-    _named_row,
-)
+    )

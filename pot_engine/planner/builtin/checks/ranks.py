@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from pot_engine.planner.builtin.checks.evidence import Evidence, find
-from pot_engine.planner.builtin.checks.marks import dropped
 
 _SIDES = r"(?i)([a-z]+) ?/ ?\(([a-z]+)\)|\(([a-z]+)\) ?/ ?([a-z]+)"
 
@@ -57,7 +56,7 @@ def _against_goal(seen: Evidence) -> Iterator[str]:
     ):
         name = seen.measures[0].name
         if find("<goal>", name) and not find("<beyond>|var|variance|%|attainment|of", name):
-            yield dropped(seen, phrase, "Name both columns, as in 'largest actual minus budget'.")
+            yield seen.dropped(phrase, "Name both columns, as in 'largest actual minus budget'.")
     if seen.says("best|worst") and len(seen.measures) == 1 and not seen.says("actuals?|<money>"):
         for cube in seen.statements if find("actual", seen.measures[0].name) else ():
             if not seen.rows_read(cube) and not (cube.words(seen.measures[0].name) & seen.stems - {"actual"}):
@@ -94,23 +93,7 @@ def _bracketed_direction(seen: Evidence) -> Iterator[str]:
 def _days_for_size(seen: Evidence) -> Iterator[str]:
     phrase = seen.says("(largest|biggest|smallest|top( \\w+)?) <late> (?!days)[a-z]+")
     if phrase and seen.ledgers and not seen.measures and not seen.says("days"):
-        yield dropped(seen, phrase.split()[0], "Name the column of amounts.")
-
-
-def _goal_alone(seen: Evidence) -> Iterator[str]:
-    """A comparison with the budget reads more than the budget."""
-    phrase = seen.says("(vs|versus|against|compared (to|with)) (the )?(budget|plan)$")
-    is_one_column = len(seen.measures) == 1 and find("budget|plan", seen.measures[0].name)
-    if phrase and is_one_column and not find("<beyond>|v|var|variance|%|of", seen.measures[0].name):
-        yield dropped(seen, phrase, "Ask for the actual and for the budget.")
-
-
-def _one_test(seen: Evidence) -> Iterator[str]:
-    """ "Over in the month but under for the year" is two tests."""
-    phrase = seen.says("(over|above) .*but (under|below)|(under|below) .*but (over|above)")
-    signs = phrase and {type(op) for node in seen.nodes if isinstance(node, ast.Compare) for op in node.ops}
-    if signs and len(signs) == 1 and not re.search("'[<>]=?'| and ", seen.plan.program):
-        yield dropped(seen, "but", "Ask about one condition at a time.")
+        yield seen.dropped(phrase.split()[0], "Name the column of amounts.")
 
 
 def _bracketed_side(seen: Evidence) -> Iterator[str]:
@@ -194,8 +177,6 @@ CHECKS = (
     _against_own_total,
     _bracketed_direction,
     _days_for_size,
-    _goal_alone,
-    _one_test,
     _bracketed_side,
     _other_thing_ranked,
     _first_movement,

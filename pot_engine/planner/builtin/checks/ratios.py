@@ -122,12 +122,6 @@ def _guessed_whole(seen: Evidence) -> Iterator[str]:
                 yield f"That would be a share of '{column.name}'. Write 'A as a % of B'."
 
 
-def _own_limit(seen: Evidence) -> Iterator[str]:
-    phrase = seen.says(r"of (their|its|the) (own )?(credit )?<goal>")
-    if phrase and len(seen.measures) == 1 and "of each one ÷" in seen.result.label:
-        yield f"'{seen.measures[0].name}' would be divided by its own total. Name both columns."
-
-
 def _half_divided(seen: Evidence) -> Iterator[str]:
     """In "A plus B per head", both are per head."""
     if not seen.says("per") or seen.says(r"/|\(|per .* per") or seen.operators.count(ast.Div) != 1:
@@ -199,7 +193,6 @@ CHECKS = (
     _late_opening,
     _wrong_whole,
     _guessed_whole,
-    _own_limit,
     _half_divided,
     _per_guess,
     _upside_down,

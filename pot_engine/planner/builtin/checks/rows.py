@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from pot_engine.planner.builtin.checks.evidence import Evidence, find
-from pot_engine.planner.builtin.checks.marks import dropped
 from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
 from pot_engine.runtime.unit import ISO_CURRENCIES
 
@@ -79,7 +78,7 @@ def _overdue(seen: Evidence) -> Iterator[str]:
     if phrase and mentions and all(find("days", text) for text in mentions) and seen.ledgers:
         is_filter = any(f"where({text!r}" in seen.plan.program for text in mentions)
         if not is_filter and seen.shows("mean|median|sumproduct") and not seen.shows("filter"):
-            yield dropped(seen, phrase, f"Write 'where {mentions[0]} is above 0'.")
+            yield seen.dropped(phrase, f"Write 'where {mentions[0]} is above 0'.")
 
 
 def _unread_value(seen: Evidence) -> Iterator[str]:
@@ -95,7 +94,7 @@ def _unread_value(seen: Evidence) -> Iterator[str]:
             for value in (value for value in values if isinstance(value, str) and len(value) > 3):
                 words = cube.words(value)
                 if words and words <= unread and not find("^<everyday>$", value):
-                    yield dropped(seen, value, f"Write 'where {cube.columns[index].name} is {value}'.")
+                    yield seen.dropped(value, f"Write 'where {cube.columns[index].name} is {value}'.")
 
 
 def _table_words(cube: Cube) -> frozenset[str]:
@@ -121,7 +120,7 @@ def _single(seen: Evidence) -> Iterator[str]:
     for cube in seen.ledgers if is_grouped and noun and seen.says("<superlative>") else ():
         groups = cube.words(" ".join(column.name for column in seen.used(cube, cube.fields)))
         if not cube.words(noun) & groups and not find("<time>|day|week", noun):
-            yield dropped(seen, "single", "Ask 'which row has the largest …'.")
+            yield seen.dropped("single", "Ask 'which row has the largest …'.")
 
 
 def _wrong_book(seen: Evidence) -> Iterator[str]:
@@ -136,20 +135,6 @@ def _wrong_book(seen: Evidence) -> Iterator[str]:
         is_bank = word and find("(paid|money) (in|out)|withdrawals?", about)
         if is_bank and seen.filters(cube) and any(is_running_balance(cube, i) for i in cube.measures):
             yield "A bank account shows what was paid, not what is owed. Select the list of invoices."
-
-
-def _unread_flag(seen: Evidence) -> Iterator[str]:
-    """The heading of a column of yes and no, typed in full, that the program never reads."""
-    if seen.says("inclu\\w+|or not|regardless|whether"):
-        return
-    for cube in (cube for cube in seen.ledgers if len(cube.table) <= _MOST_ROWS):
-        for index in cube.fields:
-            name = cube.columns[index].name
-            words = cube.words(name)
-            if name in seen.texts or not words or not words <= seen.stems - seen.words_read(cube):
-                continue
-            if {str(value).lower() for value in cube.distinct(index)} in ({"yes", "no"}, {"y", "n"}):
-                yield dropped(seen, name, f"Write 'where {name} is yes'.")
 
 
 def _rows_after_total(seen: Evidence) -> Iterator[str]:
@@ -168,7 +153,7 @@ def _not_yet(seen: Evidence) -> Iterator[str]:
     """What is "to be approved" is not what is approved."""
     state = seen.says(r"(?<=\bto be )([a-z]+ed|paid)")
     if state and find(rf"is {state}", seen.result.label) and not seen.says("^(how|what) .* (has|have) to"):
-        yield dropped(seen, "to be", f"Name the status, as in 'not {state}'.")
+        yield seen.dropped("to be", f"Name the status, as in 'not {state}'.")
 
 
 def _stray_negation(seen: Evidence) -> Iterator[str]:
@@ -194,7 +179,7 @@ def _payment(seen: Evidence) -> Iterator[str]:
             yield "The dates are those of the invoices, not of their payment. Name the date column."
     is_any_row = seen.result.kind == "bool" and label.startswith("the number of rows") and not seen.measures
     if is_any_row and seen.says("paid (us )?anything") and not seen.quotes("<settled>|status|payments?"):
-        yield dropped(seen, "paid", "Name the column, as in 'is received above 0'.")
+        yield seen.dropped("paid", "Name the column, as in 'is received above 0'.")
     is_principal = [column.name.lower() for column in seen.measures] == ["principal"]
     if is_principal and seen.says("(monthly|quarterly|annual|yearly|total) payments?$"):
         for cube in seen.cubes:
@@ -226,7 +211,6 @@ CHECKS = (
     _hidden_total,
     _single,
     _wrong_book,
-    _unread_flag,
     _rows_after_total,
     _not_yet,
     _stray_negation,

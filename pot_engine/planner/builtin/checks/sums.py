@@ -10,11 +10,7 @@ from decimal import Decimal
 from pot_engine.planner.builtin.checks.evidence import Evidence, find
 
 
-def _twice(seen: Evidence) -> Iterator[str]:
-    for node in seen.nodes:
-        match node:
-            case ast.BinOp(ast.BinOp(_, ast.Sub(), ast.Name(a)), ast.Sub(), ast.Name(b)) if a == b:
-                yield "One figure would be taken off twice. Ask for the 'net' alone, or name both columns."
+def _months_to_date(seen: Evidence) -> Iterator[str]:
     if seen.says("annualized?|run rate") and "* 12 / 12" in seen.plan.program and seen.quotes("ytd|to date"):
         yield "The table does not say how many months the year to date has. Write 'A / 8 * 12'."
 
@@ -138,7 +134,7 @@ def _unlike_spans(seen: Evidence) -> Iterator[str]:
 
 
 CHECKS = (
-    _twice,
+    _months_to_date,
     _hyphen,
     _unlike_share,
     _spent,

@@ -8,31 +8,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from pot_engine.planner.builtin.checks.evidence import Evidence, find
-from pot_engine.planner.builtin.checks.marks import dropped
 from pot_engine.planner.builtin.lexicon.tokens import currency_of
-from pot_engine.planner.builtin.tables.cube import Cube
 
 _IDLE_CLASSES = ("filler", "measure", "outflow", "inflow", "record", "document", "whole_row", "kind")
-
-
-def _remarked_words(cube: Cube) -> frozenset[str]:
-    """The words that only a note below the title has."""
-    table, vocabulary = cube.table, cube.vocabulary
-    notes = [note.text for note in table.notes]
-    known = cube.words(" ".join([table.name, table.sheet, *notes[:2], *(c.name for c in cube.columns)]))
-    remarked = cube.words(" ".join(notes[2:])) - known
-    return remarked.difference(*map(vocabulary.of_class, _IDLE_CLASSES))
-
-
-def _remarked(seen: Evidence) -> Iterator[str]:
-    """ "Overdrafts are in brackets" does not make every balance an overdraft."""
-    is_plain = re.fullmatch(r"total [^−+×÷]+( − total [^−+×÷]+)?", seen.result.label)
-    for cube in seen.ledgers if is_plain and not seen.says("<negation>|inclu\\w+|net of") else ():
-        unread = (cube.once(_remarked_words) & seen.stems) - cube.words(" ".join(seen.plan.notes))
-        for token in seen.tokens if unread else ():
-            is_narrowing = token.stem in unread and token.kind == "word" and not currency_of(token)
-            if is_narrowing and not find("<descriptive>", token.word) and not seen.shows("<narrowed>"):
-                yield dropped(seen, token.word, "Name the column, and a condition such as 'below 0'.")
 
 
 def _opposite(seen: Evidence) -> Iterator[str]:
@@ -41,7 +19,7 @@ def _opposite(seen: Evidence) -> Iterator[str]:
         return
     name = seen.measures[0].name
     if seen.says("opening|brought forward") and find("closing|c/f|carried forward", name):
-        yield dropped(seen, "opening", "Name the column.")
+        yield seen.dropped("opening", "Name the column.")
     if seen.says("payments|collections|receipts") and find("^(balance|outstanding)$", name):
         for cube in seen.ledgers if not seen.says("balance|<owing>|due|<late>") else ():
             for column in seen.unused(cube, cube.measures):
@@ -60,17 +38,17 @@ def _other_unit(seen: Evidence) -> Iterator[str]:
     asked = seen.says("(?<= in )(years|months|weeks|days)$")
     held = asked and seen.quotes(r"(?<=\()(years|months|weeks|days)(?=\))").lower()
     if held and held != asked:
-        yield dropped(seen, f"in {asked}", f"The table has it in {held}.")
+        yield seen.dropped(f"in {asked}", f"The table has it in {held}.")
     codes = [code for a, b in pairwise(seen.tokens) if a.word == "in" and len(code := currency_of(b)) == 3]
     if len(codes) == 1 and not seen.shows(f"convert|{codes[0]}"):
         others = {currency_of(token) for token in seen.tokens} - {codes[0]}
         if others & seen.texts and seen.quotes("ccy|currency|notional") and not seen.quotes("base|reporting"):
-            yield dropped(seen, f"in {codes[0]}", f"Give the rate, as in 'at 1 XXX = 1.1 {codes[0]}'.")
+            yield seen.dropped(f"in {codes[0]}", f"Give the rate, as in 'at 1 XXX = 1.1 {codes[0]}'.")
 
 
 def _all_in(seen: Evidence) -> Iterator[str]:
     if not seen.operators and seen.says("all (- )?in (interest )?(rate|cost)") and not seen.quotes("all.in"):
-        yield dropped(seen, "all in", "Spell out the calculation, as in 'base rate plus margin'.")
+        yield seen.dropped("all in", "Spell out the calculation, as in 'base rate plus margin'.")
     phrase = seen.says("(headroom|cushion) (over|above)")
     if phrase and ast.Div in seen.operators and not seen.says("<percent>|ratio|times"):
         yield f"'{phrase}' would be read as a division. Ask for the 'headroom' alone."
@@ -99,7 +77,7 @@ def _rows_as_amount(seen: Evidence) -> Iterator[str]:
     noun = seen.says(r"^[a-z]+s(?= (with|having|in arrears))")
     for cube in seen.ledgers if noun and seen.result.label == f"total {name}" else ():
         if not cube.words(noun) & cube.words(name) and not find("<money>|<pay>", noun):
-            yield dropped(seen, noun, f"Ask 'which have {name} above 0'.")
+            yield seen.dropped(noun, f"Ask 'which have {name} above 0'.")
     if seen.says("<money>|<pay>|<spending>|<owing>|much|amount|total|balance|sum|due|<late>"):
         return
     for cube in (cube for cube in seen.ledgers if not cube.words(name) & seen.stems):
@@ -120,7 +98,7 @@ def _overdue_balance(seen: Evidence) -> Iterator[str]:
     for cube in seen.cubes if word else ():
         is_whole = find("^total (balance|total) −", seen.result.label) and not seen.quotes("current|not")
         if cube.buckets and is_whole:
-            yield dropped(seen, word, "Name the columns to add up.")
+            yield seen.dropped(word, "Name the columns to add up.")
 
 
 def _whole_year(seen: Evidence) -> Iterator[str]:
@@ -129,7 +107,7 @@ def _whole_year(seen: Evidence) -> Iterator[str]:
         return
     for cube in seen.statements if all(find("^month|mtd", c.name) for c in seen.measures) else ():
         if any(find("fy|full year|annual", column.name) for column in seen.unused(cube, cube.measures)):
-            yield dropped(seen, word, "Name that column, as in 'full year budget / 12'.")
+            yield seen.dropped(word, "Name that column, as in 'full year budget / 12'.")
 
 
 def _open_items(seen: Evidence) -> Iterator[str]:
@@ -159,7 +137,7 @@ def _defined_word(seen: Evidence) -> Iterator[str]:
     word = seen.says("net") if seen.measures and not seen.operators else ""
     for cube in seen.ledgers if word and not seen.shows("net|sumproduct") else ():
         if any(find(r"net(?= ?= ?\w)", note.text) for note in cube.table.notes):
-            yield dropped(seen, word, "Spell out the calculation, as in 'sum of A * B'.")
+            yield seen.dropped(word, "Spell out the calculation, as in 'sum of A * B'.")
 
 
 def _cost_as_sales(seen: Evidence) -> Iterator[str]:
@@ -168,7 +146,7 @@ def _cost_as_sales(seen: Evidence) -> Iterator[str]:
     if find("^(net |gross |total )?(sales|revenue|turnover)$", seen.measures[0].name) and not seen.quotes(
         "costs?"
     ):
-        yield dropped(seen, "cost", "Name the columns to add up.")
+        yield seen.dropped("cost", "Name the columns to add up.")
 
 
 def _unused_column(seen: Evidence) -> Iterator[str]:
@@ -185,7 +163,7 @@ def _unused_column(seen: Evidence) -> Iterator[str]:
             is_noun = column.kind == "text" and (index == 0 or cube.is_key(index))
             is_subject = words <= cube.words(" ".join(cube.titles[:4]))
             if unread and not is_noun and not is_subject and not _may_go_unread(seen, column.name):
-                yield dropped(seen, column.name, "Give that column a condition, or leave it out.")
+                yield seen.dropped(column.name, "Give that column a condition, or leave it out.")
 
 
 def _may_go_unread(seen: Evidence, name: str) -> bool:
@@ -207,7 +185,6 @@ def _idle_clause(seen: Evidence) -> Iterator[str]:
 
 
 CHECKS = (
-    _remarked,
     _opposite,
     _other_unit,
     _all_in,

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from pot_engine.planner.builtin.checks.evidence import Evidence, find
-from pot_engine.planner.builtin.checks.marks import dropped
 from pot_engine.planner.builtin.refusals import quoted
 
 
@@ -25,7 +24,7 @@ def _length(seen: Evidence) -> Iterator[str]:
         for cube in seen.ledgers
     )
     if seen.ledgers and not is_timed and not any(find("Mult|Div", op.__name__) for op in seen.operators):
-        yield dropped(seen, word, "Name the dates, or spell out the calculation, as in 'rent / 4'.")
+        yield seen.dropped(word, "Name the dates, or spell out the calculation, as in 'rent / 4'.")
 
 
 def _which_date(seen: Evidence) -> Iterator[str]:
@@ -68,7 +67,7 @@ def _period(seen: Evidence) -> Iterator[str]:
         has_to_date = any(column.period and column.period.to_date for column in cube.columns)
         word = seen.says("<whole_year>")
         if word and is_one_month and has_to_date and not seen.says("<month>|month|mtd"):
-            yield dropped(seen, word, "Name the month, or write 'year to date'.")
+            yield seen.dropped(word, "Name the month, or write 'year to date'.")
         is_yearly = all(period and period.months == 12 for period in periods)
         month = seen.says(r"^<month>(?! \d)|(in|for|during) <month>(?! \d\d?\b)")
         if (
@@ -113,13 +112,13 @@ def _kind_of_year(seen: Evidence) -> Iterator[str]:
         and not seen.operators
         and any(find(r"(ended|ending|end) (\d+ )?(?!dec)<month>", t) for c in seen.cubes for t in c.titles)
     ):
-        yield dropped(seen, "calendar", "The table's years are fiscal: name the months or quarters.")
+        yield seen.dropped("calendar", "The table's years are fiscal: name the months or quarters.")
     word = seen.says("ytd|year to date")
     for cube in seen.cubes if word and not seen.quotes("ytd|to date|cum\\w*") else ():
         is_timed = cube.dates or cube.time.column_periods or cube.time.period_fields or cube.time.row_periods
         about = " ".join([*cube.titles, *(note.text for note in cube.table.notes)])
         if not is_timed and not find("ytd|to.date|months|jan(uary)?", about):
-            yield dropped(seen, word, "The table has no year-to-date figures.")
+            yield seen.dropped(word, "The table has no year-to-date figures.")
 
 
 def _cumulative(seen: Evidence) -> Iterator[str]:
@@ -131,7 +130,7 @@ def _cumulative(seen: Evidence) -> Iterator[str]:
         used, dated = seen.used(cube, cube.measures), [cube.columns[i] for i in cube.time.column_periods]
         is_later = len(used) == 1 and not used[0].is_total and any(used[0] is column for column in dated[1:])
         if is_later and not find(r"cumulative|return", " ".join(cube.titles)):
-            yield dropped(seen, word, "Name the first and last periods, as in 'from January to June'.")
+            yield seen.dropped(word, "Name the first and last periods, as in 'from January to June'.")
 
 
 def _one_of_many(seen: Evidence) -> Iterator[str]:
@@ -153,7 +152,7 @@ def _span(seen: Evidence) -> Iterator[str]:
         and not seen.says("after|end|in (\\w+) (year|week)s|at")
         and not seen.quotes("cum\\w*|closing|balance")
     ):
-        yield dropped(seen, phrase, "Name the first and last, as in 'years 1 to 5'.")
+        yield seen.dropped(phrase, "Name the first and last, as in 'years 1 to 5'.")
     phrase = seen.says(
         r"(all|over the|across the|for the) (\d+|two|three|four|five|six) (years|quarters|months)"
     )
@@ -175,7 +174,7 @@ def _flow_at_a_date(seen: Evidence) -> Iterator[str]:
         is_quarterly = len(ends) > 2 and all(b - a == 3 for a, b in pairwise(ends))
         flows = [label for row in seen.rows_read(cube) if find("<flow>", label := cube.table.labels[row])]
         if is_quarterly and flows and not find("deferred|ltm|ttm|ytd|recurring", flows[0]):
-            yield dropped(seen, phrase, f"'{flows[0]}' is for one quarter in each column: name each one.")
+            yield seen.dropped(phrase, f"'{flows[0]}' is for one quarter in each column: name each one.")
 
 
 def _running_test(seen: Evidence) -> Iterator[str]:
@@ -188,7 +187,7 @@ def _running_test(seen: Evidence) -> Iterator[str]:
         and not seen.quotes("mtd|to.date|cum\\w*|running|balance")
         and seen.says("pass\\w*|reach\\w*|hit|cross\\w*")
     ):
-        yield dropped(seen, word, "Add a column for the running total, and name it.")
+        yield seen.dropped(word, "Add a column for the running total, and name it.")
 
 
 def _weekdays(seen: Evidence) -> Iterator[str]:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from pot_engine.planner.builtin.checks.evidence import Evidence, find
-from pot_engine.planner.builtin.checks.marks import dropped
 from pot_engine.planner.builtin.lexicon.tokens import currency_of
 from pot_engine.runtime.data import Column
 
@@ -30,7 +29,7 @@ def _unvalued(seen: Evidence) -> Iterator[str]:
         and not seen.quotes(re.escape(word))
         and not seen.says("volume|many|units|hours|time")
     ):
-        yield dropped(seen, word, "Name the column of money, or write 'quantity * unit cost'.")
+        yield seen.dropped(word, "Name the column of money, or write 'quantity * unit cost'.")
 
 
 def _added_prices(seen: Evidence) -> Iterator[str]:
@@ -39,16 +38,6 @@ def _added_prices(seen: Evidence) -> Iterator[str]:
         for column in seen.used(cube, cube.measures):
             if find("^<per_unit>$", column.name) and f"table.sum({column.name!r})" in seen.plan.program:
                 yield f"'{column.name}' is for one unit, so it cannot be added up. Multiply by the quantity."
-
-
-def _unlike(seen: Evidence) -> Iterator[str]:
-    """A quantity cannot be taken from an amount of money."""
-    label = seen.result.label
-    if len(seen.measures) != 2 or "×" in label or not (" − " in label or " exceeds " in label):
-        return
-    count, money = sorted(seen.measures, key=_is_quantity, reverse=True)
-    if _is_quantity(count) and money.unit.currency and find("<money>|cogs", money.name) and "÷" not in label:
-        yield f"'{count.name}' and '{money.name}' are in different units. Name both columns in full."
 
 
 def _length_of_time(seen: Evidence) -> Iterator[str]:
@@ -60,7 +49,7 @@ def _length_of_time(seen: Evidence) -> Iterator[str]:
     phrase = seen.says(r"^((what (is|are) )?(the |our )?days in \w+|<turning> days)")
     is_money = seen.result.kind == "number" and seen.result.unit.currency and not seen.operators
     if phrase and is_money and not seen.quotes("days?|dso|dpo|dio"):
-        yield dropped(seen, "days", "Spell out the calculation, as in 'balance / revenue * 365'.")
+        yield seen.dropped("days", "Spell out the calculation, as in 'balance / revenue * 365'.")
 
 
 def _counted_posts(seen: Evidence) -> Iterator[str]:
@@ -73,15 +62,6 @@ def _counted_posts(seen: Evidence) -> Iterator[str]:
     is_named = any(cube.words(name) & seen.stems for cube in seen.ledgers)
     if not is_named and seen.result.label.startswith("total"):
         yield f"'{word}' could be a count or their '{name}'. Start with 'how many', or name that column."
-
-
-def _units_as_money(seen: Evidence) -> Iterator[str]:
-    word = seen.says("^(total )?(units|quantity)(?! cost| price)")
-    if not word or seen.operators or len(seen.measures) != 1 or seen.says("<money>|<valued>"):
-        return
-    for cube in seen.ledgers if find("value|amount", seen.measures[0].name) else ():
-        for column in filter(_is_quantity, seen.unused(cube, cube.measures)):
-            yield dropped(seen, word, f"Name the column, as in '{column.name}'.")
 
 
 def _percent_column(seen: Evidence) -> Iterator[str]:
@@ -109,19 +89,7 @@ def _money_for_ratio(seen: Evidence) -> Iterator[str]:
         return
     word = seen.says("ratio|multiple|turns|yield|leverage|gearing|(?<=\\w )(cover|coverage)|<percent>(?! of)")
     if word and not seen.operators and not seen.shows(rf"{re.escape(word)}|%|percent|mean|cagr|growth"):
-        yield dropped(seen, word, "Spell out the calculation, as in 'A / B'.")
-
-
-def _unmoved(seen: Evidence) -> Iterator[str]:
-    """A change was asked for, and one figure would be looked up."""
-    word = seen.says("growth|grew|movement|difference|shortfall|overspend|underspend|vs|versus")
-    is_plain = word and not seen.operators and seen.result.kind == "number"
-    if (
-        is_plain
-        and not seen.shows("<moved>")
-        and not any(find("<moved>", t) for c in seen.cubes for t in c.titles[:4])
-    ):
-        yield dropped(seen, word, "Name both figures, as in 'A less B'.")
+        yield seen.dropped(word, "Spell out the calculation, as in 'A / B'.")
 
 
 def _dearest(seen: Evidence) -> Iterator[str]:
@@ -132,7 +100,7 @@ def _dearest(seen: Evidence) -> Iterator[str]:
     ):
         for column in seen.unused(cube, cube.measures):
             if find("<per_unit>", column.name):
-                yield dropped(seen, word, f"Name the column, as in 'highest {column.name}'.")
+                yield seen.dropped(word, f"Name the column, as in 'highest {column.name}'.")
 
 
 def _rate_alone(seen: Evidence) -> Iterator[str]:
@@ -141,44 +109,14 @@ def _rate_alone(seen: Evidence) -> Iterator[str]:
         yield "Only the rate would be given. Name the currency to convert to, as in 'total in EUR'."
 
 
-def _unlike_compared(seen: Evidence) -> Iterator[str]:
-    """Money on a row cannot be tested against a quantity, a length of time or a percentage."""
-    columns = {column.name: column for column in seen.measures}
-    for node in seen.nodes if len(columns) > 1 else ():
-        match node:
-            case ast.Compare(
-                ast.Subscript(slice=ast.Constant(str(left))),
-                _,
-                [ast.Subscript(slice=ast.Constant(str(right)))],
-            ) if left in columns and right in columns:
-                kinds = {_dimension(columns[left]), _dimension(columns[right])}
-                if len(kinds - {""}) > 1:
-                    yield f"'{left}' and '{right}' are in different units. Name both columns in full."
-
-
-def _dimension(column: Column) -> str:
-    """Empty where the column does not show what it measures."""
-    if column.unit.style:
-        return "rate"
-    if column.unit.currency:
-        return "money"
-    if find("hours|hrs|days|weeks", column.name) and not find("<money>|<pay>|amount|\\d+", column.name):
-        return "time"
-    return "quantity" if _is_quantity(column) else ""
-
-
 CHECKS = (
     _unvalued,
     _added_prices,
-    _unlike,
     _length_of_time,
     _counted_posts,
-    _units_as_money,
     _percent_column,
     _rise_alone,
     _money_for_ratio,
-    _unmoved,
     _dearest,
     _rate_alone,
-    _unlike_compared,
-)
+    )

@@ -1,0 +1,207 @@
+"""From the question to the program: each word, number, period and currency must leave a mark."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from datetime import date
+
+from pot_engine.planner.builtin.checks.evidence import Evidence, cues, find
+from pot_engine.planner.builtin.lexicon.tokens import currency_of
+from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
+from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.runtime.unit import same_dimension
+
+_MOST_LABELS = 300
+_IDLE_CLASSES = ("filler", "measure", "outflow", "inflow", "record", "document", "whole_row", "kind")
+
+
+def _figure_names(cube: Cube) -> list[tuple[str, frozenset[str]]]:
+    """The columns of figures and the rows of a statement, each with the words that a question must have."""
+    table = cube.table
+    columns = (cube.columns[index] for index in cube.measures)
+    texts = [(c.name, c.parts[-1] if c.parts else c.name) for c in columns if not (c.period or c.is_total)]
+    rows = cube.body[:_MOST_LABELS] if cube.itemised else ()
+    texts += [(table.labels[row], table.labels[row]) for row in rows]
+    optional = cube.vocabulary.of_class("optional")
+    named = ((name, cube.words(text.split("(")[0]) - optional) for name, text in texts)
+    return [(name, words) for name, words in named if words and not any(word[0] == "@" for word in words)]
+
+
+def _unread_figure(seen: Evidence) -> Iterator[str]:
+    """A row or column of figures, typed in full, that the program never reads."""
+    for cube in seen.cubes:
+        for name, words in cube.once(_figure_names):
+            if not words <= seen.stems or name in seen.texts:
+                continue
+            unread = seen.unread(cube, words - cube.vocabulary.of_classes(*_IDLE_CLASSES))
+            if unread and not _may_go_unread(seen, name):
+                yield seen.dropped(name, "Ask for it by that name alone, or spell out the calculation.")
+
+
+def _may_go_unread(seen: Evidence, name: str) -> bool:
+    """ "Ex VAT" picks the net column, a variance holds its budget, and a difference can be worked out."""
+    return bool(
+        (find("vat|gst|tax", name) and seen.says(r"ex\w*|inc\w*|before|after|pre|net|gross|with(?! no)"))
+        or (find("<goal>|actuals?", name) and seen.quotes("<moved>|fav|unfav|attainment"))
+        or find("^<time>", name)
+        or seen.says(rf"inclu\w+ {re.escape(name)}")
+        or "% " in f"{seen.outline} "
+        or (find("<moved>", name) and (seen.operators or seen.shows("growth|cagr")))
+    )
+
+
+def _unread_sense(seen: Evidence) -> Iterator[str]:
+    """A word such as "owe" or "spent" fits a column that is not read, and none that is."""
+    for sense, said in cues("said").items() if seen.measures else ():
+        word = seen.says(said)
+        heading = cues("headed")[sense]
+        if not word or seen.quotes(heading) or find(heading, seen.result.label):
+            continue
+        for cube in seen.cubes:
+            if not seen.unread(cube, cube.words(word)) and not seen.noted("No column"):
+                continue
+            for column in seen.unused(cube, cube.measures):
+                if find(heading, column.name) and not column.unit.style:
+                    yield seen.dropped(word, f"Name the column, as in '{column.name}'.")
+
+
+def _unread_number(seen: Evidence) -> Iterator[str]:
+    """Only the digits are compared, since the program may hold an amount in another scale."""
+    amounts = [(at, token.amount) for at, token in enumerate(seen.tokens) if token.amount]
+    if not amounts:
+        return
+    text = " ".join([seen.plan.program, *seen.plan.notes, *(t for cube in seen.cubes for t in cube.titles)])
+    held = {_digits(number) for number in re.findall(r"\d[\d.]*", re.sub(r"(?<=\d),(?=\d)", "", text))}
+    for at, amount in amounts:
+        if _digits(f"{amount.value:f}") in {"", "1", *held}:
+            continue
+        # "The five years" or "three stores" only counts what the table has, and an age becomes a date.
+        is_year = 1900 < amount.value < 2100 or _digits(f"{amount.value + 2000:f}") in held
+        is_bound = _digits(f"{amount.value + 1:f}") in held or seen.shows(r"date(?=\()")
+        is_spent = amount.value <= 13 or is_year or is_bound
+        if not (amount.is_count and is_spent):
+            yield seen.dropped(seen.tokens[at].text)
+
+
+def _digits(number: str) -> str:
+    return number.replace(".", "").strip("0")
+
+
+def _other_period(seen: Evidence) -> Iterator[str]:
+    """The one year that the question names is not the year of any column that is read."""
+    years = {token.period.year for token in seen.tokens if token.period and token.period.year}
+    read = {column.period.year if column.period else None for column in seen.measures}
+    if years and read and None not in read and not years & read and not seen.says("<compared>|fy ?\\d*"):
+        is_fiscal = any(token.period and token.period.fiscal for token in seen.tokens)
+        if not is_fiscal and not seen.quotes(r"\d{4}.*thereafter|" + "|".join(map(str, years))):
+            yield seen.dropped(str(min(years)), "Name the column in full.")
+
+
+def _defaulted_period(seen: Evidence) -> Iterator[str]:
+    """The latest period stands in only where the question says nothing of time."""
+    if not seen.noted("No period was named"):
+        return
+    named = [token.text for token in seen.tokens if token.period and not token.period.to_date]
+    span = seen.says("(over|during|across|through(out)?) the (whole |full )?(year|period)|<lifetime>")
+    span = "" if seen.quotes("full year|total|fy") or " to " in seen.result.label.partition("change from")[0] else span
+    if span or (named and not seen.says("<compared>|from|than")):
+        yield f"'{span or named[0]}' would not apply to every figure. Name the period of each."
+    for cube in seen.ledgers:
+        has_key = any(cube.is_key(index) for chain in seen.filters(cube) for index, _ in chain)
+        if has_key and seen.used(cube, cube.dates):
+            yield "The row would also be tested on a date that the question lacks. Name the column in full."
+
+
+def _lifetime(seen: Evidence) -> Iterator[str]:
+    """What was spent since inception is more than this year's column."""
+    phrase = seen.says("<lifetime>")
+    if phrase and len(seen.measures) == 1 and seen.measures[0].period and not seen.quotes("<lifetime>|cum\\w*"):
+        yield seen.dropped(phrase, "Name the columns to add up, as in 'A + B'.")
+
+
+def _other_currency(seen: Evidence) -> Iterator[str]:
+    """The answer is in the currency that was asked for."""
+    given = seen.result.unit.currency
+    if seen.result.kind != "number" or seen.shows("convert"):
+        return
+    for before, token in zip(seen.tokens, seen.tokens[1:], strict=False):
+        asked = before.word == "in" and currency_of(token)
+        is_other = asked and len(given) == len(asked) == 3 and not same_dimension(asked, given)
+        if is_other and not seen.shows(str(asked)):
+            yield f"The figure is in {given}. Give a rate, as in 'at 1 {given} = 1.1 {asked}'."
+    basis = seen.says("(local|constant|functional|original) currenc(y|ies)")
+    if basis and not seen.quotes(f"{basis.split()[0]}|lc|lcy|fcy|cc"):
+        yield seen.dropped(basis, "Name the columns, or spell out the conversion.")
+
+
+def _remarked_words(cube: Cube) -> frozenset[str]:
+    """The words that only a note below the title has."""
+    table = cube.table
+    notes = [note.text for note in table.notes]
+    known = cube.words(" ".join([table.name, table.sheet, *notes[:2], *(c.name for c in cube.columns)]))
+    return cube.words(" ".join(notes[2:])) - known - cube.vocabulary.of_classes(*_IDLE_CLASSES)
+
+
+def _remarked(seen: Evidence) -> Iterator[str]:
+    """ "Overdrafts are in brackets" does not make every balance an overdraft."""
+    for cube in seen.ledgers:
+        remarked = cube.once(_remarked_words) & seen.stems
+        if not remarked or seen.says("<negation>|inclu\\w+|net of") or seen.shows("<narrowed>|figure"):
+            continue
+        unread = seen.unread(cube, remarked) - cube.words(" ".join(seen.plan.notes))
+        for token in (token for token in seen.tokens if token.stem in unread and name_stem(token)):
+            is_plain = token.kind == "word" and (token.word,) not in cube.vocabulary.operators
+            if is_plain and not currency_of(token) and not find("<descriptive>", token.word):
+                yield seen.dropped(token.word, "Name the column, and a condition such as 'below 0'.")
+
+
+def _unread_reference(seen: Evidence) -> Iterator[str]:
+    """ "Her pay" and "that department" point at a row that only an earlier question named."""
+    phrase = seen.says(r"he|she|his|her|him|(for|of|in|on|from|to|about|does|did|is) (that|those|the same) \w+")
+    if not phrase or seen.result.kind != "number" or find("<calendar>|period|<percent>", phrase):
+        return
+    for cube in seen.cubes:
+        rows = [row for row in seen.rows_read(cube) if not cube.is_plain_total(row)] if cube.itemised else []
+        is_named = any(cube.words(cube.table.labels[row]) & seen.stems - {"total"} for row in seen.rows_read(cube))
+        if not rows and not is_named and not seen.shows("where|filter|largest|smallest|tiered"):
+            yield f"It is not clear what '{phrase}' stands for. Each question stands alone, so give the name."
+
+
+def _untested_period(seen: Evidence) -> Iterator[str]:
+    """A period is named, the rows have dates, and none is looked at."""
+    period = next((token for token in seen.tokens if token.period and not token.period.to_date), None)
+    if not period or any(column.period for column in seen.measures) or not seen.says("during|in|between"):
+        return
+    if "date(" in seen.plan.program or not seen.says(rf"(during|in|between) (the )?{re.escape(period.word)}"):
+        return
+    for cube in (cube for cube in seen.ledgers if cube.dates and not seen.used(cube, cube.dates)):
+        if any(word[0] == "@" for word in seen.words_read(cube)):
+            continue
+        days = [day for day in cube.distinct(cube.dates[0]) if isinstance(day, date)]
+        if days and (max(days) - min(days)).days > 370:
+            yield seen.dropped(period.text, f"Write '{cube.columns[cube.dates[0]].name}' before the period.")
+
+
+def _unread_direction(seen: Evidence) -> Iterator[str]:
+    """Where rows are picked or counted, a fall or a loss must be tested as one."""
+    word = seen.says("<falling>")
+    if not word or not seen.says("^(<count>|which|who|list)") or seen.says("<superlative>|most|least|furthest|by"):
+        return
+    if not re.search("<|decrease|smallest|negative", seen.result.label) and not seen.quotes(word):
+        yield seen.dropped(word, "Write the condition in full, as in 'A below B' or 'A below 0'.")
+
+
+CHECKS = (
+    _unread_figure,
+    _unread_sense,
+    _unread_number,
+    _other_period,
+    _defaulted_period,
+    _lifetime,
+    _other_currency,
+    _remarked,
+    _unread_reference,
+    _untested_period,
+    _unread_direction,
+)

@@ -1,0 +1,83 @@
+"""Each operation that the question asks for is in the program, and each one in the program was asked for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from pot_engine.planner.builtin.checks.evidence import Evidence, cues, find
+from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
+from pot_engine.planner.builtin.links.tagging import Item
+
+_COMPARING = ("above", "over", "below", "at_least", "at_most")
+# These are prepositions too, as in "over the year" and "under Assets". Before a figure or a date they are tests.
+_TESTING = (*_COMPARING, "before", "after", "until", "since")
+
+
+@cache
+def _marks() -> dict[str, re.Pattern[str]]:
+    return {role: re.compile(mark) for roles, mark in cues("marks").items() for role in roles.split()}
+
+
+def _unmarked(seen: Evidence) -> Iterator[str]:
+    for item, following in zip(seen.items, [*seen.items[1:], None], strict=False):
+        mark = _marks().get(item.role)
+        if not mark or mark.search(seen.outline) or _is_named(seen, item):
+            continue
+        is_test = following and (following.role in ("number", "date") or find("<goal>", following.text))
+        is_test = is_test and not (item.role == "over" and seen.says("over the"))
+        is_dash = item.tokens[0].kind == "mark" and item.role in ("minus", "plus")
+        if (is_test or item.role not in _TESTING) and not is_dash and not seen.says(f"(else|nothing) {re.escape(item.text)}"):
+            yield seen.dropped(item.text, "Spell out the calculation, or leave that out.")
+
+
+def _is_named(seen: Evidence, item: Item) -> bool:
+    """Whether an operator's word is part of a label, a title or a metric's name."""
+    stems = set(map(name_stem, item.tokens))
+    titles = (cube.words(" ".join(cube.titles[:5])) | cube.shared_column_words for cube in seen.cubes)
+    return any(stems & words for words in (*map(seen.named, seen.cubes), *titles))
+
+
+def _conditions(seen: Evidence) -> Iterator[str]:
+    """Two comparisons in the question are two in the program."""
+    asked = [item for item in seen.items if item.role in _COMPARING]
+    if len(asked) < 2 or len(re.findall("[<>]", seen.outline)) != 1:
+        return
+    if seen.says("also|both|but") or (seen.says("and") and not seen.quotes("over|under|above|below")):
+        yield seen.dropped(asked[-1].text, "Ask about one condition at a time.")
+
+
+def _unasked_change(seen: Evidence) -> Iterator[str]:
+    """The "up" of "end up" is no rise."""
+    phrase = seen.says(r"(end|make|made|add|set|wind|wound|sum|take|took|use|tie|pick|build|break|draw|writ|pa[iy])\w* (up|down)")
+    if phrase and re.match("(change|decrease) from", seen.outline):
+        if not find("<compared>", seen.question.replace(phrase, "")):
+            yield f"'{phrase}' would be read as a change. Leave it out, or ask for the 'change'."
+
+
+def _guessed_for_time(seen: Evidence) -> Iterator[str]:
+    """The oldest is not the largest."""
+    word = seen.says("longest|shortest|oldest|newest|youngest|earliest|soonest|most recent(ly)?")
+    if not word or not seen.measures or not find("largest|smallest|top|bottom", seen.outline):
+        return
+    is_timed = seen.quotes(r"<calendar>|age|life|term|tenor|tenure|hours|time|duration|due|\w+ed|dso")
+    if not is_timed and any(not seen.used(cube, cube.dates) for cube in seen.ledgers):
+        yield seen.dropped(word, "Name the column of dates, as in 'earliest start date'.")
+
+
+def _unasked_division(seen: Evidence) -> Iterator[str]:
+    """Nothing is divided unless the question, or the definition of a metric, says so."""
+    if "÷" not in seen.result.label or seen.says("<dividing>") or "%" in seen.outline:
+        return
+    if not seen.has_metric:
+        yield f"The question has no division, but it was read as: {seen.result.label[:120]}. Write 'A / B' for one."
+
+
+CHECKS = (
+    _unmarked,
+    _conditions,
+    _unasked_change,
+    _guessed_for_time,
+    _unasked_division,
+)

@@ -1,0 +1,65 @@
+"""The shape of the answer that the question asks for: one or several, a figure or a name."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from pot_engine.planner.builtin.checks.evidence import Evidence, find
+
+
+def _one(seen: Evidence) -> Iterator[str]:
+    """ "The biggest" is one, and not all of them in order."""
+    is_ranking = seen.result.kind == "list" and seen.result.label.startswith("the ranking")
+    if is_ranking and not seen.says(r"rank\w*|sort\w*|ordered|^order|in order|\w+ing order|first|to|list"):
+        yield seen.misread("one name", "Start with 'which', or with 'rank'.")
+
+
+def _figure(seen: Evidence) -> Iterator[str]:
+    """What was spent or earned is an amount, and not a name."""
+    if seen.result.kind not in ("text", "list", "date") or seen.says("which|who|whom|when|on$|for$|name"):
+        return
+    if seen.says("^(how much|what (did|does|do|has|have) .*(spen[dt]|cost|earn|owe|make|pay))"):
+        if not seen.measures:
+            yield seen.misread("a figure", "Start with 'total', and name the column.")
+
+
+def _points(seen: Evidence) -> Iterator[str]:
+    phrase = seen.says("points?|pts|pp|ppts?|bps")
+    if phrase and find("^percentage change", seen.result.label) and not seen.quotes(phrase):
+        yield seen.misread("a difference in points", "Write 'change in points'.")
+
+
+def _names(seen: Evidence) -> Iterator[str]:
+    """ "Stores where sales fell" and "list the vendors with" ask which they are."""
+    if seen.result.kind not in ("number", "table") or seen.says("how|total|sum|and|amounts?|values?|by|their"):
+        return
+    subject = seen.says(r"^(list |show |name )?(me )?(all )?(the )?([a-z]+ )?[a-z]+s(?= (<picking>))")
+    noun = subject.rpartition(" ")[2]
+    if not noun or re.search("[<>]", seen.result.label):
+        return
+    for cube in seen.cubes:
+        columns = (column for index, column in enumerate(cube.columns) if index not in cube.measures)
+        is_kind = cube.words(noun) & cube.vocabulary.of_classes("kind", "whole_row", "party")
+        is_rows = is_kind or any(cube.words(noun) <= cube.words(column.name) for column in columns)
+        if is_rows and not any(cube.words(noun) & cube.words(column.name) for column in seen.measures):
+            yield seen.misread("names", f"Start with 'which {noun}', and give a condition such as 'above 0'.")
+
+
+def _closed(seen: Evidence) -> Iterator[str]:
+    """With no verb, "travel over budget" may ask whether, or by how much."""
+    if seen.result.kind != "number" or ast.Sub not in seen.operators:
+        return
+    phrase = seen.says(r"(?<=\w )((over|under|above|below|within|ahead of|behind) <goal>|(up|down) (since|on|vs))")
+    if phrase and not seen.says("how|what|total|sum|amount|by|<count>|<percent>|<gap>|or|[$£€]"):
+        yield f"'{phrase}' could ask whether or by how much. Start with 'is', 'which' or 'how much'."
+
+
+CHECKS = (
+    _one,
+    _figure,
+    _points,
+    _names,
+    _closed,
+)

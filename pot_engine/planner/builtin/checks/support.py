@@ -1,0 +1,140 @@
+"""From the program to the question: what is read, filtered or grouped must have been asked for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.refusals import either, quoted
+from pot_engine.planner.builtin.tables.cube import Cube
+
+_MOST_VALUES = 300
+# A longer table is not scanned, so that planning stays quick.
+_MOST_ROWS = 3000
+
+
+def _values(cube: Cube) -> dict[frozenset[str], str]:
+    """The values of the fields, by their words."""
+    fields = (cube.distinct(index) for index in cube.fields if not cube.is_free_text(index))
+    texts = (value for values in fields if len(values) <= _MOST_VALUES for value in values)
+    return {cube.words(text): text for text in texts if isinstance(text, str)}
+
+
+def _part_of_a_value(seen: Evidence) -> Iterator[str]:
+    """Part of a value picks it only if those words name nothing else: "vendor" is no Vendor Credit."""
+    for cube in seen.ledgers:
+        for value in sorted({value for chain in seen.filters(cube) for _, value in chain}):
+            words = cube.words(value)
+            said = words & seen.stems
+            if not said or said == words or cube.vocabulary.synonyms(words):
+                continue
+            other = cube.once(_values).get(said)
+            if other and other not in seen.texts:
+                yield str(either("That", [value, other]))
+            if all(find("<party>|<category>", word) for word in said):
+                yield f"Only the rows of '{value}' would count. Write that in full, or name the column."
+
+
+def _own_total(seen: Evidence) -> Iterator[str]:
+    """ "A percentage of its award" is of the row's own figure, and not of the column's total."""
+    phrase = seen.says(r"of ((their|its) (own )?\w+|the (credit )?<goal>)")
+    if phrase and len(seen.measures) == 1 and "of each one ÷ total" in seen.result.label:
+        yield f"'{seen.measures[0].name}' would be divided by its own total. Name both columns."
+
+
+def _guessed_for_a_noun(seen: Evidence) -> Iterator[str]:
+    """In "what terms do we have", the noun is what is wanted, and no column may be guessed in its place."""
+    phrase = seen.noted("No column") and seen.says(r"(?<=^what )([a-z]+ ){1,2}?(?=(do|does|did|is|are) )..\w*")
+    if not phrase or seen.result.kind != "number" or find("<percent>|<share>|<money>|amount|is|are", phrase):
+        return
+    noun = phrase.rpartition(" ")[0]
+    if any(cube.words(noun) == seen.unread(cube, cube.words(noun)) for cube in seen.ledgers):
+        yield seen.dropped(noun, "Name the column.")
+
+
+def _nobody(seen: Evidence) -> Iterator[str]:
+    """ "Who" could be any of several columns of people and firms."""
+    if not seen.says("^who") or seen.result.kind not in ("text", "list"):
+        return
+    for cube in seen.ledgers:
+        given = re.search(r"for each ([^,;]+?)(?= where|$)", seen.result.label)
+        if not given or not find("<party>", given[1]) or cube.words(given[1]) & seen.stems:
+            continue
+        for column in seen.unused(cube, cube.fields):
+            if find("^<worker>$", column.name) and seen.says("<working>"):
+                yield f"That could be a {given[1]} or a {column.name}. Start with 'which' and the column."
+
+
+def _average_of_ratios(seen: Evidence) -> Iterator[str]:
+    """The average pay per head is one ratio, and not the mean of several."""
+    if re.match("the average of [^;]*÷", seen.result.label) and seen.says(r"average .*per (?!<calendar>)\w+|(<percent>|over|by|/|to) (of )?(the )?average"):
+        if not seen.says("simple|monthly|quarterly|across|each|^(what is )?(the )?average of"):
+            yield "That would be an average of ratios. Write the one ratio, as in 'A / B'."
+
+
+def _unnamed_column(seen: Evidence) -> Iterator[str]:
+    """The one column that is read has no word of the question, and another has."""
+    if len(seen.measures) != 1 or seen.has_metric:
+        return
+    column = seen.measures[0]
+    for cube in seen.ledgers:
+        if cube.words(column.name) & seen.stems or column.period or len(cube.measures) == 1:
+            continue
+        if seen.noted("No column") and find("rate|fx", column.name) and not seen.says("<price>|<percent>|dear\\w+|cheap\\w+"):
+            yield f"'{column.name}' is a rate, and the question names none. Name the column."
+        said = seen.stems - seen.words_read(cube) - {"total", "amount", "value", "percent"}
+        said -= cube.vocabulary.of_classes("document", "whole_row", "filler")
+        for other in seen.unused(cube, cube.measures):
+            if any(word.isalpha() for word in cube.words(other.name.split("(")[0]) & said):
+                if not find("vat|gst|tax|<goal>|per|price", other.name):
+                    yield str(either("The column", [column.name, other.name]))
+
+
+def _mixed_rows(seen: Evidence) -> Iterator[str]:
+    """The lines of a whole income statement are no products or segments."""
+    noun = seen.statements and seen.says(r"(which|what|top \w+|best|worst) (<outlet>|categor(y|ies)|segment|brand)s?")
+    if noun and re.search(r"for row in table(?![.\w])", seen.plan.program):
+        for cube in seen.statements:
+            if any(find("^(gross|operating|net) (profit|income|margin)|^ebit(da)?$", x) for x in cube.table.labels):
+                if not cube.is_uniform(cube.body):
+                    yield f"Every line of the statement would count as a {noun.split()[-1]}. Name the rows to compare."
+
+
+def _no_rows(seen: Evidence) -> Iterator[str]:
+    """A figure for no rows is 0, which spoils an average, a ranking or a change."""
+    if not seen.shows("mean|growth|largest|smallest|min|max|top|bottom"):
+        return
+    for cube in (cube for cube in seen.ledgers if len(cube.table) <= _MOST_ROWS):
+        for tests in seen.selections(cube):
+            timed = [index for index in tests if index in cube.time.period_fields or index in cube.dates]
+            values = [(cube.columns[index].values, allowed) for index, allowed in tests.items()]
+            if timed and len(tests) > 1 and not any(all(str(cells[r]) in ok for cells, ok in values) for r in cube.body):
+                names = quoted(cube.columns[index].name for index in tests)
+                yield f"For one of the periods, no row passes the tests on {names}. Name the periods that you mean."
+
+
+def _half_named(seen: Evidence) -> Iterator[str]:
+    """ "Assets" are not the values of Asset class, and "the rate" is not the Rate type."""
+    label = seen.result.label
+    for cube in seen.ledgers:
+        for name in (column.name for column in seen.used(cube, cube.fields)):
+            is_given = label.startswith((f"{name} where", f"the {name} with", f"each {name}"))
+            if not is_given and f".group({name!r})" not in seen.plan.program:
+                continue
+            kind = cube.words(find("(?<= )<sort>$", name))
+            if kind and not kind & seen.stems and cube.words(name) & seen.stems and not seen.says("<sort>s?"):
+                yield f"That would go by '{name}'. Write that in full, or name another column."
+
+
+CHECKS = (
+    _part_of_a_value,
+    _own_total,
+    _guessed_for_a_noun,
+    _nobody,
+    _average_of_ratios,
+    _unnamed_column,
+    _mixed_rows,
+    _no_rows,
+    _half_named,
+)
