@@ -28,11 +28,10 @@ from pot_engine.planner.builtin.checks import (
 from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.refusals import Misfit
 
-_CHECKS = tuple(
-    check
-    for part in (answers, marks, times, figures, labels, rows, sums, units, ranks, ratios, swallowed, algebra, coverage, support, shape, operations)
-    for check in part.CHECKS
-)
+# The particular checks come first, since they can say better what to type.
+_PARTICULAR = (answers, marks, times, figures, labels, rows, sums, units, ranks, ratios, swallowed)
+_GENERAL = (algebra, coverage, support, shape, operations)
+_CHECKS = tuple(check for part in (*_PARTICULAR, *_GENERAL) for check in part.CHECKS)
 
 
 def check_plan(evidence: Evidence) -> None:

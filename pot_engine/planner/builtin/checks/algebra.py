@@ -112,7 +112,12 @@ def _bad_sum(seen: Evidence, cube: Cube, a: _Figure, b: _Figure, columns: dict[s
         return ""
     if a.sign != b.sign and find("<gap>", a.column) and find("actuals?|<goal>", b.column):
         return "" if find("<gap>", b.column) else f"'{a.column}' is a difference already"
-    if a.sign == b.sign and _is_to_date(first) and find("month|mtd|<month>", b.column) and not _is_to_date(second):
+    if (
+        a.sign == b.sign
+        and _is_to_date(first)
+        and find("month|mtd|<month>", b.column)
+        and not _is_to_date(second)
+    ):
         return f"'{b.column}' would be added to '{a.column}', which already holds it"
     return ""
 
@@ -126,7 +131,11 @@ def _holds(cube: Cube, total: str, part: str) -> bool:
     if not total or total not in labels or part not in labels or total == part:
         return False
     row = labels.index(total)
-    return cube.is_plain_total(row) and row in cube.footing.parts and labels.index(part) in cube.footing.leaves(row)
+    return (
+        cube.is_plain_total(row)
+        and row in cube.footing.parts
+        and labels.index(part) in cube.footing.leaves(row)
+    )
 
 
 def _bad_product(seen: Evidence, cube: Cube, a: _Figure, b: _Figure, columns: dict[str, Column]) -> str:
@@ -143,7 +152,11 @@ def _bad_product(seen: Evidence, cube: Cube, a: _Figure, b: _Figure, columns: di
     each = cube.words(find(r"(?<=\bper )\w+|(?<=/ )\w+|(?<=/)\w+", above))
     if each and each <= cube.words(below) and not find("per|.*/.*", below):
         return f"'{above}' would be divided by '{below}' a second time"
-    if find("price|<per_unit>", above) and find("<quantity>|shares", below) and not find("total|per|<money>", below):
+    if (
+        find("price|<per_unit>", above)
+        and find("<quantity>|shares", below)
+        and not find("total|per|<money>", below)
+    ):
         if not find("total|purchase|aggregate", above) and not seen.has_metric:
             return f"'{above}' is for one unit, and would be divided by '{below}'"
     is_rate = columns[a.column].unit.style and columns[b.column].unit.currency

@@ -56,7 +56,7 @@ def _unread_sense(seen: Evidence) -> Iterator[str]:
     for sense, said in cues("said").items() if seen.measures else ():
         word = seen.says(said)
         heading = cues("headed")[sense]
-        if not word or seen.quotes(heading) or find(heading, seen.result.label):
+        if not word or seen.quotes(heading) or " is not " in seen.result.label:
             continue
         for cube in seen.cubes:
             if not seen.unread(cube, cube.words(word)) and not seen.noted("No column"):
@@ -104,7 +104,11 @@ def _defaulted_period(seen: Evidence) -> Iterator[str]:
         return
     named = [token.text for token in seen.tokens if token.period and not token.period.to_date]
     span = seen.says("(over|during|across|through(out)?) the (whole |full )?(year|period)|<lifetime>")
-    span = "" if seen.quotes("full year|total|fy") or " to " in seen.result.label.partition("change from")[0] else span
+    span = (
+        ""
+        if seen.quotes("full year|total|fy") or " to " in seen.result.label.partition("change from")[0]
+        else span
+    )
     if span or (named and not seen.says("<compared>|from|than")):
         yield f"'{span or named[0]}' would not apply to every figure. Name the period of each."
     for cube in seen.ledgers:
@@ -116,7 +120,12 @@ def _defaulted_period(seen: Evidence) -> Iterator[str]:
 def _lifetime(seen: Evidence) -> Iterator[str]:
     """What was spent since inception is more than this year's column."""
     phrase = seen.says("<lifetime>")
-    if phrase and len(seen.measures) == 1 and seen.measures[0].period and not seen.quotes("<lifetime>|cum\\w*"):
+    if (
+        phrase
+        and len(seen.measures) == 1
+        and seen.measures[0].period
+        and not seen.quotes("<lifetime>|cum\\w*")
+    ):
         yield seen.dropped(phrase, "Name the columns to add up, as in 'A + B'.")
 
 
@@ -158,12 +167,16 @@ def _remarked(seen: Evidence) -> Iterator[str]:
 
 def _unread_reference(seen: Evidence) -> Iterator[str]:
     """ "Her pay" and "that department" point at a row that only an earlier question named."""
-    phrase = seen.says(r"he|she|his|her|him|(for|of|in|on|from|to|about|does|did|is) (that|those|the same) \w+")
+    phrase = seen.says(
+        r"he|she|his|her|him|(for|of|in|on|from|to|about|does|did|is) (that|those|the same) \w+"
+    )
     if not phrase or seen.result.kind != "number" or find("<calendar>|period|<percent>", phrase):
         return
     for cube in seen.cubes:
         rows = [row for row in seen.rows_read(cube) if not cube.is_plain_total(row)] if cube.itemised else []
-        is_named = any(cube.words(cube.table.labels[row]) & seen.stems - {"total"} for row in seen.rows_read(cube))
+        is_named = any(
+            cube.words(cube.table.labels[row]) & seen.stems - {"total"} for row in seen.rows_read(cube)
+        )
         if not rows and not is_named and not seen.shows("where|filter|largest|smallest|tiered"):
             yield f"It is not clear what '{phrase}' stands for. Each question stands alone, so give the name."
 
@@ -186,7 +199,11 @@ def _untested_period(seen: Evidence) -> Iterator[str]:
 def _unread_direction(seen: Evidence) -> Iterator[str]:
     """Where rows are picked or counted, a fall or a loss must be tested as one."""
     word = seen.says("<falling>")
-    if not word or not seen.says("^(<count>|which|who|list)") or seen.says("<superlative>|most|least|furthest|by"):
+    if (
+        not word
+        or not seen.says("^(<count>|which|who|list)")
+        or seen.says("<superlative>|most|least|furthest|by")
+    ):
         return
     if not re.search("<|decrease|smallest|negative", seen.result.label) and not seen.quotes(word):
         yield seen.dropped(word, "Write the condition in full, as in 'A below B' or 'A below 0'.")

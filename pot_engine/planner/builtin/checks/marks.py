@@ -115,4 +115,4 @@ CHECKS = (
     _currency,
     _modifier,
     _named_input,
-    )
+)

@@ -28,7 +28,11 @@ def _unmarked(seen: Evidence) -> Iterator[str]:
         is_test = following and (following.role in ("number", "date") or find("<goal>", following.text))
         is_test = is_test and not (item.role == "over" and seen.says("over the"))
         is_dash = item.tokens[0].kind == "mark" and item.role in ("minus", "plus")
-        if (is_test or item.role not in _TESTING) and not is_dash and not seen.says(f"(else|nothing) {re.escape(item.text)}"):
+        if (
+            (is_test or item.role not in _TESTING)
+            and not is_dash
+            and not seen.says(f"(else|nothing) {re.escape(item.text)}")
+        ):
             yield seen.dropped(item.text, "Spell out the calculation, or leave that out.")
 
 
@@ -50,7 +54,9 @@ def _conditions(seen: Evidence) -> Iterator[str]:
 
 def _unasked_change(seen: Evidence) -> Iterator[str]:
     """The "up" of "end up" is no rise."""
-    phrase = seen.says(r"(end|make|made|add|set|wind|wound|sum|take|took|use|tie|pick|build|break|draw|writ|pa[iy])\w* (up|down)")
+    phrase = seen.says(
+        r"(end|make|made|add|set|wind|wound|sum|take|took|use|tie|pick|build|break|draw|writ|pa[iy])\w* (up|down)"
+    )
     if phrase and re.match("(change|decrease) from", seen.outline):
         if not find("<compared>", seen.question.replace(phrase, "")):
             yield f"'{phrase}' would be read as a change. Leave it out, or ask for the 'change'."

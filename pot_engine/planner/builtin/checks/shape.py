@@ -33,7 +33,9 @@ def _points(seen: Evidence) -> Iterator[str]:
 
 def _names(seen: Evidence) -> Iterator[str]:
     """ "Stores where sales fell" and "list the vendors with" ask which they are."""
-    if seen.result.kind not in ("number", "table") or seen.says("how|total|sum|and|amounts?|values?|by|their"):
+    if seen.result.kind not in ("number", "table") or seen.says(
+        "how|total|sum|and|amounts?|values?|by|their"
+    ):
         return
     subject = seen.says(r"^(list |show |name )?(me )?(all )?(the )?([a-z]+ )?[a-z]+s(?= (<picking>))")
     noun = subject.rpartition(" ")[2]
@@ -51,7 +53,9 @@ def _closed(seen: Evidence) -> Iterator[str]:
     """With no verb, "travel over budget" may ask whether, or by how much."""
     if seen.result.kind != "number" or ast.Sub not in seen.operators:
         return
-    phrase = seen.says(r"(?<=\w )((over|under|above|below|within|ahead of|behind) <goal>|(up|down) (since|on|vs))")
+    phrase = seen.says(
+        r"(?<=\w )((over|under|above|below|within|ahead of|behind) <goal>|(up|down) (since|on|vs))"
+    )
     if phrase and not seen.says("how|what|total|sum|amount|by|<count>|<percent>|<gap>|or|[$£€]"):
         yield f"'{phrase}' could ask whether or by how much. Start with 'is', 'which' or 'how much'."
 

@@ -38,14 +38,17 @@ def _part_of_a_value(seen: Evidence) -> Iterator[str]:
 
 def _own_total(seen: Evidence) -> Iterator[str]:
     """ "A percentage of its award" is of the row's own figure, and not of the column's total."""
-    phrase = seen.says(r"of ((their|its) (own )?\w+|the (credit )?<goal>)")
-    if phrase and len(seen.measures) == 1 and "of each one ÷ total" in seen.result.label:
+    if "of each one ÷ total" not in seen.result.label or len(seen.measures) != 1:
+        return
+    if find("of (their|its|the (credit )?<goal>)", " ".join(token.text for token in seen.tokens)):
         yield f"'{seen.measures[0].name}' would be divided by its own total. Name both columns."
 
 
 def _guessed_for_a_noun(seen: Evidence) -> Iterator[str]:
     """In "what terms do we have", the noun is what is wanted, and no column may be guessed in its place."""
-    phrase = seen.noted("No column") and seen.says(r"(?<=^what )([a-z]+ ){1,2}?(?=(do|does|did|is|are) )..\w*")
+    phrase = seen.noted("No column") and seen.says(
+        r"(?<=^what )([a-z]+ ){1,2}?(?=(do|does|did|is|are) )..\w*"
+    )
     if not phrase or seen.result.kind != "number" or find("<percent>|<share>|<money>|amount|is|are", phrase):
         return
     noun = phrase.rpartition(" ")[0]
@@ -68,7 +71,9 @@ def _nobody(seen: Evidence) -> Iterator[str]:
 
 def _average_of_ratios(seen: Evidence) -> Iterator[str]:
     """The average pay per head is one ratio, and not the mean of several."""
-    if re.match("the average of [^;]*÷", seen.result.label) and seen.says(r"average .*per (?!<calendar>)\w+|(<percent>|over|by|/|to) (of )?(the )?average"):
+    if re.match("the average of [^;]*÷", seen.result.label) and seen.says(
+        r"average .*per (?!<calendar>)\w+|(<percent>|over|by|/|to) (of )?(the )?average"
+    ):
         if not seen.says("simple|monthly|quarterly|across|each|^(what is )?(the )?average of"):
             yield "That would be an average of ratios. Write the one ratio, as in 'A / B'."
 
@@ -81,7 +86,11 @@ def _unnamed_column(seen: Evidence) -> Iterator[str]:
     for cube in seen.ledgers:
         if cube.words(column.name) & seen.stems or column.period or len(cube.measures) == 1:
             continue
-        if seen.noted("No column") and find("rate|fx", column.name) and not seen.says("<price>|<percent>|dear\\w+|cheap\\w+"):
+        if (
+            seen.noted("No column")
+            and find("rate|fx", column.name)
+            and not seen.says("<price>|<percent>|dear\\w+|cheap\\w+")
+        ):
             yield f"'{column.name}' is a rate, and the question names none. Name the column."
         said = seen.stems - seen.words_read(cube) - {"total", "amount", "value", "percent"}
         said -= cube.vocabulary.of_classes("document", "whole_row", "filler")
@@ -93,10 +102,15 @@ def _unnamed_column(seen: Evidence) -> Iterator[str]:
 
 def _mixed_rows(seen: Evidence) -> Iterator[str]:
     """The lines of a whole income statement are no products or segments."""
-    noun = seen.statements and seen.says(r"(which|what|top \w+|best|worst) (<outlet>|categor(y|ies)|segment|brand)s?")
+    noun = seen.statements and seen.says(
+        r"(which|what|top \w+|best|worst) (<outlet>|categor(y|ies)|segment|brand)s?"
+    )
     if noun and re.search(r"for row in table(?![.\w])", seen.plan.program):
         for cube in seen.statements:
-            if any(find("^(gross|operating|net) (profit|income|margin)|^ebit(da)?$", x) for x in cube.table.labels):
+            if any(
+                find("^(gross|operating|net) (profit|income|margin)|^ebit(da)?$", x)
+                for x in cube.table.labels
+            ):
                 if not cube.is_uniform(cube.body):
                     yield f"Every line of the statement would count as a {noun.split()[-1]}. Name the rows to compare."
 
@@ -109,7 +123,11 @@ def _no_rows(seen: Evidence) -> Iterator[str]:
         for tests in seen.selections(cube):
             timed = [index for index in tests if index in cube.time.period_fields or index in cube.dates]
             values = [(cube.columns[index].values, allowed) for index, allowed in tests.items()]
-            if timed and len(tests) > 1 and not any(all(str(cells[r]) in ok for cells, ok in values) for r in cube.body):
+            if (
+                timed
+                and len(tests) > 1
+                and not any(all(str(cells[r]) in ok for cells, ok in values) for r in cube.body)
+            ):
                 names = quoted(cube.columns[index].name for index in tests)
                 yield f"For one of the periods, no row passes the tests on {names}. Name the periods that you mean."
 

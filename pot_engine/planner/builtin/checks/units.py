@@ -119,4 +119,4 @@ CHECKS = (
     _money_for_ratio,
     _dearest,
     _rate_alone,
-    )
+)
