@@ -22,7 +22,7 @@ _ADVICE = "Ask for the figure by its name alone, or write only the calculation, 
 
 @dataclass(frozen=True)
 class _Figure:
-    """One cell, or a column's total over the rows that pass `filters`. `sign` is -1 if taken off or divided by."""
+    """One cell, or a column's total under `filters`. `sign` is -1 if it is taken off or divided by."""
 
     sign: int
     column: str
@@ -141,24 +141,19 @@ def _holds(cube: Cube, total: str, part: str) -> bool:
 def _bad_product(seen: Evidence, cube: Cube, a: _Figure, b: _Figure, columns: dict[str, Column]) -> str:
     if not a.sign > 0 > b.sign:
         return ""
-    if not a.row and not b.row and not seen.says("ratio|/|times|divided|multiple|cover\\w*"):
-        fields = [{test.partition("' ")[0] for test in side.filters} for side in (a, b)]
-        is_member = any(test in ("row", "rows") for test in a.filters)
-        if not is_member and fields[1] - fields[0] and (a.column != b.column or fields[0] - fields[1]):
-            return f"The test on {min(fields[1] - fields[0])}' would apply only to the divisor"
+    if not a.row and not b.row and a.filters.isdisjoint(("row", "rows")):
+        top, bottom = ({test.partition("' ")[0] for test in side.filters} for side in (a, b))
+        is_lopsided = bottom - top and (a.column != b.column or top - bottom)
+        if is_lopsided and not seen.says(r"ratio|/|times|divided|multiple|cover\w*"):
+            return f"The test on {min(bottom - top)}' would apply only to the divisor"
     if a.name == b.name:
         return ""
     above, below = (a.row, b.row) if a.column == b.column else (a.column, b.column)
     each = cube.words(find(r"(?<=\bper )\w+|(?<=/ )\w+|(?<=/)\w+", above))
-    if each and each <= cube.words(below) and not find("per|.*/.*", below):
-        return f"'{above}' would be divided by '{below}' a second time"
-    if (
-        find("price|<per_unit>", above)
-        and find("<quantity>|shares", below)
-        and not find("total|per|<money>", below)
-    ):
-        if not find("total|purchase|aggregate", above) and not seen.has_metric:
-            return f"'{above}' is for one unit, and would be divided by '{below}'"
+    is_price = find("price|<per_unit>", above) and not find("total|purchase|aggregate", above)
+    is_count = find("<quantity>|shares", below) and not find("total|<money>", below) and not seen.has_metric
+    if ((each and each <= cube.words(below)) or (is_price and is_count)) and not find("per|.*/.*", below):
+        return f"'{above}' is for one unit, and would be divided by '{below}'"
     is_rate = columns[a.column].unit.style and columns[b.column].unit.currency
     return f"The percentage '{above}' would be divided by money" if is_rate and a.column != b.column else ""
 

@@ -11,7 +11,7 @@ from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
 from pot_engine.planner.builtin.links.tagging import Item
 
 _COMPARING = ("above", "over", "below", "at_least", "at_most")
-# These are prepositions too, as in "over the year" and "under Assets". Before a figure or a date they are tests.
+# These are prepositions too, as in "under Assets". Only before a figure or a date are they tests.
 _TESTING = (*_COMPARING, "before", "after", "until", "since")
 
 
@@ -54,12 +54,10 @@ def _conditions(seen: Evidence) -> Iterator[str]:
 
 def _unasked_change(seen: Evidence) -> Iterator[str]:
     """The "up" of "end up" is no rise."""
-    phrase = seen.says(
-        r"(end|make|made|add|set|wind|wound|sum|take|took|use|tie|pick|build|break|draw|writ|pa[iy])\w* (up|down)"
-    )
-    if phrase and re.match("(change|decrease) from", seen.outline):
-        if not find("<compared>", seen.question.replace(phrase, "")):
-            yield f"'{phrase}' would be read as a change. Leave it out, or ask for the 'change'."
+    is_change = seen.result.label.startswith(("change from", "decrease from"))
+    phrase = is_change and seen.says(r"<phrasal>\w* (up|down)")
+    if phrase and not find("<compared>", seen.question.replace(phrase, "")):
+        yield f"'{phrase}' would be read as a change. Leave it out, or ask for the 'change'."
 
 
 def _guessed_for_time(seen: Evidence) -> Iterator[str]:
@@ -74,10 +72,8 @@ def _guessed_for_time(seen: Evidence) -> Iterator[str]:
 
 def _unasked_division(seen: Evidence) -> Iterator[str]:
     """Nothing is divided unless the question, or the definition of a metric, says so."""
-    if "÷" not in seen.result.label or seen.says("<dividing>") or "%" in seen.outline:
-        return
-    if not seen.has_metric:
-        yield f"The question has no division, but it was read as: {seen.result.label[:120]}. Write 'A / B' for one."
+    if "÷" in seen.result.label and not (seen.has_metric or "%" in seen.outline or seen.says("<dividing>")):
+        yield seen.misread("no division", "Write 'A / B' if you mean one.")
 
 
 CHECKS = (

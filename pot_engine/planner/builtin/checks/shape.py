@@ -18,11 +18,11 @@ def _one(seen: Evidence) -> Iterator[str]:
 
 def _figure(seen: Evidence) -> Iterator[str]:
     """What was spent or earned is an amount, and not a name."""
-    if seen.result.kind not in ("text", "list", "date") or seen.says("which|who|whom|when|on$|for$|name"):
+    if seen.result.kind not in ("text", "list", "date") or seen.measures:
         return
-    if seen.says("^(how much|what (did|does|do|has|have) .*(spen[dt]|cost|earn|owe|make|pay))"):
-        if not seen.measures:
-            yield seen.misread("a figure", "Start with 'total', and name the column.")
+    is_asked = seen.says("^(how much|what (did|does|do|has|have) .*(spen[dt]|cost|earn|owe|make|pay))")
+    if is_asked and not seen.says("which|who|whom|when|on$|for$|name"):
+        yield seen.misread("a figure", "Start with 'total', and name the column.")
 
 
 def _points(seen: Evidence) -> Iterator[str]:

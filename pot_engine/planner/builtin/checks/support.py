@@ -71,65 +71,53 @@ def _nobody(seen: Evidence) -> Iterator[str]:
 
 def _average_of_ratios(seen: Evidence) -> Iterator[str]:
     """The average pay per head is one ratio, and not the mean of several."""
-    if re.match("the average of [^;]*÷", seen.result.label) and seen.says(
-        r"average .*per (?!<calendar>)\w+|(<percent>|over|by|/|to) (of )?(the )?average"
-    ):
-        if not seen.says("simple|monthly|quarterly|across|each|^(what is )?(the )?average of"):
-            yield "That would be an average of ratios. Write the one ratio, as in 'A / B'."
+    if not re.match("the average of [^;]*÷", seen.result.label):
+        return
+    is_one = seen.says(r"average .*per (?!<calendar>)\w+|(<percent>|over|by|/|to) (of )?(the )?average")
+    if is_one and not seen.says("simple|monthly|quarterly|across|each|^(what is )?(the )?average of"):
+        yield "That would be an average of ratios. Write the one ratio, as in 'A / B'."
 
 
 def _unnamed_column(seen: Evidence) -> Iterator[str]:
     """The one column that is read has no word of the question, and another has."""
-    if len(seen.measures) != 1 or seen.has_metric:
+    if len(seen.measures) != 1 or seen.has_metric or (column := seen.measures[0]).period:
         return
-    column = seen.measures[0]
     for cube in seen.ledgers:
-        if cube.words(column.name) & seen.stems or column.period or len(cube.measures) == 1:
+        if cube.words(column.name) & seen.stems or len(cube.measures) == 1:
             continue
-        if (
-            seen.noted("No column")
-            and find("rate|fx", column.name)
-            and not seen.says("<price>|<percent>|dear\\w+|cheap\\w+")
-        ):
+        is_rate = seen.noted("No column") and find("rate|fx", column.name)
+        if is_rate and not seen.says(r"<price>|<percent>|dear\w+|cheap\w+|expensive"):
             yield f"'{column.name}' is a rate, and the question names none. Name the column."
         said = seen.stems - seen.words_read(cube) - {"total", "amount", "value", "percent"}
         said -= cube.vocabulary.of_classes("document", "whole_row", "filler")
         for other in seen.unused(cube, cube.measures):
-            if any(word.isalpha() for word in cube.words(other.name.split("(")[0]) & said):
-                if not find("vat|gst|tax|<goal>|per|price", other.name):
-                    yield str(either("The column", [column.name, other.name]))
+            is_said = any(word.isalpha() for word in cube.words(other.name.split("(")[0]) & said)
+            if is_said and not find("vat|gst|tax|<goal>|per|price", other.name):
+                yield str(either("The column", [column.name, other.name]))
 
 
 def _mixed_rows(seen: Evidence) -> Iterator[str]:
     """The lines of a whole income statement are no products or segments."""
-    noun = seen.statements and seen.says(
-        r"(which|what|top \w+|best|worst) (<outlet>|categor(y|ies)|segment|brand)s?"
-    )
-    if noun and re.search(r"for row in table(?![.\w])", seen.plan.program):
-        for cube in seen.statements:
-            if any(
-                find("^(gross|operating|net) (profit|income|margin)|^ebit(da)?$", x)
-                for x in cube.table.labels
-            ):
-                if not cube.is_uniform(cube.body):
-                    yield f"Every line of the statement would count as a {noun.split()[-1]}. Name the rows to compare."
+    if not seen.statements or not re.search(r"for row in table(?![.\w])", seen.plan.program):
+        return
+    noun = seen.says(r"(which|what|top \w+|best|worst) (<outlet>|categor(y|ies)|segment|brand)s?")
+    for cube in seen.statements if noun else ():
+        has_profit = any(find("^<profit>", label) for label in cube.table.labels[:_MOST_VALUES])
+        if has_profit and not cube.is_uniform(cube.body):
+            yield f"Every line would count as a {noun.split()[-1]}. Name the rows to compare."
 
 
 def _no_rows(seen: Evidence) -> Iterator[str]:
-    """A figure for no rows is 0, which spoils an average, a ranking or a change."""
-    if not seen.shows("mean|growth|largest|smallest|min|max|top|bottom"):
-        return
+    """A period that a second period, or a guessed scenario, leaves with no rows would count as 0."""
     for cube in (cube for cube in seen.ledgers if len(cube.table) <= _MOST_ROWS):
         for tests in seen.selections(cube):
-            timed = [index for index in tests if index in cube.time.period_fields or index in cube.dates]
-            values = [(cube.columns[index].values, allowed) for index, allowed in tests.items()]
-            if (
-                timed
-                and len(tests) > 1
-                and not any(all(str(cells[r]) in ok for cells, ok in values) for r in cube.body)
-            ):
+            timed = sum(index in cube.time.period_fields or index in cube.dates for index in tests)
+            if timed + bool(seen.noted("No scenario")) < 2:
+                continue
+            cells = [(cube.columns[index].values, allowed) for index, allowed in tests.items()]
+            if not any(all(str(values[row]) in allowed for values, allowed in cells) for row in cube.body):
                 names = quoted(cube.columns[index].name for index in tests)
-                yield f"For one of the periods, no row passes the tests on {names}. Name the periods that you mean."
+                yield f"For one period, no row passes the tests on {names}. Name the periods that you mean."
 
 
 def _half_named(seen: Evidence) -> Iterator[str]:
