@@ -102,7 +102,12 @@ def _bad_sum(seen: Evidence, cube: Cube, a: _Figure, b: _Figure, columns: dict[s
             return f"All of '{a.column}' would be taken from a part of it"
         if a.sign == b.sign:
             return f"Some rows of '{a.column}' would count twice"
-    if a.column == b.column and a.sign == b.sign and not is_spelled_out and _holds(cube, a.row, b.row):
+    if (
+        a.column == b.column
+        and a.sign == b.sign
+        and not (is_spelled_out or seen.has_metric)
+        and _holds(cube, a.row, b.row)
+    ):
         return f"'{b.row}' would be added to '{a.row}', which already holds it"
     if a.column == b.column or (a.row, a.filters) != (b.row, b.filters):
         return ""

@@ -44,10 +44,23 @@ def _may_go_unread(seen: Evidence, name: str) -> bool:
     return bool(
         (find("vat|gst|tax", name) and seen.says(r"ex\w*|inc\w*|before|after|pre|net|gross|with(?! no)"))
         or (find("<goal>|actuals?", name) and seen.quotes("<moved>|fav|unfav|attainment"))
+        or (seen.result.unit.style and seen.says(rf"(of|on|to|over) (total )?{re.escape(name)}"))
+        or any(_is_in_total(seen, cube, name) for cube in seen.statements)
         or find("^<time>", name)
         or seen.says(rf"inclu\w+ {re.escape(name)}")
         or "% " in f"{seen.outline} "
         or (find("<moved>", name) and (seen.operators or seen.shows("growth|cagr")))
+    )
+
+
+def _is_in_total(seen: Evidence, cube: Cube, name: str) -> bool:
+    """A question may go on to list the rows that its total holds."""
+    totals = (row for row in seen.rows_read(cube) if cube.is_plain_total(row))
+    is_listing = seen.says(r",|:|and|i e") or "(" in seen.question
+    return (
+        bool(is_listing)
+        and name in cube.table.labels
+        and any(cube.table.labels.index(name) < row for row in totals)
     )
 
 
@@ -80,7 +93,8 @@ def _unread_number(seen: Evidence) -> Iterator[str]:
         is_year = 1900 < amount.value < 2100 or _digits(f"{amount.value + 2000:f}") in held
         is_bound = _digits(f"{amount.value + 1:f}") in held or seen.shows(r"date(?=\()")
         is_spent = amount.value <= 13 or is_year or is_bound
-        if not (amount.is_count and is_spent):
+        is_replaced = seen.says(r"if .*from .* to") and seen.tokens[at - 1].word == "from"
+        if not (amount.is_count and is_spent) and not is_replaced:
             yield seen.dropped(seen.tokens[at].text)
 
 

@@ -20,6 +20,7 @@ from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.data import Column
 
 _MOST_LABELS = 300
+_SIGNS = {ast.Add: "+", ast.Sub: "−", ast.Mult: "×", ast.Div: "÷"}
 
 
 @cache
@@ -104,11 +105,12 @@ class Evidence:
 
     @cached_property
     def outline(self) -> str:
-        """The reading without its labels, then the kind of answer."""
+        """The reading without its labels, then the signs of its arithmetic and the kind of answer."""
         text = self.result.label
         for label in sorted(self.texts, key=len, reverse=True):
             text = text.replace(label, "X") if len(label) > 2 else text
-        return f"{text} [{self.result.kind}]"
+        signs = " ".join(sign for operator, sign in _SIGNS.items() if operator in self.operators)
+        return f"{text} {signs} [{self.result.kind}]"
 
     @cached_property
     def has_metric(self) -> bool:

@@ -13,6 +13,7 @@ from pot_engine.planner.builtin.links.tagging import Item
 _COMPARING = ("above", "over", "below", "at_least", "at_most")
 # These are prepositions too, as in "under Assets". Only before a figure or a date are they tests.
 _TESTING = (*_COMPARING, "before", "after", "until", "since")
+_SUBTRACTING = ("change", "difference", "versus", "variance", "overspend", "underspend")
 
 
 @cache
@@ -23,17 +24,20 @@ def _marks() -> dict[str, re.Pattern[str]]:
 def _unmarked(seen: Evidence) -> Iterator[str]:
     for item, following in zip(seen.items, [*seen.items[1:], None], strict=False):
         mark = _marks().get(item.role)
-        if not mark or mark.search(seen.outline) or _is_named(seen, item):
-            continue
-        is_test = following and (following.role in ("number", "date") or find("<goal>", following.text))
-        is_test = is_test and not (item.role == "over" and seen.says("over the"))
-        is_dash = item.tokens[0].kind == "mark" and item.role in ("minus", "plus")
-        if (
-            (is_test or item.role not in _TESTING)
-            and not is_dash
-            and not seen.says(f"(else|nothing) {re.escape(item.text)}")
+        if mark and not (
+            mark.search(seen.outline) or _is_named(seen, item) or _is_idle(seen, item, following)
         ):
             yield seen.dropped(item.text, "Spell out the calculation, or leave that out.")
+
+
+def _is_idle(seen: Evidence, item: Item, following: Item | None) -> bool:
+    """Whether the word is here a preposition or a dash, or the sheet has done its work."""
+    if item.role in _TESTING:
+        is_test = following and (following.role in ("number", "date") or find("<goal>", following.text))
+        return not is_test or bool(item.role == "over" and seen.says("over the"))
+    if item.role in ("minus", "plus"):
+        return item.tokens[0].kind == "mark"
+    return item.role in _SUBTRACTING and bool(seen.quotes("<gap>|change|chg|movement|growth|vs?"))
 
 
 def _is_named(seen: Evidence, item: Item) -> bool:

@@ -56,7 +56,7 @@ def _closed(seen: Evidence) -> Iterator[str]:
     phrase = seen.says(
         r"(?<=\w )((over|under|above|below|within|ahead of|behind) <goal>|(up|down) (since|on|vs))"
     )
-    if phrase and not seen.says("how|what|total|sum|amount|by|<count>|<percent>|<gap>|or|[$£€]"):
+    if phrase and not seen.says("how|what|total|sum|amount|by|<count>|<percent>|<gap>|or|if|assuming|[$£€]"):
         yield f"'{phrase}' could ask whether or by how much. Start with 'is', 'which' or 'how much'."
 
 
