@@ -59,12 +59,7 @@ def _is_earlier(when: When, month: Period, cube: Cube) -> bool:
 def _is_flow(named: list[Item], cube: Cube) -> bool:
     """Whether the words can only name amounts of money, which add up over months."""
     words = {token.stem for item in named for token in item.tokens}
-    of_class = cube.vocabulary.of_class
-    if (
-        not named
-        or any(item.role != "word" for item in named)
-        or words & (of_class("stock") | of_class("intensive"))
-    ):
+    if {item.role for item in named} != {"word"} or words & cube.vocabulary.of_classes("stock", "intensive"):
         return False
     column = cube.columns[cube.measures[0]]
     rows = [row for row, label in enumerate(cube.table.labels) if cube.words(label) & words]
