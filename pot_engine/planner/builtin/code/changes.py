@@ -18,6 +18,7 @@ from pot_engine.planner.builtin.links.definitions import inputs
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import Apply, Arithmetic, Change, Expression, Term, map_terms, terms
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.planner.builtin.tables.timeline import THEREAFTER, Timeline, When, at
 from pot_engine.runtime.data import Period
 from pot_engine.runtime.unit import PERCENT, Unit
@@ -105,6 +106,8 @@ def change(composer: Composer, node: Change, scope: Scope) -> Code:
         latest = max(whole, key=timeline.order)
         program.note(f"No period was named, so the latest whole year is used: {timeline.name(latest)}.")
         node = replace(node, when=at(latest))
+    if gap := _within_period(composer, node, timeline):
+        return composer.code(gap, scope)
     first, last = _endpoints(composer, timeline, node)
     old, new = (program.keep(composer.code(during(node.of, period), scope)) for period in (first, last))
     if old.kind != "number" and new.kind != "number":
@@ -165,8 +168,56 @@ def _since_dated_twin(composer: Composer, node: Change, timeline: Timeline) -> E
         return None
     bare = replace(term.dropping(*term.of_kind("column")), when=None)
     new, old = (replace(bare, links=(*bare.links, columns.link_to(cube, index))) for index in pairs[0])
-    gap = Arithmetic("over" if node.mode == "relative" else "-", new, old)
-    return Apply("negate", gap) if node.direction < 0 else gap
+    return _gap(node, new, old, "-")
+
+
+def _gap(node: Change, new: Expression, old: Expression, op: str = "") -> Expression:
+    op = "over" if node.mode == "relative" else op or ("above" if node.direction else "-")
+    return Apply("negate", Arithmetic(op, new, old)) if node.direction < 0 else Arithmetic(op, new, old)
+
+
+def _within_period(composer: Composer, node: Change, timeline: Timeline) -> Expression | None:
+    """A change that one period shows by itself: from its opening figure, or from a prior year beside it."""
+    when, of = node.when, node.of
+    if node.mode == "cagr" or (when and not when.is_single):
+        return None
+    cube = composer.places.cube_of(next(terms(of), Term()))
+    if isinstance(of, Arithmetic) and of.op == "-" and node.mode == "amount" and not node.grain:
+        # In "the change, closing less opening", the subtraction is the change.
+        if isinstance(of.right, Term) and of.right == _opening(cube, of.left, of.right):
+            gap = _gap(node, of.left, of.right, "-")
+            return map_terms(gap, lambda term: replace(term, when=when))
+    period = (timeline.resolve(when) if when else timeline.points())[-1] if not cube.time.bookends else None
+    if period and timeline.has_previous(period, node.grain):
+        return None
+    if cube.time.bookends and not when and not node.grain:
+        return _gap(node, *(during(of, day) for day in reversed(cube.time.bookends)))
+    if period and not node.grain and isinstance(of, Term) and (opening := _opening(cube, of, of)):
+        return _gap(node, during(of, period), during(opening, period), "-")
+    if period and when and node.grain == 12 and not cube.time.column_periods:
+        return _across(cube, replace(node, of=during(of, period)))
+    return None
+
+
+def _opening(cube: Cube, closing: Expression, term: Term) -> Term | None:
+    """`term` on the opening row or column that goes with the closing one that `closing` names."""
+    for link in closing.of_kind("row", "column") if isinstance(closing, Term) else ():
+        is_row = link.kind == "row"
+        names = (
+            dict(enumerate(cube.table.labels)) if is_row else {i: cube.columns[i].name for i in cube.measures}
+        )
+        own = cube.words(names[min(link.members)])
+        twins = [
+            index
+            for index, name in names.items()
+            if (words := cube.words(name)) - own
+            and words - own <= cube.vocabulary.of_class("opening")
+            and own - words in ({"closing"}, {"end"}, {"ending"})
+        ]
+        if len(link.members) == len(twins) == 1:
+            twin = replace(link, text=names[twins[0]], members=frozenset(twins))
+            return replace(term, links=tuple(twin if each.kind == link.kind else each for each in term.links))
+    return None
 
 
 def _between_columns(composer: Composer, node: Change, scope: Scope) -> Code:
@@ -174,10 +225,13 @@ def _between_columns(composer: Composer, node: Change, scope: Scope) -> Code:
     cube = composer.places.cube_of(next(terms(node.of), Term())) if composer.names.cubes else None
     if cube and not node.when and (code := _between_steps(composer, node, numbered_columns(cube), scope)):
         return code
-    for pair in (
-        _BEFORE_AND_AFTER if cube and not node.when and node.mode != "cagr" and node.grain in (0, 12) else ()
-    ):
-        assert cube is not None
+    if cube and not node.when and node.mode != "cagr" and (gap := _across(cube, node)):
+        return composer.code(gap, scope)
+    raise Unclear("A change needs two periods, and the table has none. Compare two columns with 'A vs B'.")
+
+
+def _across(cube: Cube, node: Change) -> Expression | None:
+    for pair in _BEFORE_AND_AFTER if node.grain in (0, 12) else ():
         found = [
             frozenset(i for i in cube.measures if cube.is_named(cube.columns[i].name, name)) for name in pair
         ]
@@ -186,12 +240,15 @@ def _between_columns(composer: Composer, node: Change, scope: Scope) -> Code:
                 Link("column", name, cube.position, members)
                 for name, members in zip(pair, found, strict=True)
             ]
-            old, new = (map_terms(node.of, partial(merged, second=Term((link,)))) for link in links)
-            gap = Arithmetic(
-                "over" if node.mode == "relative" else "above" if node.direction else "-", new, old
-            )
-            return composer.code(Apply("negate", gap) if node.direction < 0 else gap, scope)
-    raise Unclear("A change needs two periods, and the table has none. Compare two columns with 'A vs B'.")
+            said = [link for t in terms(node.of) for link in t.of_kind("column") if link.members == found[1]]
+            bare = map_terms(node.of, partial(_without, links=said))
+            old, new = (map_terms(bare, partial(merged, second=Term((link,)))) for link in links)
+            return _gap(node, new, old)
+    return None
+
+
+def _without(term: Term, links: list[Link]) -> Term:
+    return term.dropping(*links)
 
 
 def _between_steps(
@@ -207,8 +264,7 @@ def _between_steps(
         for index in (first, last)
     )
     if node.mode != "cagr":
-        gap = Arithmetic("over" if node.mode == "relative" else "above" if node.direction else "-", new, old)
-        return composer.code(Apply("negate", gap) if node.direction < 0 else gap, scope)
+        return composer.code(_gap(node, new, old), scope)
     if steps[first][0] != "year":
         return None
     start, end = composer.code(old, scope), composer.code(new, scope)

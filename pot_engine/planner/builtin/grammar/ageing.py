@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
-from pot_engine.planner.builtin.grammar.sentence import Sentence, stem_of
+import re
+from dataclasses import replace
+
+from pot_engine.planner.builtin.grammar.sentence import Condition, Sentence, stem_of
+from pot_engine.planner.builtin.lexicon.tokens import ZERO
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.query import Number, Term, Test
 from pot_engine.planner.builtin.refusals import Ambiguous, quoted
 from pot_engine.planner.builtin.tables.cube import Cube
 
 _LATE = frozenset(("overdue", "late", "arrear", "delinquent"))
 _AGE_WORDS = _LATE | {"old", "aged", "outstanding", "bucket"}
+_OWED = frozenset(("balance", "amount", "aged"))
+_NOT_DUE = re.compile(r"\bcurrent\b|not (?:yet )?due", re.I)
 _OLDER = ("above", "over", "at_least")
 _YOUNGER = ("below", "at_most", "until")
 
@@ -17,13 +24,62 @@ _YOUNGER = ("below", "at_most", "until")
 def read_buckets(items: list[Item], names: Names) -> list[Item]:
     cube = next((cube for cube in names.cubes.values() if cube.buckets), None)
     if cube is None:
+        _require_no_age(items)
         return items
     sentence = Sentence(_join_past_due(items))
+    _free_ages(sentence)
     if _link_ages(sentence, cube) or _names_bucket(sentence):
         _link_whole(sentence, cube)
     else:
         _link_overdue(sentence, cube)
+    _anything_in(sentence, cube)
     return sentence.items
+
+
+def _require_no_age(items: list[Item]) -> None:
+    """A column headed "60 days" may hold what is up to that old, or what is older."""
+    for lead, number, unit in zip(items, items[1:], items[2:], strict=False):
+        if lead.role in (*_OLDER, *_YOUNGER) and _is_headed_number(number) and stem_of(unit) == "day":
+            raise Ambiguous(f"The headers do not say which ages '{number.text} days' has. Name the columns.")
+
+
+def _is_headed_number(item: Item) -> bool:
+    return item.role == "word" and item.text.isdigit()
+
+
+def _free_ages(sentence: Sentence) -> None:
+    """The "60 days" of "more than 60 days" is an age, although the header "31-60 days" has those words."""
+    items = sentence.items
+    is_tested = sentence.has("any", "with")
+    for at, item in enumerate(items):
+        if not _is_headed_number(item):
+            continue
+        lead = stem_of(items[at - 1]) if at else ""
+        if lead == "over" and is_tested:
+            items[at - 1] = replace(items[at - 1], role="over")
+        is_range = sentence.role(at - 1) in ("and", "to", "minus") and sentence.role(at - 2) == "number"
+        if is_range or lead == "past" or sentence.role(at - 1) in (*_OLDER, *_YOUNGER):
+            items[at] = replace(item, role="number", amount=item.tokens[0].amount)
+
+
+def _anything_in(sentence: Sentence, cube: Cube) -> None:
+    """To "have anything over 90 days" is to have a figure in those buckets."""
+    items = sentence.items
+    is_asked = sentence.has("count", "which", "who") or sentence.role(0) in ("does", "is")
+    for at, item in enumerate(items) if is_asked else ():
+        if not (item.link and item.link.kind == "band" and sentence.role(at + 1) in ("", "and")):
+            continue
+        start = at
+        while sentence.role(start - 1) in ("in", "any", "is") or (
+            start and stem_of(items[start - 1]) in _OWED
+        ):
+            start -= 1
+        if sentence.role(start - 1) == "with" or any(each.role == "any" for each in items[start:at]):
+            test = Test(">", Term((item.link,)), Number(ZERO))
+            is_of_one = sentence.role(0) == "does" and sentence.role(1) == "word" and cube.itemised
+            above = [item, Item("above", ()), Item("number", (), ZERO)]
+            items[start : at + 1] = above if is_of_one else [Condition("link", (), tests=(test,))]
+            return
 
 
 def _join_past_due(items: list[Item]) -> list[Item]:
@@ -88,7 +144,9 @@ def _link_ages(sentence: Sentence, cube: Cube) -> bool:
             raise Ambiguous(f"The ages are in the buckets {known}. Name the buckets to add up.")
         while _is_age(sentence, end) or sentence.role(end) == "or_more":
             end += 1
-        while start and _is_late(sentence.items[start - 1]):
+        if sentence.role(start - 1) == "by" and start > 1 and _is_late(sentence.items[start - 2]):
+            start -= 1
+        while start and (_is_late(before := sentence.items[start - 1]) or stem_of(before) in _OWED):
             start -= 1
         inside = [
             index
@@ -111,7 +169,7 @@ def _first_days(cube: Cube) -> set[int]:
 
 
 def _not_due(cube: Cube) -> list[int]:
-    return [index for index in cube.measures if "current" in cube.words(cube.columns[index].name)]
+    return [index for index in cube.measures if _NOT_DUE.search(cube.columns[index].name)]
 
 
 def _overdue(cube: Cube) -> list[int]:

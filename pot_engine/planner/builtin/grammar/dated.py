@@ -27,7 +27,7 @@ def read_dates(items: list[Item], names: Names) -> list[Item]:
     sentence = Sentence(items)
     for cube in names.cubes.values() if len(names.cubes) == 1 else ():
         if not cube.itemised:
-            for read in (_days_between, _paid_late, _overdue, _asked_date):
+            for read in (_days_between, _paid_late, _overdue, _asked_date, _payment_date):
                 read(sentence, cube, names)
     return sentence.items
 
@@ -248,3 +248,19 @@ def _asked_date(sentence: Sentence, cube: Cube, names: Names) -> None:
             rest = [item for item in items[:at] if item.role != "word" or stem_of(item) not in own]
             sentence.items = [*rest, Item("link", items[at].tokens, link=link), *items[at + 1 :]]
         return
+
+
+def _payment_date(sentence: Sentence, cube: Cube, names: Names) -> None:
+    """The "payment date" and the "date of" a payment are in "Date paid"."""
+    items = sentence.items
+    stems = [stem_of(item) if item.role == "word" else "" for item in items]
+    if len(cube.dates) < 2 or "payment" not in stems or (paid := _only(_dated_by(cube, "paid"))) is None:
+        return
+    noun, link = stems.index("payment"), Link("field", cube.columns[paid].name, cube.position, column=paid)
+    at = stems.index("date") if "date" in stems else None
+    if at is None:
+        others = any(_column_at(sentence, place, cube) not in (None, paid) for place in range(len(items)))
+        if sentence.has("what_time") and not (others or sentence.has("link")):
+            items.insert(noun + 1, Item("link", (), link=link))
+    elif noun == at - 1 or (noun > at and sentence.role(at + 1) == "of" and not (at and stems[at - 1])):
+        items[at - (noun == at - 1) : at + 1] = [Item("link", items[at].tokens, link=link)]

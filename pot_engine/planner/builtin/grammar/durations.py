@@ -16,7 +16,8 @@ _APPRAISALS = frozenset(("npv", "irr", "payback", "cagr", "present", "return", "
 
 
 def read_durations(items: list[Item], cube: Cube) -> list[Item]:
-    steps = numbered_columns(cube)
+    if not (steps := cube.once(numbered_columns)):
+        return items
     nouns = {noun for noun, _ in steps.values()}
     words = {token.stem for item in items for token in item.tokens}
     sentence = Sentence(items)

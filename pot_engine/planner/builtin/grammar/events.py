@@ -12,7 +12,7 @@ from pot_engine.planner.builtin.tables.cube import Cube
 _EVENTS = tuple(
     (frozenset(said.split()), frozenset(headed.split()))
     for said, headed in (
-        ("pay paid outflow settled settle", "paid payment pay settled settlement"),
+        ("pay paid payment outflow settled settle settlement", "paid payment pay settled settlement"),
         ("due", "due"),
         ("due mature matured maturing", "maturity mature"),
         ("expire expired expiring lapse lapsed", "expiry expiration expire end"),
@@ -20,7 +20,13 @@ _EVENTS = tuple(
         ("hire hired join joined joiner starter started recruited", "hire hired join joined joining start"),
         ("leaver resigned terminated quit", "leave leaving left leaver termination exit end"),
         ("close closed closing", "close closed closing"),
-        ("received receive collected", "received receipt"),
+        ("received receive collected receipt collection", "received receipt collected"),
+        ("delivered delivery arrived", "delivered delivery"),
+        ("posted posting", "posted posting"),
+        ("approved approval", "approved approval"),
+        ("cleared", "cleared clearing"),
+        ("cancelled canceled cancellation", "cancelled canceled cancellation"),
+        ("completed completion", "completed completion"),
         ("shipped ship dispatched despatched", "ship shipped dispatch despatch"),
         ("acquired bought purchased addition", "acquired acquisition purchase purchased"),
         ("disposed disposal", "disposal disposed"),
@@ -34,8 +40,13 @@ _BEFORE, _AFTER = frozenset(("come", "coming", "fall", "falling", "become")), fr
 def read_events(items: list[Item], names: Names, cube: Cube) -> list[Item]:
     sentence = Sentence(items)
     when = sentence.find("when")
-    if when is None or not cube.dates or sentence.has("day") or _is_noun(sentence, when + 1, cube):
+    if when is None or not cube.dates or sentence.has("day"):
         return items
+    if _is_noun(sentence, when + 1, cube):  # "May payments"
+        column = _column(cube, stem_of(items[when + 1]))
+        if column is None or sum(_column(cube, stem_of(item)) is not None for item in items) > 1:
+            return items
+        return [*items[:when], items[when + 1], _field(cube, column), items[when], *items[when + 2 :]]
     for place in reversed(range(when)):
         item, word = items[place], stem_of(items[place])
         if item.role != "word":
@@ -48,12 +59,15 @@ def read_events(items: list[Item], names: Names, cube: Cube) -> list[Item]:
         own = cube.words(cube.columns[column].name)
         if any(stem_of(other) in own - {word} for other in items[max(place - 1, 0) : place + 2]):
             return items  # the column is named outright
-        link = Item("link", (), link=Link("field", cube.columns[column].name, cube.position, column=column))
         start = place - (place > 0 and stem_of(items[place - 1]) in _BEFORE)
         end = place + 1 + (stem_of(items[place + 1]) in _AFTER)
         kept = [item] if _says_more(word, names, cube) else []
-        return [*items[:start], *kept, *items[end:when], link, *items[when:]]
+        return [*items[:start], *kept, *items[end:when], _field(cube, column), *items[when:]]
     return items
+
+
+def _field(cube: Cube, column: int) -> Item:
+    return Item("link", (), link=Link("field", cube.columns[column].name, cube.position, column=column))
 
 
 def _require_today(word: str, item: Item) -> None:
@@ -80,6 +94,6 @@ def _column(cube: Cube, word: str) -> int | None:
 
 def _says_more(word: str, names: Names, cube: Cube) -> bool:
     """Whether the verb also names the figure or the rows, or says which way the money went."""
-    if word in cube.vocabulary.of_classes("outflow", "inflow"):
+    if word in cube.vocabulary.of_classes("outflow", "inflow", "document"):
         return True
     return any(name.link.kind in ("column", "value") for name in names.by_stem.get(word, ()))

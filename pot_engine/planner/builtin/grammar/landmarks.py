@@ -10,7 +10,7 @@ from pot_engine.planner.builtin.grammar.sentence import Sentence, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import Token
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.tables.cube import Cube
-from pot_engine.planner.builtin.tables.timeline import Timeline, When, at
+from pot_engine.planner.builtin.tables.timeline import Timeline, at
 from pot_engine.runtime.data import Period
 
 MOVING = frozenset(("change", "rise", "fall", "growth", "grow", "improve"))
@@ -47,8 +47,6 @@ def read_landmarks(items: list[Item], cube: Cube) -> list[Item]:
         _year_ago(sentence, timeline)
         _runs_of_months(sentence, timeline)
         _whole_years(sentence, timeline)
-    else:
-        _title_length(sentence, cube)
     return sentence.items
 
 
@@ -170,21 +168,3 @@ def _whole_years(sentence: Sentence, timeline: Timeline) -> None:
     ends = timeline.period_ends(1, None) or [p for p in timeline.labels if p.quarter]
     if len(years) > 1 and ends and not timeline.has_previous(ends[-1], 12):
         sentence.items.append(dated(max(years, key=timeline.order), []))
-
-
-def _title_length(sentence: Sentence, cube: Cube) -> None:
-    """ "For the month" and "this quarter" narrow nothing where the title is of that month or quarter."""
-    for place, item in enumerate(sentence.items):
-        grain = {"month": 1, "quarter": 3}.get(item.role)
-        is_this = sentence.role(place - 1) == "latest" and stem_of(sentence.items[place - 1]) == "this"
-        is_own = (
-            grain and not item.text.lower().endswith("s") and (is_this or sentence.role(place - 1) == "in")
-        )
-        if (
-            is_own
-            and len(cube.measures) > 1
-            and not cube.dates
-            and cube.time.is_title_time(When("last", grain=grain or 0))
-        ):
-            sentence.items[place - is_this : place + 1] = [replace(item, role="period")]
-            return

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.landmarks import MOVING
 from pot_engine.planner.builtin.lexicon.tokens import root
@@ -65,11 +66,25 @@ def _names_undated(items: list[Item], cube: Cube) -> bool:
     return bool(named) and not named & cube.time.column_periods.keys()
 
 
+def _year_of(titles: list[Period]) -> Period | None:
+    """The year that a title is about: "year ended 30 June 2025", or "1 July 2024 to 30 June 2025"."""
+    if len(titles) == 2:
+        first, last = ((period.year or 0) * 12 + (period.month or 0) for period in titles)
+        return replace(titles[1], months=12) if last - first == 11 else None
+    return titles[0] if len(titles) == 1 and titles[0].months == 12 and titles[0].year else None
+
+
 def _is_own_time(item: Item, when: When, items: list[Item], cube: Cube) -> bool:
-    titles = {period for period in cube.time.title_periods if period.month and not period.to_date}
+    titles = list(dict.fromkeys(p for p in cube.time.title_periods if p.month and not p.to_date))
+    asked = when.periods[0] if when.kind == "at" else Period()
+    if year := _year_of(titles):
+        titles = [year]
+        is_year = asked == Period(year.year, fiscal=asked.fiscal) and (asked.fiscal or year.month == 12)
+        if is_year or item.text.lower() == "this year":
+            return True
     if len(titles) != 1:
         return False
-    title, asked = titles.pop(), when.periods[0] if when.kind == "at" else Period()
+    title = titles[0]
     if asked.year not in (None, title.year) or asked.to_date:
         return False
     is_end = bool(re.search(r"\bend\b", item.text, re.I))

@@ -9,9 +9,11 @@ from pot_engine.planner.builtin.grammar.bounds import count_days, join_bounds, p
 from pot_engine.planner.builtin.grammar.dates import read_digits
 from pot_engine.planner.builtin.grammar.durations import read_durations
 from pot_engine.planner.builtin.grammar.earlier import read_earlier_months
+from pot_engine.planner.builtin.grammar.edges import read_edges
 from pot_engine.planner.builtin.grammar.events import read_events
 from pot_engine.planner.builtin.grammar.labelled import read_grains, read_headed_month, read_labelled_days
 from pot_engine.planner.builtin.grammar.landmarks import MOVING, PLACED, read_landmarks
+from pot_engine.planner.builtin.grammar.lengths import read_lengths
 from pot_engine.planner.builtin.grammar.registers import read_register_time
 from pot_engine.planner.builtin.grammar.running import read_running
 from pot_engine.planner.builtin.grammar.sentence import WEAK
@@ -39,6 +41,23 @@ _OPEN: dict[str, WhenKind] = {
 _LEADING = frozenset(
     ("in", "of", "over", "from", "between", "comma", "all", "year", "period", "month", "quarter")
 )
+# The roles and words without one of which, or a number, a question names no time.
+_TIMELY = frozenset(
+    (
+        *GRAINS,
+        "date",
+        "day",
+        "week",
+        "last",
+        "latest",
+        "previous",
+        "first",
+        "final",
+        "yoy",
+        "lifetime",
+        "cumulative",
+    )
+)
 # Each reads the times that only its kind of table can place.
 _READERS = (
     read_labelled_days,
@@ -47,6 +66,8 @@ _READERS = (
     read_snapshot,
     read_durations,
     read_weeks,
+    read_lengths,
+    read_edges,
     read_landmarks,
     read_running,
 )
@@ -55,18 +76,34 @@ _READERS = (
 def read_calendar(items: list[Item], names: Names) -> list[Item]:
     """The question's times, read against the periods and dates that its tables have."""
     cubes = list(names.cubes.values())
+    if not any(map(_may_be_time, items)) and not any(cube.time.step for cube in cubes):
+        if len(cubes) == 1:
+            check_dates(items, cubes[0])
+        return items
     years = {period.year for cube in cubes for period in cube.time.column_periods.values()}
     days = {period for cube in cubes if cube.dates for period in cube.time.title_periods if period.day}
     items = read_digits(items, cubes)
     if len(cubes) == 1:
         for read in _READERS:
             items = read(items, cubes[0])
-    items = read_times(items, years, days.pop() if len(days) == 1 else None)
+    items = _unfronted(read_times(items, years, days.pop() if len(days) == 1 else None))
     if len(cubes) != 1:
         return items
     check_dates(items, cubes[0])
     items = read_events(read_earlier_months(items, cubes[0]), names, cubes[0])
     return read_register_time(items, cubes[0])
+
+
+def _may_be_time(item: Item) -> bool:
+    return item.role in _TIMELY or any(t.kind != "word" or t.stem in _TIMELY for t in item.tokens)
+
+
+def _unfronted(items: list[Item]) -> list[Item]:
+    """ "In May, was rent above 5" asks for a yes or a no, as it would with the month at its end."""
+    roles = [item.role for item in items[:3]]
+    if roles[:2] == ["when", "comma"] and roles[2:] in (["is"], ["does"]):
+        return [*items[2:], items[0]]
+    return items
 
 
 def read_times(items: list[Item], years: set[int | None], today: Period | None) -> list[Item]:
@@ -297,6 +334,10 @@ def _relative(items: list[Item]) -> list[Item]:
         taken += word in ("last", "latest", "first", "previous", "all")
         tokens = tuple(token for each in (*read[len(read) - taken :], item) for token in each.tokens)
         del read[len(read) - taken :]
+        if [each.role for each in read[-2:]] == ["each", "of"] and count > 1:
+            read[-1] = item  # "each of the four quarters" is by quarter
+            read += [Item("in", ()), Item("when", tokens, when=when)]
+            continue
         lead, roles = read[-1].text.lower() if read else "", {each.role for each in items}
         if when.is_vague and lead in ("on", "over", "since") and roles & MOVING:
             when = replace(when, kind="previous")  # "up on last year"

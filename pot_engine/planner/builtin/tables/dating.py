@@ -32,6 +32,9 @@ _OF_A_ROW = re.compile(
     r"|birth|dob|end date|expiry|from$|^last|opened|built|since|granted)\b",
     re.I,
 )
+_BOUGHT = re.compile(r"purchase|bought", re.I)
+_WRITTEN_DOWN = re.compile(r"depreciation|\b(?:depn?|nbv|wdv)\b|book value", re.I)
+_OF_A_PERIOD = re.compile(r"period|month|quarter|week|year", re.I)
 _STANDING = re.compile(r"\b(?:balance|at|as of|opening|closing)\b", re.I)
 _MOST_PERIODS = 400
 
@@ -63,8 +66,13 @@ class Dating:
     @cached_property
     def is_register(self) -> bool:
         """Whether the first column of dates describes the rows, as "Acquired" does, and dates no amount."""
-        dates = self.cube.dates
-        return bool(dates and not self.period_fields and _OF_A_ROW.search(self.cube.columns[dates[0]].name))
+        return bool(self.cube.dates) and not self.period_fields and self._describes_rows(self.cube.dates[0])
+
+    def _describes_rows(self, index: int) -> bool:
+        name = self.cube.columns[index].name
+        if _BOUGHT.search(name):  # in a list of purchases it dates the amount
+            return any(_WRITTEN_DOWN.search(column.name) for column in self.cube.columns)
+        return bool(_OF_A_ROW.search(name))
 
     @cached_property
     def serials(self) -> dict[int, str]:
@@ -147,6 +155,21 @@ class Dating:
         kept = (p for i, p in self.column_periods.items() if any(v is not None for v in columns[i].values))
         periods = list(kept) or list(self.value_periods.values())
         return self.timeline(dict.fromkeys(periods, "")) if periods else None
+
+    @cached_property
+    def any_way(self) -> Timeline | None:
+        """Those periods, or else the ones that run down the table's labels."""
+        is_down = len(self.row_periods) > max(2, len(self.cube.body) / 2)
+        return self.own or (self.timeline(dict.fromkeys(self.row_periods.values(), "")) if is_down else None)
+
+    @cached_property
+    def bookends(self) -> tuple[Period, Period] | None:
+        """The two days of a roll-forward whose movements, in the columns between them, have no period."""
+        dated = self.column_periods
+        if len(dated) != 2 or not all(period.day for period in dated.values()):
+            return None
+        first, last = sorted(dated)
+        return (dated[first], dated[last]) if last - first > 1 else None
 
     @cached_property
     def days(self) -> frozenset[date]:
@@ -267,8 +290,9 @@ class Dating:
             i for i, periods in found.items() if all(period == Period(period.year) for period in periods)
         ]
         parts = [index for index in found if index not in years]
-        if years and parts and not any(period.year for period in found[parts[0]]):
-            return years[0], parts[0]
+        bare = [index for index in parts if not any(period.year for period in found[index])]
+        if years and bare:
+            return years[0], bare[0]
         return tuple([*parts, *years][:1])
 
     def _field_periods(self, index: int) -> list[Period]:
@@ -283,6 +307,7 @@ class Dating:
             and min(steps, default=0) in (1, 3, 6, 12)
             and self.cube.dates == [index]
             and index < 2
+            and (not self._describes_rows(index) or _OF_A_PERIOD.search(self.cube.columns[index].name))
         )
         return periods if len(periods) == len(values) and (not days or is_regular) else []
 

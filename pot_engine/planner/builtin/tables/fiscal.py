@@ -42,6 +42,8 @@ def stated_start(titles: Iterable[str], periods: Sequence[Period]) -> int | None
     if banded := banded_start(periods):
         return banded
     starts = {(p.month - 3 * p.quarter) % 12 + 1 for p in periods if p.month and p.quarter and p.fiscal}
+    # Under "2024/25", a lone "31 Mar 2025" is the year's last day.
+    starts = starts or {p.month % 12 + 1 for p in periods if p.month and p.fiscal and (p.day or 0) > 27}
     return starts.pop() if len(starts) == 1 else None
 
 

@@ -146,6 +146,15 @@ class Placement:
     def is_within_year(self) -> bool:
         return len({self.containing(self.run(period)[1], 12) for period in self._shortest()}) == 1
 
+    def last_year(self) -> Period | None:
+        """The fiscal year of the latest month or quarter, if the table has all of it."""
+        own = self._shortest()
+        if not own or self.is_position:
+            return None
+        year = self.containing(self.run(own[-1])[1], 12)
+        same = (p for p in self.labels if self.run(p) == self.run(year) and not p.to_date)
+        return next(same, year if self._tiles(year) else None)
+
     def _shortest(self) -> list[Period]:
         """The table's periods that are shorter than a year, in order."""
         own = (p for p in self.labels if self.length(p) < 12 and not p.to_date and p != THEREAFTER)

@@ -1,0 +1,94 @@
+"""A period named only by its length: "over the year", "for the nine months", "since inception"."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from pot_engine.planner.builtin.grammar.landmarks import MOVING, dated
+from pot_engine.planner.builtin.grammar.sentence import Sentence, stem_of
+from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.refusals import Ambiguous
+from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.planner.builtin.tables.timeline import Timeline, When
+from pot_engine.runtime.data import Period
+
+_EDGES = frozenset(("end", "close", "closing", "start", "starting", "beginning", "opening"))
+_RANKING = ("most", "least", "worst", "top", "bottom")
+_EARLIER_YEARS = re.compile(r"\b(?:prior|previous|earlier) years\b", re.I)
+
+
+def read_lengths(items: list[Item], cube: Cube) -> list[Item]:
+    sentence = Sentence(items)
+    if sentence.has("lifetime"):
+        _lifetime(sentence, cube)
+    if not sentence.has("year", "quarter", "month"):
+        return sentence.items
+    if (timeline := cube.time.any_way) and not cube.time.bookends:
+        _the_year(sentence, cube, timeline)
+        _stated_length(sentence, timeline)
+    else:
+        _title_length(sentence, cube)
+    return sentence.items
+
+
+def _the(sentence: Sentence, role: str) -> int | None:
+    """The place of "year" in "for the year", "over the year" or "the end of the year"."""
+    items = sentence.items
+    for place, item in enumerate(items):
+        lead = sentence.role(place - 1)
+        is_edge = lead == "of" and place > 1 and stem_of(items[place - 2]) in _EDGES
+        is_one = item.role == role and not item.text.lower().endswith("s")
+        if is_one and (lead in ("in", "over") or is_edge) and sentence.role(place + 1) != "number":
+            return place
+    return None
+
+
+def _the_year(sentence: Sentence, cube: Cube, timeline: Timeline) -> None:
+    """Among months or quarters, "the year" is the latest that they make up."""
+    place = _the(sentence, "year")
+    if place is None or sentence.has("date", "last", "previous", "latest", "with") or cube.time.step:
+        return
+    if cube.time.is_report or timeline.is_mid_year() or not (year := timeline.last_year()):
+        return
+    start = place - (sentence.role(place - 1) == "over")
+    sentence.items[start : place + 1] = [dated(year, [sentence.items[place]])]
+
+
+def _stated_length(sentence: Sentence, timeline: Timeline) -> None:
+    """ "The nine months" and "the quarter" of a report whose columns are headed so."""
+    items = sentence.items
+    lengths = {period.months for period in timeline.labels if period.month}
+    if sentence.has("date") or len({period.month for period in timeline.labels}) > 1:
+        return
+    if 3 in lengths and (place := _the(sentence, "quarter")):
+        items[place] = dated(Period(months=3), [items[place]])
+    elif (place := sentence.find("month")) and (count := items[place - 1].amount):
+        if count.is_count and count.value in lengths and sentence.role(place - 2) not in ("last", "previous"):
+            start = place - 1 - (sentence.role(place - 2) in ("first", "over"))
+            items[start : place + 1] = [dated(Period(months=int(count.value)), items[place - 1 : place + 1])]
+
+
+def _title_length(sentence: Sentence, cube: Cube) -> None:
+    """ "For the month" and "this quarter" narrow nothing where the title is of that month or quarter."""
+    items = sentence.items
+    if len(cube.measures) < 2 or (cube.dates and not cube.time.is_register):
+        return
+    for role, grain in (("month", 1), ("quarter", 3)):
+        place = sentence.find(role) or 0
+        is_this = place > 0 and stem_of(items[place - 1]) == "this" and not cube.dates
+        if (is_this or _the(sentence, role) == place) and cube.time.is_title_time(When("last", grain=grain)):
+            items[place - is_this : place + 1] = [] if is_this else [replace(items[place], role="period")]
+            return
+
+
+def _lifetime(sentence: Sentence, cube: Cube) -> None:
+    """ "Since inception" is every period, where a figure with no period named would be the latest."""
+    said, timeline = sentence.take("lifetime")[0], cube.time.any_way
+    names = (cube.columns[index].name for index in cube.measures)
+    if cube.time.is_report or any(map(_EARLIER_YEARS.search, names)):
+        raise Ambiguous(f"No one column goes back over '{said.text}'. Name the columns to add up.")
+    if timeline and len(timeline.labels) > 1 and not sentence.has(*_RANKING, "which", "what_time"):
+        sentence.items.append(Item("when", said.tokens, when=When("all")))
+        if not sentence.has(*MOVING, "cagr", "average", "median", "sum"):
+            sentence.items.insert(0, Item("sum", ()))
