@@ -182,11 +182,13 @@ def _within_period(composer: Composer, node: Change, timeline: Timeline) -> Expr
     if node.mode == "cagr" or (when and not when.is_single):
         return None
     cube = composer.places.cube_of(next(terms(of), Term()))
-    if isinstance(of, Arithmetic) and of.op == "-" and node.mode == "amount" and not node.grain:
-        # In "the change, closing less opening", the subtraction is the change.
-        if isinstance(of.right, Term) and of.right == _opening(cube, of.left, of.right):
-            gap = _gap(node, of.left, of.right, "-")
-            return map_terms(gap, lambda term: replace(term, when=when))
+    if (
+        isinstance(of, Arithmetic)
+        and (of.op, node.mode, node.grain) == ("-", "amount", 0)
+        and isinstance(of.right, Term)
+        and of.right == _opening(cube, of.left, of.right)
+    ):  # in "the change, closing less opening", the subtraction is the change
+        return map_terms(_gap(node, of.left, of.right, "-"), lambda term: replace(term, when=when))
     period = (timeline.resolve(when) if when else timeline.points())[-1] if not cube.time.bookends else None
     if period and timeline.has_previous(period, node.grain):
         return None

@@ -8,6 +8,7 @@ from decimal import Decimal
 
 from pot_engine.planner.builtin.grammar.comparisons import OPERATORS
 from pot_engine.planner.builtin.grammar.conditions import is_blank
+from pot_engine.planner.builtin.grammar.events import event_column
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Condition, Sentence, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import ZERO, root
 from pot_engine.planner.builtin.links.names import Link, Names
@@ -20,6 +21,8 @@ from pot_engine.runtime.data import Period
 _PAYING = frozenset(("paid", "pay", "payment", "settle", "settled", "settlement", "cleared"))
 _CLOSED = ("paid", "settled", "cleared", "void", "voided", "cancelled", "canceled", "written off")
 _OPEN = frozenset(("open", "unpaid", "outstanding", "aged", "aging", "balance"))
+# As stems, which spell -ise as -ize.
+_DEADLINES = frozenset(("due", "promized", "promize", "expected", "required", "deadline"))
 _LATE = ("overdue", "late")
 
 
@@ -27,7 +30,7 @@ def read_dates(items: list[Item], names: Names) -> list[Item]:
     sentence = Sentence(items)
     for cube in names.cubes.values() if len(names.cubes) == 1 else ():
         if not cube.itemised:
-            for read in (_days_between, _paid_late, _overdue, _asked_date, _payment_date):
+            for read in (_done_within, _days_between, _done_late, _overdue, _asked_date, _payment_date):
                 read(sentence, cube, names)
     return sentence.items
 
@@ -86,24 +89,53 @@ def _stem_at(sentence: Sentence, at: int) -> str:
     return stem_of(sentence.items[at]) if 0 <= at < len(sentence.items) else ""
 
 
-def _paid_late(sentence: Sentence, cube: Cube, names: Names) -> None:
-    """Paid "late", "early", "on time" or "after the due date"."""
-    due, paid = _only(_dated_by(cube, "due")), _only(_dated_by(cube, "paid"))
+def _event(sentence: Sentence, cube: Cube, deadline: int | None) -> tuple[int, int] | None:
+    """The place of the verb, such as "paid" or "delivered", and the column of its dates."""
+    for at, word in enumerate(map(stem_of, sentence.items)):
+        column = _only(_dated_by(cube, word)) if word in _PAYING else event_column(cube, word)
+        if column not in (None, deadline):
+            return at, column or 0
+    return None
+
+
+def _done_late(sentence: Sentence, cube: Cube, names: Names) -> None:
+    """Paid or delivered "late", "early", "on time" or "after the due date"."""
+    due = _only([index for index in cube.dates if cube.words(cube.columns[index].name) & _DEADLINES])
     items = sentence.items
-    if due is None or paid is None or sentence.has("day") or not _PAYING & set(map(stem_of, items)):
+    if due is None or sentence.has("day") or not (event := _event(sentence, cube, due)):
         return
+    verb, done = event
     for at, item in enumerate(items):
         op, end = {"late": ">", "early": "<"}.get(item.text.lower()), at + 1
         if item.role == "on_time":
             op = "<="
-        elif _stem_at(sentence, at + 1) == "due":
+        elif _stem_at(sentence, at + 1) in _DEADLINES:
             op = {"after": ">", "before": "<", "until": "<=", "by": "<="}.get(item.role)
             end = at + 2 + (_stem_at(sentence, at + 2) == "date")
         if op and sentence.role(at - 1) != "not":
-            tests = is_blank(paid, False), Test(op, Elapsed(Term(), due, paid), Number(ZERO))
-            start = at - (_stem_at(sentence, at - 1) in _PAYING)
+            tests = is_blank(done, False), Test(op, Elapsed(Term(), due, done), Number(ZERO))
+            start = at - (verb == at - 1 or _stem_at(sentence, at - 1) in _PAYING)
             items[start:end] = [Condition("link", (), tests=tests)]
             return
+
+
+def _done_within(sentence: Sentence, cube: Cube, names: Names) -> None:
+    """ "Paid within 30 days", "delivered more than 5 days after the order date"."""
+    items, day = sentence.items, sentence.find("day") or 0
+    if day < 3 or not (amount := items[day - 1].amount) or not (op := OPERATORS.get(items[day - 2].role)):
+        return
+    verb = day - 3 - (sentence.role(day - 3) == "in")
+    done = event_column(cube, _stem_at(sentence, verb))
+    start, end = _issued(cube), day + 1
+    if sentence.role(end) in ("of", "after", "from") and sentence.role(end + 1) == "word":
+        start = _column_at(sentence, end + 1, cube)
+        end += 2 + (_stem_at(sentence, end + 2) == "date")
+    elif sentence.role(end) not in ("", "comma", "when", "open"):
+        return
+    if done is None or start in (None, done) or done in _dated_by(cube, "due") or sentence.has("not"):
+        return
+    tests = is_blank(done, False), Test(op, Elapsed(Term(), start or 0, done), Number(amount))
+    items[verb:end] = [Condition("link", (), tests=tests)]
 
 
 def _overdue(sentence: Sentence, cube: Cube, names: Names) -> None:

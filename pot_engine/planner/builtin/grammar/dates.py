@@ -21,6 +21,7 @@ from pot_engine.table.periods import full_year
 
 _ARITHMETIC = frozenset(("times", "divide", "plus", "power", "percent", "share", "ratio"))
 _TYPED = re.compile(r"(?<![\d/-])(\d\d?)[/-](\d\d?)[/-]\d{2,4}\b")
+_STRADDLE = re.compile(r"(?<![\d/-])20[1-9]\d[/–-](?:1[3-9]|[2-9]\d)(?![\d/-])")
 _SAMPLE = 200
 
 
@@ -40,7 +41,22 @@ def read_digits(items: list[Item], cubes: Sequence[Cube]) -> list[Item]:
             read[start:end] = [_date(run, periods.pop())]
         elif len(run) == 3 and all(item.role != "word" for item in run):
             read[start:end] = _pair(run, years, cubes)
+    read = _straddling(read, cubes)
     return _days_not_years(read, years) if any(cube.dates for cube in cubes) else read
+
+
+def _straddling(items: list[Item], cubes: Sequence[Cube]) -> list[Item]:
+    """Against headers such as "2024/25", "2024-2025" is that one year, and not two."""
+    for place in range(len(items) - 2):
+        first, mark, last = run = items[place : place + 3]
+        if first.role != "date" or last.role != "date" or mark.text not in ("-", "/", "–"):
+            continue
+        is_pair = first.text.isdigit() and last.text == str(int(first.text) + 1)
+        if is_pair and any(
+            _STRADDLE.search(t) for c in cubes for t in (*c.titles, *(i.name for i in c.columns))
+        ):
+            return [*items[:place], _date(run, Period(int(last.text), fiscal=True)), *items[place + 3 :]]
+    return items
 
 
 def _date(run: Sequence[Item], period: Period) -> Item:

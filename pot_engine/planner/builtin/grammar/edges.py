@@ -9,9 +9,9 @@ from pot_engine.planner.builtin.grammar.bounds import period_of
 from pot_engine.planner.builtin.grammar.landmarks import dated
 from pot_engine.planner.builtin.grammar.sentence import Sentence, stem_of
 from pot_engine.planner.builtin.links.tagging import Item
-from pot_engine.planner.builtin.refusals import Unclear
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 from pot_engine.planner.builtin.tables.cube import Cube
-from pot_engine.planner.builtin.tables.timeline import Timeline
+from pot_engine.planner.builtin.tables.timeline import GRAINS, Timeline
 from pot_engine.runtime.data import Period
 
 _END = re.compile(r"(month|quarter|year)[ -]end", re.I)
@@ -23,12 +23,22 @@ def read_edges(items: list[Item], cube: Cube) -> list[Item]:
     for place in reversed(range(len(items))):
         if sentence.role(place) != "date":
             continue
+        _require_no_step(sentence, place)
         _or_later(sentence, place)
         if timeline and not cube.time.step and sentence.role(place) == "date":
             _each_end(sentence, place, cube, timeline)
             with suppress(Unclear):
                 _edge_of(sentence, place, cube, timeline)
     return sentence.items
+
+
+def _require_no_step(sentence: Sentence, place: int) -> None:
+    """ "In the month after March" is not everything after March."""
+    if sentence.role(place - 1) not in ("after", "before") or sentence.role(place - 3) != "in":
+        return
+    noun = sentence.items[place - 2]
+    if noun.role in GRAINS and not noun.text.lower().endswith("s"):
+        raise Ambiguous(f"Name that {noun.role} itself, and not the one next to it.")
 
 
 def _or_later(sentence: Sentence, place: int) -> None:

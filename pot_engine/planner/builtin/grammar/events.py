@@ -21,7 +21,9 @@ _EVENTS = tuple(
         ("leaver resigned terminated quit", "leave leaving left leaver termination exit end"),
         ("close closed closing", "close closed closing"),
         ("received receive collected receipt collection", "received receipt collected"),
-        ("delivered delivery arrived", "delivered delivery"),
+        ("delivered deliver delivery arrived arrive", "delivered delivery"),
+        ("delivered arrived arrive", "received arrived arrival"),
+        ("issued raised", "issued issue raised invoice"),
         ("posted posting", "posted posting"),
         ("approved approval", "approved approval"),
         ("cleared", "cleared clearing"),
@@ -40,11 +42,13 @@ _BEFORE, _AFTER = frozenset(("come", "coming", "fall", "falling", "become")), fr
 def read_events(items: list[Item], names: Names, cube: Cube) -> list[Item]:
     sentence = Sentence(items)
     when = sentence.find("when")
-    if when is None or not cube.dates or sentence.has("day"):
+    if not cube.dates or sentence.has("day"):
         return items
+    if when is None:
+        return _along(sentence, names, cube)
     if _is_noun(sentence, when + 1, cube):  # "May payments"
-        column = _column(cube, stem_of(items[when + 1]))
-        if column is None or sum(_column(cube, stem_of(item)) is not None for item in items) > 1:
+        column = event_column(cube, stem_of(items[when + 1]))
+        if column is None or sum(event_column(cube, stem_of(item)) is not None for item in items) > 1:
             return items
         return [*items[:when], items[when + 1], _field(cube, column), items[when], *items[when + 2 :]]
     for place in reversed(range(when)):
@@ -53,7 +57,7 @@ def read_events(items: list[Item], names: Names, cube: Cube) -> list[Item]:
             continue
         if word in ("date", "dated") or sentence.role(place - 1) == "not":
             return items
-        if (column := _column(cube, word)) is None or _is_noun(sentence, place + 1, cube):
+        if (column := event_column(cube, word)) is None or _is_noun(sentence, place + 1, cube):
             continue
         _require_today(word, items[when])
         own = cube.words(cube.columns[column].name)
@@ -64,6 +68,21 @@ def read_events(items: list[Item], names: Names, cube: Cube) -> list[Item]:
         kept = [item] if _says_more(word, names, cube) else []
         return [*items[:start], *kept, *items[end:when], _field(cube, column), *items[when:]]
     return items
+
+
+def _along(sentence: Sentence, names: Names, cube: Cube) -> list[Item]:
+    """ "Amount paid by month" and "which month had the most payments" run along the date paid."""
+    items, grain = sentence.items, sentence.find("month", "quarter", "year", "monthly", "quarterly")
+    if grain is None or len(cube.dates) < 2 or any(stem_of(item) == "date" for item in items):
+        return items
+    verbs = [item for item in items if item.role == "word" and event_column(cube, stem_of(item)) is not None]
+    if len(verbs) != 1 or sentence.has("not") or (word := stem_of(verbs[0])) in _AHEAD:
+        return items
+    column = event_column(cube, word)
+    if column is None or column == cube.dates[0]:
+        return items
+    rest = [item for item in items if item is not verbs[0] or _says_more(word, names, cube)]
+    return [*rest, Item("in", ()), _field(cube, column)]
 
 
 def _field(cube: Cube, column: int) -> Item:
@@ -82,7 +101,7 @@ def _is_noun(sentence: Sentence, place: int, cube: Cube) -> bool:
     return sentence.role(place) == "word" and stem_of(sentence.items[place]) in nouns
 
 
-def _column(cube: Cube, word: str) -> int | None:
+def event_column(cube: Cube, word: str) -> int | None:
     for said, headed in _EVENTS:
         found = [
             index for index in cube.dates if word in said and cube.words(cube.columns[index].name) & headed

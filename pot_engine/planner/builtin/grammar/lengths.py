@@ -22,10 +22,11 @@ def read_lengths(items: list[Item], cube: Cube) -> list[Item]:
     sentence = Sentence(items)
     if sentence.has("lifetime"):
         _lifetime(sentence, cube)
-    if not sentence.has("year", "quarter", "month"):
+    if not sentence.has("year", "quarter", "month", "period"):
         return sentence.items
     if (timeline := cube.time.any_way) and not cube.time.bookends:
         _the_year(sentence, cube, timeline)
+        _the_period(sentence, timeline)
         _stated_length(sentence, timeline)
     else:
         _title_length(sentence, cube)
@@ -49,10 +50,22 @@ def _the_year(sentence: Sentence, cube: Cube, timeline: Timeline) -> None:
     place = _the(sentence, "year")
     if place is None or sentence.has("date", "last", "previous", "latest", "with") or cube.time.step:
         return
-    if cube.time.is_report or timeline.is_mid_year() or not (year := timeline.last_year()):
+    if cube.time.is_report or timeline.is_position:
         return
-    start = place - (sentence.role(place - 1) == "over")
-    sentence.items[start : place + 1] = [dated(year, [sentence.items[place]])]
+    if year := timeline.last_year():
+        start = place - (sentence.role(place - 1) == "over")
+        sentence.items[start : place + 1] = [dated(year, [sentence.items[place]])]
+    elif timeline.is_mid_year() and (sentence.has(*MOVING) or not timeline.is_within_year()):
+        raise Ambiguous("The table stops part of the way through a year. Name the year, or the two periods.")
+
+
+def _the_period(sentence: Sentence, timeline: Timeline) -> None:
+    """A change "over the period" runs from the table's first period to its last."""
+    place = _the(sentence, "period")
+    is_alone = not sentence.has("date", "year", "quarter", "month", "yoy", "qoq", "mom", "average")
+    lengths = {timeline.length(period) for period in timeline.labels}
+    if place and is_alone and sentence.has(*MOVING) and len(timeline.labels) > 2 and len(lengths) == 1:
+        sentence.items[place - 1 : place + 1] = [Item("when", sentence.items[place].tokens, when=When("all"))]
 
 
 def _stated_length(sentence: Sentence, timeline: Timeline) -> None:
@@ -63,10 +76,13 @@ def _stated_length(sentence: Sentence, timeline: Timeline) -> None:
         return
     if 3 in lengths and (place := _the(sentence, "quarter")):
         items[place] = dated(Period(months=3), [items[place]])
-    elif (place := sentence.find("month")) and (count := items[place - 1].amount):
-        if count.is_count and count.value in lengths and sentence.role(place - 2) not in ("last", "previous"):
-            start = place - 1 - (sentence.role(place - 2) in ("first", "over"))
-            items[start : place + 1] = [dated(Period(months=int(count.value)), items[place - 1 : place + 1])]
+    place = sentence.find("month") or 0
+    count = (
+        items[place - 1].amount if place and sentence.role(place - 2) not in ("last", "previous") else None
+    )
+    if count and count.is_count and count.value in lengths:
+        start = place - 1 - (sentence.role(place - 2) in ("first", "over"))
+        items[start : place + 1] = [dated(Period(months=int(count.value)), items[place - 1 : place + 1])]
 
 
 def _title_length(sentence: Sentence, cube: Cube) -> None:

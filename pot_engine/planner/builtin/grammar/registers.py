@@ -7,7 +7,6 @@ if the question names it. Otherwise it must be the register's own time, and then
 from __future__ import annotations
 
 import re
-from contextlib import suppress
 from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.landmarks import MOVING
@@ -35,9 +34,8 @@ def read_register_time(items: list[Item], cube: Cube) -> list[Item]:
         return items
     if when.kind not in ("at", "span", "last", "previous") or _names_date(items, cube):
         return items
-    with suppress(Unclear):
-        if cube.time.own and cube.time.own.resolve(when) and not _names_undated(items, cube):
-            return items
+    if _has_columns_for(when, cube) and not _names_undated(items, cube):
+        return items
     if not any(item.role in MOVING for item in items) and _is_own_time(timed[0], when, items, cube):
         return [item for item in items if item is not timed[0]]
     name = cube.columns[cube.dates[0]].name
@@ -45,6 +43,13 @@ def read_register_time(items: list[Item], cube: Cube) -> list[Item]:
         f"The table has no figures for '{timed[0].text}'. Its dates are '{name}', which is not when the "
         "amounts arise. Name that column if you mean it, or leave the period out."
     )
+
+
+def _has_columns_for(when: When, cube: Cube) -> bool:
+    try:
+        return bool(cube.time.own and cube.time.own.resolve(when))
+    except Unclear as problem:
+        return isinstance(problem, Ambiguous)  # the measure may yet settle which of them
 
 
 def _names_date(items: list[Item], cube: Cube) -> bool:

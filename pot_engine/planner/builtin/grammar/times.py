@@ -1,4 +1,4 @@
-"""Period items and the words round them to `When` items: spans, lists, "last three months"."""
+"""Period items and the words round them to `When` items: spans, lists and open ends."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from pot_engine.planner.builtin.grammar.labelled import read_grains, read_headed
 from pot_engine.planner.builtin.grammar.landmarks import MOVING, PLACED, read_landmarks
 from pot_engine.planner.builtin.grammar.lengths import read_lengths
 from pot_engine.planner.builtin.grammar.registers import read_register_time
+from pot_engine.planner.builtin.grammar.relative import APART, PLAIN, drop_restatements, read_relative
 from pot_engine.planner.builtin.grammar.running import read_running
-from pot_engine.planner.builtin.grammar.sentence import WEAK
 from pot_engine.planner.builtin.grammar.snapshots import read_snapshot
 from pot_engine.planner.builtin.grammar.undated import check_dates
 from pot_engine.planner.builtin.grammar.weeks import read_weeks
@@ -28,8 +28,6 @@ from pot_engine.table.periods import join_periods
 
 _SPANNING = frozenset(("to", "minus", "until"))
 _LISTING = frozenset(("and", "comma", "or", "versus", "from", "over", "than"))
-_APART = frozenset(("versus", "share_of", "divide", "minus", "percent", "share", "and", "than", "between"))
-_PLAIN = WEAK | {"word", "number", "all", "over", "last", "first", "currency", "scale", "magnitude", *GRAINS}
 _OPEN: dict[str, WhenKind] = {
     "before": "before",
     "after": "after",
@@ -112,7 +110,7 @@ def read_times(items: list[Item], years: set[int | None], today: Period | None) 
     `years` are the table's own, which a question may shorten to two digits. `today` is the day in its title.
     """
     items = [_month_and_year(_short_year(items, i, years), years) for i in range(len(items))]
-    items = _gather_fragments(_relative(_without_frame(stretches(count_days(items, today)))))
+    items = _gather_fragments(read_relative(_without_frame(stretches(count_days(items, today)))))
     read: list[Item] = []
     position = 0
     while position < len(items):
@@ -145,12 +143,12 @@ def read_times(items: list[Item], years: set[int | None], today: Period | None) 
         is_placed = any(token.stem == PLACED for token in tokens)
         named = tuple(periods) if is_placed else _share_fields(periods, kind == "span")
         read.append(Item("when", tokens, when=When(kind, named, only_ends=is_change)))
-        if adds and len(periods) > 1 and {item.role for item in items} <= _PLAIN | {"date", "and"}:
+        if adds and len(periods) > 1 and {item.role for item in items} <= PLAIN | {"date", "and"}:
             read.append(Item("sum", ()))  # "revenue across 2023 and 2024"
         if "versus" in joints:
             read.append(Item("difference", tokens[:0]))
         position = end
-    return join_bounds(_drop_restatements(read))
+    return join_bounds(drop_restatements(read))
 
 
 def _month_and_year(item: Item, years: set[int | None]) -> Item:
@@ -289,7 +287,7 @@ def _gather_fragments(items: list[Item]) -> list[Item]:
     first, last = places[0], places[-1]
     beside = items[first : places[1]] if frames[0] == first else items[places[-2] : last]
     others = [i for i in places if i != frames[0]]
-    is_apart = (frame.year or len(places) == 2) and any(item.role in _APART for item in beside)
+    is_apart = (frame.year or len(places) == 2) and any(item.role in APART for item in beside)
     if is_apart or (frame.year and any(period_of(items[i]).year for i in others)):
         return items
     gathered = list(items)
@@ -300,99 +298,3 @@ def _gather_fragments(items: list[Item]) -> list[Item]:
         gathered[i] = replace(items[i], when=at(joined))
     dropped = {frames[0]} | {i - 1 for i in others if frame.to_date and items[i - 1].role in ("to", "until")}
     return [item for i, item in enumerate(gathered) if i not in dropped]
-
-
-def _relative(items: list[Item]) -> list[Item]:
-    """ "Last year", "first three months", "the three years", "prior quarter"."""
-    read: list[Item] = []
-    for item in items:
-        length = read[-1].amount if read and read[-1].role == "number" else None
-        if (
-            item.role == "date"
-            and length
-            and length.is_count
-            and re.match(r"years? .*end|years? end", item.text, re.I)
-        ):
-            read[-1] = Item("when", read[-1].tokens, when=When("all", count=int(length.value), grain=12))
-        if item.role not in GRAINS:
-            read.append(item)
-            continue
-        grain, taken, count = GRAINS[item.role], 0, 0
-        if (
-            read
-            and (amount := read[-1].amount)
-            and read[-1].role == "number"
-            and amount.is_count
-            and not amount.ordinal
-        ):
-            taken, count = 1, int(amount.value)
-        word = read[-1 - taken].role if len(read) > taken else ""
-        when = _relative_when(word, count, grain)
-        if when is None:
-            read.append(item)
-            continue
-        taken += word in ("last", "latest", "first", "previous", "all")
-        tokens = tuple(token for each in (*read[len(read) - taken :], item) for token in each.tokens)
-        del read[len(read) - taken :]
-        if [each.role for each in read[-2:]] == ["each", "of"] and count > 1:
-            read[-1] = item  # "each of the four quarters" is by quarter
-            read += [Item("in", ()), Item("when", tokens, when=when)]
-            continue
-        lead, roles = read[-1].text.lower() if read else "", {each.role for each in items}
-        if when.is_vague and lead in ("on", "over", "since") and roles & MOVING:
-            when = replace(when, kind="previous")  # "up on last year"
-        if word == "last" and when.is_single and _is_base(lead, roles):
-            when = replace(when, kind="previous")
-        is_whole = when.kind == "all" or "how_much" in roles
-        is_together = lead in ("over", "across") or (count > 1 and (word == "all" or not read))
-        if is_together and is_whole and not when.is_single and roles <= _PLAIN:
-            read.insert(0, Item("sum", ()))  # "how much did we spend over the three years"
-        if when.kind == "previous" and lead == "since" and roles & MOVING:
-            read[-1] = Item("versus", read[-1].tokens)
-        while read and read[-1].role in ("over", "in", "between"):
-            read.pop()
-        read.append(Item("when", tokens, when=when))
-    alone = {"latest": When("last"), "previous": When("previous")}
-    if not any(item.role in ("most", "least", "worst", "top", "bottom", "rank", "number") for item in read):
-        alone |= {"last": When("last"), "first": When("first")}
-    return [Item("when", item.tokens, when=alone[item.role]) if item.role in alone else item for item in read]
-
-
-def _is_base(lead: str, roles: set[str]) -> bool:
-    """In "higher than last month" and "up since last month", the latest month is the other side."""
-    is_compared = lead.endswith("than") or (lead in ("on", "since") and bool(roles & MOVING))
-    return is_compared and "date" not in roles
-
-
-def _relative_when(word: str, count: int, grain: int) -> When | None:
-    if word == "previous" or (word == "last" and not count):
-        return (
-            When("previous" if word == "previous" else "last", grain=grain, is_vague=grain == 12)
-            if count < 2
-            else None
-        )
-    if word in ("last", "latest", "first"):
-        return When("first" if word == "first" else "last", count=count or 1, grain=grain)
-    if word in ("above", "below", "at_least", "at_most", "top", "bottom", "most", "least", "which"):
-        return None
-    return When("all", count=count, grain=grain) if count or word == "all" else None
-
-
-def _drop_restatements(items: list[Item]) -> list[Item]:
-    """In "the three years from 2022 to 2024", the span says it all."""
-    whens = [item.when for item in items if item.when]
-    lengths = [when for when in whens if when.kind == "all" and when.count and when.grain]
-    if len(whens) == 2 and lengths and (end := next((when for when in whens if when.kind == "at"), None)):
-        # "Six months 2025" is one period, and "the three years to 2025" is three.
-        (period,), count = end.periods, lengths[0].count
-        grain = lengths[0].grain
-        joined = at(replace(period, months=count)) if grain == 1 else When("last", (period,), count, grain)
-        return [replace(i, when=joined) if i.when == end else i for i in items if i.when not in lengths]
-    trailing = [when for when in whens if when.kind == "last" and when.count > 1 and not when.periods]
-    ends = [when for when in whens if when.kind in ("at", "until")]
-    if len(whens) == 2 and trailing and ends and not any(i.role in _APART for i in items):
-        joined = replace(trailing[0], periods=ends[0].periods)  # "the last twelve months to June"
-        return [replace(i, when=joined) if i.when in trailing else i for i in items if i.when not in ends]
-    if any(when.kind in ("span", "list") for when in whens):
-        return [item for item in items if not (item.when and item.when.kind == "all")]
-    return items

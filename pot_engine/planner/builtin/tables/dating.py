@@ -37,6 +37,7 @@ _WRITTEN_DOWN = re.compile(r"depreciation|\b(?:depn?|nbv|wdv)\b|book value", re.
 _OF_A_PERIOD = re.compile(r"period|month|quarter|week|year", re.I)
 _STANDING = re.compile(r"\b(?:balance|at|as of|opening|closing)\b", re.I)
 _MOST_PERIODS = 400
+_LONGEST_SETTING = 60
 
 
 class Dating:
@@ -95,7 +96,8 @@ class Dating:
     def stated_start(self) -> int | None:
         dated = [column for column in self.cube.columns if column.period]
         periods = [*self.title_periods, *(column.period for column in dated if column.period)]
-        return stated_start([*self.cube.titles, *(column.name for column in dated)], periods)
+        notes = (note.text for note in self.cube.table.notes if len(note.text) < _LONGEST_SETTING)
+        return stated_start([*self.cube.titles, *notes, *(column.name for column in dated)], periods)
 
     @cached_property
     def fiscal_start(self) -> int:
@@ -219,7 +221,7 @@ class Dating:
             ]
             if _OPEN_ENDED.search(column.name):
                 found[index] = THEREAFTER
-            elif column.period and len({period.year for period in named}) < 2:
+            elif column.period and (_is_fiscal_part(column.period) or len({p.year for p in named}) < 2):
                 found[index] = column.period
             elif len(named) == 1 and (
                 period := next(filter(None, map(parse_period, column.parts[:-1])), None)
@@ -329,6 +331,11 @@ def _are_events(dated: Mapping[int, Period], labels: Sequence[str]) -> bool:
     is_of_days = all(period.day and not (period.months or period.year) for period in dated.values())
     is_inner = 0 not in dated and len(labels) - 1 not in dated and 2 * len(dated) < len(labels)
     return is_of_days and is_inner and not any(_STANDING.search(labels[row]) for row in dated)
+
+
+def _is_fiscal_part(period: Period) -> bool:
+    """ "1Q FY25" is one period, whichever year its months are said to be in."""
+    return period.fiscal and bool(period.quarter or period.half)
 
 
 def _is_month_so_far(period: Period) -> bool:

@@ -147,11 +147,15 @@ class Placement:
         return len({self.containing(self.run(period)[1], 12) for period in self._shortest()}) == 1
 
     def last_year(self) -> Period | None:
-        """The fiscal year of the latest month or quarter, if the table has all of it."""
-        own = self._shortest()
-        if not own or self.is_position:
+        """The fiscal year that the months or quarters end with, or else the one year that they span."""
+        if not (own := self._shortest()):
             return None
-        year = self.containing(self.run(own[-1])[1], 12)
+        end = self.run(own[-1])[1]
+        year = self.containing(end, 12)
+        if self.run(year)[1] != end:
+            if end - self.run(own[0])[0] != 11:
+                return None
+            year = Period(end // 12, month=end % 12 + 1, months=12)
         same = (p for p in self.labels if self.run(p) == self.run(year) and not p.to_date)
         return next(same, year if self._tiles(year) else None)
 

@@ -46,5 +46,7 @@ def describe(period: Period) -> str:
     month = calendar.month_abbr[period.month] if period.month else ""
     part = f"Q{period.quarter}" if period.quarter else f"H{period.half}" if period.half else ""
     length = f"{period.months} months to" if period.months and period.month else ""
+    if period.year and not period.month and (period.months or 12) < 12 and not period.to_date:
+        length = f"{period.months} months of"
     words = [length, part, str(period.day or ""), month, year, "YTD" if period.to_date else ""]
     return " ".join(filter(None, words)) or "the full year"
