@@ -52,8 +52,7 @@ class Auditor:
         if sheet.damage:
             return unanswered("review", question, sheet.damage, inputs)
         pins = [pin for pin in sheet.pins.values() if pin.question == question.strip()]
-        shape = shape_of(inputs.tables) if pins else ()
-        fitting = [pin for pin in pins if not difference(pin.shape, shape)]
+        fitting = [pin for pin in pins if not difference(pin.shape, shape_of(_as_pinned(pin, inputs).tables))]
         here = [pin for pin in fitting or pins if pin.cell == cell]
         return self.replay((here or fitting)[-1], inputs) if here or fitting else None
 
@@ -62,6 +61,7 @@ class Auditor:
         if pin.program_version != PROGRAM_VERSION:
             reason = f"The pinned program is in format {pin.program_version}. Upgrade pot-ask."
             return unanswered("error", pin.question, reason, inputs)
+        inputs = _as_pinned(pin, inputs)
         if changed := difference(pin.shape, shape_of(inputs.tables)):
             return changed_layout(pin, f"The table's layout has changed. {changed} {_REPLAN}", inputs)
         own = self.engine.answer_offline(pin.question, inputs) if pin.question.strip() else None
@@ -125,3 +125,9 @@ class Auditor:
 def changed_layout(pin: Record, reason: str, inputs: Inputs | None = None) -> Solution:
     solution = unanswered("review", pin.question, reason, inputs, pin.planner)
     return solution.amend(program=pin.program, checks=(Check(LAYOUT, "failed", reason),))
+
+
+def _as_pinned(pin: Record, inputs: Inputs) -> Inputs:
+    """A pin that knew only the first table of each range goes on reading only those."""
+    is_older = inputs.further and not difference(pin.shape, shape_of(inputs.leading.tables))
+    return inputs.leading if is_older else inputs

@@ -100,11 +100,12 @@ class _Recomputation:
         is_whole = bool(site.call and site.call.is_whole)
         value = stored_value(self._sheets.found, site.place) if is_whole else None
         reading = stored_value(self._sheets.found, (sheet, row, column + 1)) if is_whole else None
-        shape = shape_key(shape_of(inputs.tables)) if isinstance(inputs, Inputs) else ""
-        keys = Keys(self._file, site.cell, ask.question, shape, as_kept(value), as_kept(reading))
-        if origin := self._auditor.journal.origin(keys):
-            with suppress(Malformed):
-                return read_record(origin.record)
+        readings = (inputs, inputs.leading) if isinstance(inputs, Inputs) else ()
+        for shape in dict.fromkeys(shape_key(shape_of(each.tables)) for each in readings) or [""]:
+            keys = Keys(self._file, site.cell, ask.question, shape, as_kept(value), as_kept(reading))
+            if origin := self._auditor.journal.origin(keys):
+                with suppress(Malformed):
+                    return read_record(origin.record)
         return None
 
     def _rewrite(self, site: Site, solution: Solution) -> str:

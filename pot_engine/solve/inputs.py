@@ -9,7 +9,7 @@ from dataclasses import replace
 from pot_engine.planner import SOLE_TABLE, Plan, Planner, Refusal
 from pot_engine.runtime.data import Note, Table
 from pot_engine.solve.solution import Inputs, Place
-from pot_engine.table import find_tables, read_notes, read_table
+from pot_engine.table import find_tables, read_notes, read_tables
 from pot_engine.workbook.grid import Area, Grid
 from pot_engine.workbook.reference import format_area, quote_sheet
 
@@ -36,11 +36,13 @@ def read_inputs(
     """The first range must hold a table. Each further one is a table, or else notes to the first."""
     places = tuple(Place(grid.sheet, area) for grid, area in ranges)
     tables: list[Table] = []
+    further: list[Table] = []
     extra: list[Note] = []
     for (grid, area), place in zip(ranges, places, strict=True):
-        table = read_table(grid, area, notes=() if tables else notes, skip=(skip or {}).get(grid.sheet, ()))
-        if table is not None:
-            tables.append(table)
+        found = read_tables(grid, area, notes=() if tables else notes, skip=(skip or {}).get(grid.sheet, ()))
+        if found:
+            tables.append(found[0])
+            further += found[1:]
         elif not tables:
             return Refusal(
                 f"{describe(place)} holds no table. Select the headers and labels with the figures."
@@ -50,7 +52,7 @@ def read_inputs(
             extra += [replace(note, sheet=elsewhere) for note in read_notes(grid, area)]
     if extra:
         tables[0] = replace(tables[0], notes=(*tables[0].notes, *extra))
-    return Inputs(tuple(tables), places, sheet or places[0].sheet)
+    return Inputs((*tables, *further), places, sheet or places[0].sheet, len(further))
 
 
 def all_tables(

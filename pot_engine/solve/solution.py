@@ -27,11 +27,18 @@ class Inputs:
     """The tables of a question, and the ranges that they and their notes were read from.
 
     `sheet` is where the answer is shown: cells on any other are written with their sheet's name.
+    The last `further` tables each share a range with an earlier one.
     """
 
     tables: tuple[Table, ...] = ()
     places: tuple[Place, ...] = ()
     sheet: str = ""
+    further: int = 0
+
+    @property
+    def leading(self) -> Inputs:
+        """The same, with only the first table of each range."""
+        return Inputs(self.tables[: -self.further], self.places, self.sheet) if self.further else self
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 
 from pot_engine.runtime.data import Column, Note, Table, column_letters
@@ -34,12 +34,22 @@ from pot_engine.workbook.reference import format_area
 _FOOTED = 3
 
 
-def _find_body(region: Region) -> tuple[Region, Body] | None:
+@dataclass(frozen=True)
+class Found:
+    """The first table of a region. `beside` is the column in which another starts, if one does."""
+
+    region: Region
+    body: Body
+    beside: int | None
+
+
+def find_table(region: Region) -> Found | None:
+    region, beside = first_of_several(region)
     region = join_signs(region)
     layout = find_layout(region)
     if layout and (joined := join_steps(region, layout)) is not region:
         region, layout = joined, find_layout(joined)
-    return (region, read_body(region, layout)) if layout else None
+    return Found(region, read_body(region, layout), beside) if layout else None
 
 
 def _type_columns(body: Body, raw: dict[int, RawColumn], headers: dict[int, Header]) -> dict[int, Cells]:
@@ -126,20 +136,29 @@ def _hidden(grid: Grid, rows: Sequence[int]) -> frozenset[int]:
 def read_table(
     grid: Grid, area: Area, *, notes: Sequence[str] = (), skip: Sequence[Area] = ()
 ) -> Table | None:
-    """The table in `area`, or None if it holds none.
+    """The first table in `area`, or None if it holds none.
 
     `notes` is text that came with the question. The blocks in `skip` are read as blank.
     """
-    region, beside = first_of_several(Region.of(grid, area, skip))
-    if (found := _find_body(region)) is None:
+    found = find_table(Region.of(grid, area, skip))
+    if found is None or (table := read_found(found, lines_above(grid, area, skip), notes)) is None:
         return None
-    region, body = found
-    layout = body.layout
+    remarks = list(table.remarks)
+    if found.body.cut:
+        remarks.append(f"Row {found.body.cut} starts a table with other headers, which is left out.")
+    if found.beside:
+        remarks.append(f"Column {column_letters(found.beside)} starts another table, which is left out.")
+    return replace(table, remarks=tuple(remarks))
+
+
+def read_found(found: Found, above: Sequence[Line], notes: Sequence[str]) -> Table | None:
+    """`above` are the titles outside its region."""
+    region, body = found.region, found.body
+    grid, layout = region.grid, body.layout
     styles = region.styles(body.rows)
     raw = {c: RawColumn(region.values(c, body.rows), styles[c]) for c in region.columns}
     if not (filled := [column for column, cells in raw.items() if has_values(cells.values)]):
         return None
-    above = lines_above(grid, area, skip)
     titles = [line.text for line in (*above, *(Line(region, row) for row in layout.titles))]
     headers = read_headers(region, layout, filled, titles)
     table_hint, all_notes = read_surroundings(region, layout, headers.captions, above, notes)
@@ -155,10 +174,6 @@ def read_table(
     outline = _outline(region, body, columns, typed)
     measured, remarks = _measure(columns, typed, outline, table_hint, all_notes)
     remarks += filter(None, map(serial_problem, columns))
-    if body.cut:
-        remarks.append(f"Row {body.cut} starts a table with other headers, which is left out.")
-    if beside:
-        remarks.append(f"Column {column_letters(beside)} starts another table, which is left out.")
     return Table(
         sheet=grid.sheet,
         range=format_area(region.area),

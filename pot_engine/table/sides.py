@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import islice, pairwise
 
-from pot_engine.table.region import Region
+from pot_engine.table.region import Region, Row
 from pot_engine.table.vocabulary import has, is_a, is_total_label
 from pot_engine.workbook.grid import has_values
 
@@ -24,6 +24,12 @@ class _Side:
         self.region = side = region.part(replace(region.area, left=left, right=right))
         head = islice(side.filled_rows(side.area.top, side.area.bottom), _SAMPLE)
         self.rows = list(filter(side.has_figure, head))
+
+    @property
+    def headers(self) -> Row:
+        """The nearest row of several cells above the figures."""
+        above = self.region.filled_rows(self.rows[0] - 1, self.region.area.top, -1)
+        return next((cells for cells in map(self.region.row, above) if len(cells) > 1), ())
 
     def starts_with_labels(self) -> bool:
         labelled = [
@@ -86,20 +92,55 @@ def side_by_side(region: Region) -> list[Region]:
     ]
 
 
-def first_of_several(region: Region) -> tuple[Region, int | None]:
-    """A range without the tables to the right of its first, and the column in which those start.
-
-    The range was chosen as one table, so it is cut only where a row is plainly not one record.
-    """
-    sides = side_by_side(region) if region.columns else []
-    if len(sides) < 2 or any(len(side.columns) < _NARROWEST for side in sides[:2]):
-        return region, None
-    left, right = (_Side(region, side.area.left, side.area.right) for side in sides[:2])
+def _is_misaligned(left: _Side, right: _Side) -> bool:
+    """Whether the right has records beside the left's headings and totals."""
+    if min(len(left.region.columns), len(right.region.columns)) < _NARROWEST:
+        return False
     is_misaligned = any(
         not left.region.has_figure(row) or is_total_label(left.region.row(row)[0].text)
         for row in right.rows
         if row > left.rows[0] and not any(is_total_label(cell.text) for cell in right.region.row(row))
         if any(cell.kind == "text" for cell in right.region.row(row))
     )
-    is_cut = is_misaligned and left.later_labels() and right.later_labels()
+    return is_misaligned and bool(left.later_labels() and right.later_labels())
+
+
+def _is_other_half(left: _Side, right: _Side) -> bool:
+    """Whether the right has other labels under the same headers, as liabilities have beside assets."""
+    if len(left.region.columns) != len(right.region.columns) or min(len(left.rows), len(right.rows)) < 2:
+        return False
+    labels = [[side.region.row(row)[0] for row in side.rows] for side in (left, right)]
+    if any(cell.kind != "text" for cells in labels for cell in cells):
+        return False
+    ours, theirs = ({cell.text for cell in cells} for cells in labels)
+    headers = [[cell.text for cell in side.headers[1 - len(side.region.columns) :]] for side in (left, right)]
+    return (
+        headers[0] == headers[1] and len(theirs) == len(right.rows) and 2 * len(ours & theirs) < len(theirs)
+    )
+
+
+def _is_lookup(left: _Side, right: _Side) -> bool:
+    """Whether the right is a short table of its own beside a long one, as rates are beside invoices."""
+    rows, headers = right.rows, right.headers
+    if len(rows) < 2 or len(left.region.columns) < _NARROWEST or len(headers) < len(right.region.columns):
+        return False
+    is_short = sum(row > rows[-1] for row in left.rows) >= max(len(rows) // 2, 3)
+    is_block = rows[0] == left.rows[0] and rows[-1] - rows[0] < len(rows)
+    is_inputs = len(headers) == 2 and is_a("value_header", headers[1].text)
+    if not (is_short and is_block) or is_inputs or not right.starts_with_labels():
+        return False
+    below = right.region.filled_rows(rows[-1] + 1, right.region.area.bottom)
+    return not any(map(right.region.has_figure, below))
+
+
+def first_of_several(region: Region) -> tuple[Region, int | None]:
+    """A range without the tables to the right of its first, and the column in which those start.
+
+    The range was chosen as one table, so it is cut only where a row is plainly not one record.
+    """
+    sides = side_by_side(region) if region.columns else []
+    if len(sides) < 2:
+        return region, None
+    left, right = (_Side(region, side.area.left, side.area.right) for side in sides[:2])
+    is_cut = any(test(left, right) for test in (_is_misaligned, _is_other_half, _is_lookup))
     return (sides[0], sides[1].area.left) if is_cut else (region, None)

@@ -37,6 +37,12 @@ def outcomes(path):
     return [each.outcome for each in check(path)]
 
 
+def test_a_pin_that_knew_one_table_of_its_range_survives_a_second(tmp_path):
+    book = pinned(tmp_path / "book.xlsx", {"E2": '=POT_ASK(A1:C12,"revenue in 2023")'})
+    edit(book, A8="Site", B8="Staff", C8="Desks", A9="Leeds", B9=12, C9=14, A10="York", B10=7, C10=9)
+    assert outcomes(book) == ["unchanged"]
+
+
 def test_end_to_end_with_the_real_commands(tmp_path):
     book = make(tmp_path / "in" / "book.xlsx", {"E2": MARGIN, "E3": '=POT_ASK(A1:C5,"revenue in 2023")'})
     assert pot("run", book.parent, "--out", tmp_path / "out").returncode == 0
