@@ -109,7 +109,8 @@ def _holds_exchange_rates(column: Column, notes: Sequence[Note]) -> bool:
     if any(has("exchange_rates", note.text) and len(note.text) < 60 for note in notes):
         return True
     numbers = _numbers(column.values)
-    return 2 * sum(number != round(number, 2) for number in numbers if abs(number) < _LARGE) > len(numbers)
+    fine = sum(number != round(number, 2) for number in numbers if abs(number) < _LARGE)
+    return 2 * fine > len(numbers) or (fine > 0 and any(has("says_quotation", note.text) for note in notes))
 
 
 def _is_quote(column: Column, hint: Hint, notes: Sequence[Note]) -> bool:
@@ -141,9 +142,12 @@ def header_hints(columns: Sequence[Column], figures: Sequence[Column], notes: Se
     for position, (column, hint) in enumerate(zip(figures, hints, strict=True)):
         is_rate = column.name.lower().endswith("rate") and not hint.style and not hint.per
         is_open = has_currencies and not hint.nature and not hint.style
+        is_quoted = has_currencies and has("quoted_rate", column.name) and not (hint.style or hint.currency)
         if is_rate and has_hours and any(number > 5 for number in _numbers(column.values)):
             hint = hint._replace(nature="price", per="hour")
-        elif (is_open and _holds_exchange_rates(column, notes)) or _is_quote(column, hint, notes):
+        elif ((is_open or is_quoted) and _holds_exchange_rates(column, notes)) or _is_quote(
+            column, hint, notes
+        ):
             hint = _NO_UNIT
         elif hint.nature == "shares":
             hint = hint._replace(word="" if has_prices else "share")  # so that shares times price is money
@@ -229,14 +233,16 @@ def _is_amount(label: str) -> bool:
     return label_hint(label).nature == "money" and not is_a("team", label)
 
 
-def _sum_natures(labels: Sequence[str], sums: Mapping[int, int]) -> dict[int, Hint]:
-    """What each sum is of. "Total staff" counts people, unless it adds up salaries and the like."""
+def _sum_natures(labels: Sequence[str], sums: Mapping[int, int], *, names_money: bool) -> dict[int, Hint]:
+    """What each sum is of. "Total staff" counts people, unless its rows or the headers speak of money."""
     of_money = {total for row, total in sums.items() if _is_amount(labels[row])}
     natures = {}
     for total in set(sums.values()):
         hint = label_hint(labels[total])
         is_money = hint.nature == "money" or (total in of_money and hint.nature in ("", "maybe count"))
-        is_known = hint.nature in ("count", "shares", "maybe count", "price")
+        is_known = hint.nature in ("count", "shares", "price") or (
+            hint.nature == "maybe count" and not names_money
+        )
         natures[total] = Hint(nature="money") if is_money else hint if is_known else NO_HINT
     return natures
 
@@ -301,7 +307,7 @@ def line_hints(
     )
     is_name = names_measure or is_a("entity", columns[labels.column].name)
     unsigned = _unsigned_rows(outline, figures, cells)
-    wholes = _sum_natures(labels.texts, sums)
+    wholes = _sum_natures(labels.texts, sums, names_money=names_measure)
     of_money = {names for row, names in outline.sections.items() if _is_amount(labels.texts[row])}
     hints = []
     for row, (label, caption) in enumerate(zip(labels.texts, _caption_hints(outline.body), strict=True)):

@@ -169,14 +169,19 @@ def _period(parts: Sequence[str], dates: Mapping[str, object]) -> Period | None:
 def _shared_year(texts: Sequence[str], periods: Sequence[Period]) -> Period | None:
     """The year of the columns that give none: the other columns' or else the titles', if just one."""
     found = [period for period in periods if period.year]
-    if not any(period.month or period.quarter for period in found):
-        found = [
-            mention.period
-            for text in texts
-            if not has("page_furniture", text)
-            for mention in find_periods(text)
-            if mention.period.year
-        ]
+    titled = [
+        mention.period
+        for text in texts
+        if not has("page_furniture", text)
+        for mention in find_periods(text)
+        if mention.period.year
+    ]
+    # Beside the title's own day, a column of the same day in an earlier year is the comparative.
+    is_comparative = len(found) == 1 and any(
+        day.day and day.month == found[0].month and day.year == (found[0].year or 0) + 1 for day in titled
+    )
+    if is_comparative or not any(period.month or period.quarter for period in found):
+        found = titled
     if len({period.year for period in found}) != 1:
         return None
     ends_early = any(period.months == 12 and period.month not in (None, 12) for period in found)

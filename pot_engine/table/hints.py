@@ -49,6 +49,12 @@ _NAMES = {
     "dollars": "$",
     "u.s. $": "US$",
     "yen": "JPY",
+    "singapore dollars": "SGD",
+    "new zealand dollars": "NZD",
+    "hong kong dollars": "HKD",
+    "uae dirhams": "AED",
+    "saudi riyals": "SAR",
+    "south african rand": "ZAR",
     "us $": "US$",
     "us$": "US$",
 }
@@ -65,6 +71,12 @@ _SCALED_MONEY = re.compile(
     rf"{_EDGE}(?:({_MONEY})[\s'’,]*(?i:in\s+)?({_LONG_SCALE}|{_ZEROS}|{_SHORT_SCALE})"
     rf"|(?<![\d.,])(?<!\d )([kKTM]|m(?=[A-Z€]{{3}})|(?i:mio|tsd)\.? )({_PREFIXED})){_END}"
     r"(?!&|(?<=\W[kmbKMB])(?:-\w|/[a-zA-Z]\b|\.[a-zA-Z]))"  # USD M&A, £ b/f, $ M-o-M
+)
+# Signs that are mere letters count only with a scale: R'000, RM million, and "Rm" where it ends a header.
+_LETTER_SIGNS = {"R": "ZAR", "RM": "MYR", "Rp": "IDR", "KSh": "KES", "Ksh": "KES", "Tk": "BDT", "Dhs": "AED"}
+_LETTER_SIGN = re.compile(
+    rf"(?<![^\s(])(?:(?:{'|'.join(_LETTER_SIGNS)})(?=\s?['’‘`]000|\s?(?:000s?|{_LONG_SCALE}|bn)\b)"
+    r"|R(?=['’]?m\)?$))"
 )
 _SCALE_FORMS = (
     rf"(?:\bin\s*|\(\s*|^\s*)({_LONG_SCALE}|{_ZEROS})",  # in thousands, (000s)
@@ -83,10 +95,19 @@ _MINOR = re.compile(
     r"(?<!\d )\b(?:(cent)(?:s\b|(?=\)))|pence\b)(?! each)"
     r"|(?:price|share|[ed]ps|dividend|nav|cost|rate)\b.*\(p\)|^\(p\)"
 )
+# "USD per EUR", "FCY per 1 GBP", "rate (SGD per unit)": money for money has no unit.
+_QUOTATION = re.compile(
+    rf"\b(?:{CURRENCY}|FCY?|LCY?|(?i:ccy|currency)) per (?:1 )?(?:{CURRENCY})(?![\w'’]| ?[\d,]{{2}})"
+    rf"|(?i:\brates?) \((?:{CURRENCY}) per 1\)"
+)
 _PER = re.compile(r"(?:\bper\s+|(?<=[\w$€£])\s?/\s?)(\w+)")
 _UNIT_FILLER = re.compile(
     r"\b(?:all|amounts?|figures|values|in|of|are|stated|expressed|shown|and|unaudited|audited)\b|[\W_]", re.I
 )
+
+
+def _with_codes(text: str) -> str:
+    return _LETTER_SIGN.sub(lambda sign: f"{_LETTER_SIGNS[sign[0]]} ", text)
 
 
 def _currency(text: str) -> str:
@@ -112,7 +133,7 @@ def _scale(text: str) -> int:
 @lru_cache(maxsize=2048)
 def caption_hint(text: str) -> Hint:
     """The currency and scale that a title, note or header states. Two scales cancel each other."""
-    text = without_lookalikes(text)
+    text = without_lookalikes(_with_codes(text))
     shares = _SHARE_SCALE.search(text)
     if shares and re.search(r"(?:\band|\bper)\s+$", text[: shares.start()], re.I):
         shares = None  # "dollars and shares in millions" is one scale for both
@@ -162,7 +183,7 @@ def is_caption(text: str) -> bool:
     """Whether `text` only states a currency or scale, as "£m" and "(In thousands, except ratios)" do."""
     if len(text) > 160 or caption_hint(text) == NO_HINT:
         return False
-    rest = re.sub(r"\bexcept\b.*", "", _SHARE_SCALE.sub("", text), flags=re.I)
+    rest = re.sub(r"\bexcept\b.*", "", _SHARE_SCALE.sub("", _with_codes(text)), flags=re.I)
     for part in (_SCALED_MONEY, _SCALE, _CURRENCY, _UNIT_FILLER):
         rest = part.sub(" ", rest)
     return not rest.strip()
@@ -255,6 +276,8 @@ def label_hint(label: str) -> Hint:
         hint = NO_HINT  # "Euro notes" and "CAD licences" name no unit
     if style := _style(text):
         return Hint(style=style)
+    if _QUOTATION.search(label) or is_a("ratio", text):
+        return Hint(nature="ratio")
     if (
         has("share_count", text)
         and not has("not_shares", text)

@@ -63,8 +63,8 @@ def is_timeline(column: Column) -> bool:
     if column.kind != "number" or not numbers or any(n != n.to_integral_value() for n in numbers):
         return False
     is_run = len(numbers) > 1 and all(abs(second - first) == 1 for first, second in pairwise(numbers))
-    if is_a("time_column", column.name):
-        return True
+    if is_a("time_column", column.name):  # but "Year" may head a year's amounts
+        return max(map(abs, numbers)) < 1000 or len({n.adjusted() for n in numbers if n}) == 1
     return is_run and (is_a("counter", column.name) or 1950 <= numbers[0] <= 2099)
 
 

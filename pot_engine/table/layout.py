@@ -15,7 +15,7 @@ from itertools import islice, pairwise, takewhile
 from pot_engine.table.hints import is_caption, is_unit, label_hint
 from pot_engine.table.periods import find_periods, parse_period
 from pot_engine.table.region import Region, Row, is_pair
-from pot_engine.table.vocabulary import has, is_a, starts
+from pot_engine.table.vocabulary import has, is_a, is_total_label, starts
 
 _HEAD_ROWS = 80
 _FOOT_ROWS = 40
@@ -124,7 +124,8 @@ def _is_field(cells: Row, headers: Row) -> bool:
         return True
     if cells[0].column > headers[0].column or not is_pair(cells):
         return False
-    is_named = cells[0].text.endswith(":") or is_a("report_field", cells[0].text)
+    fills_corner = len(cells) > 2 and cells[1].column < headers[0].column  # "Entity | Region | Days overdue"
+    is_named = cells[0].text.endswith(":") or (is_a("report_field", cells[0].text) and not fills_corner)
     return is_named and not all(is_unit(cell.text) for cell in headers[1:])
 
 
@@ -187,7 +188,7 @@ def _is_assumption(cells: Row) -> bool:
 
 def _is_input(cells: Row) -> bool:
     """Under a wide table, "EBITDA | 900" is an input too: a row of the table would be as wide."""
-    is_summary = has("total", cells[0].text) or is_a("statistic", cells[0].text)
+    is_summary = is_total_label(cells[0].text) or is_a("statistic", cells[0].text)
     return len(cells) == 2 and is_pair(cells) and cells[1].column == cells[0].column + 1 and not is_summary
 
 

@@ -57,7 +57,7 @@ class _Section:
 @lru_cache(maxsize=1024)
 def _words(text: str) -> frozenset[str]:
     words = {word.rstrip("s") for word in re.findall(r"[\w-]+", text.casefold())}
-    return frozenset(words - {"and", "from", "of", "the", "cash", "flow"})
+    return frozenset(words - {"and", "from", "of", "on", "the", "cash", "flow"})
 
 
 def _names(label: str, heading: str) -> bool:
@@ -90,8 +90,11 @@ def _place_total(stack: list[_Section], row: int, label: str, start: int | None)
     is_grand = has("grand_total", label) and is_a("plain_total", label)
     while stack and stack[-1].last is None and (is_grand or (start is not None and start < stack[-1].first)):
         stack.pop()
-    if not stack or stack[-1].last is not None or not is_total_label(label):
+    if not stack or stack[-1].last is not None:
         return False
+    if not is_total_label(label):  # "Group revenue" ends "Revenue by segment"
+        subject = _words(re.split(r"(?i) by ", stack[-1].heading.text)[0])
+        return start == stack[-1].first and bool(subject) and subject <= _words(label)
     return start == stack[-1].first or (start is None and is_a("plain_total", label))
 
 

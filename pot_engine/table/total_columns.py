@@ -40,7 +40,7 @@ def _sums_periods(column: Column, others: Sequence[Column], measures: dict[int, 
     ]
     if len(finer) < 2:  # a year's forecast may add months of actuals to months of forecast
         shorter = [c for c in others if column.period and 0 < months_in(c.period) < length]
-        return _adds_up(column, shorter)
+        return len({c.period for c in shorter}) > 1 and _adds_up(column, shorter)
     if column.period is None:
         return has("total", column.name)
     if (
@@ -55,7 +55,7 @@ def _sums_periods(column: Column, others: Sequence[Column], measures: dict[int, 
 def _sums_neighbours(
     column: Column, before: Sequence[Column], after: Sequence[Column], measures: dict[int, str]
 ) -> bool:
-    is_named = has("total", column.name)
+    is_named = has("total", column.name) or is_a("whole_period", column.name)
     is_step = is_a("counter", column.name.rstrip("0123456789 ")) and column.name[-1:].isdigit()  # "Year 3"
     if not is_named and (column.period or is_step or not has("maybe_derived", column.name)):
         return False
@@ -78,6 +78,7 @@ def find_total_columns(figures: Sequence[Column]) -> frozenset[int]:
             months_in(column.period) < 3
             and not has("total", column.name)
             and not has("maybe_derived", column.name)
+            and not is_a("whole_period", column.name)
         ):
             continue
         before = [other for other in figures[:position] if other.sheet_column not in found]

@@ -286,6 +286,7 @@ class _Finder:
             row < 2
             or row in self.openings
             or label_hint(self.labels.texts[row]).nature in ("price", "shares")
+            or has("not_derived", self.labels.texts[row])
         ):
             return False
         return row - 1 in self.footing.starts or not has("derived", self.labels.texts[row - 1])
