@@ -63,7 +63,8 @@ def test_the_opening_titles_give_units_to_each():
 
 
 def test_a_table_of_counts_does_not_take_the_title_s_money():
-    sheet = "Results ($000)\n\n|2024|2023\nRevenue|900|850\nCosts|610|590\n\nHeadcount by site\n|Leeds|York\nEast|12|4\nWest|7|19"
+    sheet = "Results ($000)\n\n|2024|2023\nRevenue|900|850\nCosts|610|590\n\n"
+    sheet += "Headcount by site\n|Leeds|York\nEast|12|4\nWest|7|19"
     assert [str(table.columns[1].unit) for table in tables(sheet)] == ["$ thousand", ""]
 
 

@@ -13,7 +13,7 @@ from pot_engine.runtime.unit import Unit
 
 _LOAN = r"(?:(?:bank|term|senior|equipment|vehicle|car|new|total) )?(?:loan|mortgage|debt|borrowings?)"
 _LABELS = {
-    "principal": rf"^(?:{_LOAN} |original |initial |financed |drawn )*(?:principal|amount)\b"
+    "principal": rf"^(?:{_LOAN} |original |initial |financed |drawn |disbursed )*(?:principal|amount)\b"
     r"(?! (?:re)?paid| outstanding| undrawn| due| owing)"
     rf"|^{_LOAN}(?: value| size| required)?\s*(?:$|[(:])|^[^:]*(?:amount (?:borrowed|financed)|loan amount)",
     "rate": rf"^[^:]*interest rate|^(?:{_LOAN} |annual |nominal |fixed |all.in )*(?:rate|apr|interest)\b"
@@ -41,7 +41,7 @@ _NOT_LEVEL = re.compile(
     re.I,
 )
 # Beside a business case, these words may be about the asset and not about the loan.
-_MAYBE_NOT_LEVEL = re.compile(r"residual|effective|extra|overpay", re.I)
+_MAYBE_NOT_LEVEL = re.compile(r"residual|effective|\bextra\b|overpay", re.I)
 _DEPOSIT = re.compile(r"deposit|down payment", re.I)
 _FREQUENCIES = {
     "weekly": 52,

@@ -129,6 +129,8 @@ class RateTable:
             columns
         ):
             columns = sorted(columns, key=lambda column: _order(column.period))[-1:]
+        if len(columns) > 1:  # as elsewhere, the budget is used only if it is named
+            columns = [c for c in columns if not re.search(_KINDS["budget"], c.name, re.I)] or columns
         if not columns:
             raise Unclear(f"The table has no rate for '{' '.join(token.text for token in said)}'.")
         if len(columns) > 1:
@@ -161,6 +163,7 @@ def _day(field: Column, period: Period | None, said: Sequence[Token], program: P
 def quotation(text: str) -> tuple[str, bool] | None:
     for name, code in _NAMED.items():
         text = re.sub(rf"\b{re.escape(name)}s?\b", code, text, flags=re.I)
+    text = re.sub(r"([£€]|US\$) ?1\b(?![.,]\d*[1-9])", lambda one: f"1 {CURRENCY_SYMBOLS[one[1]][0]}", text)
     for pattern, is_direct in _DIRECTIONS:
         if (found := re.search(pattern, text)) and (code := found[found.lastindex or 0]) in ISO_CURRENCIES:
             return code, is_direct

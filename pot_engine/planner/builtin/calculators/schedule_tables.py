@@ -18,7 +18,7 @@ from pot_engine.runtime.data import Column, Period
 _NEEDED = {
     "interest": r"^interest\b(?! rate| %)",
     "principal": r"^(?:principal|capital)\b(?! balance| outstanding| b/f| c/f)",
-    "balance": r"^(?!.*(?:open|begin|start|b/f)).*(?:balance|outstanding)",
+    "balance": r"^(?!.*(?:open|begin|start|b/f)).*(?:balance|outstanding|(?:closing|ending) principal)",
 }
 _OPTIONAL = {
     "opening": r"(?:open|begin|start).*(?:balance|principal)|b/f|^opening$",

@@ -28,6 +28,9 @@ from pot_engine.planner.builtin.refusals import Misfit
 _PLAINER = (
     (r"repayment|instal+ment|emi|pmt", "payment"),
     (r"principle|capital", "principal"),
+    (r"foreclosure|pre closure|preclosure", "prepayment"),
+    (r"foreclose|prepay(?: in full)?|repay in full", "payoff"),
+    (r"current maturity", "current"),
     (
         r"(?:early payment|prepayment|early settlement|break|exit) (?:fee|penalty|charge|cost)|penalty",
         "penalty",
@@ -37,7 +40,7 @@ _PLAINER = (
     (r"how many|number of|no of|count of|# of", "count"),
     (r"(?:what|which) (?:date|day)|date", "when"),
     (r"remaining|remain|to go|still|future|yet to", "left"),
-    (r"owe|owed|owing|outstanding", "balance"),
+    (r"owe|owed|owing|outstanding|o / s|o/s", "balance"),
     (r"beginning|starting", "opening"),
     (r"percent|percentage|share|proportion", "%"),
     (r"debt service", "payment"),
@@ -51,7 +54,7 @@ _PLAINER = (
 _IDLE = frozenset(
     """what whats how much is was are were do doe did will be been we our the a loan mortgage debt term right
     straight immediately just portion part component element amount on of in for with over have has had ,
-    there calendar it that get go""".split()  # noqa: SIM905
+    there calendar it that get go would""".split()  # noqa: SIM905
 )
 _PAYING = frozenset(
     ("pay", "paid", "repay", "repaid", "made", "make", "due", "payable", "total", "all", "to")
@@ -63,7 +66,7 @@ _WHEN = (
     rf"|(?P<one>(?:Nth|first|final) (?:monthly )?{_UNIT}|last payment|{_UNIT} N)"
     r"|(?P<twelve>year (?:to|ended|ending|end) D)|(?P<dated>D(?: payment(?! left)| N)?))"
 )
-_PENALTY = re.compile(r"(?:early \w+|prepayment|break|exit) (?:fee|penalty|charge)", re.I)
+_PENALTY = re.compile(r"(?:early \w+|prepayment|foreclosure|break|exit) (?:fee|penalty|charge)", re.I)
 
 
 def plan_schedule(items: list[Item], names: Names, program: Program) -> Code | None:
@@ -200,9 +203,10 @@ class _Question:
             if _PENALTY.search(note.text) and len(note.figures) == 1 and note.figures[0].unit.style
         ]
         adding = words & {"including", "incl", "plus", "and", "+"}
-        if len(notes) != 1 or words - adding - {"penalty", "payoff", "balance", "cost", "to", "if", "early"}:
+        known = {"penalty", "payoff", "balance", "cost", "to", "if", "early", "pay"}
+        if len(notes) != 1 or words - adding - known:
             return None
-        if not adding and words & {"balance", "cost"}:
+        if not adding and words & {"balance", "cost", "pay"}:
             return None
         balance = self.program.keep(self.schedule.cell(self.schedule.figures["balance"], paid, "after"))
         fee = infix("*", balance, Code(f"{cube.variable}.figure({notes[0][0]})", notes[0][1].text))
@@ -299,8 +303,9 @@ class _Question:
         """ "When does the balance first drop below 1m?" """
         schedule = self.schedule
         found = re.fullmatch(
-            r"(?:first )?(?:(when|payment when)|which payment(?: number)?) (?:where |take |bring )?"
-            r"(?:closing |ending )?balance (?:first )?(?:drop |fall |dip )?(?:below|under) N",
+            r"(?:first )?(?:(when|(?:which )?(?:payment |due )?when)|which payment(?: number)?) "
+            r"(?:where |take |bring )?(?:closing |ending )?balance "
+            r"(?:first )?(?:drop |fall |dip )?(?:below|under) N",
             self.text,
         )
         key = found and (schedule.day if found[1] else schedule.number)

@@ -127,14 +127,8 @@ class _Converter(ast.NodeTransformer):
 def read_translation(tokens: Sequence[Token], cubes: Sequence[Cube]) -> Translation | None:
     """None unless the question asks for a ledger of several currencies in the one that its rates lead to."""
     words = [token.word for token in tokens]
-    places = [
-        at
-        for at, token in enumerate(tokens)
-        if at and currency_of(token) and words[at - 1] in ("in", "to", "into")
-    ]
-    places = places or [
-        at for at, t in enumerate(tokens[:-1]) if currency_of(t) and words[at + 1] in ("value", "equivalent")
-    ]
+    named = {at: code for at, token in enumerate(tokens) if (code := currency_of(token))}
+    places = _target_phrases(words, named)
     if not places or {"only", "denominated", "billed", "invoiced", "raised", "="} & set(words):
         return None
     tables = [found for cube in cubes if (found := cube.once(find_rates))]
@@ -143,25 +137,15 @@ def read_translation(tokens: Sequence[Token], cubes: Sequence[Cube]) -> Translat
     ]
     if len(ledgers) != 1 or len(tables) > 1:
         return None
-    at, ledger = places[-1], ledgers[0]
+    at, ledger = max(places), ledgers[0]
     start, end = _rate_phrase(words)
     said = list(tokens[start:end])
     if any(token.kind == "number" for token in (*said, *tokens[end : end + 2])) and (
         said or "at" in words[at:]
     ):
         return None
-    own = [
-        ledger.columns[i]
-        for i in ledger.measures
-        if re.search(r"(?:rate|fx)\b", ledger.columns[i].name, re.I)
-    ]
-    own = [
-        column
-        for column in own
-        if not column.unit.style and not re.search(r"hour|day|unit|bill", column.name, re.I)
-    ]
     asked = {token.stem for token in said} - {"at", "using", "the", "rate", "fx", "exchange"}
-    own = [column for column in own if asked <= ledger.words(column.name)]
+    own = [column for column in _rate_columns(ledger) if asked <= ledger.words(column.name)]
     rates: RateTable | Column
     if len(own) == 1 and (asked or not tables):
         texts = [
@@ -174,14 +158,57 @@ def read_translation(tokens: Sequence[Token], cubes: Sequence[Cube]) -> Translat
         rates, base = tables[0], tables[0].quotation()[0]
     else:
         return None
-    is_converted = any(
-        base in ledger.columns[index].name for index in ledger.measures if ledger.columns[index] is not rates
-    )
-    if not base or is_converted or not same_dimension(currency_of(tokens[at]), base):
+    if not base or not same_dimension(named[at], base):
         return None
-    dropped = {at, at - 1 if words[at - 1] in ("in", "to", "into") else at + 1, *range(start, end)}
+    if converted := _converted_columns(ledger, base, rates):
+        if not asked or isinstance(rates, Column):
+            return None  # the sheet has the figure already
+        ledger = ledger.once(_without_columns, converted | {column.name for column in _rate_columns(ledger)})
+    dropped = {*places[at], *range(start, end)}
     rest = [token for i, token in enumerate(tokens) if i not in dropped and token.word not in _CONVERTING]
     return Translation(rest, said, ledger, base, rates)
+
+
+def _target_phrases(words: list[str], named: dict[int, str]) -> dict[int, range]:
+    """For each currency that is asked for, the words that ask: "worth in USD terms", "USD value"."""
+    found = {}
+    for at in named:
+        start = at - 1 - (words[at - 1] == "us")
+        if start >= 0 and words[start] in ("in", "to", "into"):
+            start -= start > 0 and words[start - 1] == "worth"
+            found[at] = range(start, at + 1 + (words[at + 1 : at + 2] == ["terms"]))
+    return found or {
+        at: range(at, at + 2) for at in named if words[at + 1 : at + 2] in (["value"], ["equivalent"])
+    }
+
+
+def _rate_columns(ledger: Cube) -> list[Column]:
+    """The columns that give each row's own exchange rate."""
+    return [
+        column
+        for column in (ledger.columns[index] for index in ledger.measures)
+        if re.search(r"(?:rate|fx)\b", column.name, re.I)
+        and not (column.unit.style or re.search(r"hour|day|unit|bill", column.name, re.I))
+    ]
+
+
+def _converted_columns(ledger: Cube, base: str, rates: RateTable | Column) -> frozenset[str]:
+    """The names of the columns that are in `base` on every row."""
+    return frozenset(
+        column.name
+        for column in (ledger.columns[index] for index in ledger.measures)
+        if column is not rates
+        and (base in column.name or (same_dimension(column.unit.currency, base) and not column.units))
+    )
+
+
+def _without_columns(ledger: Cube, names: frozenset[str]) -> Cube:
+    """The ledger as a question about other rates sees it: with its original amounts alone."""
+    table = ledger.table
+    kept = [index for index, column in enumerate(table.columns) if column.name not in names]
+    label = kept.index(table.label_column) if table.label_column in kept else None
+    narrower = replace(table, columns=tuple(table.columns[index] for index in kept), label_column=label)
+    return Cube(narrower, ledger.position, ledger.vocabulary)
 
 
 def _rate_phrase(words: list[str]) -> tuple[int, int]:

@@ -159,7 +159,8 @@ class Cube(Unchanging):
     def is_plain_total(self, row: int) -> bool:
         """Whether a row adds up others, as opposed to deriving from them as "Gross profit" does."""
         label = self.table.labels[row]
-        return bool(self.words(label) & {"total", "subtotal"}) or (row in self.table.totals and not label)
+        is_whole = row in self.table.totals and (not label or label.lower().startswith("all "))
+        return is_whole or bool(self.words(label) & {"total", "subtotal"})
 
     def total_of(self, rows: Iterable[int]) -> int | None:
         """The total row of a section: the last one at the section's own depth."""

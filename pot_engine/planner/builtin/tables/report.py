@@ -107,6 +107,8 @@ class Report:
         for index in self.cube.measures if len(years) < 2 else ():
             name, period = self.cube.columns[index].name, self._periods.get(index)
             if self._is_month(index):
+                if period and period.month and month.year and period.year not in (None, month.year):
+                    continue  # the comparative, which states its own year
                 period = month
             elif _is_year_to_date(period) and period and (self.months or month.year):
                 if period.year not in (None, month.year) and not period.fiscal:
