@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pot_engine.planner.builtin.code import columns
-from pot_engine.planner.builtin.code.choice import choose
+from pot_engine.planner.builtin.code.guesses import choose
 from pot_engine.planner.builtin.code.places import Place, Scope
 from pot_engine.planner.builtin.code.selection import Step
 from pot_engine.planner.builtin.grammar.phrases import is_scenario
@@ -80,5 +80,5 @@ def _needed(composer: Composer, expression: Expression, cube: Cube, scope: Scope
                 place = composer.places.place(expression, scope)
                 is_plain = place.cube is cube and len(place.groups) == 1
                 if is_plain and not columns.two_sides(cube, place.groups[0]):
-                    column, _ = choose(cube, expression, place.groups[0], None)
+                    column, _ = choose(cube, expression, place.groups[0], None, composer.names.asked)
                     yield from {column}.difference(columns.two_sides(cube, cube.measures) or ())

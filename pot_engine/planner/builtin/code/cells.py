@@ -240,8 +240,18 @@ class Cells:
                 raise Unclear(
                     f"Say what you want to know about {quoted(cube.columns[i].name for i in free)}."
                 )
+            self._require_no_figure(cube, free[0])
             return free[0]
         return None
+
+    def _require_no_figure(self, cube: Cube, field: int) -> None:
+        """Where there is an "Interest rate", "the rate" is not the "Rate type"."""
+        words = cube.words(cube.columns[field].name)
+        said = words & self.places.asked
+        if said and (words - said) & choice.SORTS:
+            names = [cube.columns[index].name for index in cube.measures]
+            if rivals := [name for name in names if said <= cube.words(name)]:
+                raise either("The column", [*rivals, cube.columns[field].name])
 
 
 def _parts_to_add(cube: Cube, row: int, column: int) -> list[int]:

@@ -20,6 +20,10 @@ _DAYS_SPENT = re.compile(
 # The sign of these is part of the answer.
 _SIGNED = re.compile(r"var|diff|change|\bnet\b|profit|income|margin|ebit|gain|result|\bfx\b|\d", re.I)
 _OWED = re.compile(r"balance|outstanding|\bow(?:ed|ing)|arrears|unpaid|(?<!yet )due$", re.I)
+_CASH_SIDES = (re.compile(r"receipts?\b|deposits?\b", re.I), re.compile(r"payments?\b|withdrawals?\b", re.I))
+SORTS = frozenset(
+    {"type", "basis", "class", "category", "group", "method", "code", "band", "status", "frequency"}
+)
 _RECURRING = re.compile(r"\bper (?:week|month|quarter|year|annum)\b", re.I)
 
 
@@ -58,6 +62,8 @@ def by_direction(cube: Cube, term: Term, columns: Sequence[int]) -> list[int]:
     way = direction(cube, term)
     concept = {-1: "outflows", 1: "inflows"}.get(way)
     found = [i for i in columns if concept and cube.is_titled(cube.columns[i].name, concept)]
+    if way and not found and (pair := cube.once(_cash_book)):
+        return [index for index in columns if index == pair[way < 0]]
     is_bank = any(is_running_balance(cube, index) for index in cube.measures) and way
     side = "debit" if way < 0 else "credit"
     return found or [i for i in columns if is_bank and cube.is_titled(cube.columns[i].name, side)]
@@ -126,7 +132,17 @@ def two_sides(cube: Cube, columns: Sequence[int]) -> tuple[int, int] | None:
         ]
         if all(len(side) == 1 for side in sides):
             return sides[0][0], sides[1][0]
-    return None
+    pair = cube.once(_cash_book)
+    return pair if pair and set(pair) <= set(columns) else None
+
+
+def _cash_book(cube: Cube) -> tuple[int, int] | None:
+    """The columns of receipts and of payments, where each row has only one of the two."""
+    sides = [[i for i in cube.measures if pattern.match(cube.columns[i].name)] for pattern in _CASH_SIDES]
+    if cube.itemised or any(len(side) != 1 for side in sides):
+        return None
+    first, second = (cube.columns[side[0]].values for side in sides)
+    return None if any(first[row] and second[row] for row in cube.body[:200]) else (sides[0][0], sides[1][0])
 
 
 def natural_order(cube: Cube, term: Term, sides: tuple[int, int]) -> tuple[int, int]:
@@ -236,6 +252,16 @@ def quantities(cube: Cube) -> list[int]:
         i for i in cube.measures if any(cube.is_named(cube.columns[i].name, n) for n in ("units", "shares"))
     )
     return [index for index in named if not is_intensive(cube, index)]
+
+
+def is_only_a_sort(cube: Cube, link: Link, asked: frozenset[str]) -> bool:
+    """On a register of assets, "assets" are its rows, though a column is called "Asset class"."""
+    if link.kind != "field" or link.column is None or asked & SORTS:
+        return False
+    words = cube.words(cube.columns[link.column].name)
+    noun = words - SORTS
+    is_titled = noun < words and any(noun and noun <= cube.words(title) for title in cube.titles)
+    return is_titled and noun <= asked and any(map(cube.is_key, cube.fields))
 
 
 def link_to(cube: Cube, column: int) -> Link:

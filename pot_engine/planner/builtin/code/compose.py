@@ -108,6 +108,9 @@ class Composer:
         term = metrics.reworked(self, term, scope)
         if "cost" in term.loose and any("debt" in link.text.split() for link in term.of_kind("metric")):
             raise Unclear("The cost of debt is not the debt. Name the row of interest.")
+        kinds = {link.text for link in term.of_kind("kind") if term.of_kind("column")}
+        for failed in (link.text for link in self.names.failed_metrics if link.text.split()[0] in kinds):
+            raise Unclear(f"The table has no '{failed}'. Name the column.")  # and a book value is not one
         if term.of_kind("metric"):
             return metrics.metric(self, term, scope)
         if any(link.kind == "column" for link in term.without):

@@ -121,7 +121,10 @@ def _rows(composer: Composer, term: Term, scope: Scope) -> Code:
     )
     cube, vocabulary = place.cube, place.cube.vocabulary
     fixed = {link.column for link in term.of_kind("value", "contains")}.union(cube.dates)
-    fields = [link.column or 0 for link in term.of_kind("field") if link.column not in fixed]
+    named = (
+        link for link in term.of_kind("field") if not columns.is_only_a_sort(cube, link, composer.names.asked)
+    )
+    fields = [link.column or 0 for link in named if link.column not in fixed]
     fields = [column for column in fields if not cube.is_key(column)] or fields[:1]
     nouns = term.loose.union(*(cube.words(link.text) for link in term.links))
     is_record = nouns & (
@@ -144,6 +147,9 @@ def _rows(composer: Composer, term: Term, scope: Scope) -> Code:
     is_mixed = cube.itemised and not place.steps and not cube.is_uniform(cube.body)
     if place.rows or len(fields) > 1 or is_mixed:
         raise Unclear(_WHAT_TO_COUNT)
+    is_one = any(len(link.values) == 1 and cube.is_key(link.column or 0) for link in term.of_kind("value"))
+    if is_one and not (is_record or is_tested or fields) and "many" in composer.names.asked:
+        raise Unclear(_WHAT_TO_COUNT)  # the row is there once, so the question is about a figure in it
     if term.of_kind("kind") and not fields and not cube.itemised and not is_record:
         raise Unclear(
             f"The table has no column for '{term.of_kind('kind')[0].text}'. Name the column to count."

@@ -18,6 +18,7 @@ from pot_engine.planner.builtin.grammar.headings import numbered_columns
 from pot_engine.planner.builtin.links.definitions import inputs
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import (
+    Axis,
     Change,
     Expression,
     Listing,
@@ -53,6 +54,7 @@ class Loop:
 
 def members(composer: Composer, series: Series, scope: Scope) -> Fixed | Loop:
     series = segments.by_revenue(composer, shares.within_groups(composer, series))
+    series = _of_rows(composer, series)
     axis, of = series.axis, series.of
     if isinstance(of, Listing) and axis.grain is None:
         return by_name(composer, series, of, scope)
@@ -113,6 +115,14 @@ def members(composer: Composer, series: Series, scope: Scope) -> Fixed | Loop:
     if place is None:
         return by_column(composer, series, first, scope)
     return _rows(composer, series, place, None, scope)
+
+
+def _of_rows(composer: Composer, series: Series) -> Series:
+    link, names = series.axis.link, composer.names
+    if link is None or link.table is None or not series.prefers_rows:
+        return series
+    is_sort = columns.is_only_a_sort(names.cubes[link.table], link, names.asked)
+    return replace(series, axis=Axis(Link("kind", "row"))) if is_sort else series
 
 
 def _is_diary(composer: Composer, of: Expression, clock: Clock) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from pot_engine.planner.builtin.code import columns as choice
 from pot_engine.planner.builtin.code import selection
-from pot_engine.planner.builtin.code.choice import choose, passed_over, which
+from pot_engine.planner.builtin.code.guesses import choose, passed_over, which
 from pot_engine.planner.builtin.code.program import Program
 from pot_engine.planner.builtin.code.selection import Clock, Step
 from pot_engine.planner.builtin.grammar.headings import numbered_columns
@@ -154,6 +154,8 @@ class Places:
         if term.when is None and self._needs_no_period(place, clock, scope, kind):
             undated = tuple(i for i in columns if i not in cube.time.column_periods)
             return replace(place, groups=(undated,)) if clock.place == "columns" else place
+        if term.when is None and clock.place == "columns" and _has_one_dated_figure(cube, clock, timed):
+            return place  # a date in one heading is no reason to prefer that column
         periods, label = selection.periods_of(clock, term, kind, self.program)
         if clock.place == "columns":
             runs = dict.fromkeys(map(clock.timeline.run, periods))
@@ -257,7 +259,7 @@ class Places:
             raise Unclear("The question names nothing in the table. Name a row or a column.")
 
     def column(self, place: Place, group: tuple[int, ...], row: int | None = None) -> int:
-        column, is_guess = choose(place.cube, place.term, group, row)
+        column, is_guess = choose(place.cube, place.term, group, row, self.asked)
         if is_guess:
             self.guesses[place.cube, column] = None
             self.program.note(f"No column was named in full, so '{place.cube.columns[column].name}' is used.")
@@ -267,6 +269,10 @@ class Places:
         for cube, guess in self.guesses:
             if rivals := passed_over(cube, guess, self.asked, "\n".join([*self.program.lines, result])):
                 raise which(cube, [*rivals, guess])
+
+
+def _has_one_dated_figure(cube: Cube, clock: Clock, timed: list[int]) -> bool:
+    return len(clock.timeline.labels) == 1 and all(choice.own_words(cube, index) for index in timed)
 
 
 def _only_figure(place: Place) -> tuple[int, ...]:

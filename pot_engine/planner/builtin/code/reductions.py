@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 
 _WORDS = {"mean": "average", "max": "largest", "min": "smallest", "count": "number"}
 _CHOOSING = ("largest", "smallest", "top", "bottom")
+_OF_TIME = frozenset({"longest", "shortest", "youngest"})
 _OPPOSITES = {"largest": "smallest", "top": "bottom", "max": "min"}
 
 
@@ -75,6 +76,10 @@ def reduced(composer: Composer, node: Reduce, scope: Scope) -> Code:
         return _tested(composer, function, found, series)
     if isinstance(found, Fixed) and len(found.entries) < 2:
         raise Unclear(f"'{typical(found).label}' is a single figure. Name several periods or rows.")
+    if function in _CHOOSING and typical(found).unit.currency and (said := composer.names.asked & _OF_TIME):
+        raise Ambiguous(
+            f"'{typical(found).label}' is money, so none is the {min(said)}. Name a date to rank by."
+        )
     if function == "mean" and isinstance(found, Fixed) and found.entries[0][0].lower() == "year 0":
         raise Ambiguous("The average could be with or without Year 0. Name the years, as in 'years 1 to 5'.")
     is_item = found.noun == "component" or (

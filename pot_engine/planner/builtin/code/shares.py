@@ -39,6 +39,7 @@ _SCORED = re.compile(
 def share(composer: Composer, node: Share, scope: Scope) -> Code:
     part = node.part
     if node.whole is not None:
+        part = _inside(part, node.whole)
         is_count = (
             isinstance(part, Term)
             and isinstance(node.whole, Term)
@@ -66,6 +67,13 @@ def share(composer: Composer, node: Share, scope: Scope) -> Code:
     if bottom.text == top.text or is_unlike:
         raise Unclear(f"It is not clear what '{top.label}' is a share of. Write 'A as % of B'.")
     return composer.shown(infix("/", top, bottom), "percent")
+
+
+def _inside(part: Expression, whole: Expression) -> Expression:
+    """In "% of Kim's claims that are over 500", the part is Kim's too."""
+    if not isinstance(part, Term) or not isinstance(whole, Term) or not part.tests or part.of_kind("value"):
+        return part
+    return replace(part, links=(*part.links, *whole.of_kind("value")))
 
 
 def _require_own_verb(cube: Cube, part: Term) -> None:
@@ -163,6 +171,9 @@ def _counts_rows(composer: Composer, term: Term) -> bool:
     by_value -= {"buy", "bought"} if nouns else set()  # "what % of customers bought desks"
     is_noun = term.loose & vocabulary.of_classes("record", "document")
     is_noun |= vocabulary.of_class("record").intersection(link.text for link in term.of_kind("kind"))
+    if "date" not in composer.names.asked:  # "invoices" has found only the "Invoice date"
+        dates = (cube.words(link.text) for link in term.of_kind("field") if link.column in cube.dates)
+        is_noun |= vocabulary.of_class("document") & composer.names.asked & frozenset[str]().union(*dates)
     is_scored = any(
         _is_flag(cube, link) and _SCORED.search(cube.columns[link.column or 0].name)
         for link in (*term.of_kind("value"), *term.without)

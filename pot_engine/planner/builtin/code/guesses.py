@@ -23,8 +23,19 @@ from pot_engine.planner.builtin.lexicon.tokens import root
 from pot_engine.planner.builtin.query import Term
 from pot_engine.planner.builtin.refusals import Unclear, WhichColumn, either
 from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
+from pot_engine.runtime.data import Value
 
 _SETTLED = re.compile(r"\b(?:paid|received|collected|settled|repaid|receipts?|payments?)\b", re.I)
+_PAID = re.compile(r"paid|settled|closed", re.I)
+_UNPAID = re.compile(r"unpaid|open|overdue|outstanding|part|disput|hold", re.I)
+_PROMISED = re.compile(r"\b(?:po|order(?:ed)?|budget|approved|committed|quoted?)\b", re.I)
+_PROFIT = re.compile(r"profit|contribution|ebit|net income|result|surplus", re.I)
+_OUTSTANDING = frozenset(
+    """owe owed owes owing outstanding balance debtor creditor receivable payable overdue unpaid open
+    due exposure arrears limit late left remaining still""".split()  # noqa: SIM905
+)
+_PRICED = frozenset({"cheap", "cheaper", "cheapest", "expensive", "dearest", "priciest"})
+_AREA = re.compile(r"\barea\b|\bsq\.? ?(?:ft|m)\b|\bsf\b", re.I)
 _FOREIGN = re.compile(r"\b(?:local|foreign|fcy|fc|lc|orig(?:inal)?|txn|transaction|doc(?:ument)?)\b", re.I)
 _SERIAL = re.compile(r"(?:\b(?:no|num|number|id|code|ref|cc|acct|cheque|check|year|zip|phone)\.?|#)$", re.I)
 # What is asked for with one of these is the whole of a document, and not what is left of it.
@@ -34,13 +45,17 @@ _MONEY = frozenset(
 )
 
 
-def choose(cube: Cube, term: Term, columns: Sequence[int], row: int | None) -> tuple[int, bool]:
+def choose(
+    cube: Cube, term: Term, columns: Sequence[int], row: int | None, asked: frozenset[str]
+) -> tuple[int, bool]:
     """The one of `columns` that a question means when it does not say, and whether that is a guess."""
     if not term.of_kind("column", "band"):
         columns = [index for index in columns if not cube.once(_is_serial, index)]
     if not columns:
         raise Unclear("The table has no column of figures for that. Check the range.")
     if len(columns) == 1:
+        if row is None and not term.of_kind("column", "band") and len(cube.measures) > 1:
+            _require_fit(cube, term, cube.measures, columns[0], asked)  # only its date singled it out
         return columns[0], False
     common = (
         frozenset.intersection(*(cube.words(cube.columns[i].name) for i in link.members))
@@ -49,13 +64,16 @@ def choose(cube: Cube, term: Term, columns: Sequence[int], row: int | None) -> t
     named = frozenset[str]().union(*common)
     unsaid = {index: own_words(cube, index) - named for index in columns}
     actual = [i for i in columns if cube.is_named(" ".join(unsaid[i]), "actual") and len(unsaid[i]) == 1]
+    has_two_ends = "balance" in named or (bool(named) and {"opening"} in unsaid.values())
     preferences: list[Callable[[], list[int]]] = [
         lambda: by_direction(cube, term, columns),
         lambda: owed(cube, columns) if _says_owing(cube, term) and not named else [],
+        lambda: [] if named else _issued_or_owed(cube, term, columns, asked),
+        lambda: [] if named else _priced(cube, columns, asked),
         lambda: [i for i in columns if not unsaid[i] and not cube.columns[i].unit.style],
         lambda: [i for i in columns if not unsaid[i] and "total" in cube.words(cube.columns[i].name)],
         lambda: actual,
-        lambda: [i for i in columns if "balance" in named and unsaid[i] in ({"closing"}, {"end"})],
+        lambda: [i for i in columns if has_two_ends and unsaid[i] in ({"closing"}, {"end"})],
         lambda: [i for i in columns if cube.columns[i].is_total],
         lambda: [
             i for i in two_sides(cube, columns) or () if row is not None and cube.columns[i].values[row]
@@ -70,8 +88,8 @@ def choose(cube: Cube, term: Term, columns: Sequence[int], row: int | None) -> t
     ]
     for preference in preferences:
         if len(found := preference()) == 1:
-            if rivals := _rivals(cube, term, columns, found[0]) if unsaid[found[0]] else []:
-                raise which(cube, [*rivals, *found])
+            if unsaid[found[0]]:
+                _require_fit(cube, term, columns, found[0], asked)
             return found[0], bool(unsaid[found[0]])
     raise which(cube, columns)
 
@@ -80,12 +98,21 @@ def which(cube: Cube, columns: Sequence[int]) -> WhichColumn:
     return WhichColumn(str(either("The column", (cube.columns[index].name for index in columns))))
 
 
-def _rivals(cube: Cube, term: Term, columns: Sequence[int], guess: int) -> list[int]:
+def _require_fit(cube: Cube, term: Term, columns: Sequence[int], guess: int, asked: frozenset[str]) -> None:
+    words = own_words(cube, guess)
+    unlike = [index for index in columns if words and own_words(cube, index) != words]
+    if rivals := _rivals(cube, term, unlike, guess, asked):
+        raise which(cube, [*rivals, guess])
+
+
+def _rivals(cube: Cube, term: Term, columns: Sequence[int], guess: int, asked: frozenset[str]) -> list[int]:
     """The columns that suit the term's words better than a guess does."""
     data, others = cube.columns[guess], [index for index in columns if index != guess]
     roots = set(map(root, term.loose)) - set(map(root, cube.words(data.name)))
     if rivals := [i for i in others if roots.intersection(map(root, own_words(cube, i) - term.loose))]:
         return rivals  # "deposits" is a form of "Cash deposited"
+    if data.period and (wider := [i for i in others if _is_other_time(cube, i, guess)]):
+        return wider
     if term.of_kind("column"):
         return []
     money = [index for index in others if cube.columns[index].unit.currency]
@@ -95,13 +122,82 @@ def _rivals(cube: Cube, term: Term, columns: Sequence[int], guess: int) -> list[
     if guess in owed(cube, [guess]):
         is_dated = term.when is not None and term.when.kind == "at" and bool(cube.dates)
         is_flow = direction(cube, term) or term.loose & _ISSUED or (settled and is_dated)
-        return others if is_flow and not _says_owing(cube, term) else []
-    if _says_owing(cube, term):
-        return [*owed(cube, others), *settled]
-    is_income = cube.has_class(data.name, "income") and not cube.has_class(data.name, "cost")
-    if is_income and term.loose & {"cost", "expense"}:
-        return others
-    return []
+        return others if is_flow and not (asked | term.loose) & _OUTSTANDING else []
+    if _says_owing(cube, term) and (rivals := [*owed(cube, others), *settled]):
+        return rivals
+    return others if _is_another_figure(cube, term, guess, asked) else []
+
+
+def _is_other_time(cube: Cube, column: int, dated: int) -> bool:
+    """Beside "2025 spend", "Earlier spend" is as much the spend."""
+    is_alike = cube.columns[column].unit == cube.columns[dated].unit and not cube.columns[column].period
+    return is_alike and own_words(cube, dated) < own_words(cube, column)
+
+
+def _is_another_figure(cube: Cube, term: Term, guess: int, asked: frozenset[str]) -> bool:
+    """Sales are not what we spent or what was left of them, and an order is not yet a payment."""
+    name = cube.columns[guess].name
+    if cube.columns[guess].unit.currency and _says_units(term):
+        return True
+    if asked & {"unit", "suite", "big"} and any(_AREA.search(cube.columns[i].name) for i in cube.measures):
+        return bool(cube.columns[guess].unit.currency) and not term.loose
+    if term.loose & {"deposit", "withdrawal"} and not cube.has_class(name, "measure"):
+        return not by_direction(cube, term, [guess])
+    if _PROMISED.search(name):
+        return bool(term.loose & {"paid", "invoiced", "billed", "collected"}) or _says_owing(cube, term)
+    if not cube.has_class(name, "income") or cube.has_class(name, "cost"):
+        return False
+    has_profit = any(_PROFIT.search(cube.columns[index].name) for index in cube.measures if index != guess)
+    if asked & _PRICED and not is_intensive(cube, guess):
+        return any(cube.has_class(cube.columns[index].name, "cost") for index in cube.measures)
+    is_ours = bool(asked & {"we", "our"}) or bool(term.loose & {"cost", "expense"})
+    return bool(has_profit and term.loose & {"result", "earn", "earned"}) or (
+        is_ours and direction(cube, term) < 0
+    )
+
+
+def _priced(cube: Cube, columns: Sequence[int], asked: frozenset[str]) -> list[int]:
+    """The cheapest supplier has the lowest price, and not the smallest total. A dear order is a large one."""
+    if not asked & _PRICED or asked & cube.vocabulary.of_class("document"):
+        return []
+    prices = [index for index in columns if cube.columns[index].unit.currency and is_intensive(cube, index)]
+    if len(prices) > 1:
+        raise which(cube, prices)
+    return prices
+
+
+def _issued_or_owed(cube: Cube, term: Term, columns: Sequence[int], asked: frozenset[str]) -> list[int]:
+    """Where each row has an amount, what was paid of it and what is left, an invoice is the first."""
+    pair = cube.once(_amount_and_rest)
+    if pair is None or not set(pair) <= set(columns):
+        return []
+    is_open = any(_PAID.fullmatch(link.text) for link in term.without) or any(
+        _UNPAID.search(link.text) for link in term.of_kind("value")
+    )
+    if term.loose & _ISSUED:
+        return [pair[0]]
+    if is_open or asked & _OUTSTANDING or term.loose & _OUTSTANDING:
+        return [pair[1]]
+    return [pair[0]] if asked & cube.vocabulary.of_class("document") - {"payment", "receipt"} else []
+
+
+def _amount_and_rest(cube: Cube) -> tuple[int, int] | None:
+    """The column of whole amounts and that of balances, if a column of payments is their difference."""
+    paid = [cube.columns[i].values for i in cube.measures if _SETTLED.search(cube.columns[i].name)]
+    for rest in owed(cube, cube.measures) if paid and not cube.time.row_periods else ():
+        for whole in (i for i in cube.measures if i < rest and not _SETTLED.search(cube.columns[i].name)):
+            first, last = cube.columns[whole].values, cube.columns[rest].values
+            gaps = (
+                _size(first[row]) - _size(last[row]) - sum(_size(values[row]) for values in paid)
+                for row in cube.body[:40]
+            )
+            if not cube.has_class(cube.columns[whole].name, "opening") and all(abs(gap) < 1 for gap in gaps):
+                return whole, rest
+    return None
+
+
+def _size(value: Value) -> Decimal:
+    return abs(value) if isinstance(value, Decimal) else Decimal(0)
 
 
 def passed_over(cube: Cube, guess: int, asked: frozenset[str], program: str) -> list[int]:
