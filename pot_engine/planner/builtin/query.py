@@ -67,7 +67,7 @@ class Test:
 @dataclass(frozen=True)
 class Apply:
     """`function` is abs, negate, percent, points, bps, days, prior, monthly, annualized, adverse, favorable,
-    round, scale or currency.
+    round, scale, currency or sorted.
     """
 
     function: str

@@ -82,9 +82,11 @@ def _one_question(sentence: Sentence) -> None:
 
 def _one_summary(sentence: Sentence) -> None:
     """ "Number and value of orders", "how many orders and total revenue"."""
-    kinds = [_SUMMARIES.get(item.text.lower(), item.role) for item in sentence.items]
-    if sentence.has(*OPERATORS, *_EXTREMES, "difference", "ratio", "between", "by", "if"):
+    if not sentence.has("and") or sentence.has(
+        *OPERATORS, *_EXTREMES, "difference", "ratio", "between", "by", "if"
+    ):
         return
+    kinds = [_SUMMARIES.get(item.text.lower(), item.role) for item in sentence.items]
     for at, (joint, second) in enumerate(itertools.pairwise(kinds)):
         before = set(kinds[:at] if sentence.has("count") else kinds[max(at - 1, 0) : at])
         firsts = before & set(_SUMMARIES.values()) - {second}
@@ -135,8 +137,11 @@ def _where(sentence: Sentence, names: Names) -> None:
 def _what_goods(sentence: Sentence, names: Names) -> None:
     """ "What did Acorn buy" and "what sells best" ask for the goods."""
     items = sentence.items
-    verbs = [at for at, item in enumerate(items) if stem_of(item) in names.vocabulary.of_class("trading")]
-    if sentence.role(0) != "what" or len(verbs) != 1 or sentence.has("currency", "sum", "average", "percent"):
+    trading = names.vocabulary.of_class("trading")
+    if sentence.role(0) != "what" or names.asked.isdisjoint(trading):
+        return
+    verbs = [at for at, item in enumerate(items) if stem_of(item) in trading]
+    if len(verbs) != 1 or sentence.has("currency", "sum", "average", "percent"):
         return
     (at,) = verbs
     rest = [*items[1:at], *items[at + 1 :]]
@@ -207,9 +212,15 @@ def _what_passes(sentence: Sentence, names: Names) -> None:
     items = sentence.items
     if [sentence.role(0), sentence.role(1)] != ["what", "is"] or sentence.has("number", "percent", "day"):
         return
-    metrics = [link for link in links_of(items, names) if link.kind == "metric"]
-    is_state = any(names.vocabulary.metrics[str(link.values[0])].formulas[0].is_test for link in metrics)
-    is_bare = is_state and len(links_of(items, names)) == 1 and not {"value", "total", "worth"} & names.asked
+
+    def is_state(link: Link) -> bool:
+        return link.kind == "metric" and names.vocabulary.metrics[str(link.values[0])].formulas[0].is_test
+
+    named = (
+        name for stem in names.asked for name in names.by_stem.get(stem, ()) if name.needed <= names.asked
+    )
+    links = links_of(items, names) if any(is_state(name.link) for name in named) else ()
+    is_bare = len(links) == 1 and is_state(links[0]) and not {"value", "total", "worth"} & names.asked
     if sentence.role(2) in ("over", "above", "below") or is_bare:
         items[0] = replace(items[0], role="which")
 

@@ -23,6 +23,7 @@ _OTHER_SHAPES = ("if", "between", "most", "least", "worst", "top", "bottom", "ra
 
 
 def read_clauses(items: list[Item], names: Names, parse: Parser) -> Expression | None:
+    items = items[1:] if [item.role for item in items[:2]] in (["in", "which"], ["in", "count"]) else items
     sentence = Sentence(items)
     opening = sentence.role(0)
     if opening not in ("which", "who", "count", "is", "does") or sentence.has(*_OTHER_SHAPES):
@@ -31,7 +32,7 @@ def read_clauses(items: list[Item], names: Names, parse: Parser) -> Expression |
         return None
     if opening in ("is", "does"):
         return _in_each_period(sentence, parse)
-    clauses = _by_test(sentence) or _by_period(sentence)
+    clauses = _by_test(sentence) or _by_period(sentence) or _by_figure(sentence)
     if not clauses:
         return None
     asks = Item("which", ()) if opening == "count" else items[0]
@@ -104,6 +105,19 @@ def _by_period(sentence: Sentence) -> tuple[list[Item], list[Item]] | None:
         items = [_in_year(item, year) if item.role == "date" else item for item in items]
     before, after = _without_both(items[:first]), items[second + 1 :]
     return [*before, items[first], *after], [*before, items[second], *after]
+
+
+def _by_figure(sentence: Sentence) -> tuple[list[Item], list[Item]] | None:
+    """Split "had both sales and profit above 100"."""
+    items = sentence.items
+    both = next((at for at, item in enumerate(items) if item.text.lower() == "both"), 0)
+    joint = sentence.skip(both + 1, "word")
+    test = sentence.skip(joint + 1, "word")
+    if sentence.role(both - 1) not in ("with", "does", "is") or sentence.role(joint) != "and":
+        return None
+    if not both + 1 < joint < test - 1 or sentence.role(test) not in _TESTS:
+        return None
+    return [*items[:both], *items[both + 1 : joint], *items[test:]], [*items[:both], *items[joint + 1 :]]
 
 
 def _in_year(item: Item, year: int) -> Item:

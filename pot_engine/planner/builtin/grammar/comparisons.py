@@ -10,7 +10,7 @@ from pot_engine.planner.builtin.lexicon.tokens import Amount
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
-from pot_engine.planner.builtin.refusals import Unclear
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 
 OPERATORS = {"above": ">", "over": ">", "below": "<", "at_least": ">=", "at_most": "<=", "equal": "=="}
 SIGNS = {"negative": "<", "positive": ">", "zero": "==", "nonzero": "!="}
@@ -56,7 +56,7 @@ def join_comparatives(sentence: Sentence) -> None:
 
 def read_limits(sentence: Sentence, names: Names) -> list[Limit]:
     limits: list[Limit] = []
-    at = 0
+    at = 0 if sentence.has("number", *SIGNS) else len(sentence.items)
     while at < len(sentence.items):
         found, size = _limits_at(sentence, at)
         if not found:
@@ -69,7 +69,9 @@ def read_limits(sentence: Sentence, names: Names) -> list[Limit]:
                 break
         said = sentence.cut(at, at + size)
         is_portion = found[0][1].percent and sentence.role(at) == "of"  # "cost is above 70% of sales"
-        subject, at = ((), at) if is_portion else _subject(sentence, at, names)
+        subject, at = ((), at) if is_portion else _subject(sentence, at, names, bool(limits))
+        if "or" in (sentence.role(at - 1), sentence.role(at)):
+            raise Ambiguous("'or' cannot join a limit to another condition. Ask for each separately.")
         is_age = any(item.link or stem_of(item) in ("day", "age") for item in subject)
         if not is_age and any(item.text.lower() == "older than" for item in said):
             raise Unclear("No column gives the age. Name a date, as in 'before 1 Jan 2020'.")
@@ -115,7 +117,7 @@ def _limits_at(sentence: Sentence, at: int) -> tuple[list[tuple[str, Amount]], i
     return [], 0
 
 
-def _subject(sentence: Sentence, at: int, names: Names) -> tuple[tuple[Item, ...], int]:
+def _subject(sentence: Sentence, at: int, names: Names, is_later: bool) -> tuple[tuple[Item, ...], int]:
     """Take out the column that a limit at `at` tests: "over 100 units", or "where quantity is over 100"."""
     end = sentence.skip(at + (sentence.role(at) == "in"), *_SUBJECT)
     after = [_as_word(item) for item in sentence.items[at:end] if item.role != "in"]
@@ -132,10 +134,21 @@ def _subject(sentence: Sentence, at: int, names: Names) -> tuple[tuple[Item, ...
     is_clause = sentence.role(start - 1) in ("with", "and", "if", "comma", "in") and has_words(
         sentence.items[: start - 1]
     )
+    if sentence.role(start - 1) == "and" and not is_later and _ends_in_measure(sentence, start - 1, names):
+        return (), at  # in "had wages and rent above 40", the limit is not on the rent alone
     if before and is_clause and _is_measure(before, names):
         sentence.cut(start, at)
         return tuple(before), start
     return (), at
+
+
+def _ends_in_measure(sentence: Sentence, end: int, names: Names) -> bool:
+    start = end
+    while sentence.role(start - 1) == "word":
+        start -= 1
+    return (
+        start < end and sentence.role(start - 1) == "with" and _is_measure(sentence.items[start:end], names)
+    )
 
 
 def is_plural_document(item: Item, names: Names) -> bool:

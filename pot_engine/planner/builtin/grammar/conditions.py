@@ -23,7 +23,8 @@ def read_conditions(items: list[Item], names: Names) -> list[Item]:
     sentence = Sentence(items)
     if len(names.cubes) == 1:
         (cube,) = names.cubes.values()
-        for read in (_some_or_none, _blank_after, _absence, _presence, _counted_noun, _graded, _day_range):
+        of_numbers = (_counted_noun, _graded, _day_range) if sentence.has("number") else ()
+        for read in (_some_or_none, _blank_after, _absence, _presence, *of_numbers):
             read(sentence, cube, names)
     return sentence.items
 
@@ -85,7 +86,7 @@ def _some_or_none(sentence: Sentence, cube: Cube, names: Names) -> None:
 
 def _blank_after(sentence: Sentence, cube: Cube, names: Names) -> None:
     """ "Where the PO is blank" is "with no PO"."""
-    for at, item in enumerate(sentence.items):
+    for at, item in enumerate(sentence.items) if not names.asked.isdisjoint(_BLANK) else ():
         if (
             stem_of(item) not in _BLANK
             or stem_of(item) in names.label_words
@@ -102,7 +103,7 @@ def _blank_after(sentence: Sentence, cube: Cube, names: Names) -> None:
 def _absence(sentence: Sentence, cube: Cube, names: Names) -> None:
     """Rows with "no" something have a blank there, a zero, or a flag that is not set."""
     items = sentence.items
-    for at, item in enumerate(items):
+    for at, item in enumerate(items) if sentence.has("not") or not names.asked.isdisjoint(_BLANK) else ():
         text = item.text.lower()
         is_missing = (
             item.role == "word" and stem_of(item) in _BLANK and stem_of(item) not in names.label_words
@@ -167,8 +168,9 @@ def _day_range(sentence: Sentence, cube: Cube, names: Names) -> None:
 def _presence(sentence: Sentence, cube: Cube, names: Names) -> None:
     """Rows "with a PO" are those where it is not blank."""
     for at, item in enumerate(sentence.items):
-        start = sentence.skip(at + 1, "any")
-        column, end = _sparse_field(sentence, start, cube, names) if item.role == "with" else (None, at)
+        if item.role != "with":
+            continue
+        column, end = _sparse_field(sentence, sentence.skip(at + 1, "any"), cube, names)
         if column is not None and sentence.role(end) in ("", "comma", "close", "by", "count"):
             sentence.items[at + 1 : end] = [Condition("link", (), tests=(is_blank(column, False),))]
             return

@@ -6,8 +6,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pot_engine.planner.builtin.grammar.axes import Ranking, Use, read_axes, read_ranking
+from pot_engine.planner.builtin.grammar.axes import Ranking, Use, read_axes
 from pot_engine.planner.builtin.grammar.comparisons import (
+    OPERATORS,
+    SIGNS,
     Limit,
     is_plural_document,
     join_comparatives,
@@ -15,6 +17,7 @@ from pot_engine.planner.builtin.grammar.comparisons import (
     read_prepositions,
 )
 from pot_engine.planner.builtin.grammar.phrases import Phrases
+from pot_engine.planner.builtin.grammar.rankings import read_ranking
 from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS
 from pot_engine.planner.builtin.grammar.sentence import Sentence, has_words, links_of, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
@@ -189,11 +192,11 @@ def _names_rows(item: Item, names: Names) -> bool:
 
 def _is_of_documents(sentence: Sentence, names: Names) -> bool:
     """ "Revenue from orders over 500" is one total, where "orders over 500" is a list."""
-    at = next((at for at, item in enumerate(sentence.items) if _names_rows(item, names)), 0)
-    joint = sentence.find("from", "in", "of")
-    return bool(joint and joint < at) and any(
-        link.kind == "column" for link in links_of(sentence.items[:joint], names)
-    )
+    items, joint = sentence.items, sentence.find("from", "in", "of")
+    if not joint or not sentence.has(*OPERATORS, *SIGNS, "between", "or_more", "or_less", "until"):
+        return False
+    at = next((at for at, item in enumerate(items) if _names_rows(item, names)), 0)
+    return joint < at and any(link.kind == "column" for link in links_of(items[:joint], names))
 
 
 def _read_beside_average(sentence: Sentence) -> tuple[str, ...]:

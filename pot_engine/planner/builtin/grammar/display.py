@@ -22,6 +22,7 @@ class Display:
     places: int | None = None
     in_ones: bool = False
     unsigned: bool = False
+    is_sorted: bool = False
 
     def apply(self, expression: Expression) -> Expression:
         steps: list[tuple[str, int | str, object]] = [
@@ -30,6 +31,7 @@ class Display:
             (self.style, 0, self.style),
             ("scale", self.scale, self.scale or self.in_ones),
             ("round", self.places or 0, self.places is not None),
+            ("sorted", 0, self.is_sorted),
         ]
         for function, argument, wanted in steps:
             expression = Apply(function, expression, argument) if wanted else expression
@@ -44,7 +46,8 @@ def read_display(sentence: Sentence) -> Display:
     if len(scales) > 1 or len(currencies - {"$"}) > 1 or len(styles) > 1:
         raise Unclear("The question asks for two units at once. Name one.")
     scale = SCALE_WORDS[scales.pop()] if scales else 0
-    return Display(scale, max(currencies, default=""), max(styles, default=""), places, in_ones, unsigned)
+    currency, style = max(currencies, default=""), max(styles, default="")
+    return Display(scale, currency, style, places, in_ones, unsigned, bool(sentence.take("alphabetical")))
 
 
 def _units(sentence: Sentence, role: str) -> set[str]:

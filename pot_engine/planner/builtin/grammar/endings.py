@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, links_of, stem_of, which_of
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, is_code, links_of, stem_of, which_of
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
 
@@ -45,7 +45,7 @@ def _identifier(sentence: Sentence, names: Names) -> None:
     at = sentence.find(*_RANKING) or 0
     fields = [link for link in links_of(items[: sentence.find("by") or start], names) if link.kind == "field"]
     wants_code = noun != "name"
-    if noun == "1" or (len(fields) == 1 and _is_code(fields[0], names) == wants_code):
+    if noun == "1" or (len(fields) == 1 and is_code(fields[0], names) == wants_code):
         _cut_ending(sentence, start)
         if not Sentence(items[:at]).has("which", "who"):
             items.insert(0, Item("which", ()))
@@ -60,21 +60,16 @@ def _names_only(sentence: Sentence, names: Names) -> None:
         return
     before = links_of(items[at - 1 : at], names)
     fields = [link for link in links_of(items[:at], names) if link.kind == "field"]
-    if [link.kind for link in before] == ["field"] and not _is_code(before[0], names):
+    if [link.kind for link in before] == ["field"] and not is_code(before[0], names):
         del items[at]
-    elif len(fields) == 1 and sentence.role(at + 1) in ("", "close") and not _is_code(fields[0], names):
+    elif len(fields) == 1 and sentence.role(at + 1) in ("", "close") and not is_code(fields[0], names):
         _cut_ending(sentence, at)
     elif sentence.role(at - 1) in ("comma", "open") and sentence.role(at + 1) in ("", "close"):
         first = [(cube, cube.fields[0]) for cube in names.cubes.values() if cube.fields]
-        if len(first) == 1 and not _is_code(
+        if len(first) == 1 and not is_code(
             Link("field", "", first[0][0].position, column=first[0][1]), names
         ):
             del items[at - 1 : at + 2]
-
-
-def _is_code(field: Link, names: Names) -> bool:
-    values = names.cubes[field.table or 0].distinct(field.column or 0)[:5]
-    return all(any(map(str.isdigit, str(value))) and " " not in str(value) for value in values)
 
 
 def _trailing_field(sentence: Sentence, names: Names) -> None:

@@ -24,7 +24,8 @@ def read_column_phrases(items: list[Item], names: Names) -> list[Item]:
     for cube in names.cubes.values() if len(names.cubes) == 1 else ():
         for read in (_numbered_range, _whole_span, _opening_steps, _sales_tax, _whole_period, _for_the_year):
             read(sentence, cube)
-    _priced_quantities(sentence, priced_units(names))
+    if sentence.has("number"):
+        _priced_quantities(sentence, priced_units(names))
     return sentence.items
 
 
@@ -145,6 +146,8 @@ def _opening_steps(sentence: Sentence, cube: Cube) -> None:
 def _sales_tax(sentence: Sentence, cube: Cube) -> None:
     """Beside a column of VAT, "ex VAT" is the net column and "including VAT" the gross one."""
     taxes, items = cube.vocabulary.of_class("sales_tax"), sentence.items
+    if taxes.isdisjoint(map(stem_of, items)):
+        return
     words = {i: cube.words(cube.columns[i].name) for i in cube.measures}
     for at in range(len(items) - 1):
         is_gross = items[at].role == "including" or stem_of(items[at]) == "inc"

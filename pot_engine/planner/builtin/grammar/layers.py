@@ -78,6 +78,13 @@ class Layers:
             measure, self.counts = _counted(measure), False
         if cues.average and not (cues.ranking and cues.ranking.is_averaged and cues.ranking.count > 1):
             measure = self._averaged(measure, cues.average)
+        elif (
+            isinstance(measure, Term)
+            and _has_measure(measure)
+            and self.subjects.is_row_code(self.axes.get("per"))
+        ):
+            del self.axes["per"]
+            measure = Reduce("mean", Series(measure))  # "revenue per load"
         measure = Apply("abs", measure) if cues.absolute and not isinstance(measure, Change) else measure
         tests = tuple(replace(test, left=measure) if test.left is MEASURE else test for test in tests)
         answer = self._over_members(measure, axis, tests)

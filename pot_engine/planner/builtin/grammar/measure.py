@@ -189,6 +189,9 @@ def _against(
     sentence: Sentence, rivalry: Rivalry, relations: Relations, cues: Cues
 ) -> tuple[Expression, list[Test]]:
     """One figure against another: the gap between them, or the test that one exceeds the other."""
+    is_pair = any(item.when and item.when.kind == "list" for item in rivalry.rival)
+    if is_pair and "both" in relations.names.asked and sentence.has("when"):
+        raise Ambiguous("That is two comparisons. Ask them one at a time.")
     relative = bool(sentence.take("percent")) or _has_rate_limit(cues)
     sentence.take(*GAPS)
     rival = Sentence(_with_same_movement(sentence, list(rivalry.rival)))

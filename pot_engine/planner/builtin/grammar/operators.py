@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.comparisons import OPERATORS, is_plural_document
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, stem_of
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import word_token
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
@@ -28,9 +28,9 @@ def _second_test(sentence: Sentence, at: int, names: Names) -> list[Item]:
     is_ending = sentence.role(at + 1) != "number" and any(
         item.role in ("number", "date", "zero") for item in sentence.items[max(at - 3, 0) : at]
     )
-    if is_ending or joint.word != "and" or way.word not in _WAYS or sentence.role(at + 1) in ("", "comma"):
+    if is_ending or way.word not in _WAYS or sentence.role(at + 1) in ("", "comma"):
         return []
-    return [Item("and", (joint,)), Item(_WAYS[way.word], (way,))]
+    return [Item(joint.word, (joint,)), Item(_WAYS[way.word], (way,))]
 
 
 def _order_as_noun(sentence: Sentence, at: int, names: Names) -> list[Item]:
@@ -64,16 +64,6 @@ def _year_as_amount(sentence: Sentence, at: int, names: Names) -> list[Item]:
         return []
     is_near = any(abs(year - amount.value) < 3 for cube in names.cubes.values() for year in cube.time.years)
     return [] if is_near else [Item("number", item.tokens, amount)]
-
-
-def _most_negative(sentence: Sentence, at: int, names: Names) -> list[Item]:
-    """The most negative figure is the lowest."""
-    if sentence.items[at].text.lower() != "most" or sentence.role(at + 1) != "negative":
-        return []
-    if not has_words(sentence.items[at + 2 : at + 3]) or sentence.items[at + 2].text.endswith("s"):
-        return []  # "the most negative balances" may count them
-    del sentence.items[at + 1]
-    return [replace(sentence.items[at], role="least")]
 
 
 def _rows_not_column(sentence: Sentence, at: int, names: Names) -> list[Item]:
@@ -116,5 +106,4 @@ _READERS = {
     "rank": _order_as_noun,
     "net_of": _net_as_noun,
     "date": _year_as_amount,
-    "most": _most_negative,
 }

@@ -44,7 +44,7 @@ def read_pick(sentence: Sentence, names: Names, read: Reader) -> Expression | No
         and names.asked & {"buy", "bought", "sell", "sold"}
     ):
         raise Ambiguous("Those who had only one thing cannot be listed. Ask who had it, or who never did.")
-    return found or _with_none(sentence, names, read)
+    return found or _with_one_only(sentence, read) or _with_none(sentence, names, read)
 
 
 def _running_past(sentence: Sentence, read: Reader) -> Expression | None:
@@ -78,8 +78,8 @@ def _groups_asked(sentence: Sentence, rest: list[Item], read: Reader) -> Series 
     return series if series and series.axis.link and series.axis.link.kind == "field" else None
 
 
-def _with_rows(sentence: Sentence, series: Series, op: str, kinds: list[Term]) -> Expression:
-    tests = (Test(op, Count(replace(term, loose=term.loose | {"row"})), Number(ZERO)) for term in kinds)
+def _with_rows(sentence: Sentence, series: Series, kinds: list[tuple[str, Term]]) -> Expression:
+    tests = (Test(op, Count(replace(term, loose=term.loose | {"row"})), Number(ZERO)) for op, term in kinds)
     members = Series(Count(Term(loose=frozenset(["row"]))), series.axis, tuple(tests))
     return Reduce("count" if sentence.role(0) == "count" else "names", members)
 
@@ -104,7 +104,7 @@ def _with_none(sentence: Sentence, names: Names, read: Reader) -> Expression | N
     before = read(Sentence([Item("which", ()), *items[1:at]])) if has_words(items[2:at]) else Term()
     if any(each.of_kind("value") for each in terms(before)):
         raise Ambiguous("Ask which have none of one thing, with no other condition.")
-    return _with_rows(sentence, series, "==", [term])
+    return _with_rows(sentence, series, [("==", term)])
 
 
 def _is_state(link: Link, names: Names) -> bool:
@@ -120,14 +120,36 @@ def _is_state(link: Link, names: Names) -> bool:
 def _with_both(sentence: Sentence, read: Reader) -> Expression | None:
     """Customers who bought "both desks and chairs" have rows of each."""
     rest = [item for item in sentence.items if item.text.lower() != "both"]
-    series = _groups_asked(sentence, rest, read) if len(rest) < len(sentence.items) else None
+    joint = sentence.find("and")
+    is_both = len(rest) < len(sentence.items) or (
+        joint
+        and not sentence.has("or")
+        and any(stem_of(item) in _TRADING for item in sentence.items[2:joint])
+    )
+    series = _groups_asked(sentence, rest, read) if is_both else None
     if series is None or not isinstance(term := series.of, Term):
         return None
     for link in (link for link in term.of_kind("value") if len(link.values) == 2):
         each = (replace(link, text=str(value), values=(value,)) for value in link.values)
         kinds = [replace(term, links=(*term.dropping(link).links, one)) for one in each]
-        return _with_rows(sentence, series, ">", kinds)
+        return _with_rows(sentence, series, [(">", kind) for kind in kinds])
     return None
+
+
+def _with_one_only(sentence: Sentence, read: Reader) -> Expression | None:
+    """Customers who bought "desks but not chairs" have rows of the one, and none of the other."""
+    if not any(item.text.lower() == "but not" for item in sentence.items):
+        return None
+    series = _groups_asked(sentence, sentence.items, read)
+    if series is None or not isinstance(term := series.of, Term) or len(term.without) != 1:
+        return None
+    (lacked,) = term.without
+    had = [link for link in term.of_kind("value") if link.facet == lacked.facet]
+    if not had:
+        return None
+    some = replace(term, without=())
+    none = replace(some, links=(*some.dropping(*had).links, lacked))
+    return _with_rows(sentence, series, [(">", some), ("==", none)])
 
 
 def _share_passing(sentence: Sentence, read: Reader) -> Expression | None:

@@ -42,7 +42,7 @@ class Sentence:
         return None
 
     def has(self, *roles: str) -> bool:
-        return self.find(*roles) is not None
+        return not {item.role for item in self.items}.isdisjoint(roles)
 
     def take(self, *roles: str) -> list[Item]:
         taken = [item for item in self.items if item.role in roles]
@@ -87,6 +87,11 @@ def which_of(field: Link) -> list[Item]:
 
 def is_plural(item: Item) -> bool:
     return item.role == "word" and item.tokens[0].word != item.tokens[0].stem
+
+
+def is_code(field: Link, names: Names) -> bool:
+    values = names.cubes[field.table or 0].distinct(field.column or 0)[:5]
+    return all(any(map(str.isdigit, str(value))) and " " not in str(value) for value in values)
 
 
 def split(items: Sequence[Item], *roles: str) -> list[list[Item]]:

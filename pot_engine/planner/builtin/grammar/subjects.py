@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.cues import Cues
+from pot_engine.planner.builtin.grammar.sentence import is_code
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.query import (
@@ -75,6 +76,15 @@ class Subjects:
         is_near = 0.95 * len(cube.body) <= len(cube.distinct(link.column or 0)) < len(cube.body)
         return is_near and self.is_document(link) and link.column not in cube.dates
 
+    def is_row_code(self, axis: Axis | None) -> bool:
+        """Whether an axis is a column of codes, one for each row, in a question that asks for no list."""
+        link = axis.link if axis and not (self.cues.ranking or self.cues.asks_which) else None
+        if link is None or link.column is None or self.names.asked & {"show", "list"}:
+            return False
+        cube = self.names.cubes[link.table or 0]
+        is_key = not cube.itemised and cube.is_key(link.column) and link.column not in cube.dates
+        return is_key and bool(cube.dates) and is_code(link, self.names)
+
     def names_rows(self, link: Link) -> bool:
         cube = self.names.cubes[link.table or 0]
         is_key = link.column is not None and not cube.itemised and cube.is_key(link.column)
@@ -139,7 +149,8 @@ class Subjects:
             return free & workers
         if self.cues.who_verb in ("bought", "ordered") and len(parties) > 1:
             return {link for link in parties if names.cubes[link.table or 0].is_named(link.text, "customer")}
-        return free & parties or free or parties
+        is_owed = not names.asked.isdisjoint(names.vocabulary.of_class("owing"))
+        return (free & parties) - (workers if is_owed else set()) or free or parties
 
     def _named_person(self, measure: Expression) -> Link | None:
         """In "who prepared it", the verb names the column."""
