@@ -69,6 +69,8 @@ _SPELLINGS = tuple(
         (r"\b(?:(?:for|over|in) )?(?:the )?(?:full|whole|entire) (quarter|qtr)$", r"for the \1"),
         (rf"\bthe (?:quarter|qtr) to(?= (?:{_DAY} )?{MONTH}\b)", "the quarter ended"),
         (rf"\b(?:up to|until|through|thru|by|before) (?:the )?end of(?= {MONTH}\b)", "up to"),
+        (r"(?-i:\b[kKT](EUR|USD|GBP|CHF|SEK|NOK|DKK|PLN|CZK)\b)", r"thousand \1"),
+        (r"(?-i:\b[mM](EUR|USD|GBP|CHF|SEK|NOK|DKK|PLN|CZK)\b)", r"million \1"),
         (r"\bpye\b", "prior year end"),
         (r"\ba year ago\b", "year ago"),
         (r"\brolling (?=(?:\d+|three|six|twelve)[ -]months?\b(?! (?:av|mean)))", "last "),
@@ -219,6 +221,8 @@ def _word(text: str, lower: str) -> Token:
     if lower in _COUNTS or lower in _ORDINALS:
         number = _ORDINALS.get(lower) or _COUNTS.index(lower) + 1
         return Token("number", text, lower, str(number), Amount(Decimal(number), ordinal=lower in _ORDINALS))
+    if len(text) == 3 and text[:2].isupper() and text[2] == "s":  # "POs"
+        return Token("word", text, lower, lower[:2])
     if lower.isascii() and lower.isalpha():
         return word_token(lower.replace("annualis", "annualiz"), text)
     plain = "".join(c for c in unicodedata.normalize("NFD", lower) if not unicodedata.combining(c))
@@ -239,6 +243,7 @@ def is_slip(typed: str, meant: str) -> bool:
     return swapped or (len(typed) > 5 and left[1:] == right[1:])
 
 
+@lru_cache(maxsize=4096)
 def root(word: str) -> str:
     """What a verb's forms share, so that "posted" finds "Posting date"."""
     return re.sub(r"(.)\1$", r"\1", re.sub(r"(?<=\w{3})(?:ing|ed|e|ment|ion|ity)$|(?<=\w{6})al$", "", word))

@@ -26,6 +26,7 @@ from pot_engine.planner.builtin.tables.cube import Cube
 # What it costs to leave a word to no name, beside the costs of names in `matching`.
 _LOOSE, _CONTEXT = 160, 240
 _LOOSE_CLASSES = ("measure", "outflow", "inflow", "record")
+_MONEY_NOUNS = frozenset(("pay", "cost", "amount", "spend", "expense", "payment"))
 _MOST_STEPS = 4000
 
 
@@ -168,9 +169,8 @@ class _Search:
         self.names, self.words, self.matches, self.given, self.strict = names, words, matches, given, strict
         self.best: list[Cover] = []
         self.steps = 0
-        classes = (names.vocabulary.of_class(name) for name in _LOOSE_CLASSES)
         self.in_columns = {word for match in matches if match.link.kind == "column" for word in match.words}
-        self.vague = frozenset[str]().union(*classes) - self.in_columns
+        self.vague = names.vocabulary.of_classes(*_LOOSE_CLASSES) - self.in_columns
         whole = (m for m in matches if m.is_whole and m.link.kind in ("row", "column", "value"))
         self.named = {word for match in whole if not self._is_total(match) for word in match.words}
 
@@ -213,11 +213,23 @@ class _Search:
             yield _LOOSE - 30
         elif self.strict:
             return
-        elif word in self.vague:
+        elif word in self.vague or self._only_says_money(word, cover):
             yield _LOOSE
         elif word not in self.named and any(word in context for context in self.names.context.values()):
             # A title's word that a column has too is more likely that column.
             yield (20 if cover.loose - self.vague else _CONTEXT) + _LOOSE * (word in self.in_columns)
+
+    def _only_says_money(self, word: str, cover: Cover) -> bool:
+        """ "Overtime pay" is the column "Overtime", though "Base pay" has the second word too."""
+        if word not in _MONEY_NOUNS or word in self.named or not cover.matches:
+            return False
+        last, figures = cover.matches[-1], self.names.vocabulary.of_classes("income", "stock", "marked")
+        if last.link.kind != "column" or not last.is_whole or last.words & (figures | {"gross", "net"}):
+            return False
+        is_said = any(word in match.words and match.words & last.words for match in self.matches)
+        return not is_said and all(
+            _cube(self.names, last).columns[i].unit.currency for i in last.link.members
+        )
 
     def _finish(self, cover: Cover, used: Counter[str]) -> None:
         loose = frozenset(word for word in cover.loose if not used[word])
@@ -260,7 +272,7 @@ class _Search:
 
 
 def _no_cover(names: Names, tokens: Sequence[Token], matches: Sequence[Match]) -> Unclear:
-    vague = frozenset[str]().union(*(names.vocabulary.of_class(name) for name in _LOOSE_CLASSES), {"total"})
+    vague = names.vocabulary.of_classes(*_LOOSE_CLASSES) | {"total"}
     known = vague.union(*(match.words for match in matches), *names.context.values())
     unknown = [token for token in tokens if name_stem(token) and name_stem(token) not in known and token.text]
     texts = {

@@ -26,9 +26,17 @@ def refuse_lookalikes(names: Names, matches: Sequence[Match], loose: frozenset[s
 def _refusals(names: Names, matches: Sequence[Match], loose: frozenset[str]) -> Iterator[Ambiguous]:
     if loose & _OWING and all(_shows_only_sales(cube, names.asked) for cube in names.cubes.values()):
         yield Ambiguous("The table shows what was sold, not what is owed. Select the list of open invoices.")
+    if "deposit" in loose and not any(map(_shows_movements, names.cubes.values())):
+        yield Ambiguous("The table has no row, column or value for 'deposit'.")
     tests = {"row": _gross_for_net, "column": _other_figure, "value": _one_open_status}
     for match in (match for match in matches if match.link.kind in tests):
         yield from tests[match.link.kind](names, names.cubes[match.link.table or 0], match, loose)
+
+
+def _shows_movements(cube: Cube) -> bool:
+    """Only on an account is a deposit the same as money in."""
+    texts = [*cube.titles, *(column.name for column in cube.columns)]
+    return bool(re.search(r"\b(?:bank|cash|account|balance|credit|amount)", " ".join(texts), re.I))
 
 
 def _shows_only_sales(cube: Cube, asked: frozenset[str]) -> bool:

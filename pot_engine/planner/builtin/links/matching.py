@@ -7,12 +7,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from operator import is_
 
 from pot_engine.planner.builtin.lexicon.tokens import Token
 from pot_engine.planner.builtin.lexicon.vocabulary import GLUE, Phrase, name_stem
 from pot_engine.planner.builtin.links.implied import CURRENT
 from pot_engine.planner.builtin.links.names import Link, Name, Names
+from pot_engine.planner.builtin.links.names import Match as Match
 
 # What each way of covering words costs. Where all else is equal, the earlier kind is meant.
 _KIND_COST = {
@@ -28,17 +30,11 @@ _KIND_COST = {
 _SYNONYM, _PART, _PART_OF_HEADING = 12, 100, 40
 _CODE_WORDS = frozenset(("id", "no", "number", "#", "code"))
 _SCENARIOS = ({"last", "year"}, {"prior", "year"}, {"budget"}, {"actual"}, {"plan"}, {"forecast"}, {"target"})
+_SORTS = frozenset(("type", "class", "category", "group"))
+_SOURCES = frozenset(("bank", "statement", "ledger", "book", "gl", "system"))
 _RANKING = ("most", "least", "top", "bottom")
 _ADDED = ("extra", "added", "incremental")
 _CONTINUATIONS = ("from", "attributable", "net", ",", "for", "(")
-
-
-@dataclass(frozen=True)
-class Match:
-    link: Link
-    words: frozenset[str]
-    cost: int
-    is_whole: bool
 
 
 def typed(tokens: Sequence[Token]) -> str:
@@ -47,6 +43,14 @@ def typed(tokens: Sequence[Token]) -> str:
 
 def find_matches(names: Names, words: frozenset[str], order: Phrase = ()) -> list[Match]:
     """Each name that `words` may mean. Things that fit the same words equally well come as one match."""
+    sources = [names.by_stem.get(word) for word in sorted(words)]
+    kept = names.matches.get((words, order))
+    if not kept or not all(map(is_, kept[0], sources)):  # a reader may have given a word other names
+        kept = names.matches[words, order] = sources, _find_matches(names, words, order)
+    return list(kept[1])
+
+
+def _find_matches(names: Names, words: frozenset[str], order: Phrase) -> list[Match]:
     groups: dict[tuple[object, ...], list[Match]] = defaultdict(list)
     candidates = {
         id(name): name
@@ -76,6 +80,8 @@ def find_matches(names: Names, words: frozenset[str], order: Phrase = ()) -> lis
 
 def _is_outbid(match: Match, found: Sequence[Match]) -> bool:
     """ "Units sold" is no name for every column of units, where one of them is headed "Sold"."""
+    if match.link.kind == "value" and not match.is_whole:  # the account "Fuel", and not "Acme Fuel Ltd"
+        return any(o.link.kind == "section" and o.is_whole and o.words == match.words for o in found)
     is_band = match.link.kind == "column" and match.is_whole and match.cost >= _KIND_COST["column"] + _SYNONYM
     return is_band and any(
         other.link.kind == "column"
@@ -179,13 +185,16 @@ def _is_short_for(names: Names, name: Name, hit: frozenset[str], missing: frozen
     if kind == "column" and core in _SCENARIOS:
         # "Sales vs last year", under "Sales LY".
         return missing - {"net"} <= names.asked or _is_only_plan(names, name, core, missing)
-    if missing == {"interest"} and core == {"loan", "rate"}:
+    if (missing == {"interest"} and core == {"loan", "rate"}) or (missing == {"rate"} and "growth" in core):
+        return len(core) > 1
+    if missing == {"per"} and core & _SOURCES:  # "Balance per bank statement"
         return True
     marked, cost = vocabulary.of_class("marked"), vocabulary.of_class("cost")
     vague = vocabulary.of_classes("measure", "record", "kind")
     if core <= vague or not all(word.isalpha() for word in core):
         return False
-    if missing == {own[-1]} <= {"cost", "expense"}:
+    is_cost_of = kind == "row" and name.order[:2] == ("cost", "of") and len(core) > 1
+    if missing == {own[0 if is_cost_of else -1]} <= {"cost", "expense"}:
         return not core & (vocabulary.of_classes("income", "stock") | marked)
     if own[0] in _ADDED and missing - {"cost", "expense"} == {own[0]} and kind != "column":
         return core.isdisjoint(vocabulary.of_classes("income", "stock") | marked)
@@ -243,17 +252,12 @@ def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozens
     if not any(word.isalpha() or len(word) > 3 for word in core - vague) or all(w[0] == "@" for w in core):
         return kind == "row" and core == {"balance"}
     if kind == "field":  # "sold" is the date "Last sold" only in a question about time
-        return not missing & {"last", "next"} or is_about_time(names)
+        is_other = bool(missing & _SORTS) and _is_not_the_sort(names, name, core)
+        return not is_other and (not missing & {"last", "next"} or is_about_time(names))
     if _is_ranked_noun(names, name, core):
         return False
-    if (
-        kind == "value"
-        and core <= vocabulary.of_class("whole_row")
-        and (name.order[-1] in core or min(core)[:-1] not in name.link.text.lower())
-    ):
-        return False  # "visits" are not the "Office visit" alone, nor "facilities" the "RCF-1"
     if kind == "value":
-        return not (core <= vocabulary.of_class("outflow") or (is_concept and marked))
+        return not (_is_any_row(names, name, core) or (is_concept and marked))
     if is_concept and kind == "row":
         own = [word for word in name.order if word != "total"]
         is_figure = any(core & vocabulary.of_class(word_class) for word_class in ("income", "cost", "stock"))
@@ -270,6 +274,31 @@ def _may_shorten(names: Names, name: Name, hit: frozenset[str], missing: frozens
         if is_concept or len(core) < 2
         else marked - after | marked & {"per", "before", "margin", "current"}
     )
+
+
+def _is_any_row(names: Names, name: Name, core: frozenset[str]) -> bool:
+    """ "Visits" are not the "Office visit" alone, nor is "which vendor" about the type "Vendor credit"."""
+    of_class = names.vocabulary.of_class
+    if (
+        core <= of_class("outflow")
+        or core <= names.axes & of_class("party")
+        or core <= of_class("whole_table")
+    ):
+        return True
+    is_hidden = min(core)[:-1] not in name.link.text.lower()  # "facilities" are not the "RCF-1"
+    return core <= of_class("whole_row") and (name.order[-1] in core or is_hidden)
+
+
+def _is_not_the_sort(names: Names, field: Name, core: frozenset[str]) -> bool:
+    """ "What rate" is not the "Rate type" beside an "Interest rate", nor are assets counted by class."""
+    if not names.asked.isdisjoint(_SORTS | {"different", "distinct", "unique", "by", "each"}):
+        return False
+    links = (name.link for word in names.asked for name in names.labels(word))
+    if any(link.kind == "value" and link.column == field.link.column for link in links):
+        return False  # "floating rate"
+    if core == {"rate"}:
+        return any(name.link.kind == "column" for name in names.labels("rate"))
+    return "many" in names.asked and any(core <= context for context in names.context.values())
 
 
 def _is_ranked_noun(names: Names, name: Name, core: frozenset[str]) -> bool:

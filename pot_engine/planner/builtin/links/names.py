@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Literal
 
 from pot_engine.planner.builtin.lexicon.tokens import Token
@@ -40,6 +41,8 @@ LinkKind = Literal[
 _MOST_VALUES = 300
 # Marks a section that has no heading: it is the rows that a total adds up, under that total's name.
 UNHEADED = "unheaded"
+_NUMBERING = re.compile(r"^(?:[IVX]{1,4}\.|\(?(?:[a-h]|[ivx]{1,4}|\d\d?)\)|\d\d?\.) +(?=[A-Z])")
+_ACCOUNT_CODE = re.compile(r"(?!(?:19|20)\d\d\b)\d{4,6}[ ·:–-]+[A-Z]")
 
 
 @dataclass(frozen=True)
@@ -84,14 +87,23 @@ class Name:
         return self.link.kind == "field" or not (self.is_synonym or self.link.kind == "metric")
 
 
+@dataclass(frozen=True)
+class Match:
+    link: Link
+    words: frozenset[str]
+    cost: int
+    is_whole: bool
+
+
 class Names:
     def __init__(self, cubes: Sequence[Cube], vocabulary: Vocabulary, question: Sequence[Token]) -> None:
         self.cubes = {cube.position: cube for cube in cubes}
         self.vocabulary = vocabulary
         self.by_stem: dict[str, list[Name]] = defaultdict(list)
         self.failed_metrics: set[Link] = set()
-        self.asked = frozenset(token.stem for token in question)
-        self.context = {cube.position: context_of(cube, self.asked) for cube in cubes}
+        # The readers of one question look up the same words many times.
+        self.matches: dict[tuple[frozenset[str], Phrase], tuple[list[list[Name] | None], list[Match]]] = {}
+        self._hear(question)
         for cube in cubes:
             for link, text in (*_rows(cube), *_columns(cube), *_values(cube, question), *_figures(cube)):
                 self._add(link, text)
@@ -120,10 +132,15 @@ class Names:
         if len(cubes) != 1 or len(cubes[0].table) > _MOST_VALUES:
             return cls(cubes, vocabulary, question)
         names = copy(cubes[0].once(_unasked))
-        names.by_stem, names.failed_metrics = copy(names.by_stem), set()
-        names.asked = frozenset(token.stem for token in question)
-        names.context = {cubes[0].position: context_of(cubes[0], names.asked)}
+        names.by_stem, names.failed_metrics, names.matches = copy(names.by_stem), set(), {}
+        names._hear(question)
         return names
+
+    def _hear(self, question: Sequence[Token]) -> None:
+        """`axes` are the words that stand where a column's name does, as in "which vendor"."""
+        self.asked = frozenset(token.stem for token in question)
+        self.axes = frozenset(b.stem for a, b in pairwise(question) if a.word in ("which", "by", "each"))
+        self.context = {position: context_of(cube, self.asked) for position, cube in self.cubes.items()}
 
     def labels(self, word: str) -> Iterator[Name]:
         """The tables' own names that hold `word`."""
@@ -131,8 +148,12 @@ class Names:
 
     def drop_failed_metrics(self) -> bool:
         """Forget the metrics that the tables cannot give, since their words may mean something plainer."""
-        for stem, group in self.by_stem.items():
-            self.by_stem[stem] = [name for name in group if name.link not in self.failed_metrics]
+        metrics = (
+            self.vocabulary.metrics.get(str(key)) for link in self.failed_metrics for key in link.values
+        )
+        texts = (text for metric in metrics if metric for text in metric.names)
+        for stem in {stem for text in texts for stem in self.vocabulary.stems(text)} & self.by_stem.keys():
+            self.by_stem[stem] = [name for name in self.by_stem[stem] if name.link not in self.failed_metrics]
         return bool(self.failed_metrics)
 
     def _index(self, name: Name) -> None:
@@ -140,6 +161,8 @@ class Names:
             self.by_stem[stem].append(name)
 
     def _add(self, link: Link, text: str) -> None:
+        if link.kind in ("row", "section"):
+            text = _NUMBERING.sub("", text)
         if not (tokens := self.vocabulary.tokens(text)):
             return
         order = tuple(token.stem for token in tokens)
@@ -147,7 +170,13 @@ class Names:
         needed = self._needed(tokens) or self.vocabulary.stems(text.split("(")[0]) or tuple(stems)
         if len(tokens) == 1 and tokens[0].kind == "period" and link.kind != "value":
             return  # the timeline finds it
+        if link.kind in ("row", "section", "value") and _ACCOUNT_CODE.match(text) and len(needed) > 1:
+            number, needed = needed[:1], needed[1:]  # either half of "6100 Rent" names the account
+            self._index(Name(link, frozenset(number), frozenset(number), number, True))
         self._index(Name(link, stems, frozenset(needed), order))
+        if link.kind in ("row", "column") and "/" in order[1:-1] and "per" not in order:
+            per = tuple("per" if word == "/" else word for word in order)
+            self._index(Name(link, stems | {"per"}, frozenset([*needed, "per"]), per, True))
         if link.kind == "value" and (code := re.fullmatch(r"([^\W\d]{1,5})-?(\d{3,})", text)):
             self._add_serial(link, code[1], code[2])
         if link.kind == "value" and ("employee",) in self.vocabulary.synonyms(needed):

@@ -21,7 +21,7 @@ from pot_engine.planner.builtin.lexicon.tokens import (
 )
 from pot_engine.planner.builtin.lexicon.vocabulary import GLUE, Phrase
 from pot_engine.planner.builtin.links.names import Name, Names
-from pot_engine.planner.builtin.links.spelling import beside_its_neighbour, clipped_from, typo_of
+from pot_engine.planner.builtin.links.spelling import beside_its_neighbour, typo_of
 from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.timeline import GRAINS
 from pot_engine.table.units import IN_ONES
@@ -35,15 +35,17 @@ _DETERMINERS = ("the", "this", "our", "my", "total", "whole", "entire")
 def repair(tokens: Sequence[Token], names: Names) -> tuple[list[Token], list[str]]:
     """The question in words that the table or the vocabulary knows, and a note for each that was changed."""
     _require_scale(tokens, names)
-    tokens, notes = _as_initials(_placed(_to_date(_joined(tokens, names), names), names), names)
+    tokens, notes = _as_initials(
+        _placed(_to_date(_joined(_coded(tokens, names), names), names), names), names
+    )
     fixed = _in_phrases(tokens, names)
-    idle = _asides(tokens, fixed, names) | set(_subjects_of_fields(tokens, names))
+    idle = _asides(tokens, fixed, names) | {*_subjects_of_fields(tokens, names), *_pronouns(tokens, names)}
     premises = set(_premises(tokens, names)) - fixed
     mended = []
     for at, token in (pair for pair in enumerate(tokens) if pair[0] not in premises):
         meant = "" if at in fixed else _meant(tokens, at, at in idle, names)
         meant = meant or _people(tokens, at, names) or _own_initials(tokens, at, names)
-        meant = meant or _counted(tokens, at, names)
+        meant = meant or _counted(tokens, at, names) or _participle(tokens, at, names)
         if meant:
             notes.append(f"Read '{token.text}' as '{meant}'.")
             first, *rest = tokenize(meant)
@@ -77,6 +79,20 @@ def _joined(tokens: Sequence[Token], names: Names) -> list[Token]:
                 continue
         joined.append(token)
     return joined
+
+
+def _coded(tokens: Sequence[Token], names: Names) -> Sequence[Token]:
+    """In "cost centre 4210" the noun only introduces the code, which has a column of its own beside it."""
+    for at, token in enumerate(tokens):
+        codes = names.labels(token.stem) if at and token.kind == "number" else ()
+        for code in (name.link for name in codes if name.link.kind == "value"):
+            for name in names.labels(tokens[at - 1].stem):
+                start, field = at - len(name.order), name.link
+                is_beside = field.kind == "field" and field.column == (code.column or 0) + 1
+                if is_beside and tuple(each.stem for each in tokens[max(start, 0) : at]) == name.order:
+                    heading = names.cubes[code.table or 0].columns[code.column or 0].name
+                    return [*tokens[:start], *names.vocabulary.tokens(heading), *tokens[at:]]
+    return tokens
 
 
 def _to_date(tokens: list[Token], names: Names) -> list[Token]:
@@ -171,14 +187,34 @@ def _asides(tokens: Sequence[Token], fixed: set[int], names: Names) -> set[int]:
     return places
 
 
+def _pronouns(tokens: Sequence[Token], names: Names) -> list[int]:
+    """The places of "his" and "her". The question must say whose."""
+    places = [at for at, token in enumerate(tokens) if token.word in names.vocabulary.of_class("pronoun")]
+    links = (name.link for token in tokens for name in names.labels(token.stem))
+    is_open = places and names.asked.isdisjoint(("who", "which", "each"))
+    if is_open and not any(link.kind in ("value", "row") for link in links):
+        raise Ambiguous(f"It is not clear who '{tokens[places[0]].text}' means. Name the person.")
+    return places
+
+
 def _subjects_of_fields(tokens: Sequence[Token], names: Names) -> Iterator[int]:
     """On a list of vehicles, "by vehicle type" is by the column headed Type."""
     for at in range(1, len(tokens) - 1):
         word, following = tokens[at].stem, tokens[at + 1].stem
         is_subject = word in names.table_words and word not in names.by_stem
-        if tokens[at - 1].word in ("by", "each", "per", "which", "what") and is_subject:
+        # "Return reason" is not the "Return date" too.
+        is_subject = is_subject or (word in names.context.get(0, ()) and _is_only_in_dates(word, names))
+        if (
+            _stem_at(tokens, at - 1) in ("common", "frequent", "by", "each", "per", "which", "what")
+            and is_subject
+        ):
             fields = (name for name in names.labels(following) if name.link.kind == "field")
             yield from [at] if any(name.needed == {following} for name in fields) else []
+
+
+def _is_only_in_dates(word: str, names: Names) -> bool:
+    links = [name.link for name in names.labels(word) if not name.is_synonym]
+    return all(link.kind == "field" and link.column in names.cubes[link.table or 0].dates for link in links)
 
 
 def _premises(tokens: Sequence[Token], names: Names) -> Iterator[int]:
@@ -224,7 +260,7 @@ def _meant(tokens: Sequence[Token], at: int, is_aside: bool, names: Names) -> st
     )
     if forms or not vocabulary.real_words.isdisjoint((token.word, token.stem)):
         return _only(forms)
-    return _only(typo_of(token, names) or clipped_from(token, names))
+    return _only(typo_of(token, names))
 
 
 def _stand_ins(token: Token, names: Names) -> frozenset[str]:
@@ -296,6 +332,16 @@ def _counted(tokens: Sequence[Token], at: int, names: Names) -> str:
     if not is_noun or "count" in names.label_words or _stem_at(tokens, at + 1) in ("", *GLUE, "per"):
         return ""
     return "counted" if any(name.link.kind == "column" for name in names.labels("counted")) else ""
+
+
+def _participle(tokens: Sequence[Token], at: int, names: Names) -> str:
+    """ "How much did we invoice" asks for the column "Invoiced", and not for "Invoice no"."""
+    if _stem_at(tokens, at - 1) not in ("we", "they", "i") or tokens[at].word.endswith("ed"):
+        return ""
+    forms = {
+        word for word in names.label_words if word.endswith("ed") and root(word) == root(tokens[at].stem)
+    }
+    return _only({word for word in forms if any(name.link.kind == "column" for name in names.labels(word))})
 
 
 def _stem_at(tokens: Sequence[Token], at: int) -> str:

@@ -10,7 +10,8 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from pot_engine.planner.builtin.lexicon.tokens import Token, is_slip, root
+from pot_engine.planner.builtin.lexicon.english import is_english
+from pot_engine.planner.builtin.lexicon.tokens import Token, is_slip, root, stem
 from pot_engine.planner.builtin.lexicon.vocabulary import GLUE
 from pot_engine.planner.builtin.links.names import Names
 
@@ -26,6 +27,14 @@ def typo_of(token: Token, names: Names) -> set[str]:
     """The words of which `token` may be a typo, the table's words first."""
     if token.stem in names.noted_words:
         return set()
+    found = _slips_of(token, names)
+    if found and (is_english(token.word) or is_english(token.stem)):
+        base = root(token.stem.replace("ise", "ize"))
+        return {word for word in found if root(stem(word)) == base}  # "excluded" is still "exclude"
+    return found
+
+
+def _slips_of(token: Token, names: Names) -> set[str]:
     known = names.vocabulary.words if len(token.word) > 4 else ()
     return (
         {word for word in names.table_words if _is_typo(token.stem, word) or _is_typo(token.word, word)}
@@ -33,10 +42,13 @@ def typo_of(token: Token, names: Names) -> set[str]:
         or {word for word in _MONTHS if known and _is_typo(token.word, word)}
         or {word for word in known if _is_typo(token.word, word)}
         or {word for word in known if len(token.stem) > 4 and _is_typo(token.stem, word)}
+        or _shortened_from(token, names)
     )
 
 
 def _is_typo(typed: str, meant: str) -> bool:
+    if meant.endswith("izing") and is_slip(typed, meant.replace("izing", "ising")):  # stems are American
+        return True
     if not is_slip(typed, meant) or _differ_in_ending(typed, meant):
         return False
     changed = [pair for pair in zip(typed, meant, strict=False) if pair[0] != pair[1]]
@@ -74,10 +86,19 @@ def _bones(word: str) -> str:
     return re.sub(r"(.)\1", r"\1", word[0] + _VOWELS.sub("", word[1:]))
 
 
-def clipped_from(token: Token, names: Names) -> set[str]:
-    """The long words that "ortho" and "neuro" begin. Few whole words end as these do."""
-    is_clipped = len(token.stem) > 3 and token.stem.endswith("o") and token.text.islower()
-    return {w for w in names.label_words if is_clipped and w[:-3].startswith(token.stem)}
+def _shortened_from(token: Token, names: Names) -> set[str]:
+    """The label's words that "plat" and "elims" begin, or that "invty" is the ends of."""
+    short = token.stem
+    if len(short) < 4 or not (token.text.islower() and short.isalpha()):
+        return set()
+    longer = [word for word in names.label_words if word[0] == short[0] and len(word) > len(short) + 2]
+    ends = (word for word in longer if word[-1] == short[-1] and not _VOWELS.search(short, 1))
+    return {word for word in longer if word.startswith(short)} or {w for w in ends if _is_within(short, w)}
+
+
+def _is_within(short: str, long: str) -> bool:
+    letters = iter(long)
+    return all(letter in letters for letter in short)
 
 
 def beside_its_neighbour(tokens: Sequence[Token], at: int, names: Names) -> set[str]:
@@ -102,6 +123,5 @@ def _is_short_for(short: str, long: str, names: Names) -> bool:
         return False
     if short in names.vocabulary.words or short in names.vocabulary.real_words:
         return False
-    letters = iter(long)
-    is_contracted = not _VOWELS.search(short, 1) and all(letter in letters for letter in short)
+    is_contracted = not _VOWELS.search(short, 1) and _is_within(short, long)
     return is_contracted or (len(short) > 2 and long.startswith(short))

@@ -163,6 +163,8 @@ def _operator(tokens: Sequence[Token], at: int, vocabulary: Vocabulary, named: s
     words = tuple([each.word for each in tokens[at : at + _LONGEST_OPERATOR]])
     for size in range(len(words), 0, -1):
         role = vocabulary.operators.get(words[:size])
+        if words[:size] == ("terms",) and all(each.word != "in" for each in tokens[max(at - 4, 0) : at]):
+            break  # "payment terms" are a thing, unlike "in dollar terms"
         if role and not named.intersection(range(at, at + size)):
             return role, size
     return "scale" if token.word in SCALE_WORDS else "currency" if currency_of(token) else "word", 1
@@ -277,6 +279,8 @@ def _judge(
         )
         if not is_apart or not (is_verbatim and (len(run) > 1 or is_whole)):
             return None
+    if roles[stop - 1 : stop + 1] == ["filler+", "filler+"] and tokens[stop].word == "up":
+        return None  # "where did the balance end up" is no rise
     if all(role == "filler+" for role in roles[start:stop]):
         return _Doubt(start, stop, "operator")
     if len(run) == 1:
@@ -285,6 +289,10 @@ def _judge(
         is_operator = (role in _OPERATORS_FIRST and run[0].word not in ("open", "close")) or role.endswith(
             "+"
         )
+        if run[0].word in names.vocabulary.of_class("figure_noun") and name.link.kind in ("row", "column"):
+            is_part = stop < len(tokens) and tokens[stop].word in ("to", "of", "between", "towards")
+            if not (is_part or name.is_synonym) and (is_whole or name.link.kind == "column"):
+                return _Doubt(start, stop, "name")
         is_name = (is_whole or (run[0].text.isupper() and role == "currency")) and name.link.kind != "kind"
         if role == "filler" and _opens_label(tokens, start, name, names):
             return _Doubt(start, stop, "name")

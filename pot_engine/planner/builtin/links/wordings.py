@@ -8,12 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from decimal import Decimal
 
 from pot_engine.planner.builtin.lexicon.tokens import Token, root
 from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
 from pot_engine.planner.builtin.links.linking import typed
 from pot_engine.planner.builtin.links.names import Name, Names
 from pot_engine.planner.builtin.links.repair import repair
+from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
 
 Wording = tuple[list[Token], list[str]]
 _LONGEST_PHRASE = 5
@@ -33,7 +35,7 @@ _BEING = frozenset(("is", "are", "was", "were", "been", "has", "have", "had"))
 def wordings(tokens: Sequence[Token], names: Names) -> Iterator[Wording]:
     """The tokens of each wording, with a note for each change."""
     tried: list[list[Token]] = []
-    for worded, notes in _drafts(_without_per(tokens, names), names):
+    for worded, notes in _drafts(_rejoined(_without_per(tokens, names), names), names):
         if worded and worded not in tried:
             tried.append(worded)
             mended, repairs = repair(worded, names)
@@ -49,6 +51,17 @@ def _without_per(tokens: Sequence[Token], names: Names) -> list[Token]:
             if not any("per" in name.order or name.link.kind == "field" for name in labels):
                 return [*tokens[:at], *tokens[end:]]
     return list(tokens)
+
+
+def _rejoined(tokens: list[Token], names: Names) -> list[Token]:
+    """In "break sales down by region", the verb adds nothing to "by", and "down" is no fall."""
+    words = [token.word for token in tokens]
+    verb = next((at for at, word in enumerate(words) if word in ("break", "split")), len(words))
+    for at in range(verb + 2, len(words) - 1):
+        is_end = words[at] in ("down", "out", "up") and words[at + 1] in ("by", "per")
+        if is_end and words[verb] not in names.label_words:
+            return [*tokens[:verb], *tokens[verb + 1 : at], *tokens[at + 1 :]]
+    return tokens
 
 
 def _drafts(tokens: list[Token], names: Names) -> Iterator[Wording]:
@@ -98,11 +111,12 @@ def _own_phrase(run: list[Token], asks_field: bool, names: Names) -> str:
 
 
 def _is_option(text: str, names: Names) -> bool:
-    if text.startswith("not "):
+    if text.startswith("not ") and not _labels(names.vocabulary.tokens(text), names):
         return any(name.link.kind == "value" for name in names.labels(text.removeprefix("not ")))
     said = names.asked.union(names.vocabulary.stems(text))
     # Part of a row's label is too little to go on, on top of a rewording.
     labels = _labels(names.vocabulary.tokens(text), names)
+    labels = [name for name in labels if not (name.link.kind == "figure" and name.is_synonym)]
     is_label = any(name.link.kind != "row" or name.needed <= said for name in labels)
     return is_label or text in names.vocabulary.of_class("needs_no_label")
 
@@ -138,21 +152,20 @@ def _is_within_name(tokens: Sequence[Token], run: range, names: Names) -> bool:
 def _unlinked(tokens: list[Token], names: Names) -> list[Token]:
     """The question without its linking verbs and phrases."""
     words, idle = tuple(token.word for token in tokens), set[int]()
-    own = {root(word) for word in names.label_words}
+    own = set(map(root, names.label_words))
     goals = names.vocabulary.of_class("target") | {"band", "tier", "bracket"}
     has_goal = any(token.kind == "number" or token.stem in goals for token in tokens)
     if not has_goal and "when" not in words:
         idle.update(at for at, word in enumerate(words) if word in names.vocabulary.of_class("reaching"))
     for start in range(len(words)):
         for end in range(start + 1, min(start + _LONGEST_PHRASE, len(words)) + 1):
-            is_used = _labels(tokens[start:end], names) or (
-                end == start + 1 and root(tokens[start].stem) in own
-            )
-            if not is_used and words[start:end] in names.vocabulary.linking_phrases:
+            if words[start:end] in names.vocabulary.linking_phrases and not (
+                _labels(tokens[start:end], names) or (end == start + 1 and root(tokens[start].stem) in own)
+            ):
                 idle.update(range(start, end))
         if words[start] in names.vocabulary.linking_verbs and root(tokens[start].stem) not in own:
             idle.update([start] if _is_verb(words, start) else [])
-        if _is_idle_noun(tokens, start, names):
+        if _is_idle_noun(tokens, start, names) or _is_implied(tokens, start, names):
             idle.add(start)
     return [token for at, token in enumerate(tokens) if at not in idle]
 
@@ -164,6 +177,32 @@ def _is_idle_noun(tokens: Sequence[Token], at: int, names: Names) -> bool:
     kinds = {name.link.kind for name in names.labels(before)}
     # "Sales channel" is not the sales, so only a sum of money may follow the name of a figure.
     return kinds == {"value"} or (bool(kinds) and word in ("bill", "tab"))
+
+
+def _is_implied(tokens: Sequence[Token], at: int, names: Names) -> bool:
+    """Whether the word says what another word, or the table itself, says already."""
+    word, cubes = tokens[at].word, names.cubes.values()
+    if tokens[at].stem in names.vocabulary.of_class("gaining"):  # "how many new customers did we sign"
+        return "new" in names.asked and tokens[at].stem not in names.label_words
+    if word not in ("sell", "sold", "net") or any(not name.is_synonym for name in names.labels(word)):
+        return False
+    if word == "net":
+        is_sided = not names.asked.isdisjoint(names.vocabulary.of_classes("outflow", "inflow"))
+        return not is_sided and all(not cube.itemised and cube.once(_nets_itself) for cube in cubes)
+    counted = names.asked & names.vocabulary.of_class("counted") - {"hour"}
+    is_counted = any(name.link.kind == "column" for each in counted for name in names.labels(each))
+    return is_counted and any(name.link.kind == "column" for name in names.labels("revenue"))
+
+
+def _nets_itself(cube: Cube) -> bool:
+    """Whether a ledger's one amount has both signs, so that any sum of it is net."""
+    columns = [cube.columns[i] for i in cube.measures if not is_running_balance(cube, i)]
+    signs = (
+        {value > 0 for value in column.values if isinstance(value, Decimal) and value} for column in columns
+    )
+    others = frozenset[str]().union(*(cube.words(column.name) for column in columns))
+    is_gross = others & cube.vocabulary.of_classes("sales_tax", "levy", "cost", "payslip")
+    return not is_gross and list(map(len, signs)).count(2) == 1
 
 
 def _is_verb(words: Sequence[str], at: int) -> bool:
