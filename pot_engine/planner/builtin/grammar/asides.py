@@ -25,7 +25,7 @@ _RESTATED = (("actual", "budget"), ("actual", "plan"), ("actual", "forecast"), (
 
 def read_asides(sentence: Sentence, names: Names) -> None:
     _settle_little_words(sentence)
-    _settle_phrases(sentence)
+    _settle_phrases(sentence, names)
     _drop_sign_convention(sentence, names)
     _drop_restated_order(sentence)
     _drop_answer_form(sentence)
@@ -65,7 +65,7 @@ def _settle_little_words(sentence: Sentence) -> None:
             items[at] = replace(item, role="magnitude")
 
 
-def _settle_phrases(sentence: Sentence) -> None:
+def _settle_phrases(sentence: Sentence, names: Names) -> None:
     items = sentence.items
     for at, item in enumerate(items):
         before, after, text = sentence.role(at - 1), sentence.role(at + 1), item.text.lower()
@@ -83,9 +83,7 @@ def _settle_phrases(sentence: Sentence) -> None:
             and after == "word"
         ):
             items[at] = replace(item, role="divide")  # "how many times does profit cover interest"
-        elif item.role == "on_time" and not any(
-            stem_of(each) in ("paid", "pay", "settled") for each in items
-        ):
+        elif item.role == "on_time" and all(len(cube.dates) < 2 for cube in names.cubes.values()):
             raise Unclear("The table has no column for 'on time'. Name the two dates to compare.")
         elif text == "whose" and at == 0:
             items[at] = replace(item, role="who")

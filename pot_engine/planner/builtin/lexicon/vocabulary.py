@@ -61,6 +61,8 @@ class Vocabulary:
         self.linking_verbs: set[str] = set()
         self.linking_phrases: set[Phrase] = set()
         self.underived: set[str] = set()
+        self.courtesies: set[str] = set()
+        self.chat: set[str] = set()
         self._real_words: set[str] = set()
         self._abbreviations: dict[Phrase, list[Token]] = {}
         self._classes: dict[str, dict[Phrase, None]] = {}
@@ -128,8 +130,10 @@ class Vocabulary:
             self.operators.update((self._words(text), "filler") for text in texts)
         group = self._classes.setdefault(name, {})
         # All but the last kind are matched as typed, and no typo is ever mended to one.
-        if name in ("real_word", "underived"):
-            (self.underived if name == "underived" else self._real_words).update(" ".join(texts).split())
+        lists = {"real_word": self._real_words, "underived": self.underived}
+        lists |= {"courtesy": self.courtesies, "chat": self.chat}
+        if name in lists:
+            lists[name].update(" ".join(texts).split())
         elif name == "aside":
             self.asides.update(map(self._words, texts))
         elif name == "linking_phrase":

@@ -75,7 +75,15 @@ def _find_matches(names: Names, words: frozenset[str], order: Phrase) -> list[Ma
                 link.kind, link.table, link.column, alike, match.words, match.is_whole and match.cost
             ].append(match)
     found = [_merge(names, group) for group in groups.values()]
+    # "How much did each carrier cost" is by carrier, though a column is headed "Carrier cost".
+    for field in [m for m in found if m.link.kind == "field" and m.is_whole and len(m.words) == 1]:
+        if names.axes.get(min(field.words)) == "each":
+            found = [replace(m, words=m.words - field.words) if _extends(m, field) else m for m in found]
     return sorted((match for match in found if not _is_outbid(match, found)), key=lambda match: match.cost)
+
+
+def _extends(match: Match, field: Match) -> bool:
+    return match.link.kind == "column" and field.words < match.words
 
 
 def _is_outbid(match: Match, found: Sequence[Match]) -> bool:
@@ -281,7 +289,7 @@ def _is_any_row(names: Names, name: Name, core: frozenset[str]) -> bool:
     of_class = names.vocabulary.of_class
     if (
         core <= of_class("outflow")
-        or core <= names.axes & of_class("party")
+        or core <= names.axes.keys() & of_class("party")
         or core <= of_class("whole_table")
     ):
         return True

@@ -137,9 +137,9 @@ class Names:
         return names
 
     def _hear(self, question: Sequence[Token]) -> None:
-        """`axes` are the words that stand where a column's name does, as in "which vendor"."""
+        """`axes` are the words that stand where a column's name does, each with the word before it."""
         self.asked = frozenset(token.stem for token in question)
-        self.axes = frozenset(b.stem for a, b in pairwise(question) if a.word in ("which", "by", "each"))
+        self.axes = {b.stem: a.word for a, b in pairwise(question) if a.word in ("which", "by", "each")}
         self.context = {position: context_of(cube, self.asked) for position, cube in self.cubes.items()}
 
     def labels(self, word: str) -> Iterator[Name]:

@@ -374,8 +374,8 @@ def _spelled_out(token: Token, names: Names) -> set[str]:
         is_chance = is_jargon and name.link.kind == "value"
         if are_initials and len(words) > 1 and letters.lower() in initials and not is_chance:
             found.add(" ".join(word.upper() if len(word) == 1 else word for word in words))
-        if name.link.kind == "value" and len(words) == 1 and tuple(words) == negated:
-            found.add(f"not {words[0]}")
+        if name.link.kind == "value" and negated and tuple(words) == negated:
+            found.add(f"not {' '.join(words)}")
         found.update(f"{a} {b}" for a, b in pairwise(name.order) if a + b == token.stem)
     return found
 

@@ -12,6 +12,7 @@ from decimal import Decimal
 
 from pot_engine.planner.builtin.lexicon.tokens import Token, root
 from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
+from pot_engine.planner.builtin.links.courtesies import without_courtesies
 from pot_engine.planner.builtin.links.linking import typed
 from pot_engine.planner.builtin.links.names import Name, Names
 from pot_engine.planner.builtin.links.repair import repair
@@ -27,6 +28,7 @@ _BEFORE_FIELD = frozenset(
     ("which", "what", "by", "each", "per", "count", "distinct", "most", "least", "top", "bottom", "worst")
 )
 _SOURCES = frozenset(("system", "books", "ledger", "gl", "count", "stocktake"))
+_SELLING = ("sell", "sells", "sold", "selling", "ship", "shipped")
 _PRONOUNS = frozenset(("who", "we", "i", "you", "they", "it"))
 _DOING = frozenset(("did", "do", "does", "can", "could", "will", "would"))
 _BEING = frozenset(("is", "are", "was", "were", "been", "has", "have", "had"))
@@ -35,7 +37,8 @@ _BEING = frozenset(("is", "are", "was", "were", "been", "has", "have", "had"))
 def wordings(tokens: Sequence[Token], names: Names) -> Iterator[Wording]:
     """The tokens of each wording, with a note for each change."""
     tried: list[list[Token]] = []
-    for worded, notes in _drafts(_rejoined(_without_per(tokens, names), names), names):
+    tokens = _without_per(without_courtesies(tokens, names), names)
+    for worded, notes in _drafts(_rejoined(tokens, names), names):
         if worded and worded not in tried:
             tried.append(worded)
             mended, repairs = repair(worded, names)
@@ -184,8 +187,10 @@ def _is_implied(tokens: Sequence[Token], at: int, names: Names) -> bool:
     word, cubes = tokens[at].word, names.cubes.values()
     if tokens[at].stem in names.vocabulary.of_class("gaining"):  # "how many new customers did we sign"
         return "new" in names.asked and tokens[at].stem not in names.label_words
-    if word not in ("sell", "sold", "net") or any(not name.is_synonym for name in names.labels(word)):
+    if word not in (*_SELLING, "net", "sent") or any(not n.is_synonym for n in names.labels(tokens[at].stem)):
         return False
+    if word == "sent":  # by someone, and so no status
+        return bool(at) and any(name.link.kind == "field" for name in names.labels(tokens[at - 1].stem))
     if word == "net":
         is_sided = not names.asked.isdisjoint(names.vocabulary.of_classes("outflow", "inflow"))
         return not is_sided and all(not cube.itemised and cube.once(_nets_itself) for cube in cubes)
