@@ -14,6 +14,7 @@ from pot_engine.planner.builtin.links.names import Names
 
 _PAUSES = (",", ":", ";", "-")
 _ASKING = ("what", "whats", "how", "which", "who", ",")
+_AFTER_COURTESY = (*_PAUSES, *_ASKING, "when", "if", "whether", "the", "our", "me", "us", "see", "after")
 
 
 def without_courtesies(tokens: Sequence[Token], names: Names) -> list[Token]:
@@ -30,7 +31,13 @@ def without_courtesies(tokens: Sequence[Token], names: Names) -> list[Token]:
 
 def _without_lead_in(tokens: list[Token], names: Names) -> list[Token]:
     head = _chat(tokens, names)
-    ends = [size for size, word in enumerate(head, 1) if word in names.vocabulary.courtesies]
+    # Before a noun, as in "morning sales" and "checking balance", a courtesy narrows it.
+    following = zip(head, tokens[1:], strict=False)
+    ends = [
+        size
+        for size, (word, then) in enumerate(following, 1)
+        if word in names.vocabulary.courtesies and (word == "know" or then.word in _AFTER_COURTESY)
+    ]
     if not ends:
         return tokens
     end = ends[-1]

@@ -187,10 +187,8 @@ def _is_implied(tokens: Sequence[Token], at: int, names: Names) -> bool:
     word, cubes = tokens[at].word, names.cubes.values()
     if tokens[at].stem in names.vocabulary.of_class("gaining"):  # "how many new customers did we sign"
         return "new" in names.asked and tokens[at].stem not in names.label_words
-    if word not in (*_SELLING, "net", "sent") or any(not n.is_synonym for n in names.labels(tokens[at].stem)):
+    if word not in (*_SELLING, "net") or any(not n.is_synonym for n in names.labels(tokens[at].stem)):
         return False
-    if word == "sent":  # by someone, and so no status
-        return bool(at) and any(name.link.kind == "field" for name in names.labels(tokens[at - 1].stem))
     if word == "net":
         is_sided = not names.asked.isdisjoint(names.vocabulary.of_classes("outflow", "inflow"))
         return not is_sided and all(not cube.itemised and cube.once(_nets_itself) for cube in cubes)
