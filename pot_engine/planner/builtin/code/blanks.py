@@ -36,6 +36,20 @@ def filled_rows(composer: Composer, series: Series, place: Place, scope: Scope) 
     return _only_filled(composer, place, [index for index in found if columns.has_blanks(place.cube, index)])
 
 
+def without_memo_rows(place: Place) -> Place | None:
+    """A list of branches may end in lines such as head office costs, which fill only a column or two."""
+    cube = place.cube
+    filled = {row: sum(cube.columns[i].values[row] is not None for i in cube.measures) for row in cube.body}
+    memos = [row for row in cube.body if 3 * filled[row] <= len(cube.measures)]
+    rows = [row for row in cube.body if row not in memos]
+    totals = (row for row in cube.footing.parts if cube.is_plain_total(row))
+    if not memos or not any(cube.footing.leaves(total) == rows for total in totals):
+        return None
+    labels = [cube.table.labels[row] for row in memos]
+    step = Step(f".filter(lambda row: row.label not in {labels!r})", "the row is part of the total")
+    return replace(place, steps=(*place.steps, step))
+
+
 def _is_against_plan(composer: Composer, test: Test) -> bool:
     """A blank actual or budget may mean that there is none, which would decide the test."""
     return any(is_scenario(link, composer.names) for term in terms(test) for link in term.links)

@@ -189,6 +189,8 @@ class Composer:
     def _apply(self, node: Apply, scope: Scope) -> Code:
         if node.function in ("prior", "days", "monthly", "annualized"):
             return changes.timed(self, node, scope)
+        if node.function == "truth" and (test := sides.net_flow_test(node.of)):
+            return self.code(test, scope)
         if node.function in ("adverse", "favorable"):
             return variances.judged(self, node, scope)
         if isinstance(node.of, Series) and node.function not in ("truth", "sorted"):

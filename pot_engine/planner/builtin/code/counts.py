@@ -145,7 +145,8 @@ def _rows(composer: Composer, term: Term, scope: Scope) -> Code:
         )
     place = _still_employed(composer, composer.places.owing(_on_its_side(composer, term, place)), scope)
     is_mixed = cube.itemised and not place.steps and not cube.is_uniform(cube.body)
-    if place.rows or len(fields) > 1 or is_mixed:
+    is_across = not is_record and bool(term.of_kind("kind")) and _runs_down_in_time(cube)
+    if place.rows or len(fields) > 1 or is_mixed or is_across:
         raise Unclear(_WHAT_TO_COUNT)
     is_one = any(len(link.values) == 1 and cube.is_key(link.column or 0) for link in term.of_kind("value"))
     if is_one and not (is_record or is_tested or fields) and "many" in composer.names.asked:
@@ -167,6 +168,13 @@ def _rows(composer: Composer, term: Term, scope: Scope) -> Code:
     else:
         code = Code(f"{view.text}.count()", f"the number of rows{where}")
     return replace(code, is_local=view.is_local)
+
+
+def _runs_down_in_time(cube: Cube) -> bool:
+    """Whether each row is a period, so that any projects or sites are the columns."""
+    label = cube.table.label_column
+    heading = cube.words(cube.columns[label].name) if cube.itemised and label is not None else frozenset()
+    return len(heading) == 1 and heading <= {"year", "quarter", "month", "week", "period"}
 
 
 def _on_its_side(composer: Composer, term: Term, place: Place) -> Place:

@@ -236,8 +236,6 @@ def _in_one_currency(cube: Cube, term: Term, columns: Sequence[int]) -> list[int
             if link.text not in term.loose or link.text == _currency(cube, home[0]):
                 raise which(cube, amounts)
             return foreign
-    if len(columns) > 2 and _currency(cube, home[0]) not in cube.columns[home[0]].name:
-        return []  # a translation at the sheet's rates would convert it again
     is_record = any(cube.is_key(link.column or 0) for link in term.of_kind("value"))
     return home if not is_record or _currency(cube, home[0]) in term.loose else []
 

@@ -217,7 +217,7 @@ def _along(composer: Composer, series: Series, place: Place, link: Link, scope: 
     is_row = (
         link.kind == "field" or link.text in cube.vocabulary.of_class("record") or link.text == "component"
     )
-    if has_sections and not is_row and cube.is_uniform(cube.body):
+    if has_sections and not is_row and (cube.is_uniform(cube.body) or blanks.without_memo_rows(place)):
         return _groups(composer, series, place, "sections()", "section", scope)
     if (not cube.itemised and not is_row) or (not cube.itemised and link.text == "component"):
         raise Unclear(
@@ -286,12 +286,16 @@ def _groups(composer: Composer, series: Series, place: Place, call: str, noun: s
     place = _shared(
         composer, series, composer.places.place(place.term, scope) if scope.grouped else place, scope
     )
+    if not place.cube.is_uniform(place.cube.body):
+        place = blanks.without_memo_rows(place) or place
     rows, name = (f"sub{scope.rows}", "subname") if scope.rows else ("rows", "name")
     inner = replace(scope, rows=rows, table=place.cube.position, done=scope.done | set(place.steps))
     field = series.axis.link.column if series.axis.link else None
     filled = blanks.filled_groups(composer, series, _on_one_side(composer, series, place), field, inner)
     view = composer.views.view(filled, scope)
     _, value, tests = entry(composer, "", series.of, list(series.having), inner)
+    if not value.is_local and not tests:
+        raise Unclear(f"'{value.label}' is one figure, and has no breakdown by {noun}.")
     return Loop(f"for {name}, {rows} in {view.text}.{call}.items()", name, value, tests, noun, view)
 
 
@@ -309,9 +313,11 @@ def _rows(composer: Composer, series: Series, place: Place, field: int | None, s
         place.steps or series.having or isinstance(unwrapped(series.of), Change)
     )
     if takes_all and not cube.is_uniform(cube.body):
-        raise Ambiguous(
-            "The rows of this table are of different kinds. Name a section, or the rows to compare."
-        )
+        if (alike := blanks.without_memo_rows(place)) is None:
+            raise Ambiguous(
+                "The rows of this table are of different kinds. Name a section, or the rows to compare."
+            )
+        place = alike
     if columns.direction(cube, place.term) and len(cube.measures) == 1:
         place, _ = composer.views.directed(place, cube.measures[0])
     inner = replace(scope, row="row", rows="", table=cube.position, done=scope.done | set(place.steps))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from pot_engine.planner.builtin.code import selection
+from pot_engine.planner.builtin.code import selection, sides
 from pot_engine.planner.builtin.code.averages import average_balance, weighted
 from pot_engine.planner.builtin.code.fixed import Fixed
 from pot_engine.planner.builtin.code.members import Loop, members
@@ -23,6 +23,7 @@ from pot_engine.planner.builtin.code.series import (
 )
 from pot_engine.planner.builtin.lexicon.tokens import ZERO
 from pot_engine.planner.builtin.query import (
+    Arithmetic,
     Axis,
     Number,
     Reduce,
@@ -51,6 +52,8 @@ def reduced(composer: Composer, node: Reduce, scope: Scope) -> Code:
         return weighted(composer, node, node.weight, scope)
     if function == "mean" and (balance := average_balance(composer, series, scope)):
         return balance
+    if function == "mean" and _is_average_already(composer, series):
+        return composer.code(series.of, scope)
     if function == "names" and not series.having:
         return _distinct(composer, series, scope)
     if function == "count" and not series.having and series.of == Term() and not series.axis.link:
@@ -68,20 +71,13 @@ def reduced(composer: Composer, node: Reduce, scope: Scope) -> Code:
         ranks=function in ("max", "min"),
         prefers_rows=series.prefers_rows or function in (*_CHOOSING, "names", "count", "any", "all"),
     )
-    series = _losses(series) if function == "count" else series
+    series = _losses(series, function)
     is_ranked = function in _CHOOSING and isinstance(series.of, Term) and not series.having
     extreme = ("max" if function in ("largest", "top") else "min") if is_ranked else ""
     found = members(composer, series, replace(scope, extreme=extreme))
     if function in ("names", "count", "any", "all"):
         return _tested(composer, function, found, series)
-    if isinstance(found, Fixed) and len(found.entries) < 2:
-        raise Unclear(f"'{typical(found).label}' is a single figure. Name several periods or rows.")
-    if function in _CHOOSING and typical(found).unit.currency and (said := composer.names.asked & _OF_TIME):
-        raise Ambiguous(
-            f"'{typical(found).label}' is money, so none is the {min(said)}. Name a date to rank by."
-        )
-    if function == "mean" and isinstance(found, Fixed) and found.entries[0][0].lower() == "year 0":
-        raise Ambiguous("The average could be with or without Year 0. Name the years, as in 'years 1 to 5'.")
+    _require_members(composer, function, found)
     is_item = found.noun == "component" or (
         isinstance(found, Loop) and found.place and found.place.cube.itemised and found.place.steps
     )
@@ -105,6 +101,26 @@ def reduced(composer: Composer, node: Reduce, scope: Scope) -> Code:
     return call(function, values, label=f"the {_WORDS.get(function, function)} of {values.label}")
 
 
+def _require_members(composer: Composer, function: str, found: Fixed | Loop) -> None:
+    if isinstance(found, Fixed) and len(found.entries) < 2:
+        raise Unclear(f"'{typical(found).label}' is a single figure. Name several periods or rows.")
+    if function in _CHOOSING and typical(found).unit.currency and (said := composer.names.asked & _OF_TIME):
+        raise Ambiguous(
+            f"'{typical(found).label}' is money, so none is the {min(said)}. Name a date to rank by."
+        )
+    if function == "mean" and isinstance(found, Fixed) and found.entries[0][0].lower() == "year 0":
+        raise Ambiguous("The average could be with or without Year 0. Name the years, as in 'years 1 to 5'.")
+
+
+def _is_average_already(composer: Composer, series: Series) -> bool:
+    """One period's "average revenue per customer" is a ratio of totals, and no mean of its months' ratios."""
+    ratio = series.of
+    if not isinstance(ratio, Arithmetic) or ratio.op != "/" or series.axis != Axis() or series.having:
+        return False
+    is_single = all(term.of_kind("row") and term.when and term.when.is_single for term in terms(ratio))
+    return is_single and "per" in composer.names.asked and isinstance(ratio.right, Term)
+
+
 def _by_shortfall(composer: Composer, node: Reduce) -> Reduce:
     """The "largest negative variance" is the variance that is furthest below zero."""
     term = node.of.of
@@ -121,12 +137,15 @@ def _by_shortfall(composer: Composer, node: Reduce) -> Reduce:
     return node
 
 
-def _losses(series: Series) -> Series:
+def _losses(series: Series, function: str) -> Series:
     """ "How many months had an operating loss" counts the negative figures of "Operating income (loss)"."""
     term = series.of
-    if series.having or not isinstance(term, Term) or "loss" not in term.loose or not term.of_kind("row"):
+    if series.having == (Test("!=", term, Number(ZERO)),) and (test := sides.net_flow_test(term)):
+        return replace(series, of=test.left, having=(test,))
+    if function != "count" or series.having or not isinstance(term, Term):
         return series
-    return replace(series, having=(Test("<", term, Number(ZERO)),))
+    is_loss = "loss" in term.loose and term.of_kind("row")
+    return replace(series, having=(Test("<", term, Number(ZERO)),)) if is_loss else series
 
 
 def _by_size(composer: Composer, found: Fixed | Loop) -> Fixed | Loop:

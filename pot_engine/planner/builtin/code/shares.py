@@ -24,6 +24,7 @@ from pot_engine.planner.builtin.query import (
 )
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, quoted
 from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.runtime.data import Value
 
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
@@ -39,16 +40,7 @@ _SCORED = re.compile(
 def share(composer: Composer, node: Share, scope: Scope) -> Code:
     part = node.part
     if node.whole is not None:
-        part = _inside(part, node.whole)
-        is_count = (
-            isinstance(part, Term)
-            and isinstance(node.whole, Term)
-            and (_counts_rows(composer, part) or "by_count" in node.whole.loose)
-        )
-        ratio = (
-            Arithmetic("/", Count(part), Count(node.whole)) if is_count else Arithmetic("/", part, node.whole)
-        )
-        return composer.shown(composer.code(ratio, scope), "percent")
+        return composer.shown(composer.code(_ratio(composer, part, node.whole), scope), "percent")
     if isinstance(part, Term) and _counts_rows(composer, part):
         part = Count(part)
     if isinstance(part, Term) and part.of_kind("column") and not part.of_kind("value", "band"):
@@ -69,11 +61,23 @@ def share(composer: Composer, node: Share, scope: Scope) -> Code:
     return composer.shown(infix("/", top, bottom), "percent")
 
 
-def _inside(part: Expression, whole: Expression) -> Expression:
-    """In "% of Kim's claims that are over 500", the part is Kim's too."""
-    if not isinstance(part, Term) or not isinstance(whole, Term) or not part.tests or part.of_kind("value"):
-        return part
-    return replace(part, links=(*part.links, *whole.of_kind("value")))
+def _ratio(composer: Composer, part: Expression, whole: Expression) -> Arithmetic:
+    if not isinstance(part, Term) or not isinstance(whole, Term):
+        return Arithmetic("/", part, whole)
+    own, others = part.of_kind("value"), whole.of_kind("value")
+    fixed = {link.column for link in others}
+    if part.tests and not own:  # in "% of Kim's claims that are over 500", the part is Kim's too
+        part = replace(part, links=(*part.links, *others))
+    elif any(link.column in fixed and set(link.values).isdisjoint(_values(whole, link)) for link in own):
+        # In "Acme's EBITDA as % of revenue", where both are values of one field, the revenue is Acme's.
+        whole = replace(whole, links=(*whole.links, *(link for link in own if link.column not in fixed)))
+    if _counts_rows(composer, part) or "by_count" in whole.loose:
+        return Arithmetic("/", Count(part), Count(whole))
+    return Arithmetic("/", part, whole)
+
+
+def _values(term: Term, like: Link) -> set[Value]:
+    return {value for link in term.of_kind("value") if link.column == like.column for value in link.values}
 
 
 def _require_own_verb(cube: Cube, part: Term) -> None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from pot_engine.planner.builtin.code import columns, selection
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, infix
+from pot_engine.planner.builtin.lexicon.tokens import ZERO
 from pot_engine.planner.builtin.links.linking import link_words
 from pot_engine.planner.builtin.query import Apply, Arithmetic, Expression, Number, Term, Test, terms
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
@@ -44,6 +45,15 @@ def settled(composer: Composer, node: Arithmetic | Test) -> Arithmetic | Test:
             other = columns.link_to(cube, rest.pop())
             return replace(node, left=replace(left, links=(*left.links, other)))
     return node
+
+
+def net_flow_test(term: Expression) -> Test | None:
+    """A net cash flow is "an outflow" where it is below zero."""
+    if not isinstance(term, Term) or len(way := term.loose & {"outflow", "inflow"}) != 1:
+        return None
+    if not any(re.match(r"net cash (?!used|out|burn)", link.text, re.I) for link in term.of_kind("row")):
+        return None
+    return Test("<" if "outflow" in way else ">", replace(term, loose=term.loose - way), Number(ZERO))
 
 
 def regrouped(composer: Composer, node: Arithmetic | Test, scope: Scope) -> Arithmetic | Test:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
@@ -12,9 +13,11 @@ from pot_engine.planner.builtin.code.empty import require_rows
 from pot_engine.planner.builtin.code.places import Place, Places, Scope
 from pot_engine.planner.builtin.code.program import Code, Program, size_of
 from pot_engine.planner.builtin.code.selection import Step
-from pot_engine.planner.builtin.refusals import NotAdditive, Unclear
-from pot_engine.planner.builtin.tables.cube import is_running_balance
+from pot_engine.planner.builtin.refusals import NotAdditive, Unclear, either
+from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
 from pot_engine.planner.builtin.tables.timeline import describe
+
+_DERIVED = re.compile(r"(?:gross|net|operating) (?:profit|income|margin)|ebit(?:da)?|headcount", re.I)
 
 
 class Views:
@@ -71,6 +74,7 @@ class Views:
         if self._is_one_record(place, column) and not scope.rows:
             return self.field(place, column, scope)
         if not choice.is_intensive(cube, column) and not (is_edge and not cube.time.period_fields):
+            _require_one_line(place, scope)
             require_rows(place, self.places.asked)
             return self.aggregate(place, column, "sum", scope)
         if scope.rows and scope.extreme and choice.ranks_by_row(cube, column):
@@ -99,7 +103,8 @@ class Views:
         is_opening = cube.has_class(cube.columns[column].name, "opening")
         if not cube.dates:
             raise Unclear("A running balance is not added up. Name the row or the date that you mean.")
-        days = [day for row in cube.body if isinstance(day := cube.columns[cube.dates[0]].values[row], date)]
+        rows = choice.matching(cube, term) if term.of_kind("section") else cube.body
+        days = [day for row in rows if isinstance(day := cube.columns[cube.dates[0]].values[row], date)]
         if (
             term.of_kind("value", "contains")
             or term.tests
@@ -229,6 +234,26 @@ class Views:
         is_mixed = len({cube.columns[column].unit_at(each).currency for _, each in figures} - {""}) > 1
         unit = replace(unit, dimensions=()) if is_mixed else unit
         return Code(text, label, unit, sample, is_local=is_local, is_cost=is_cost, is_mixed=is_mixed)
+
+
+def _require_one_line(place: Place, scope: Scope) -> None:
+    """In a statement laid out as a list, revenue and profit are not to be added together."""
+    cube, term = place.cube, place.term
+    said = {link.column for link in (*term.of_kind("value", "contains"), *term.without)} | scope.grouped
+    for field in cube.once(_statement_fields):
+        if field not in said and not any(cube.is_key(column or 0) for column in said):
+            raise either(f"The {cube.columns[field].name}", map(str, cube.distinct(field)))
+
+
+def _statement_fields(cube: Cube) -> list[int]:
+    """The fields whose values are lines of a statement, some of which derive from others."""
+    few = (i for i in cube.fields if len(cube.measures) == 1 and len(cube.distinct(i)) <= 40)
+    lines = {i: [value for value in cube.distinct(i) if isinstance(value, str)] for i in few}
+    return [
+        index
+        for index, values in lines.items()
+        if any(map(_DERIVED.fullmatch, values)) and any(cube.is_titled(v, "revenue") for v in values)
+    ]
 
 
 def _subject(place: Place) -> str:
