@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 import tomllib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -49,27 +50,18 @@ def _spelled(pattern: str) -> str:
     return re.sub(r"<([a-z_]+)>", lambda name: f"(?:{_spelled('|'.join(_cues()[name[1]]))})", pattern)
 
 
-def _equalities(node: ast.AST) -> Iterator[tuple[str, str]]:
-    match node:
-        case ast.Call(ast.Attribute(rows, "where"), arguments):
-            yield from _equalities(rows)
-            match arguments:
-                case [ast.Constant(str(name)), ast.Constant("=="), ast.Constant(str(value))]:
-                    yield name, value
-
-
-def _allowed(node: ast.AST) -> Iterator[tuple[str, frozenset[object]]]:
+def _allowed(node: ast.AST) -> Iterator[tuple[str, frozenset[str]]]:
     match node:
         case ast.Call(ast.Attribute(rows, "where"), arguments):
             yield from _allowed(rows)
             match arguments:
                 case [ast.Constant(str(name)), ast.Constant("==" | "in"), wanted]:
                     values = set(map(_value, wanted.elts if isinstance(wanted, ast.List) else [wanted]))
-                    if None not in values:
+                    if all(values):
                         yield name, frozenset(values)
 
 
-def _value(node: ast.expr) -> object:
+def _value(node: ast.expr) -> str:
     match node:
         case ast.Constant(str(text)):
             return text
@@ -77,7 +69,19 @@ def _value(node: ast.expr) -> object:
             return str(number)
         case ast.Call(ast.Name("date"), [ast.Constant(int(y)), ast.Constant(int(m)), ast.Constant(int(d))]):
             return str(date(y, m, d))
-    return None
+    return ""
+
+
+def _positions(cube: Cube) -> dict[str, int]:
+    return {column.name: index for index, column in enumerate(cube.columns)}
+
+
+def _rows_by_label(cube: Cube) -> dict[str, list[int]]:
+    table, rows = cube.table, defaultdict(list)
+    for row in range(min(len(table), _MOST_LABELS)):
+        for label in {table.labels[row], table.full_label(row)}:
+            rows[label].append(row)
+    return dict(rows)
 
 
 @dataclass(frozen=True)
@@ -117,7 +121,8 @@ class Evidence:
         return any("worked out as" in note for note in self.plan.notes)
 
     def says(self, pattern: str) -> str:
-        return find(pattern, self.question)
+        found = _compiled(pattern).search(self.question)
+        return found[0] if found else ""
 
     def shows(self, pattern: str) -> str:
         """Search the reading and the program."""
@@ -129,7 +134,15 @@ class Evidence:
 
     @cached_property
     def nodes(self) -> list[ast.AST]:
-        return list(ast.walk(self.tree))
+        """Every node of the program. `ast.walk` takes three times as long."""
+        nodes: list[ast.AST] = [self.tree]
+        for node in nodes:
+            for value in vars(node).values():
+                if type(value) is list:
+                    nodes += [each for each in value if isinstance(each, ast.AST)]
+                elif isinstance(value, ast.expr):
+                    nodes.append(value)
+        return nodes
 
     @cached_property
     def texts(self) -> frozenset[str]:
@@ -173,30 +186,44 @@ class Evidence:
         return f"'{words}' would play no part in the answer, read as: {self.result.label[:120]}. {advice}"
 
     def quotes(self, pattern: str) -> str:
-        return find(pattern, "\n".join(sorted(self.texts)))
+        return find(pattern, self._quoted)
+
+    @cached_property
+    def _quoted(self) -> str:
+        return "\n".join(sorted(self.texts))
 
     @cached_property
     def operators(self) -> list[type[ast.AST]]:
         """Each arithmetic operation in the program."""
         return [type(node.op) for node in self.nodes if isinstance(node, ast.BinOp | ast.UnaryOp)]
 
+    @cached_property
+    def _chains(self) -> list[list[tuple[str, frozenset[str]]]]:
+        calls = (node for node in self.nodes if isinstance(node, ast.Call))
+        return (
+            [chain for node in calls if (chain := list(_allowed(node)))]
+            if ".where(" in self.plan.program
+            else []
+        )
+
+    def selections(self, cube: Cube) -> list[dict[int, frozenset[str]]]:
+        """For each run of `where` calls, the values that each column is allowed. Other tests are left out."""
+        columns = cube.once(_positions)
+        return [
+            {columns[name]: values for name, values in chain if name in columns} for chain in self._chains
+        ]
+
     def filters(self, cube: Cube) -> list[list[tuple[int, str]]]:
         """For each run of `where` calls, the columns that must equal a text, with that text."""
-        columns = {column.name: index for index, column in enumerate(cube.columns)}
         chains = (
-            [(columns[name], value) for name, value in _equalities(node) if name in columns]
-            for node in self.nodes
-            if isinstance(node, ast.Call)
+            [
+                (index, min(values))
+                for index, values in tests.items()
+                if len(values) == 1 and values <= self.texts
+            ]
+            for tests in self.selections(cube)
         )
         return [chain for chain in chains if chain]
-
-    def selections(self, cube: Cube) -> Iterator[dict[int, frozenset[object]]]:
-        """For each run of `where` calls, the values that each column is allowed. Other tests are left out."""
-        columns = {column.name: index for index, column in enumerate(cube.columns)}
-        for node in self.nodes:
-            tests = {columns[name]: values for name, values in _allowed(node) if name in columns}
-            if tests:
-                yield tests
 
     def used(self, cube: Cube, among: Sequence[int]) -> list[Column]:
         return [cube.columns[index] for index in among if cube.columns[index].name in self.texts]
@@ -211,14 +238,13 @@ class Evidence:
 
     def rows_read(self, cube: Cube) -> list[int]:
         """The rows of a statement that the program names."""
-        table = cube.table
-        rows = range(min(len(table), _MOST_LABELS))
-        return [row for row in rows if table.labels[row] in self.texts or table.full_label(row) in self.texts]
+        rows = cube.once(_rows_by_label)
+        return sorted({row for text in self.texts for row in rows.get(text, ())})
 
-    @property
+    @cached_property
     def ledgers(self) -> list[Cube]:
         return [cube for cube in self.cubes if not cube.itemised]
 
-    @property
+    @cached_property
     def statements(self) -> list[Cube]:
         return [cube for cube in self.cubes if cube.itemised]

@@ -83,22 +83,28 @@ def _overdue(seen: Evidence) -> Iterator[str]:
 
 def _unread_value(seen: Evidence) -> Iterator[str]:
     """A value of a field, typed in full, that the program never mentions."""
-    if seen.result.kind != "number" or seen.says("<negation>|un\\w+|other|rest|net of|inclu\\w+|after"):
-        return
-    for cube in (cube for cube in seen.ledgers if len(cube.table) <= _MOST_ROWS):
-        unread = seen.stems - seen.words_read(cube) - cube.words(seen.result.label) - cube.once(_table_words)
-        for index in cube.fields if unread else ():
-            values = cube.distinct(index)
-            if cube.columns[index].name in seen.texts or not 1 < len(values) < 40:
+    for cube in (
+        cube for cube in seen.ledgers if len(cube.table) <= _MOST_ROWS and seen.result.kind == "number"
+    ):
+        for name, value, words in cube.once(_telling_values):
+            if not words <= seen.stems or name in seen.texts:
                 continue
-            for value in (value for value in values if isinstance(value, str) and len(value) > 3):
-                words = cube.words(value)
-                if words and words <= unread and not find("^<everyday>$", value):
-                    yield seen.dropped(value, f"Write 'where {cube.columns[index].name} is {value}'.")
+            is_read = words & (seen.words_read(cube) | cube.words(seen.result.label))
+            if not is_read and not seen.says("<negation>|un\\w+|other|rest|net of|inclu\\w+|after"):
+                yield seen.dropped(value, f"Write 'where {name} is {value}'.")
 
 
-def _table_words(cube: Cube) -> frozenset[str]:
-    return cube.words(" ".join([*cube.titles, *(column.name for column in cube.columns)]))
+def _telling_values(cube: Cube) -> list[tuple[str, str, frozenset[str]]]:
+    """Each field's name, with each value whose words could mean nothing else, and those words."""
+    known = cube.words(" ".join([*cube.titles, *(column.name for column in cube.columns)]))
+    return [
+        (cube.columns[index].name, value, words)
+        for index in cube.fields
+        if 1 < len(values := cube.distinct(index)) < 40
+        for value in values
+        if isinstance(value, str) and len(value) > 3 and (words := cube.words(value))
+        if known.isdisjoint(words) and not find("^<everyday>$", value)
+    ]
 
 
 def _hidden_total(seen: Evidence) -> Iterator[str]:
