@@ -7,6 +7,8 @@ A check never repairs a plan. It yields the reason to refuse it.
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from pot_engine.planner.builtin.checks import (
     algebra,
     answers,
@@ -25,6 +27,7 @@ from pot_engine.planner.builtin.checks import (
     times,
     units,
 )
+from pot_engine.planner.builtin.checks.cues import Cued, find
 from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.refusals import Misfit
 
@@ -32,9 +35,15 @@ from pot_engine.planner.builtin.refusals import Misfit
 _PARTICULAR = (answers, marks, times, figures, labels, rows, sums, units, ranks, ratios, swallowed)
 _GENERAL = (algebra, coverage, support, shape, operations)
 _CHECKS = tuple(check for part in (*_PARTICULAR, *_GENERAL) for check in part.CHECKS)
+_ALWAYS = frozenset(at for at, check in enumerate(_CHECKS) if not isinstance(check, Cued))
 
 
 def check_plan(evidence: Evidence) -> None:
-    for check in _CHECKS:
-        for reason in check(evidence):
+    for at in sorted(_ALWAYS.union(*map(_cued_by, evidence.question.split()))):
+        for reason in _CHECKS[at](evidence):
             raise Misfit(reason)
+
+
+@lru_cache(maxsize=2000)
+def _cued_by(word: str) -> tuple[int, ...]:
+    return tuple(at for at, check in enumerate(_CHECKS) if isinstance(check, Cued) and find(check.word, word))

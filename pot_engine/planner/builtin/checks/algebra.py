@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import permutations
 
-from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.checks.cues import find
+from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.data import Column
 

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import pairwise
 
-from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.checks.cues import cued, find
+from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.lexicon.tokens import currency_of
 
 
+@cued("many|#|count|number")
 def _count(seen: Evidence) -> Iterator[str]:
     result = seen.result
     if not seen.says("<count>"):
@@ -22,6 +24,7 @@ def _count(seen: Evidence) -> Iterator[str]:
         yield seen.misread("a count", "That is an amount of money: ask 'how much' if you mean it.")
 
 
+@cued("how|total|sum")
 def _amount(seen: Evidence) -> Iterator[str]:
     kind = seen.result.kind
     if kind == "bool" and seen.says("^how (much|many|long)") and not seen.says("is it|and"):
@@ -31,6 +34,7 @@ def _amount(seen: Evidence) -> Iterator[str]:
         yield seen.misread("one figure", "Ask for the 'sum of' it, or for a breakdown with 'by'.")
 
 
+@cued("top|<superlative>")
 def _summed(seen: Evidence) -> Iterator[str]:
     is_sum = seen.says(r"^(what (is|was) )?(the )?(total|sum) of (the |our )?(top \w+|\w+ <superlative>)")
     if is_sum and seen.result.kind == "list":
@@ -41,6 +45,7 @@ def _summed(seen: Evidence) -> Iterator[str]:
         yield seen.misread("a percentage", "Ask which is the largest, then for its share by name.")
 
 
+@cued("who|when|which|top|<superlative>")
 def _name(seen: Evidence) -> Iterator[str]:
     if seen.result.kind != "number" or not seen.shows("largest|smallest|total"):
         return
@@ -50,12 +55,14 @@ def _name(seen: Evidence) -> Iterator[str]:
         yield seen.misread("a name", "Start with 'which', or ask for the 'amount of' it.")
 
 
+@cued("is|are|was|were|did|does")
 def _yes_or_no(seen: Evidence) -> Iterator[str]:
     is_closed = seen.says("^(is|are|was|were|did|does)") and not seen.says("or|how|what|which")
     if is_closed and seen.result.kind in ("number", "table"):
         yield seen.misread("yes or no", "Compare two things, as in 'is revenue above 500k'.")
 
 
+@cued("which|who|most|fewest")
 def _which(seen: Evidence) -> Iterator[str]:
     """The right kind of answer, but of the wrong thing."""
     is_date = seen.result.kind == "date" or find("^the (first|last)", seen.result.label)
@@ -72,6 +79,7 @@ def _which(seen: Evidence) -> Iterator[str]:
             yield seen.misread("a count", "Ask for the 'number of' them in each group.")
 
 
+@cued("date|when|day")
 def _date(seen: Evidence) -> Iterator[str]:
     if seen.result.kind == "number" and seen.says(r"^(the )?(first|last|earliest|latest) (\w+ )?date"):
         yield seen.misread("a date", "Start with 'when'.")
@@ -88,6 +96,7 @@ def _date(seen: Evidence) -> Iterator[str]:
             yield seen.misread("a date", "Start with 'when', and name the column of dates.")
 
 
+@cued("who|whose|whom|with|having")
 def _who(seen: Evidence) -> Iterator[str]:
     is_figure = seen.result.kind == "number" and not seen.says("how (much|many)|and")
     if is_figure and seen.says("^(who|whose|whom)"):
@@ -100,6 +109,7 @@ def _who(seen: Evidence) -> Iterator[str]:
         yield f"The table has no column for who {verb} a row. Name the column that you mean."
 
 
+@cued("top|bottom|monthly|quarterly|annual")
 def _ranked(seen: Evidence) -> Iterator[str]:
     """ "Top 3 customers" are names, and "top 3 invoices" may be amounts."""
     is_figures = seen.result.kind == "list" and find(r"^the \d+ (largest|smallest) of", seen.result.label)
@@ -112,6 +122,7 @@ def _ranked(seen: Evidence) -> Iterator[str]:
         yield seen.misread("one figure", "Name the column, or ask for it 'by month'.")
 
 
+@cued("by|each")
 def _breakdown(seen: Evidence) -> Iterator[str]:
     noun = seen.says(r"(?<=\bby )[a-z]+$|(?<=for each )[a-z]+$")
     if not noun or seen.result.kind != "number" or seen.says("<superlative>|<one_figure>"):
@@ -126,6 +137,7 @@ def _breakdown(seen: Evidence) -> Iterator[str]:
         yield seen.misread(f"a figure for each {noun}", "Name the column to break it down by.")
 
 
+@cued(",")
 def _remark(seen: Evidence) -> Iterator[str]:
     """In "sold in March, units", the last word picks the column."""
     is_pair = seen.result.kind == "table" and seen.result.label.count(";") == 1
@@ -137,6 +149,7 @@ def _remark(seen: Evidence) -> Iterator[str]:
         yield seen.misread("one figure", "Start with the column that you want.")
 
 
+@cued("interest|cost|deposit|fee|amount|rates?|spot|total")
 def _money(seen: Evidence) -> Iterator[str]:
     """A rate or a percentage, where an amount of money was asked for."""
     result = seen.result
@@ -154,6 +167,7 @@ def _money(seen: Evidence) -> Iterator[str]:
         yield seen.misread("an amount", "Give the rate, as in 'at 1 EUR = 1.1 USD'.")
 
 
+@cued("many|got|were|are|have|had")
 def _tally(seen: Evidence) -> Iterator[str]:
     """Rows were to be counted or named, and a column would be added up."""
     result = seen.result
@@ -173,6 +187,7 @@ def _tally(seen: Evidence) -> Iterator[str]:
         yield seen.misread("names", "Start with 'which'.")
 
 
+@cued("annual|yearly")
 def _unasked_breakdown(seen: Evidence) -> Iterator[str]:
     """ "The annual cost of" something is one figure."""
     is_split = seen.result.kind == "table" and find("for each|likewise", seen.result.label)
@@ -185,6 +200,7 @@ def _unasked_breakdown(seen: Evidence) -> Iterator[str]:
         yield seen.misread("one figure", "Leave out 'annual', or ask for a breakdown with 'by'.")
 
 
+@cued("best|worst")
 def _best(seen: Evidence) -> Iterator[str]:
     is_figure = seen.result.kind == "number" and find("^(the )?(largest|smallest)", seen.result.label)
     if is_figure and seen.says("^(the )?(best|worst) (<outlet>|<category>)(?= for| by| on|$)"):
@@ -194,6 +210,7 @@ def _best(seen: Evidence) -> Iterator[str]:
         yield seen.misread("a name", "Start with 'which'.")
 
 
+@cued("many")
 def _heads(seen: Evidence) -> Iterator[str]:
     """ "How many did overtime" is not the hours of overtime."""
     if len(seen.measures) != 1 or not seen.result.label.startswith("total") or not seen.ledgers:
@@ -223,6 +240,7 @@ def _names_for_figure(seen: Evidence) -> Iterator[str]:
         yield seen.misread("a percentage", "Ask for the 'share of the top 3'.")
 
 
+@cued("number|count")
 def _number_bought(seen: Evidence) -> Iterator[str]:
     is_money = seen.result.kind == "number" and seen.result.unit.currency and seen.ledgers
     if (
@@ -233,6 +251,7 @@ def _number_bought(seen: Evidence) -> Iterator[str]:
         yield seen.misread("a count", "Start with 'how many'.")
 
 
+@cued("total|altogether|combined")
 def _in_total(seen: Evidence) -> Iterator[str]:
     is_split = seen.result.kind == "table" and not seen.says(
         "by|each|per|every|monthly|quarterly|and in total"
@@ -241,6 +260,7 @@ def _in_total(seen: Evidence) -> Iterator[str]:
         yield seen.misread("one figure", "Write 'A plus B'.")
 
 
+@cued("much")
 def _how_much(seen: Evidence) -> Iterator[str]:
     """ "How much is the fee" is not its rate, nor "how much is the loan" its term."""
     if seen.operators or seen.result.kind != "number" or not seen.says("^how much"):
@@ -257,6 +277,7 @@ def _how_much(seen: Evidence) -> Iterator[str]:
                 yield seen.misread("an amount", "That is a length of time. Name the row in full.")
 
 
+@cued("first|last|next|soonest")
 def _first_thing(seen: Evidence) -> Iterator[str]:
     """ "What matures first" is a loan, and not a day."""
     is_date = seen.result.kind == "date" and not seen.says("<time>|date|day")
@@ -264,6 +285,7 @@ def _first_thing(seen: Evidence) -> Iterator[str]:
         yield seen.misread("a name", "Start with 'which' and the column, or with 'when' for the date.")
 
 
+@cued("up|down")
 def _up_on(seen: Evidence) -> Iterator[str]:
     """ "Up on August" starts from August."""
     month = seen.says("(?<=up on )<month>|(?<=down on )<month>")
@@ -271,6 +293,7 @@ def _up_on(seen: Evidence) -> Iterator[str]:
         yield seen.misread(f"the change since {month.title()}", "Name both periods.")
 
 
+@cued("paid|paying|earning|earner|compensated|salaried")
 def _best_paid(seen: Evidence) -> Iterator[str]:
     """ "The highest paid teacher" is a person, and "the highest paid amount" is not."""
     phrase = seen.result.kind == "number" and seen.says(
@@ -282,12 +305,14 @@ def _best_paid(seen: Evidence) -> Iterator[str]:
         yield seen.misread("a name", "Start with 'who' or 'which', or ask for the 'highest salary'.")
 
 
+@cued("codes?|numbers?")
 def _account_code(seen: Evidence) -> Iterator[str]:
     """Accounts are ranked under their names, which will not do where their codes are asked for."""
     if seen.says("codes?|numbers?(?! of)") and find("(for each|the) account name", seen.result.label):
         yield seen.misread("a code", "Ask for the account, then for the code of that account.")
 
 
+@cued("by")
 def _breakdown_in_heading(seen: Evidence) -> Iterator[str]:
     """ "Revenue by segment" asks for each segment, even where it is also a heading."""
     phrase = seen.result.kind == "number" and seen.statements and seen.says("by [a-z]+")
@@ -299,6 +324,7 @@ def _breakdown_in_heading(seen: Evidence) -> Iterator[str]:
             yield seen.misread(f"a figure for each {phrase[3:]}", "Name the rows that you want.")
 
 
+@cued("which|who")
 def _figures_for_names(seen: Evidence) -> Iterator[str]:
     """ "Which vendors were added" picks some of them, and is not the additions of each."""
     label = seen.result.label

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
-from pot_engine.planner.builtin.checks.evidence import Evidence, cues, find
+from pot_engine.planner.builtin.checks.cues import cued, cues, find
+from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.lexicon.tokens import currency_of
 from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
 from pot_engine.planner.builtin.tables.cube import Cube
@@ -64,6 +65,7 @@ def _is_in_total(seen: Evidence, cube: Cube, name: str) -> bool:
     )
 
 
+@cued("owe[sd]?|owing|unpaid|outstanding|spent|invoiced?|bill(ed|ings)?|received?|collect(ed)?|pay|paid")
 def _unread_sense(seen: Evidence) -> Iterator[str]:
     """A word such as "owe" or "spent" fits a column that is not read, and none that is."""
     for sense, said in cues("said").items() if seen.measures else ():
@@ -131,6 +133,7 @@ def _defaulted_period(seen: Evidence) -> Iterator[str]:
             yield "The row would also be tested on a date that the question lacks. Name the column in full."
 
 
+@cued("since|from|date|lifetime|time|itd|ltd")
 def _lifetime(seen: Evidence) -> Iterator[str]:
     """What was spent since inception is more than this year's column."""
     phrase = seen.says("<lifetime>")
@@ -143,6 +146,7 @@ def _lifetime(seen: Evidence) -> Iterator[str]:
         yield seen.dropped(phrase, "Name the columns to add up, as in 'A + B'.")
 
 
+@cued("in|currenc(y|ies)")
 def _other_currency(seen: Evidence) -> Iterator[str]:
     """The answer is in the currency that was asked for."""
     given = seen.result.unit.currency
@@ -179,6 +183,7 @@ def _remarked(seen: Evidence) -> Iterator[str]:
                 yield seen.dropped(token.word, "Name the column, and a condition such as 'below 0'.")
 
 
+@cued("he|she|his|her|him|that|those|same")
 def _unread_reference(seen: Evidence) -> Iterator[str]:
     """ "Her pay" and "that department" point at a row that only an earlier question named."""
     phrase = seen.says(
@@ -195,6 +200,7 @@ def _unread_reference(seen: Evidence) -> Iterator[str]:
             yield f"It is not clear what '{phrase}' stands for. Each question stands alone, so give the name."
 
 
+@cued("during|in|between")
 def _untested_period(seen: Evidence) -> Iterator[str]:
     """A period is named, the rows have dates, and none is looked at."""
     period = next((token for token in seen.tokens if token.period and not token.period.to_date), None)
@@ -210,6 +216,7 @@ def _untested_period(seen: Evidence) -> Iterator[str]:
             yield seen.dropped(period.text, f"Write '{cube.columns[cube.dates[0]].name}' before the period.")
 
 
+@cued("<falling>")
 def _unread_direction(seen: Evidence) -> Iterator[str]:
     """Where rows are picked or counted, a fall or a loss must be tested as one."""
     word = seen.says("<falling>")

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import ast
-import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cache, cached_property
-from importlib.resources import files
-from typing import Any
+from functools import cached_property
 
 from pot_engine.planner import Plan
+from pot_engine.planner.builtin.checks.cues import compiled, find
 from pot_engine.planner.builtin.code.program import Code
 from pot_engine.planner.builtin.lexicon.tokens import Token, root
 from pot_engine.planner.builtin.links.tagging import Item, tag
@@ -22,32 +19,6 @@ from pot_engine.runtime.data import Column
 
 _MOST_LABELS = 300
 _SIGNS = {ast.Add: "+", ast.Sub: "−", ast.Mult: "×", ast.Div: "÷"}
-
-
-@cache
-def _cues() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("cues.toml").read_text("utf-8"))
-
-
-@cache
-def cues(section: str) -> dict[str, str]:
-    """Each pattern of a section of cues.toml."""
-    return {name: "|".join(patterns) for name, patterns in _cues()[section].items()}
-
-
-def find(pattern: str, text: str) -> str:
-    """The first whole words of `text` that fit `pattern`, in which `<name>` is any cue of that name."""
-    found = _compiled(pattern).search(text)
-    return found[0] if found else ""
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![^\W_])(?:{_spelled(pattern)})(?![^\W_])", re.I)
-
-
-def _spelled(pattern: str) -> str:
-    return re.sub(r"<([a-z_]+)>", lambda name: f"(?:{_spelled('|'.join(_cues()[name[1]]))})", pattern)
 
 
 def _allowed(node: ast.AST) -> Iterator[tuple[str, frozenset[str]]]:
@@ -121,7 +92,7 @@ class Evidence:
         return any("worked out as" in note for note in self.plan.notes)
 
     def says(self, pattern: str) -> str:
-        found = _compiled(pattern).search(self.question)
+        found = compiled(pattern).search(self.question)
         return found[0] if found else ""
 
     def shows(self, pattern: str) -> str:

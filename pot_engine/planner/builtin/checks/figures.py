@@ -7,11 +7,13 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.checks.cues import cued, find
+from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.refusals import quoted
 from pot_engine.planner.builtin.tables.cube import Cube
 
 
+@cued("<people>")
 def _people(seen: Evidence) -> Iterator[str]:
     if not seen.says("<people>") or not seen.ledgers:
         return
@@ -42,6 +44,7 @@ def _one_column(seen: Evidence) -> Iterator[str]:
                 yield f"'{name}' is a count, not a value. Spell out the calculation, as in 'sales / {name}'."
 
 
+@cued("<percent>")
 def _share_of_itself(seen: Evidence) -> Iterator[str]:
     """ "% complete" and "variance %" are not one row's share of its column."""
     if seen.operators != [ast.Div] or not seen.says("<percent>") or seen.says("<share>"):
@@ -102,6 +105,7 @@ def _signs(seen: Evidence) -> Iterator[str]:
                     )
 
 
+@cued("<adverse>|<favourable>")
 def _variance(seen: Evidence) -> Iterator[str]:
     """In a column of "favourable / (adverse)" variances, the worst is the smallest."""
     if seen.operators or seen.shows("abs") or not seen.quotes("var|variance"):
@@ -117,6 +121,7 @@ def _variance(seen: Evidence) -> Iterator[str]:
             yield "Adverse variances are negative here. Ask for the 'lowest' or the 'highest' variance."
 
 
+@cued("which|many|<superlative>")
 def _ranked_rows(seen: Evidence) -> Iterator[str]:
     for cube in seen.statements:
         table = cube.table
@@ -137,6 +142,7 @@ def _ranked_rows(seen: Evidence) -> Iterator[str]:
             yield f"Only '{table.labels[rows[0]]}' would be ranked. Name the section to rank."
 
 
+@cued("weighted|share|proportion|per|<percent>")
 def _itself(seen: Evidence) -> Iterator[str]:
     """A column that is weighted by itself, or divided into itself the wrong way up."""
     label = seen.result.label
@@ -154,6 +160,7 @@ def _itself(seen: Evidence) -> Iterator[str]:
             yield f"'{used[0].name}' would be divided by itself. Name both columns, as in 'A / B'."
 
 
+@cued("inflow|in")
 def _one_way(seen: Evidence) -> Iterator[str]:
     """Money in alone was asked for, and money out would be taken off it."""
     is_netted = re.fullmatch(r"total \w+ in\b[^−]* − total \w+ out\b[^−]*", seen.result.label, re.I)
@@ -165,6 +172,7 @@ def _one_way(seen: Evidence) -> Iterator[str]:
         yield "The payments would be taken off the receipts. Ask for one column, or for the 'net'."
 
 
+@cued("var|variance")
 def _own_variance(seen: Evidence) -> Iterator[str]:
     """A bare "variance" must not have the opposite sign to the one that the sheet shows."""
     if seen.operators != [ast.Sub] or not seen.says("var|variance") or seen.says("<convention>"):

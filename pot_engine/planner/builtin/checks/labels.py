@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.checks.cues import cued, find
+from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.refusals import quoted
 
 _MOST_VALUES = 500
@@ -46,6 +47,7 @@ def _named_section(seen: Evidence) -> Iterator[str]:
                 yield _rival("That", label, f"total {heading}")
 
 
+@cued("to|over|vs|versus|/|less|minus")
 def _split_label(seen: Evidence) -> Iterator[str]:
     """ "Liabilities to equity" is a ratio, not the row "Liabilities and equity"."""
     if seen.operators:
@@ -84,6 +86,7 @@ def _half_a_ratio(seen: Evidence) -> Iterator[str]:
                 yield f"'{column.name}' is a ratio. Name it in full, or name the other column."
 
 
+@cued("by|per|each|which")
 def _two_headings(seen: Evidence) -> Iterator[str]:
     """ "By customer type" is by Type, where Customer and Type are both columns."""
     for cube in seen.ledgers if seen.says("by|per|each|which") else ():
@@ -138,6 +141,7 @@ def _twin_value(seen: Evidence) -> Iterator[str]:
                 yield f"'{code[1]}' would be read as '{value}'. Write '{code[1]} units of' and the item."
 
 
+@cued("total")
 def _part_for_total(seen: Evidence) -> Iterator[str]:
     """ "Total tax" is not one of several rows of tax."""
     noun = seen.says("(?<=^total )[a-z]+$")
@@ -191,6 +195,7 @@ def _part_for_whole(seen: Evidence) -> Iterator[str]:
                     yield f"'{label}' may be inventory too. Name the rows to add up, as in 'A + B'."
 
 
+@cued("salaries|wages")
 def _whole_for_part(seen: Evidence) -> Iterator[str]:
     """ "Salaries" are not all the staff costs, where some of those are called salaries."""
     word = seen.says("salaries|wages")

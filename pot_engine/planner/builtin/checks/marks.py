@@ -6,10 +6,12 @@ import ast
 import re
 from collections.abc import Iterator
 
-from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.checks.cues import cued, find
+from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.lexicon.tokens import currency_of
 
 
+@cued("no|not|non.*|without|never|neither|excluding|except")
 def _negation(seen: Evidence) -> Iterator[str]:
     word = seen.says("<negation>")
     if (
@@ -27,6 +29,7 @@ def _negation(seen: Evidence) -> Iterator[str]:
         yield seen.dropped(word, "Name the column and its value, as in 'where Status is not Paid'.")
 
 
+@cued("net")
 def _named_metric(seen: Evidence) -> Iterator[str]:
     """ "Net debt" is no plain total of a debt schedule."""
     if seen.operators or seen.statements or not (phrase := seen.says("net [a-z]+")):
@@ -48,6 +51,7 @@ def _aside(seen: Evidence) -> Iterator[str]:
                 yield seen.dropped(word, "Name a column and the value to count.")
 
 
+@cued("owe[ds]?|owing|outstanding|unpaid|pay|paid")
 def _settlement(seen: Evidence) -> Iterator[str]:
     if not (word := seen.says("<owing>")) or seen.quotes("<owing>|balance|due|open|<settled>"):
         return
@@ -59,6 +63,7 @@ def _settlement(seen: Evidence) -> Iterator[str]:
                 yield seen.dropped(word, f"Say which {name} you mean, as in 'paid' or 'not paid'.")
 
 
+@cued("in")
 def _currency(seen: Evidence) -> Iterator[str]:
     """ "The total in USD" of a ledger in several currencies may ask for a conversion, not for a filter."""
     named = [(at, code) for at, token in enumerate(seen.tokens) if (code := currency_of(token))]
@@ -78,6 +83,7 @@ def _currency(seen: Evidence) -> Iterator[str]:
         )
 
 
+@cued("payback|cheapest|loss")
 def _modifier(seen: Evidence) -> Iterator[str]:
     if seen.says("discounted payback") and not seen.shows(r"discount\w*"):
         yield seen.dropped("discounted", "Ask for the 'simple payback', or name a model with --model.")

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from pot_engine.planner.builtin.checks.evidence import Evidence, cues, find
+from pot_engine.planner.builtin.checks.cues import cued, cues, find
+from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
 from pot_engine.planner.builtin.links.tagging import Item
 
@@ -56,6 +57,7 @@ def _conditions(seen: Evidence) -> Iterator[str]:
         yield seen.dropped(asked[-1].text, "Ask about one condition at a time.")
 
 
+@cued("up|down")
 def _unasked_change(seen: Evidence) -> Iterator[str]:
     """The "up" of "end up" is no rise."""
     is_change = seen.result.label.startswith(("change from", "decrease from"))
@@ -64,6 +66,7 @@ def _unasked_change(seen: Evidence) -> Iterator[str]:
         yield f"'{phrase}' would be read as a change. Leave it out, or ask for the 'change'."
 
 
+@cued("longest|shortest|oldest|newest|youngest|earliest|soonest|recent(ly)?")
 def _guessed_for_time(seen: Evidence) -> Iterator[str]:
     """The oldest is not the largest."""
     word = seen.says("longest|shortest|oldest|newest|youngest|earliest|soonest|most recent(ly)?")

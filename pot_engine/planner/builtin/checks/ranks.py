@@ -7,11 +7,13 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.checks.cues import cued, find
+from pot_engine.planner.builtin.checks.evidence import Evidence
 
 _SIDES = r"(?i)([a-z]+) ?/ ?\(([a-z]+)\)|\(([a-z]+)\) ?/ ?([a-z]+)"
 
 
+@cued("best|worst")
 def _merit(seen: Evidence) -> Iterator[str]:
     """The best profit is the largest, and the best cost is the smallest."""
     word = seen.says("best|worst")
@@ -45,6 +47,7 @@ def _is_good(seen: Evidence) -> bool | None:
     return False if seen.ledgers and (is_debt or seen.says("(best|worst) (\\w+ )?(for |on )?<bad>")) else None
 
 
+@cued("<goal>|best|worst")
 def _against_goal(seen: Evidence) -> Iterator[str]:
     """ "Furthest over budget" is not the largest budget."""
     phrase = seen.says(r"<beyond> ((its|their|the|our) )?(\w+ ){0,2}<goal>")
@@ -63,6 +66,7 @@ def _against_goal(seen: Evidence) -> Iterator[str]:
                 yield "That could be by size or against budget. Ask for the 'largest adverse variance'."
 
 
+@cued("limits?")
 def _limits_pooled(seen: Evidence) -> Iterator[str]:
     """One account's room under its limit does not make up for another's excess."""
     phrase = seen.says("(over|above|exceed\\w*) ((its|their|the) )?(credit )?limits?")
@@ -81,6 +85,7 @@ def _against_own_total(seen: Evidence) -> Iterator[str]:
             yield f"'{found[1]}' would be compared with its own total. Name both columns."
 
 
+@cued("increase|decrease")
 def _bracketed_direction(seen: Evidence) -> Iterator[str]:
     """In "(Increase)/decrease in debtors", the biggest increase is the smallest figure."""
     if seen.operators or not seen.says("<superlative>|most") or not find("largest", seen.result.label):
@@ -90,6 +95,7 @@ def _bracketed_direction(seen: Evidence) -> Iterator[str]:
         yield f"That row shows each {word} as negative. Ask where it is 'lowest'."
 
 
+@cued("overdue|due|late")
 def _days_for_size(seen: Evidence) -> Iterator[str]:
     phrase = seen.says("(largest|biggest|smallest|top( \\w+)?) <late> (?!days)[a-z]+")
     if phrase and seen.ledgers and not seen.measures and not seen.says("days"):
@@ -113,6 +119,7 @@ def _bracketed_side(seen: Evidence) -> Iterator[str]:
             yield f"'{name}' shows '{word}' as negative. Name it in full, with 'below 0' or 'lowest'."
 
 
+@cued("<calendar>")
 def _other_thing_ranked(seen: Evidence) -> Iterator[str]:
     """ "The best sales date" is a date, whatever else the question mentions."""
     ranked = re.search(r"^(?:which is the|the top|the bottom) .* for each ([^,;]+)$", seen.result.label)

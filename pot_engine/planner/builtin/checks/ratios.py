@@ -6,7 +6,8 @@ import ast
 import re
 from collections.abc import Iterator
 
-from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.checks.cues import cued, find
+from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.lexicon.tokens import currency_of
 
 
@@ -48,6 +49,7 @@ def _only_above(clause: str) -> str:
     return f"'{clause}' would apply to only one side of the ratio. Write it on both sides, as in 'A / B'."
 
 
+@cued("<percent>")
 def _margin_as_share(seen: Evidence) -> Iterator[str]:
     """A margin in percent is a share of revenue, and not of all the margins."""
     if ast.Div not in seen.operators or len(seen.measures) != 1 or not seen.says("<percent>"):
@@ -61,6 +63,7 @@ def _margin_as_share(seen: Evidence) -> Iterator[str]:
         yield f"It is not clear what '{name}' is a percentage of. Write 'A as a % of B'."
 
 
+@cued("<percent>")
 def _bare_percent(seen: Evidence) -> Iterator[str]:
     """ "Materials %" may be of revenue as well as of its section."""
     sides = _sides(seen)
@@ -91,6 +94,7 @@ def _late_opening(seen: Evidence) -> Iterator[str]:
         yield "The two sides of the ratio would cover different periods. Name one period."
 
 
+@cued("of")
 def _wrong_whole(seen: Evidence) -> Iterator[str]:
     """In "the share of A that is B", the whole is A."""
     sides = _sides(seen)
@@ -107,6 +111,7 @@ def _wrong_whole(seen: Evidence) -> Iterator[str]:
                 yield "It is not clear which is the part and which the whole. Write 'A as a % of B'."
 
 
+@cued("share")
 def _guessed_whole(seen: Evidence) -> Iterator[str]:
     """A share of one column in another that the question never names."""
     if not seen.says("share") or len(seen.measures) != 2 or not (sides := _sides(seen)):
@@ -122,6 +127,7 @@ def _guessed_whole(seen: Evidence) -> Iterator[str]:
                 yield f"That would be a share of '{column.name}'. Write 'A as a % of B'."
 
 
+@cued("per")
 def _half_divided(seen: Evidence) -> Iterator[str]:
     """In "A plus B per head", both are per head."""
     if not seen.says("per") or seen.says(r"/|\(|per .* per") or seen.operators.count(ast.Div) != 1:
@@ -131,6 +137,7 @@ def _half_divided(seen: Evidence) -> Iterator[str]:
             yield "Only the last figure would be divided. Use brackets, as in '(A + B) / C'."
 
 
+@cued("per")
 def _per_guess(seen: Evidence) -> Iterator[str]:
     """ "Repairs per vehicle" are not the repairs over the total cost."""
     noun = seen.says(r"(?<=\bper )[a-z]+$")
@@ -144,12 +151,14 @@ def _per_guess(seen: Evidence) -> Iterator[str]:
                 yield f"'per {noun}' would divide by '{column.name}'. Ask for the 'average'."
 
 
+@cued("share")
 def _upside_down(seen: Evidence) -> Iterator[str]:
     sides = _sides(seen) if seen.statements and seen.says("share of") else None
     if sides and find("^total(?=,|$)", sides[0]) and not seen.says("total"):
         yield "It is not clear which is the part and which the whole. Write 'A as a % of B'."
 
 
+@cued("per")
 def _rate_against_total(seen: Evidence) -> Iterator[str]:
     """In "cost per case vs plan", the plan must be per case too."""
     if not (sides := _sides(seen)) or not seen.says("per .* (vs|versus|against|compared|than)"):
@@ -159,6 +168,7 @@ def _rate_against_total(seen: Evidence) -> Iterator[str]:
         yield f"A ratio would be compared with the total of '{other}'. Write both, as in 'A / B - C / D'."
 
 
+@cued("from|due|driven")
 def _share_of_a_move(seen: Evidence) -> Iterator[str]:
     """A line's share of the rise in a total is not the rise in its share."""
     is_moved_share = re.match(r"change from [^÷]+ ÷ [^÷]+ ÷ ", seen.result.label)
@@ -169,6 +179,7 @@ def _share_of_a_move(seen: Evidence) -> Iterator[str]:
         yield "That would be the change in a share. Ask for the change in each of the two figures."
 
 
+@cued("count|number|volume|quantity|units|qty")
 def _share_by_value(seen: Evidence) -> Iterator[str]:
     """A share "by count", or "of units", is not a share of money."""
     sides = _sides(seen)

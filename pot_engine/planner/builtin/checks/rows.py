@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.checks.cues import cued, find
+from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
 from pot_engine.runtime.unit import ISO_CURRENCIES
 
@@ -55,6 +56,7 @@ def _loose_filter(seen: Evidence) -> Iterator[str]:
                 yield f"'{value}' is a summary of other rows. Ask for that row alone, or leave it out."
 
 
+@cued("<people>|current(ly)?|payroll")
 def _leavers(seen: Evidence) -> Iterator[str]:
     if not seen.says("headcount|heads|(many|of) <people>|current(ly)?|on (the )?payroll"):
         return
@@ -71,6 +73,7 @@ def _leavers(seen: Evidence) -> Iterator[str]:
             yield f"'{signs[-1]}' shows that some have left. Say 'active', or 'all' to take them in too."
 
 
+@cued("overdue|due|late")
 def _overdue(seen: Evidence) -> Iterator[str]:
     """In "average days overdue of overdue invoices", the second "overdue" is a filter."""
     phrase = seen.says(r"(?<!days )<late> (\w+ )?(invoices|bills|items|accounts|balances|ones|only)")
@@ -120,6 +123,7 @@ def _hidden_total(seen: Evidence) -> Iterator[str]:
                 yield f"Row {row} seems to be a total of the rows above. Label it 'Total', or leave it out."
 
 
+@cued("single|individual")
 def _single(seen: Evidence) -> Iterator[str]:
     is_grouped = ".group(" in seen.plan.program and "rows.sum(" in seen.plan.program
     noun = seen.says(r"(?<=single )\w+|(?<=individual )\w+")
@@ -129,6 +133,7 @@ def _single(seen: Evidence) -> Iterator[str]:
             yield seen.dropped("single", "Ask 'which row has the largest …'.")
 
 
+@cued("spent|spend|spending|expenditure|owe[sd]?|owing")
 def _wrong_book(seen: Evidence) -> Iterator[str]:
     """Spending is not in a list of receipts, and debts are not on a bank statement."""
     for cube in seen.ledgers:
@@ -155,6 +160,7 @@ def _rows_after_total(seen: Evidence) -> Iterator[str]:
                 yield f"'{label}' would be counted as one of the rows. Select the range down to the total."
 
 
+@cued("be")
 def _not_yet(seen: Evidence) -> Iterator[str]:
     """What is "to be approved" is not what is approved."""
     state = seen.says(r"(?<=\bto be )([a-z]+ed|paid)")
@@ -162,6 +168,7 @@ def _not_yet(seen: Evidence) -> Iterator[str]:
         yield seen.dropped("to be", f"Name the status, as in 'not {state}'.")
 
 
+@cued("paid")
 def _stray_negation(seen: Evidence) -> Iterator[str]:
     """In "unpaid EUR claims", it is not EUR that is turned round."""
     if not seen.says("not paid") or find(
@@ -175,6 +182,7 @@ def _stray_negation(seen: Evidence) -> Iterator[str]:
                 yield f"'{value.strip()}' would be left out. Name the status that you mean by 'unpaid'."
 
 
+@cued("paid|settled|collected|payments?")
 def _payment(seen: Evidence) -> Iterator[str]:
     """Words about paying, where the program reads something else."""
     label = seen.result.label
@@ -193,6 +201,7 @@ def _payment(seen: Evidence) -> Iterator[str]:
                 yield "A payment is more than its 'Principal'. Name the column."
 
 
+@cued("all|across|both|every")
 def _all_of_them(seen: Evidence) -> Iterator[str]:
     """ "Across all currencies" keeps every currency. Only a share or a comparison may single one out too."""
     phrase = seen.says(r"(all|across|both) (of )?(the |our )?(?!all )[a-z]+s|every [a-z]+")

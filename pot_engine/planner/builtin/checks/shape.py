@@ -6,7 +6,8 @@ import ast
 import re
 from collections.abc import Iterator
 
-from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.checks.cues import cued, find
+from pot_engine.planner.builtin.checks.evidence import Evidence
 
 
 def _one(seen: Evidence) -> Iterator[str]:
@@ -16,6 +17,7 @@ def _one(seen: Evidence) -> Iterator[str]:
         yield seen.misread("one name", "Start with 'which', or with 'rank'.")
 
 
+@cued("much|what")
 def _figure(seen: Evidence) -> Iterator[str]:
     """What was spent or earned is an amount, and not a name."""
     if seen.result.kind not in ("text", "list", "date") or seen.measures:
@@ -25,6 +27,7 @@ def _figure(seen: Evidence) -> Iterator[str]:
         yield seen.misread("a figure", "Start with 'total', and name the column.")
 
 
+@cued("points?|pts|pp|ppts?|bps")
 def _points(seen: Evidence) -> Iterator[str]:
     phrase = seen.says("points?|pts|pp|ppts?|bps")
     if phrase and find("^percentage change", seen.result.label) and not seen.quotes(phrase):
@@ -49,6 +52,7 @@ def _names(seen: Evidence) -> Iterator[str]:
             yield seen.misread("names", f"Start with 'which {noun}', and give a condition such as 'above 0'.")
 
 
+@cued("<goal>|up|down")
 def _closed(seen: Evidence) -> Iterator[str]:
     """With no verb, "travel over budget" may ask whether, or by how much."""
     if seen.result.kind != "number" or ast.Sub not in seen.operators:

@@ -7,9 +7,11 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.checks.cues import cued, find
+from pot_engine.planner.builtin.checks.evidence import Evidence
 
 
+@cued("annualized?|run")
 def _months_to_date(seen: Evidence) -> Iterator[str]:
     if seen.says("annualized?|run rate") and "* 12 / 12" in seen.plan.program and seen.quotes("ytd|to date"):
         yield "The table does not say how many months the year to date has. Write 'A / 8 * 12'."
@@ -47,6 +49,7 @@ def _unlike_share(seen: Evidence) -> Iterator[str]:
                     yield f"'{a.name}' and '{b.name}' are in different units. Name both columns in full."
 
 
+@cued("most|<superlative>")
 def _spent(seen: Evidence) -> Iterator[str]:
     """Where costs are negative, the one that "costs the most" is the smallest."""
     if not seen.says("most|<superlative>") or seen.shows("abs") or seen.operators:
@@ -62,6 +65,7 @@ def _spent(seen: Evidence) -> Iterator[str]:
             yield f"'{cube.table.labels[rows[0]]}' is shown as negative. Ask where it is 'lowest'."
 
 
+@cued("if|assuming|suppose")
 def _carried(seen: Evidence) -> Iterator[str]:
     """A change in every period's flows piles up in a closing balance."""
     balance = seen.quotes(r"(closing|ending|cumulative) \w+|\w+ (carried forward|at end)")
@@ -122,6 +126,7 @@ def _negative_column(seen: Evidence) -> Iterator[str]:
         yield f"'{column.name}' is shown as negative, so its order could run either way. Ask for each row's."
 
 
+@cued("than|of|<beyond>")
 def _unlike_spans(seen: Evidence) -> Iterator[str]:
     """A month's figure is not compared with a year's, unless the question says so."""
     year = "ytd|year to date|full year"

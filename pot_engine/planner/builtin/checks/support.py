@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.checks.cues import cued, find
+from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.refusals import either, quoted
 from pot_engine.planner.builtin.tables.cube import Cube
 
@@ -44,6 +45,7 @@ def _own_total(seen: Evidence) -> Iterator[str]:
         yield f"'{seen.measures[0].name}' would be divided by its own total. Name both columns."
 
 
+@cued("what")
 def _guessed_for_a_noun(seen: Evidence) -> Iterator[str]:
     """In "what terms do we have", the noun is what is wanted, and no column may be guessed in its place."""
     phrase = seen.noted("No column") and seen.says(
@@ -56,6 +58,7 @@ def _guessed_for_a_noun(seen: Evidence) -> Iterator[str]:
         yield seen.dropped(noun, "Name the column.")
 
 
+@cued("who")
 def _nobody(seen: Evidence) -> Iterator[str]:
     """ "Who" could be any of several columns of people and firms."""
     if not seen.says("^who") or seen.result.kind not in ("text", "list"):
@@ -69,6 +72,7 @@ def _nobody(seen: Evidence) -> Iterator[str]:
                 yield f"That could be a {given[1]} or a {column.name}. Start with 'which' and the column."
 
 
+@cued("average")
 def _average_of_ratios(seen: Evidence) -> Iterator[str]:
     """The average pay per head is one ratio, and not the mean of several."""
     if not re.match("the average of [^;]*÷", seen.result.label):

@@ -7,12 +7,14 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.checks.cues import cued, find
+from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.lexicon.tokens import currency_of
 
 _IDLE_CLASSES = ("filler", "measure", "outflow", "inflow", "record", "document", "whole_row", "kind")
 
 
+@cued("opening|brought|payments|collections|receipts|net")
 def _opposite(seen: Evidence) -> Iterator[str]:
     """The question has one of a pair of words, and the only column read has the other."""
     if len(seen.measures) != 1 or not seen.ledgers or seen.measures[0].period:
@@ -32,6 +34,7 @@ def _opposite(seen: Evidence) -> Iterator[str]:
                     yield f"'Net' could be '{column.name}' or '{name}'. Name the one that you mean."
 
 
+@cued("in")
 def _other_unit(seen: Evidence) -> Iterator[str]:
     if seen.operators or seen.result.kind != "number":
         return
@@ -46,6 +49,7 @@ def _other_unit(seen: Evidence) -> Iterator[str]:
             yield seen.dropped(f"in {codes[0]}", f"Give the rate, as in 'at 1 XXX = 1.1 {codes[0]}'.")
 
 
+@cued("all|headroom|cushion")
 def _all_in(seen: Evidence) -> Iterator[str]:
     if not seen.operators and seen.says("all (- )?in (interest )?(rate|cost)") and not seen.quotes("all.in"):
         yield seen.dropped("all in", "Spell out the calculation, as in 'base rate plus margin'.")
@@ -92,6 +96,7 @@ def _rows_as_amount(seen: Evidence) -> Iterator[str]:
                 yield f"'{token.word}' could be a count or their '{name}'. Start with 'how many', or name it."
 
 
+@cued("overdue|due|late")
 def _overdue_balance(seen: Evidence) -> Iterator[str]:
     """In an ageing report, the whole balance is not what is overdue."""
     word = seen.says("^(total )?<late>(?= less| minus| excluding| -)")
@@ -101,6 +106,7 @@ def _overdue_balance(seen: Evidence) -> Iterator[str]:
             yield seen.dropped(word, "Name the columns to add up.")
 
 
+@cued("fy|year|annual")
 def _whole_year(seen: Evidence) -> Iterator[str]:
     word = seen.says("fy|full year|annual")
     if not word or not seen.measures or seen.operators:
@@ -132,6 +138,7 @@ def _open_items(seen: Evidence) -> Iterator[str]:
             yield f"The period would be tested on '{issued}'. Ask what is 'due' then."
 
 
+@cued("net")
 def _defined_word(seen: Evidence) -> Iterator[str]:
     """Where a note says "Net = gross x our share", no plain column is the net one."""
     word = seen.says("net") if seen.measures and not seen.operators else ""
@@ -140,6 +147,7 @@ def _defined_word(seen: Evidence) -> Iterator[str]:
             yield seen.dropped(word, "Spell out the calculation, as in 'sum of A * B'.")
 
 
+@cued("costs?")
 def _cost_as_sales(seen: Evidence) -> Iterator[str]:
     if len(seen.measures) != 1 or not seen.ledgers or not seen.says("costs?") or seen.says("<revenue>"):
         return

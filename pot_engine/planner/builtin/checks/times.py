@@ -7,10 +7,12 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.checks.cues import cued, find
+from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.refusals import quoted
 
 
+@cued("<length>")
 def _length(seen: Evidence) -> Iterator[str]:
     """ "One quarter's rent" needs dates, or else arithmetic on a yearly figure."""
     word = seen.says(r"(one|a|\d+|two|three|six|nine|per) <length>|weekly|monthly|quarterly|daily")
@@ -56,6 +58,7 @@ def _milestone(seen: Evidence) -> Iterator[str]:
                 )
 
 
+@cued("year|annual|far|ytd|<month>")
 def _period(seen: Evidence) -> Iterator[str]:
     for cube in seen.statements:
         periods = [column.period for column in seen.used(cube, cube.measures)]
@@ -92,6 +95,7 @@ def _gap(seen: Evidence) -> Iterator[str]:
             yield f"The table has no column for {missing}. Add it, or name the months that you mean."
 
 
+@cued("remaining|left")
 def _budget_left(seen: Evidence) -> Iterator[str]:
     if (
         not seen.says("budget")
@@ -105,6 +109,7 @@ def _budget_left(seen: Evidence) -> Iterator[str]:
                 yield f"Say which budget you mean, as in '{column.name} minus year to date actual'."
 
 
+@cued("calendar|cy|ytd|date")
 def _kind_of_year(seen: Evidence) -> Iterator[str]:
     if (
         seen.says("calendar|cy")
@@ -121,6 +126,7 @@ def _kind_of_year(seen: Evidence) -> Iterator[str]:
             yield seen.dropped(word, "The table has no year-to-date figures.")
 
 
+@cued("cumulative|running")
 def _cumulative(seen: Evidence) -> Iterator[str]:
     """A running total to a later period is more than that period's one cell."""
     word = seen.says("cumulative|running total")
@@ -133,6 +139,7 @@ def _cumulative(seen: Evidence) -> Iterator[str]:
             yield seen.dropped(word, "Name the first and last periods, as in 'from January to June'.")
 
 
+@cued("months?|quarters?|years?")
 def _one_of_many(seen: Evidence) -> Iterator[str]:
     """Months cannot be counted or ranked by looking at one."""
     phrase = seen.says("(how many|which|number of) (months|quarters|years)|which (month|quarter|year)")
@@ -142,6 +149,7 @@ def _one_of_many(seen: Evidence) -> Iterator[str]:
             yield f"Only '{used[0].name}' would be looked at. Name the first and last periods."
 
 
+@cued("years?|weeks?|quarters|months")
 def _span(seen: Evidence) -> Iterator[str]:
     """ "Five year revenue" is not that of Year 5."""
     phrase = seen.says(r"(?<!year )(?<!week )([2-9]|1\d|two|three|four|five|six|ten) (- )?(year|week)s?")
@@ -177,6 +185,7 @@ def _flow_at_a_date(seen: Evidence) -> Iterator[str]:
             yield seen.dropped(phrase, f"'{flows[0]}' is for one quarter in each column: name each one.")
 
 
+@cued(r"pass\w*|reach\w*|hit|cross\w*")
 def _running_test(seen: Evidence) -> Iterator[str]:
     """When a running total passed a mark is not when one row did."""
     word = seen.says("month\\W+to\\W+date|year to date|ytd|mtd|cumulative|running total")
@@ -190,6 +199,7 @@ def _running_test(seen: Evidence) -> Iterator[str]:
         yield seen.dropped(word, "Add a column for the running total, and name it.")
 
 
+@cued("days?")
 def _weekdays(seen: Evidence) -> Iterator[str]:
     """ "The best day" is a date, where the table has dates as well as names of weekdays."""
     if not seen.says("days?") or seen.says(
@@ -221,6 +231,7 @@ def _which_change(seen: Evidence) -> Iterator[str]:
             yield "The change could be on the quarter or on the year. Name the two periods."
 
 
+@cued("year")
 def _schedule_ahead(seen: Evidence) -> Iterator[str]:
     """In a schedule that ends in "Thereafter", the last year is not the current one."""
     phrase = seen.says("(current|this|latest) year")

@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from pot_engine.planner.builtin.checks.evidence import Evidence, find
+from pot_engine.planner.builtin.checks.cues import cued, find
+from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.lexicon.tokens import currency_of
 from pot_engine.runtime.data import Column
 
@@ -40,6 +41,7 @@ def _added_prices(seen: Evidence) -> Iterator[str]:
                 yield f"'{column.name}' is for one unit, so it cannot be added up. Multiply by the quantity."
 
 
+@cued("(year|month|week|day|hour)s?")
 def _length_of_time(seen: Evidence) -> Iterator[str]:
     for number, noun in pairwise(seen.tokens):
         if number.amount and number.amount.is_count and noun.stem in ("year", "month", "week", "day", "hour"):
@@ -52,6 +54,7 @@ def _length_of_time(seen: Evidence) -> Iterator[str]:
         yield seen.dropped("days", "Spell out the calculation, as in 'balance / revenue * 365'.")
 
 
+@cued("<posts>")
 def _counted_posts(seen: Evidence) -> Iterator[str]:
     """ "Open roles in Sales" are not their salaries."""
     if len(seen.measures) != 1 or not seen.ledgers or not find("<pay>", name := seen.measures[0].name):
@@ -64,6 +67,7 @@ def _counted_posts(seen: Evidence) -> Iterator[str]:
         yield f"'{word}' could be a count or their '{name}'. Start with 'how many', or name that column."
 
 
+@cued("shares")
 def _percent_column(seen: Evidence) -> Iterator[str]:
     """A number of shares is not a holding in percent."""
     if (
@@ -75,6 +79,7 @@ def _percent_column(seen: Evidence) -> Iterator[str]:
         yield f"'{seen.measures[0].name}' is a percentage. Name the column of shares in full."
 
 
+@cued("cost|impact|effect")
 def _rise_alone(seen: Evidence) -> Iterator[str]:
     """The cost of a rise is the rise, and not the new total."""
     phrase = seen.says(r"(cost|impact|effect) of (a|an|the|giving|\d\S*)|would an? .*cost")
@@ -82,6 +87,7 @@ def _rise_alone(seen: Evidence) -> Iterator[str]:
         yield "That could be the change or the new total. Ask as in '3% of pay', or 'pay plus 3%'."
 
 
+@cued("ratio|multiple|turns|yield|leverage|gearing|cover|coverage|<percent>")
 def _money_for_ratio(seen: Evidence) -> Iterator[str]:
     """A ratio was asked for, and one amount of money would be looked up."""
     result = seen.result
@@ -92,6 +98,7 @@ def _money_for_ratio(seen: Evidence) -> Iterator[str]:
         yield seen.dropped(word, "Spell out the calculation, as in 'A / B'.")
 
 
+@cued("dearest|cheapest|priciest|expensive")
 def _dearest(seen: Evidence) -> Iterator[str]:
     """The dearest item has the highest price, and not the highest value of stock."""
     word = seen.says("dearest|cheapest|priciest|(most|least) expensive")
@@ -103,6 +110,7 @@ def _dearest(seen: Evidence) -> Iterator[str]:
                 yield seen.dropped(word, f"Name the column, as in 'highest {column.name}'.")
 
 
+@cued("rates?")
 def _rate_alone(seen: Evidence) -> Iterator[str]:
     phrase = seen.says(r"(?<=\w )at (the )?(booking|booked|contract) rates?$")
     if phrase and not seen.operators and len(seen.measures) == 1 and find("rate", seen.measures[0].name):
