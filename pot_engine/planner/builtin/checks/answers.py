@@ -131,7 +131,7 @@ def _breakdown(seen: Evidence) -> Iterator[str]:
     if (
         seen.cubes
         and not is_read
-        and not seen.says(r"\w+(ed|id|en|de|ld) by")
+        and not seen.says(r"(\w+(ed|id|en|de|ld)|due) by")
         and not find("each", seen.result.label)
     ):
         yield seen.misread(f"a figure for each {noun}", "Name the column to break it down by.")

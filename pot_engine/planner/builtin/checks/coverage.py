@@ -65,10 +65,10 @@ def _is_in_total(seen: Evidence, cube: Cube, name: str) -> bool:
     )
 
 
-@cued("owe[sd]?|owing|unpaid|outstanding|spent|invoiced?|bill(ed|ings)?|received?|collect(ed)?|pay|paid")
 def _unread_sense(seen: Evidence) -> Iterator[str]:
     """A word such as "owe" or "spent" fits a column that is not read, and none that is."""
-    for sense, said in cues("said").items() if seen.measures else ():
+    is_cued = seen.measures and "% " not in seen.outline and seen.says("|".join(cues("said").values()))
+    for sense, said in cues("said").items() if is_cued else ():
         word = seen.says(said)
         heading = cues("headed")[sense]
         if not word or seen.quotes(heading) or " is not " in seen.result.label:
@@ -187,7 +187,7 @@ def _remarked(seen: Evidence) -> Iterator[str]:
 def _unread_reference(seen: Evidence) -> Iterator[str]:
     """ "Her pay" and "that department" point at a row that only an earlier question named."""
     phrase = seen.says(
-        r"he|she|his|her|him|(for|of|in|on|from|to|about|does|did|is) (that|those|the same) \w+"
+        r"he|she|his|her|him|(for|of|in|on|with|from|to|about|does|did|is) (that|those|the same) \w+"
     )
     if not phrase or seen.result.kind != "number" or find("<calendar>|period|<percent>", phrase):
         return
@@ -230,6 +230,26 @@ def _unread_direction(seen: Evidence) -> Iterator[str]:
         yield seen.dropped(word, "Write the condition in full, as in 'A below B' or 'A below 0'.")
 
 
+@cued("owe[sd]?|owing")
+def _nothing_owed(seen: Evidence) -> Iterator[str]:
+    """What was charged or sold does not say what is owed."""
+    about = " ".join(title for cube in seen.ledgers for title in cube.titles[:6])
+    about += " ".join(cube.table.full_label(row) for cube in seen.statements for row in seen.rows_read(cube))
+    is_flow = seen.quotes("<revenue>|<cost>|profit|margin|purchases|spend")
+    if is_flow and not seen.quotes("<debt>|<settled>|status") and not find("<debt>", about):
+        yield seen.dropped(seen.says("owe[sd]?|owing"), "Select the list of what is still open.")
+
+
+@cued("last|previous|prior|next")
+def _untimed(seen: Evidence) -> Iterator[str]:
+    """ "Last month" needs dates or periods, or a label that says so."""
+    phrase = seen.says("(last|previous|prior|next) (week|month|quarter|year)")
+    if not phrase or not seen.cubes or any(column.period for column in seen.measures):
+        return
+    if not seen.shows(r"<earlier>|next|<calendar>|<month>|(fy|q)?\d+|wk"):
+        yield seen.dropped(phrase, "Name the column or the period.")
+
+
 CHECKS = (
     _unread_figure,
     _unread_sense,
@@ -242,4 +262,6 @@ CHECKS = (
     _unread_reference,
     _untested_period,
     _unread_direction,
+    _nothing_owed,
+    _untimed,
 )

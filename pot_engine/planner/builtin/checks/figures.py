@@ -83,7 +83,7 @@ def _cells(seen: Evidence, cube: Cube) -> dict[str, tuple[int, int]]:
 
 def _signs(seen: Evidence) -> Iterator[str]:
     """A cost that is shown as negative is less than any positive figure, whatever its size."""
-    for cube in seen.statements:
+    for cube in (cube for cube in seen.statements if len(seen.rows_read(cube)) > 1):
         cells = _cells(seen, cube)
         for node in seen.nodes:
             match node:
@@ -142,24 +142,6 @@ def _ranked_rows(seen: Evidence) -> Iterator[str]:
             yield f"Only '{table.labels[rows[0]]}' would be ranked. Name the section to rank."
 
 
-@cued("weighted|share|proportion|per|<percent>")
-def _itself(seen: Evidence) -> Iterator[str]:
-    """A column that is weighted by itself, or divided into itself the wrong way up."""
-    label = seen.result.label
-    if seen.says("weighted") and re.search(r"sum of (.+) × \1(?: for each| where| ÷)", label):
-        yield "The figure would be weighted by itself. Name both columns in full."
-    if seen.says("share|proportion|^what <percent>") and re.fullmatch(
-        r"(total [^÷]+) ÷ \1 where [^÷]+", label
-    ):
-        yield "It is not clear which is the part and which the whole. Write 'A as a % of B'."
-    for cube in seen.cubes if seen.operators == [ast.Div] else ():
-        used = seen.used(cube, cube.measures)
-        divisor = seen.says(r"(?<=\bper )[a-z]+")
-        is_column = len(used) == 1 and divisor and cube.words(divisor) & cube.words(used[0].name)
-        if is_column and len(seen.used(cube, cube.fields)) == 0 and not find("per", " ".join(seen.texts)):
-            yield f"'{used[0].name}' would be divided by itself. Name both columns, as in 'A / B'."
-
-
 @cued("inflow|in")
 def _one_way(seen: Evidence) -> Iterator[str]:
     """Money in alone was asked for, and money out would be taken off it."""
@@ -198,7 +180,6 @@ CHECKS = (
     _signs,
     _variance,
     _ranked_rows,
-    _itself,
     _one_way,
     _own_variance,
 )

@@ -36,7 +36,15 @@ def _named_metric(seen: Evidence) -> Iterator[str]:
         return
     for cube in seen.ledgers:
         is_metric = any(phrase in metric.names for metric in cube.vocabulary.metrics.values())
-        if is_metric and not seen.shows("net") and not find(phrase, " ".join(cube.titles)):
+        is_netted = any(
+            min(cube.sample(i), default=0) < 0 for i in cube.measures if cube.columns[i].name in seen.texts
+        )
+        if (
+            is_metric
+            and not (is_netted and phrase != "net debt")
+            and not seen.shows("net")
+            and not find(phrase, " ".join(cube.titles))
+        ):
             yield seen.dropped("net", "Spell out the calculation, as in 'A less B'.")
 
 

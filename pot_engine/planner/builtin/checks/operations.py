@@ -35,7 +35,10 @@ def _is_idle(seen: Evidence, item: Item, following: Item | None) -> bool:
     """Whether the word is here a preposition or a dash, or the sheet has done its work."""
     if item.role in _TESTING:
         is_test = following and (following.role in ("number", "date") or find("<goal>", following.text))
-        return not is_test or bool(item.role == "over" and seen.says("over the"))
+        is_band = following and following.role == "number" and seen.quotes(re.escape(following.text))
+        return not is_test or bool(is_band) or bool(item.role == "over" and seen.says("over the"))
+    if item.role == "change" and seen.says("(else|nothing) chang\\w+"):
+        return True
     if item.role in ("minus", "plus"):
         return item.tokens[0].kind == "mark"
     return item.role in _SUBTRACTING and bool(seen.quotes("<gap>|change|chg|movement|growth|vs?"))
@@ -83,10 +86,29 @@ def _unasked_division(seen: Evidence) -> Iterator[str]:
         yield seen.misread("no division", "Write 'A / B' if you mean one.")
 
 
+@cued("per")
+def _undivided(seen: Evidence) -> Iterator[str]:
+    """ "Per day" divides, averages or breaks down, unless the figure is so already."""
+    phrase = seen.says(r"per (?!(the|our|annum|year|cent|month|quarter)\b)\w+")
+    if (
+        not phrase
+        or re.search(r"÷|×|\[table|for each", seen.outline)
+        or seen.quotes("per|.*/.*|<price>|each")
+    ):
+        return
+    noun = phrase.removeprefix("per ")
+    is_row = "average" in seen.outline and not find("<calendar>|hour", noun)
+    about = " ".join(note.text for cube in seen.cubes for note in cube.table.notes)
+    is_named = any(cube.words(noun) & seen.named(cube) for cube in seen.cubes)
+    if not (is_row or is_named or find("per", about) or "average of" in seen.outline):
+        yield seen.dropped(phrase, "Spell out the calculation, as in 'A / B'.")
+
+
 CHECKS = (
     _unmarked,
     _conditions,
     _unasked_change,
     _guessed_for_time,
     _unasked_division,
+    _undivided,
 )

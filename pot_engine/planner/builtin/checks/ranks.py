@@ -85,16 +85,6 @@ def _against_own_total(seen: Evidence) -> Iterator[str]:
             yield f"'{found[1]}' would be compared with its own total. Name both columns."
 
 
-@cued("increase|decrease")
-def _bracketed_direction(seen: Evidence) -> Iterator[str]:
-    """In "(Increase)/decrease in debtors", the biggest increase is the smallest figure."""
-    if seen.operators or not seen.says("<superlative>|most") or not find("largest", seen.result.label):
-        return
-    word = find(r"(?<=\()(increase|decrease)(?=\))", seen.result.label).lower()
-    if word and seen.says(word) and not seen.says("increase / .*decrease|decrease / .*increase"):
-        yield f"That row shows each {word} as negative. Ask where it is 'lowest'."
-
-
 @cued("overdue|due|late")
 def _days_for_size(seen: Evidence) -> Iterator[str]:
     phrase = seen.says("(largest|biggest|smallest|top( \\w+)?) <late> (?!days)[a-z]+")
@@ -182,7 +172,6 @@ CHECKS = (
     _against_goal,
     _limits_pooled,
     _against_own_total,
-    _bracketed_direction,
     _days_for_size,
     _bracketed_side,
     _other_thing_ranked,

@@ -17,13 +17,20 @@ def _one(seen: Evidence) -> Iterator[str]:
         yield seen.misread("one name", "Start with 'which', or with 'rank'.")
 
 
-@cued("much|what")
 def _figure(seen: Evidence) -> Iterator[str]:
-    """What was spent or earned is an amount, and not a name."""
-    if seen.result.kind not in ("text", "list", "date") or seen.measures:
+    """A share, a total or what was spent is a figure, and not a name."""
+    if seen.result.kind not in ("text", "list", "date") or seen.says("which|who|whom|when|on$|for$|names?"):
         return
+    is_listed = seen.result.kind == "list" and find(r"^the \d+ (largest|smallest)|^each", seen.result.label)
+    if (
+        seen.says("^what (<percent>|share|proportion|fraction)|^(what is )?(the )?(average|median)")
+        and not is_listed
+    ):
+        yield seen.misread(
+            "a figure", "Write 'A as a % of B' for a share, or put the condition after 'where'."
+        )
     is_asked = seen.says("^(how much|what (did|does|do|has|have) .*(spen[dt]|cost|earn|owe|make|pay))")
-    if is_asked and not seen.says("which|who|whom|when|on$|for$|name"):
+    if is_asked and not seen.measures:
         yield seen.misread("a figure", "Start with 'total', and name the column.")
 
 
@@ -64,10 +71,25 @@ def _closed(seen: Evidence) -> Iterator[str]:
         yield f"'{phrase}' could ask whether or by how much. Start with 'is', 'which' or 'how much'."
 
 
+@cued("many")
+def _goods_counted(seen: Evidence) -> Iterator[str]:
+    """ "How many valves" are their quantity, and not the rows that order them."""
+    noun = seen.says(r"(?<=how many )\w+( \w+){0,2}?(?= (did|do|were|are|have|has|was|in|on)|$)")
+    if not noun or not seen.result.label.startswith("the number of rows where"):
+        return
+    for cube in seen.ledgers:
+        counts = [c.name for c in seen.unused(cube, cube.measures) if find("^(qty|quantity|units)", c.name)]
+        for index, value in (step for chain in seen.filters(cube) for step in chain) if counts else ():
+            is_goods = cube.has_class(cube.columns[index].name, "goods") and not cube.is_key(index)
+            if is_goods and cube.words(noun) <= cube.words(value):
+                yield f"That could be the '{counts[0]}' or the number of rows. Name the one that you mean."
+
+
 CHECKS = (
     _one,
     _figure,
     _points,
     _names,
     _closed,
+    _goods_counted,
 )

@@ -19,7 +19,8 @@ def _values(cube: Cube) -> dict[frozenset[str], str]:
     """The values of the fields, by their words."""
     fields = (cube.distinct(index) for index in cube.fields if not cube.is_free_text(index))
     texts = (value for values in fields if len(values) <= _MOST_VALUES for value in values)
-    return {cube.words(text): text for text in texts if isinstance(text, str)}
+    headings = {heading for path in cube.table.sections.values() for heading in path}
+    return {cube.words(text): text for text in (*texts, *sorted(headings)) if isinstance(text, str)}
 
 
 def _part_of_a_value(seen: Evidence) -> Iterator[str]:
@@ -30,9 +31,13 @@ def _part_of_a_value(seen: Evidence) -> Iterator[str]:
             said = words & seen.stems
             if not said or said == words or cube.vocabulary.synonyms(words):
                 continue
-            other = cube.once(_values).get(said)
-            if other and other not in seen.texts:
-                yield str(either("That", [value, other]))
+            for others, other in cube.once(_values).items():
+                if (
+                    said <= others
+                    and {word for word in others if word.isalpha()} <= said
+                    and other not in seen.texts
+                ):
+                    yield str(either("That", [value, other]))
             if all(find("<party>|<category>", word) for word in said):
                 yield f"Only the rows of '{value}' would count. Write that in full, or name the column."
 

@@ -36,7 +36,8 @@ def _which_date(seen: Evidence) -> Iterator[str]:
         typed = {word for token in seen.tokens for word in token.text.lower().split()}
         plain = cube.vocabulary.of_class("document") | {"date"}
         for other in seen.unused(cube, cube.dates) if used else ():
-            if (cube.words(other.name) - plain - read) & (seen.stems | typed):
+            is_paid = find("paid|payment", other.name) and seen.says("payments? made|paid (in|on|during)")
+            if is_paid or (cube.words(other.name) - plain - read) & (seen.stems | typed):
                 names = quoted([used[0].name, other.name], "or")
                 yield f"The date could be {names}. Put the column's name just before the date."
 

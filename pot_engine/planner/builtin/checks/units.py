@@ -33,14 +33,6 @@ def _unvalued(seen: Evidence) -> Iterator[str]:
         yield seen.dropped(word, "Name the column of money, or write 'quantity * unit cost'.")
 
 
-def _added_prices(seen: Evidence) -> Iterator[str]:
-    """The prices of different things add up to nothing."""
-    for cube in seen.ledgers if not seen.operators and seen.result.kind == "number" else ():
-        for column in seen.used(cube, cube.measures):
-            if find("^<per_unit>$", column.name) and f"table.sum({column.name!r})" in seen.plan.program:
-                yield f"'{column.name}' is for one unit, so it cannot be added up. Multiply by the quantity."
-
-
 @cued("(year|month|week|day|hour)s?")
 def _length_of_time(seen: Evidence) -> Iterator[str]:
     for number, noun in pairwise(seen.tokens):
@@ -49,8 +41,8 @@ def _length_of_time(seen: Evidence) -> Iterator[str]:
             if priced and not find("thousand|million", priced[1]):
                 yield f"'{number.text} {noun.text}' would be read as money. Name the column and a date."
     phrase = seen.says(r"^((what (is|are) )?(the |our )?days in \w+|<turning> days)")
-    is_money = seen.result.kind == "number" and seen.result.unit.currency and not seen.operators
-    if phrase and is_money and not seen.quotes("days?|dso|dpo|dio"):
+    is_money = seen.result.kind == "number" and seen.result.unit.currency and "÷" not in seen.outline
+    if phrase and is_money and not seen.quotes("(?<!\\d )days?|dso|dpo|dio"):
         yield seen.dropped("days", "Spell out the calculation, as in 'balance / revenue * 365'.")
 
 
@@ -119,7 +111,6 @@ def _rate_alone(seen: Evidence) -> Iterator[str]:
 
 CHECKS = (
     _unvalued,
-    _added_prices,
     _length_of_time,
     _counted_posts,
     _percent_column,
