@@ -10,7 +10,7 @@ from pot_engine.planner.builtin.links.names import Link, Name, Names
 from pot_engine.planner.builtin.links.tagging import Item
 
 _PROFITS = frozenset(
-    ("profit", "ebitda", "ebit", "ebita", "ebitdar", "contribution", "surplus", "earning", "income")
+    ("profit", "ebitda", "ebit", "ebita", "ebitdar", "contribution", "surplus", "earning", "income", "gop")
 )
 _KINDS = frozenset(
     ("gross", "net", "operating", "pretax", "flow", "unit", "tax", "safety", "estimated", "forecast")

@@ -87,12 +87,14 @@ def column_names(cube: Cube) -> Iterator[tuple[int, str]]:
     is_sales = any(cube.has_class(f, "selling") for f in fields) and not any(
         cube.is_named(f, "vendor") for f in fields
     )
-    if is_sales and not cube.itemised and not any(cube.is_named(name, "revenue") for name in names.values()):
+    has_revenue = any(cube.is_named(n, "revenue") and not cube.has_class(n, "cost") for n in names.values())
+    if is_sales and not cube.itemised and not has_revenue:
         amounts = [
             i
             for i, name in names.items()
             if cube.words(name.split("(")[0]) <= {"amount", "total", "net", "line", "value"}
         ]
+        amounts = [i for i in amounts if "net" in cube.words(names[i])] or amounts
         if len(amounts) == 1:
             yield amounts[0], "revenue"
 

@@ -6,6 +6,7 @@ label may add only what leaves it the same figure, as "Group revenue" and "Sales
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
@@ -27,6 +28,7 @@ _FIGURES = ("row", "column", "figure")
 # A term has one metric at most, so with this among its links, no word is taken for another.
 _NO_METRIC = Link("metric", "")
 _MOST_ROWS = 300
+_NUMERAL = re.compile(r"\d+|x{0,2}(?:ix|iv|v?i{0,3})")
 _TIMES = frozenset(("year", "annum", "quarter", "month", "week", "day", "share"))
 
 
@@ -114,6 +116,8 @@ def _by_layout(names: Names, words: Words, given: Sequence[Link]) -> list[Link]:
     """The figures that only the rest of the table shows to be the input."""
     if words == {"outstanding"}:
         return list(_aged_total(names))
+    if words == {"cost", "line"}:
+        return list(_line_cost(names))
     if words == {"actual"}:
         return achieved(names, given)
     return _planned(names, given) if words == {"budget"} else []
@@ -214,7 +218,7 @@ def _extra_words(names: Names, name: Name, phrase: Words, concept: Words) -> int
         needed = stems & phrase if unit and phrase == {"fee", "per", "unit"} else needed - {unit}
     if not phrase <= stems or (stems - phrase) & known.spoiling:
         return None
-    extra = {w for w in needed - phrase if w.upper() not in ISO_CURRENCIES and not w.isdigit()}
+    extra = {w for w in needed - phrase if w.upper() not in ISO_CURRENCIES and not _NUMERAL.fullmatch(w)}
     allowed = [*known.harmless]
     allowed += known.in_cost if concept & names.vocabulary.of_class("cost") else ()
     allowed += known.in_count if concept in known.counts else ()
@@ -297,6 +301,17 @@ def _aged_total(names: Names) -> Iterator[Link]:
         totals = [index for index in cube.measures if cube.words(cube.columns[index].name) == {"total"}]
         if len(totals) == 1 and any("current" in cube.words(cube.columns[i].name) for i in cube.measures):
             yield Link("column", cube.columns[totals[0]].name, cube.position, frozenset(totals))
+
+
+def _line_cost(names: Names) -> Iterator[Link]:
+    """On a list of sales, the one column of costs is the cost of what was sold."""
+    for cube in names.cubes.values():
+        costs = [index for index in cube.measures if cube.has_class(cube.columns[index].name, "cost")]
+        is_sales = cube.dates and any(cube.has_class(cube.columns[i].name, "selling") for i in cube.fields)
+        if is_sales and len(costs) == 1 and not cube.itemised:
+            name = cube.columns[costs[0]].name
+            if "cost" in (words := cube.words(name)) and words.isdisjoint(("unit", "per", "each", "price")):
+                yield from [Link("column", name, cube.position, frozenset(costs))] * ("/" not in name)
 
 
 def _plans(names: Names) -> list[Link]:

@@ -32,7 +32,7 @@ def sheet_formulas(cube: Cube) -> dict[str, tuple[Formula, ...]]:
     found = {}
     for name, text in _statements(cube):
         words = cube.words(name.split("(")[0])
-        if words not in cube.vocabulary.metric_names or not _JOINT.search(text):
+        if words not in cube.vocabulary.metric_names or not set(_JOINT.findall(text)) - {"(", ")"}:
             continue
         text = _AS_PERCENT.sub("", _OWN_PERIOD.sub("", text))
         wordings = dict.fromkeys((text, _AVERAGE.sub("averaged ", text)))
