@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.margins import read_margins
-from pot_engine.planner.builtin.grammar.sentence import Sentence, stem_of
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, stem_of
 from pot_engine.planner.builtin.grammar.targets import read_target
 from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
 from pot_engine.planner.builtin.links.definitions import expand
@@ -44,6 +44,7 @@ def settle_metrics(sentence: Sentence, names: Names) -> None:
         else:
             _try_out(link, own, names)
             _drop_repeat(sentence, own, names)
+            _drop_percent(sentence, link, names)
     read_target(sentence, names)
 
 
@@ -121,6 +122,15 @@ def _rename(said: list[Name], link: Link, names: Names) -> None:
         rivals = (other for other in names.by_stem[min(name.stems)] if other.link.table is not None)
         for word in () if any(other.needed == name.stems for other in rivals) else name.stems:
             names.by_stem[word] = [*names.by_stem[word], name]
+
+
+def _drop_percent(sentence: Sentence, link: Link, names: Names) -> None:
+    """ "In %" asks nothing more of a metric that is a percentage."""
+    is_percent = names.vocabulary.metrics[str(link.values[0])].formulas[0].op == "percent"
+    *rest, last = [item.role for item in sentence.items]
+    is_plain = rest[-1:] == ["in"] and set(rest) <= {*WEAK, "word", "when"} and "from" not in rest
+    if is_percent and last == "percent" and is_plain and link not in names.failed_metrics:
+        sentence.cut(-2)
 
 
 def _drop_repeat(sentence: Sentence, said: list[Name], names: Names) -> None:

@@ -16,6 +16,7 @@ from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.planner.builtin.tables.timeline import When
 
 FULL_YEAR = re.compile(r"full.year|annual|\bFY", re.I)
+_STAYING = frozenset(("stay", "stayed", "keep", "kept", "remain", "remained", "land", "landed", "finished"))
 _COMPARING = ("above", "over", "below", "at_least", "at_most", "number")
 
 
@@ -26,6 +27,7 @@ def read_plans(items: list[Item], names: Names) -> list[Item]:
     at = next((at for at, item in enumerate(sentence.items) if stem_of(item) in targets), None)
     if at is not None:
         _verdict(sentence, at, names)
+        _drop_staying(sentence, names)
         _in_both_periods(sentence, names)
         _miss_as_noun(sentence, names)
         _distance(sentence, names)
@@ -46,6 +48,14 @@ def over_a_plan(items: list[Item], names: Names) -> list[Item]:
 
 def is_reaching(item: Item, names: Names) -> bool:
     return stem_of(item) in names.vocabulary.of_class("reaching") - names.label_words
+
+
+def _drop_staying(sentence: Sentence, names: Names) -> None:
+    """To "stay within budget" is to be within it. What one may spend and still do so is an outlook."""
+    at = sentence.find("at_most", "below", "above", "over") or 0
+    is_asked = sentence.role(0) in ("does", "is", "which", "count", "who") and not sentence.has("if", "per")
+    if at and is_asked and stem_of(sentence.items[at - 1]) in _STAYING - names.label_words:
+        sentence.cut(at - 1, at)
 
 
 def _in_both_periods(sentence: Sentence, names: Names) -> None:

@@ -52,8 +52,8 @@ def drop_restatement(sentence: Sentence, names: Names) -> bool:
 
 
 def _basis_size(sentence: Sentence, at: int) -> int:
-    """How many items say "per" or "as % of" here."""
-    if sentence.role(at) in ("share_of", "per"):
+    """How many items say "per", "on" or "as % of" here."""
+    if sentence.role(at) in ("share_of", "per") or stem_of(sentence.items[at]) == "on":
         return 1
     is_percent = "percent" in map(name_stem, sentence.items[at].tokens)
     return 2 if is_percent and stem_of(sentence.items[at + 1]) == "of" else 0
@@ -131,12 +131,14 @@ def _basis(sentence: Sentence, at: int, size: int, figure: _Figure, names: Names
     ]
     divisor = {line for link in own for line in _lines(link, names)}
     named = [each for each in _figures(said, names) if _lines(each.link, names) == divisor]
-    spent = named[0].said if named else _unit_of(said, metric, own, names) if size == 1 else ()
+    spent = (
+        named[0].said if named else _unit_of(said, metric, own, names) if sentence.role(at) == "per" else ()
+    )
     if spent and start == at + size:
         sentence.items = _without(sentence.items, [*sentence.items[at:start], *spent])
         _drop_empty_pause(sentence, at - 1)
         return True
-    for other in _figures(said, names) if sentence.role(at) != "per" else ():
+    for other in _figures(said, names) if size == 2 or sentence.role(at) == "share_of" else ():
         kinds = {kind for _, kind, _ in _lines(other.link, names)}
         is_amount = other.link.kind != "metric" and not is_rate(names, other.link)
         if is_amount and kinds == {kind for _, kind, _ in divisor}:

@@ -27,6 +27,7 @@ _OPEN, _CLOSE = Item("open", ()), Item("close", ())
 
 def read_definition(sentence: Sentence, names: Names) -> None:
     _require_plain_sum(sentence)
+    _drop_defined_change(sentence)
     if not _substitute(sentence, names) and not drop_restatement(sentence, names):
         _drop_defined_name(sentence, names)
     _require_one_gap(sentence)
@@ -40,6 +41,16 @@ def _require_plain_sum(sentence: Sentence) -> None:
     for item in sentence.items[start:] if start else ():
         if item.role == "not" and item.tokens and item.tokens[-1].word == "back":
             raise Ambiguous(f"It is not clear what '{item.text}' applies to. Write 'A plus B plus C'.")
+
+
+def _drop_defined_change(sentence: Sentence) -> None:
+    """ "The change, closing less opening" is that difference, and not how the difference changed."""
+    change, minus = sentence.find("change"), sentence.find("minus")
+    if change is None or minus is None or minus < change:
+        return
+    before, after = ({*map(stem_of, side)} for side in (sentence.items[change:minus], sentence.items[minus:]))
+    if before & {"closing", "ending"} and after & {"opening", "beginning"}:
+        sentence.cut(change, change + 1)
 
 
 def _require_one_gap(sentence: Sentence) -> None:

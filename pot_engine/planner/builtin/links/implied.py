@@ -17,6 +17,7 @@ _ALL_PAY = re.compile(r"(?i)(?:salaries|wages|payroll)(?:,| and| &)|net (?:salar
 _ON_A_DAY = r"(?i)(?:balance,? )?(?:(?:as )?(?:at|of) )?(?:{0} \d\d?|\d\d? {0}),?".format(
     "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 )
+_ROLLED_DEPRECIATION = re.compile(r"(?i)dep\w*\.? (?:[bc]/?f(?:wd)?|(?:brought|carried) forward)\W*")
 _BEFORE_TAX = ({"net"}, {"subtotal"}, {"taxable"}, {"pre", "tax"}, {"pretax"})
 _SAMPLE = 30
 _AREAS = frozenset(("sqft", "sqm"))
@@ -73,6 +74,8 @@ def column_names(cube: Cube) -> Iterator[tuple[int, str]]:
         }:
             yield from ((index, f"depreciation {text}") for text in ("", name))
             yield from ((index, f"{word} year depreciation") for word in ("this", "current"))
+        if _ROLLED_DEPRECIATION.fullmatch(name):
+            yield index, f"accumulated {name}"
         if "earning" in cube.words(name) and any(cube.has_class(n, "payslip") for n in names.values()):
             yield index, re.sub("(?i)earnings", "pay", name)
         if current := CURRENT.fullmatch(name):

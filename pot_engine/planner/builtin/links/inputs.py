@@ -213,13 +213,13 @@ def _extra_words(names: Names, name: Name, phrase: Words, concept: Words) -> int
     """How many words a label adds to `phrase`, or None if it lacks some or they make it another figure."""
     known, stems, needed = inputs_of(names.vocabulary), name.stems, name.needed
     if "per" in phrase:  # a price per case is a price per unit
-        unit = next((b for a, b in pairwise(name.order) if a == "per" and b not in _TIMES), None)
-        stems = stems - {unit} | {"unit"} if unit else stems
+        unit = next((b for a, b in pairwise(name.order) if a in ("per", "/") and b not in _TIMES), None)
+        stems = stems - {unit} | {"per", "unit"} if unit else stems
         needed = stems & phrase if unit and phrase == {"fee", "per", "unit"} else needed - {unit}
-    if not phrase <= stems or (stems - phrase) & known.spoiling:
+    allowed = [words for words in known.harmless if words <= stems]
+    if not phrase <= stems or (stems - phrase).difference(*allowed) & known.spoiling:
         return None
     extra = {w for w in needed - phrase if w.upper() not in ISO_CURRENCIES and not _NUMERAL.fullmatch(w)}
-    allowed = [*known.harmless]
     allowed += known.in_cost if concept & names.vocabulary.of_class("cost") else ()
     allowed += known.in_count if concept in known.counts else ()
     left = extra.difference(*(words for words in allowed if words <= stems))
@@ -306,12 +306,12 @@ def _aged_total(names: Names) -> Iterator[Link]:
 def _line_cost(names: Names) -> Iterator[Link]:
     """On a list of sales, the one column of costs is the cost of what was sold."""
     for cube in names.cubes.values():
-        costs = [index for index in cube.measures if cube.has_class(cube.columns[index].name, "cost")]
+        costs = [index for index in cube.measures if "cost" in cube.words(cube.columns[index].name)]
         is_sales = cube.dates and any(cube.has_class(cube.columns[i].name, "selling") for i in cube.fields)
         if is_sales and len(costs) == 1 and not cube.itemised:
             name = cube.columns[costs[0]].name
-            if "cost" in (words := cube.words(name)) and words.isdisjoint(("unit", "per", "each", "price")):
-                yield from [Link("column", name, cube.position, frozenset(costs))] * ("/" not in name)
+            if "/" not in name and cube.words(name).isdisjoint(("unit", "per", "each", "price")):
+                yield Link("column", name, cube.position, frozenset(costs))
 
 
 def _plans(names: Names) -> list[Link]:
