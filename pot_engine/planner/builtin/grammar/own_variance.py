@@ -15,7 +15,7 @@ _HEADING = re.compile(
     r"\bvar(?:iance)?\b|\bfav\w* ?/ ?\(?(?:unfav|adv)|\bF ?/ ?\(?[UA]\b|better ?/ ?\(?worse", re.I
 )
 _OTHER_BASE = re.compile(r"prior|last|previous|forecast|\b[LP]Y\b|price|volume|mix|cost", re.I)
-_PLAIN = (*WEAK, "word", "when", "variance", "percent", "currency", "scale", "versus", "sum")
+_PLAIN = (*WEAK, "word", "when", "variance", "percent", "currency", "scale", "versus", "sum", "by", "each")
 
 
 def read_own_variance(sentence: Sentence, names: Names) -> None:
@@ -30,12 +30,11 @@ def read_own_variance(sentence: Sentence, names: Names) -> None:
     link = cube.once(_differently_signed, sentence.has("percent"))
     versus = sentence.find("versus")
     after = [stem_of(item) for item in sentence.items[versus + 1 :][:1]] if versus is not None else ["budget"]
-    said = set(map(stem_of, sentence.items))
     if (
         link
         and after == ["budget"]
         and stem_of(sentence.items[at]) in ("var", "variance")
-        and "actual" not in said
+        and "actual" not in names.asked
     ):
         sentence.items[at] = Item("link", (), link=link)
         sentence.take("versus", "percent")

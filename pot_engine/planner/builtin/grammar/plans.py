@@ -17,12 +17,14 @@ from pot_engine.planner.builtin.tables.timeline import When
 
 FULL_YEAR = re.compile(r"full.year|annual|\bFY", re.I)
 _STAYING = frozenset(("stay", "stayed", "keep", "kept", "remain", "remained", "land", "landed", "finished"))
+_SEVERAL_GAPS = ("variances", "overspends", "underspends", "overruns")
 _COMPARING = ("above", "over", "below", "at_least", "at_most", "number")
 
 
 def read_plans(items: list[Item], names: Names) -> list[Item]:
     sentence = Sentence(items)
     targets = names.vocabulary.of_class("target")
+    _require_no_netting(sentence, names)
     read_own_variance(sentence, names)
     at = next((at for at, item in enumerate(sentence.items) if stem_of(item) in targets), None)
     if at is not None:
@@ -48,6 +50,14 @@ def over_a_plan(items: list[Item], names: Names) -> list[Item]:
 
 def is_reaching(item: Item, names: Names) -> bool:
     return stem_of(item) in names.vocabulary.of_class("reaching") - names.label_words
+
+
+def _require_no_netting(sentence: Sentence, names: Names) -> None:
+    """The "total of the adverse variances" leaves out the favourable ones, which a total would net off."""
+    is_one_sided = sentence.has("adverse", "favorable", "overspend", "underspend")
+    if is_one_sided and not names.asked.isdisjoint(("total", "sum")) and not sentence.has("which", "count"):
+        for item in (item for item in sentence.items if item.text.lower() in _SEVERAL_GAPS):
+            raise Ambiguous(f"To add up only the {item.text}, write 'total excess of actual over budget'.")
 
 
 def _drop_staying(sentence: Sentence, names: Names) -> None:
@@ -183,7 +193,8 @@ def _budget_use(sentence: Sentence, cube: Cube) -> None:
     stems = list(map(stem_of, sentence.items))
     if is_left and stems[-3:] == ["rest", "of", "year"]:  # what is left is for the rest of the year anyway
         idle |= {"rest"}
-    columns = _budget_and_actual(sentence, cube)
+    period = _budget_period(sentence)
+    columns = _budget_and_actual(sentence, cube, is_dated=bool(period))
     allowed = (
         *WEAK,
         *_COMPARING,
@@ -209,6 +220,7 @@ def _budget_use(sentence: Sentence, cube: Cube) -> None:
         and not (item.role == "word" and (stem_of(item) in idle or item.tokens[0].period))
     ]
     budget, actual = columns
+    rest += period
     percent = [Item("percent", ())] * sentence.has("percent", "share")
     if not is_share:
         sentence.items = [*rest, budget, Item("above", ()), actual]
@@ -219,7 +231,16 @@ def _budget_use(sentence: Sentence, cube: Cube) -> None:
         sentence.items = [*percent, *gap, Item("divide", ()), *rest, budget]
 
 
-def _budget_and_actual(sentence: Sentence, cube: Cube) -> tuple[Item, Item] | None:
+def _budget_period(sentence: Sentence) -> list[Item]:
+    """The month or the YTD of "the May budget", which is then set against that period's actuals."""
+    whens = [at for at, item in enumerate(sentence.items[:-1]) if item.when]
+    item = sentence.items[whens[0]] if len(whens) == 1 else None
+    if not item or not item.when or stem_of(sentence.items[whens[0] + 1]) != "budget":
+        return []
+    return [item] if item.when.kind == "at" and any(p.month or p.to_date for p in item.when.periods) else []
+
+
+def _budget_and_actual(sentence: Sentence, cube: Cube, is_dated: bool) -> tuple[Item, Item] | None:
     budgets, actuals = (
         [
             i
@@ -228,6 +249,8 @@ def _budget_and_actual(sentence: Sentence, cube: Cube) -> tuple[Item, Item] | No
         ]
         for name in ("budget", "actual")
     )
+    if is_dated and len(budgets) > 1 and len(actuals) > 1:
+        return _columns(cube, "Budget", budgets), _columns(cube, "Actual", actuals)
     named = [
         item.tokens[0].period for item in sentence.items if item.role == "word" and item.tokens[0].period
     ]
@@ -258,8 +281,9 @@ def _budget_and_actual(sentence: Sentence, cube: Cube) -> tuple[Item, Item] | No
             return None
     if len(budgets) != 1 or len(actuals) != 1:
         return None
-    budget, actual = (
-        Item("link", (), link=Link("column", cube.columns[i].name, cube.position, frozenset([i])))
-        for i in (*budgets, *actuals)
-    )
+    budget, actual = (_columns(cube, cube.columns[i].name, [i]) for i in (*budgets, *actuals))
     return budget, actual
+
+
+def _columns(cube: Cube, name: str, members: list[int]) -> Item:
+    return Item("link", (), link=Link("column", name, cube.position, frozenset(members)))

@@ -53,7 +53,7 @@ def drop_restatement(sentence: Sentence, names: Names) -> bool:
 
 def _basis_size(sentence: Sentence, at: int) -> int:
     """How many items say "per", "on" or "as % of" here."""
-    if sentence.role(at) in ("share_of", "per") or stem_of(sentence.items[at]) == "on":
+    if sentence.role(at) in ("share_of", "per") or sentence.items[at].text.lower() == "on":
         return 1
     is_percent = "percent" in map(name_stem, sentence.items[at].tokens)
     return 2 if is_percent and stem_of(sentence.items[at + 1]) == "of" else 0
@@ -178,6 +178,8 @@ def _parts(sentence: Sentence, at: int, figure: _Figure, names: Names) -> bool:
     found = [
         [(part, _leaves(_lines(part.link, names), names)) for part in _figures(p, names)] for p in phrases
     ]
+    kinds = {kind for _, kind, _ in whole}  # "for Bath" says where, and is no part
+    found = [each for each in found if any(kind in kinds for _, own in each for _, kind, _ in own)]
     within = [next(((part, own) for part, own in each if own and own <= whole), None) for each in found]
     parts = [each for each in within if each]
     roles = {item.role for item in body}
