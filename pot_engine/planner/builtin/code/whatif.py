@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from pot_engine.planner.builtin.code.carrying import after_tax, moved_figure
 from pot_engine.planner.builtin.code.columns import is_intensive
 from pot_engine.planner.builtin.code.dependents import moving_parts
 from pot_engine.planner.builtin.code.places import Scope
@@ -28,10 +29,14 @@ from pot_engine.planner.builtin.query import (
     terms,
 )
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, quoted
+from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.planner.builtin.tables.timeline import When
 
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
+
+# What is written off an asset comes off equity too, though equity is no total of it.
+_WRITING_OFF = frozenset(("write", "wrote", "written", "writeoff", "impair", "impaired"))
 
 
 def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
@@ -70,7 +75,10 @@ def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
             code, now = size_of(code), size_of(now)
         code = _difference(code, now, node.direction)
         code = composer.shown(infix("/", code, size_of(now)), "percent") if is_relative else code
-    composer.program.note("Every other figure, tax included, is held as it stands.")
+    if any("taxed" in target.loose for target in targets):
+        composer.program.note("Tax keeps its share of profit. Every other figure is held as it stands.")
+    else:
+        composer.program.note("Every other figure, tax included, is held as it stands.")
     return code
 
 
@@ -149,7 +157,7 @@ def adjust(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
         )
         if ratio := _ratio(composer, target):
             if weight := _weight(composer, term, ratio[0], plain, seen):
-                if len(scope.adjustments) > 1:
+                if len(scope.adjustments) > 1 or "taxed" in target.loose:
                     raise Ambiguous("A rate and another change may compound. Make one change at a time.")
                 composer.adjusted.add(adjustment)
                 delta = _rate_delta(composer, adjustment, *(composer.code(side, plain) for side in ratio))
@@ -159,9 +167,9 @@ def adjust(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
             continue
         weight = _weight(composer, term, target, plain, seen)
         if weight:
-            _require_no_carry(composer, term, adjustment, plain)
             composer.adjusted.add(adjustment)
-            delta = _delta(composer, adjustment, composer.cells.value(target, plain))
+            delta = _delta(composer, adjustment, moved_figure(composer, term, target, adjustment, plain))
+            delta = after_tax(composer, term, target, delta, plain) if "taxed" in target.loose else delta
             result = infix("+" if weight * (adjustment.sign or 1) > 0 else "-", result, delta)
         elif deltas := _knock_on(composer, term, replace(adjustment, target=target), plain):
             if result is not code:
@@ -246,20 +254,6 @@ def _knock_on(composer: Composer, term: Term, adjustment: Adjustment, scope: Sco
     return deltas
 
 
-def _require_no_carry(composer: Composer, term: Term, adjustment: Adjustment, scope: Scope) -> None:
-    """A closing balance also moves with the earlier periods, which a what-if does not follow."""
-    place = composer.places.place(term, scope)
-    cube = place.cube
-    openings = [row for row, label in enumerate(cube.table.labels) if cube.has_class(label, "opening")]
-    is_carried = any(
-        row != other and cube.footing.weight(row, other) for row in place.rows for other in openings
-    )
-    if is_carried and len(cube.measures) > 1 and not adjustment.target.when:
-        raise Ambiguous(
-            "That balance carries earlier periods forward. Say in which period the change happens."
-        )
-
-
 def _weight(composer: Composer, term: Term, target: Term, scope: Scope, seen: list[int]) -> int:
     """How `target` counts in `term`: 1, -1, or 0 if it does not."""
     whole, part = composer.places.place(term, scope), composer.places.place(target, scope)
@@ -273,11 +267,19 @@ def _weight(composer: Composer, term: Term, target: Term, scope: Scope, seen: li
         if any(cube.footing.weight(a, b) for other in seen for a, b in ((other, rows[0]), (rows[0], other))):
             raise Ambiguous("The what-if changes both a total and one of its parts. Change only one of them.")
         seen.append(rows[0])
-        return cube.footing.weight(totals[0], rows[0])
+        is_charged = composer.names.asked & _WRITING_OFF and cube.is_named(
+            cube.table.labels[totals[0]], "equity"
+        )
+        return cube.footing.weight(totals[0], rows[0]) or int(bool(is_charged) and _is_asset(cube, rows[0]))
     if (scope.row or scope.rows) and set(target.of_kind(*NARROWING)) - set(term.of_kind(*NARROWING)):
         raise Unclear("A what-if on some rows cannot be broken down. Ask for one figure.")
     is_inside = set(whole.steps) <= set(part.steps) and (not totals or totals == (cube.grand_total,))
     return int(is_inside and not (rows and rows[0] in cube.table.totals))
+
+
+def _is_asset(cube: Cube, row: int) -> bool:
+    totals = (total for total in cube.footing.parts if "asset" in cube.words(cube.table.labels[total]))
+    return any(cube.footing.weight(total, row) > 0 for total in totals)
 
 
 def _delta(composer: Composer, adjustment: Adjustment, base: Code) -> Code:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
-from pot_engine.planner.builtin.grammar.moves import SIGNS, by, plainer_moves
+from pot_engine.planner.builtin.grammar.moves import SIGNS, by, plainer_moves, take_phrase
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, links_of, stem_of
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
@@ -56,6 +57,11 @@ _ENDING = (
 _FACTORS = {"double": 1, "doubled": 1, "triple": 2, "tripled": 2, "halve": -0.5, "halved": -0.5}
 _OUTLAYS = ("pay", "paid", "spend", "spent", "buy", "bought")
 _EFFECTS = ("impact", "effect", "happen", "affect", "hit")
+_HELD = re.compile(
+    r"(?:(?:,|and|with|holding|keeping) )*(?:(?:tax and )?(?:nothing|everything|all) else"
+    r"(?: (?:is|being|had|were|stays?|held|the|same|unchanged|constant|equal|chang(?:es|ed|ing)))+"
+    r"|(?:ignor(?:e|ing)|no|without) tax (?:effects?|impact)|ignor(?:e|ing) tax)"
+)
 _PAY = ("merit", "pay", "salary", "wage", "cola", "board", "across")
 
 
@@ -87,11 +93,7 @@ def _plainer_at(sentence: Sentence, at: int, names: Names) -> None:
     has_amount = any(
         sentence.role(near) == "number" for near in range(at - 2, sentence.skip(at + 1, "word", "by") + 1)
     )
-    if item.role in ("every", "each") and after in GRAINS:
-        sentence.cut(at, at + 2)
-    elif item.when and item.when.kind == "all" and item.when.grain == 12 and not item.when.count:
-        sentence.cut(at, at + 1)  # "all year"
-    elif item.text.lower() == "that" and after in GRAINS:
+    if item.text.lower() == "that" and after in GRAINS:
         items[at : at + 2] = [other for other in items if other.when][:1]  # the period that is asked about
     elif word == "cost" and item.role == "word" and sentence.role(at - 1) == "with" and after == "number":
         sentence.cut(at, at + 1)  # "if fuel had cost 5% more"
@@ -160,18 +162,8 @@ def _move_as_noun(sentence: Sentence, names: Names) -> None:
 
 def _drop_held(sentence: Sentence) -> None:
     """ "Nothing else changes" and "ignore tax" are what a what-if assumes anyway."""
+    take_phrase(sentence, _HELD)
     items = sentence.items
-    for at in range(len(items) - 2, 0, -1):
-        pair = [stem_of(item) for item in items[at : at + 2]]
-        start = at - (sentence.role(at - 1) in ("and", "comma", "with"))
-        if pair in (["nothing", "else"], ["everything", "else"]):
-            end = sentence.skip(
-                at + 2, "with", "is", "unchanged", "equal", *(["change"] if pair[0] == "nothing" else [])
-            )
-            if end > at + 2:
-                sentence.cut(start, end)
-        elif pair in (["ignore", "tax"], ["ignoring", "tax"]) and at + 2 == len(items):
-            sentence.cut(start)
     for at in range(len(items) - 1):  # "what does profit drop to"
         is_asked = sentence.role(at + 2) == "if" or at + 2 == len(items)
         if sentence.role(at) in ("rise", "fall") and sentence.role(at + 1) == "to" and is_asked:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from pot_engine.planner.builtin.grammar.sentence import Sentence, stem_of
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, stem_of
 from pot_engine.planner.builtin.links.inputs import labelled
 from pot_engine.planner.builtin.links.names import Link, Name, Names
 from pot_engine.planner.builtin.links.tagging import Item
@@ -20,6 +20,9 @@ _ONLY_PROFIT = {"operating income": "operating margin", "ebitda": "ebitda margin
 
 def read_margins(sentence: Sentence, names: Names) -> None:
     _profitable(sentence, names)
+    at = sentence.skip(0, *WEAK)
+    if sentence.role(at + 1) == "if" and stem_of(sentence.items[at]) == "contribution":  # it is no share
+        sentence.items[at] = replace(sentence.items[at], role="word")
     for at, item in enumerate(sentence.items):
         if stem_of(item) in ("margin", "profit", "contribution") and _per_unit(sentence, at, names):
             return

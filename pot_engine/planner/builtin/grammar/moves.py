@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from decimal import Decimal
 
@@ -24,6 +25,17 @@ def by(share: float) -> list[Item]:
     return [Item("rise" if share > 0 else "fall", ()), Item("number", (), amount)]
 
 
+def take_phrase(sentence: Sentence, phrase: re.Pattern[str]) -> bool:
+    """Take out the longest run of items whose words are `phrase`."""
+    texts = [item.text.lower() for item in sentence.items]
+    for start in range(len(texts)) if phrase.search(" ".join(texts)) else ():
+        for end in range(len(texts), start, -1):
+            if phrase.fullmatch(" ".join(texts[start:end])):
+                sentence.cut(start, end)
+                return True
+    return False
+
+
 def plainer_moves(sentence: Sentence, start: int, names: Names) -> None:
     """`start` is the place of "if"."""
     for at in range(len(sentence.items) - 1, start, -1):
@@ -41,6 +53,8 @@ def _amount_in_words(sentence: Sentence, at: int, names: Names) -> None:
     is_fraction = (is_fraction or item.role == "half") and sentence.role(at - 1) != "number"
     if item.role == "zero":
         sentence.items[at] = Item("number", item.tokens, ZERO)
+    elif item.when and item.text.isdigit() and sentence.role(at - 1) == "by":  # 2000 is no year here
+        sentence.items[at] = Item("number", item.tokens, Amount(Decimal(item.text)))
     elif parts and is_fraction and item.text.lower().split()[0] in ("a", "one", "by", *_PARTS):
         sentence.items[at] = Item("number", item.tokens, Amount(1 / Decimal(parts), percent=True))
 

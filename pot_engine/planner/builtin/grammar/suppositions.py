@@ -2,25 +2,33 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.hypotheses import plainer
-from pot_engine.planner.builtin.grammar.moves import SIGNS
+from pot_engine.planner.builtin.grammar.moves import SIGNS, take_phrase
 from pot_engine.planner.builtin.grammar.outlook import read_outlook
 from pot_engine.planner.builtin.grammar.phrases import Phrases
 from pot_engine.planner.builtin.grammar.raises import read_raise
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, split, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import Amount
+from pot_engine.planner.builtin.links.inputs import find_input
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
-from pot_engine.planner.builtin.query import Adjustment, Term
-from pot_engine.planner.builtin.refusals import Unclear
-from pot_engine.planner.builtin.tables.timeline import When
+from pot_engine.planner.builtin.query import Adjustment, Expression, Term
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.planner.builtin.tables.timeline import GRAINS, When
 
 _EFFECTS = {
     **dict.fromkeys(("extra", "additional", "incremental"), "rise"),
     **dict.fromkeys(("save", "saved", "saving"), "fall"),
     **dict.fromkeys(("impact", "effect"), "change"),
+}
+_TAXED = re.compile(r"(?:, )?(?:at|with|keeping) (?:the same|current|unchanged) (?:effective )?tax rate")
+_DRIVERS = {
+    **dict.fromkeys(("price", "prices", "selling price"), "price"),
+    **dict.fromkeys(("volume", "volumes", "sales volume"), "units"),
+    **dict.fromkeys(("variable cost", "variable costs"), "variable cost per unit"),
 }
 _IDLE = ("number", "by", "all", "equal", "every", "each", "unchanged", "points", "bps", *SIGNS)
 
@@ -41,12 +49,12 @@ def read_adjustments(sentence: Sentence, names: Names) -> tuple[Adjustment, ...]
     if start is None:
         return _bare_adjustment(sentence)
     end = sentence.find("what", "how_much", start=start + 1)
-    clause = sentence.cut(start, end)[1:]
-    parts = [part for part in split(clause, "and", "comma") if part]
+    clause = Sentence(sentence.cut(start, end)[1:])
+    manner = _manner(sentence, clause)
+    parts = [part for part in split(clause.items, "and", "comma") if part]
     for part in [part for part in parts if sentence.has("npv") and "discount" in map(stem_of, part)]:
         parts.remove(part)
         sentence.items += part
-    parts = [part for part in parts if not _holds_the_rest(part)]
     if (
         end is None
         and not sentence.has("npv", "irr")
@@ -64,7 +72,37 @@ def read_adjustments(sentence: Sentence, names: Names) -> tuple[Adjustment, ...]
             waiting = []
     if waiting or not adjustments:
         raise Unclear("Say what changes and by how much, as in 'operating income if revenue rises 5%'.")
-    return tuple(adjustments)
+    if "recurring" in manner and not all(each.amount.percent for each in adjustments):
+        raise Ambiguous("Give the change for the whole period that you ask about, or as a percentage.")
+    return tuple(_marked(each, *manner) for each in adjustments)
+
+
+def _manner(sentence: Sentence, clause: Sentence) -> list[str]:
+    """Take out "every month" and "at the same tax rate"."""
+    manner = ["taxed"] * (take_phrase(sentence, _TAXED) or take_phrase(clause, _TAXED))
+    for at, item in reversed(list(enumerate(clause.items))):
+        is_all_year = item.when and item.when.kind == "all" and item.when.grain == 12 and not item.when.count
+        if is_all_year or (item.role in ("every", "each") and clause.role(at + 1) in (*GRAINS, "week")):
+            clause.cut(at, at + 1 if is_all_year else at + 2)
+            manner.append("recurring")
+    return manner
+
+
+def _marked(adjustment: Adjustment, *marks: str) -> Adjustment:
+    return replace(adjustment, target=replace(adjustment.target, loose=adjustment.target.loose.union(marks)))
+
+
+def _target(part: list[Item], names: Names) -> Expression:
+    """A driver may go by a formula's name for it, as "price" does for "Selling price per unit"."""
+    said = [item for item in part if item.role not in _IDLE]
+    try:
+        return Phrases(names).expression(said)
+    except Unclear:
+        name = " ".join(item.text.lower() for item in said if item.role not in WEAK)
+        found = next(find_input(names, _DRIVERS[name], ()), ()) if name in _DRIVERS else ()
+        if len(found) != 1:
+            raise
+        return Term(found[0])
 
 
 def _plainer_effect(sentence: Sentence, names: Names) -> None:
@@ -96,13 +134,6 @@ def read_effect(sentence: Sentence) -> int:
     return SIGNS.get(role, 1)
 
 
-def _holds_the_rest(part: list[Item]) -> bool:
-    """ "All else equal" is what a what-if assumes anyway."""
-    rest = [item for item in part if item.role not in (*WEAK, "all", "unchanged", "equal")]
-    says_else = any(token.word == "else" for item in part for token in item.tokens)
-    return says_else and all(stem_of(item) in ("else", "holding", "keeping", "held") for item in rest)
-
-
 def _settles(part: list[Item]) -> bool:
     return any(item.role in ("number", "unchanged") for item in part)
 
@@ -112,22 +143,20 @@ def _adjust(parts: list[list[Item]], names: Names) -> list[Adjustment]:
     last = Sentence(parts[-1])
     amounts = [item.amount for item in last.items if item.role == "number" and item.amount]
     signs = {SIGNS[item.role] for part in parts for item in part if item.role in SIGNS}
-    targets = [Phrases(names).expression([item for item in part if item.role not in _IDLE]) for part in parts]
+    targets = [_target(part, names) for part in parts]
     if last.has("unchanged") and not amounts:
         return []
     if len(amounts) != 1 or len(signs) > 1 or not all(isinstance(target, Term) for target in targets):
         raise Unclear("Give each change its own amount, as in 'if revenue rises 5% and rent falls 2%'.")
     is_target_value = last.role((last.find("number") or 0) - 1) == "to"
     sign = signs.pop() if signs and not is_target_value else 0
-    amount, loose = amounts[0], frozenset[str]()
+    amount, marks = amounts[0], []
     if amount.ordinal:
         raise Unclear("Give the change as a percentage or an amount, as in 'if rent falls 10%'.")
     if last.has("points", "bps") or any(item.amount and "bp" in item.text.lower() for item in last.items):
         places = 0 if amount.percent else -4 if last.has("bps") else -2
-        amount, loose = Amount(amount.value.scaleb(places), percent=True), frozenset(["points"])
-    return [
-        Adjustment(replace(t, loose=t.loose | loose), amount, sign) for t in targets if isinstance(t, Term)
-    ]
+        amount, marks = Amount(amount.value.scaleb(places), percent=True), ["points"]
+    return [_marked(Adjustment(t, amount, sign), *marks) for t in targets if isinstance(t, Term)]
 
 
 def _bare_adjustment(sentence: Sentence) -> tuple[Adjustment, ...]:
