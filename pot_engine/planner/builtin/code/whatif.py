@@ -257,6 +257,12 @@ def _knock_on(composer: Composer, term: Term, adjustment: Adjustment, scope: Sco
 def _weight(composer: Composer, term: Term, target: Term, scope: Scope, seen: list[int]) -> int:
     """How `target` counts in `term`: 1, -1, or 0 if it does not."""
     whole, part = composer.places.place(term, scope), composer.places.place(target, scope)
+    is_equity = any(
+        whole.cube.is_named(link.text, "equity") for link in term.of_kind("row", "value", "section")
+    )
+    is_charged = is_equity and not composer.names.asked.isdisjoint(_WRITING_OFF)
+    if is_charged and (whole.cube is not part.cube or not whole.cube.itemised):
+        raise Ambiguous("A write-off comes off equity too. Spell out the calculation.")
     if whole.cube is not part.cube or whole.groups != part.groups:
         return 0
     cube = whole.cube
@@ -267,10 +273,7 @@ def _weight(composer: Composer, term: Term, target: Term, scope: Scope, seen: li
         if any(cube.footing.weight(a, b) for other in seen for a, b in ((other, rows[0]), (rows[0], other))):
             raise Ambiguous("The what-if changes both a total and one of its parts. Change only one of them.")
         seen.append(rows[0])
-        is_charged = composer.names.asked & _WRITING_OFF and cube.is_named(
-            cube.table.labels[totals[0]], "equity"
-        )
-        return cube.footing.weight(totals[0], rows[0]) or int(bool(is_charged) and _is_asset(cube, rows[0]))
+        return cube.footing.weight(totals[0], rows[0]) or int(is_charged and _is_asset(cube, rows[0]))
     if (scope.row or scope.rows) and set(target.of_kind(*NARROWING)) - set(term.of_kind(*NARROWING)):
         raise Unclear("A what-if on some rows cannot be broken down. Ask for one figure.")
     is_inside = set(whole.steps) <= set(part.steps) and (not totals or totals == (cube.grand_total,))

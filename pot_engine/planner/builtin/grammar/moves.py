@@ -53,8 +53,9 @@ def _amount_in_words(sentence: Sentence, at: int, names: Names) -> None:
     is_fraction = (is_fraction or item.role == "half") and sentence.role(at - 1) != "number"
     if item.role == "zero":
         sentence.items[at] = Item("number", item.tokens, ZERO)
-    elif item.when and item.text.isdigit() and sentence.role(at - 1) == "by":  # 2000 is no year here
-        sentence.items[at] = Item("number", item.tokens, Amount(Decimal(item.text)))
+    elif item.when and item.when.kind == "until" and item.text.isdigit() and sentence.role(at - 1) in SIGNS:
+        if "by" in names.asked and "to" not in names.asked:  # "rise by 2000" names no year
+            sentence.items[at] = Item("number", item.tokens, Amount(Decimal(item.text)))
     elif parts and is_fraction and item.text.lower().split()[0] in ("a", "one", "by", *_PARTS):
         sentence.items[at] = Item("number", item.tokens, Amount(1 / Decimal(parts), percent=True))
 
