@@ -59,7 +59,8 @@ _OUTLAYS = ("pay", "paid", "spend", "spent", "buy", "bought")
 _EFFECTS = ("impact", "effect", "happen", "affect", "hit")
 _HELD = re.compile(
     r"(?:(?:,|and|with|holding|keeping) )*(?:(?:tax and )?(?:nothing|everything|all) else"
-    r"(?: (?:is|being|had|were|stays?|held|the|same|unchanged|constant|equal|mov(?:es|ed)|chang(?:es|ed|ing)))+"
+    r"(?: (?:is|being|had|were|stays?|held|the|same|unchanged|constant|equal"
+    r"|mov(?:es|ed)|chang(?:es|ed|ing)))+"
     r"|(?:ignor(?:e|ing)|no|without) tax (?:effects?|impact)|ignor(?:e|ing) tax)"
 )
 _PAY = ("merit", "pay", "salary", "wage", "cola", "board", "across")
