@@ -9,10 +9,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.comparisons import OPERATORS, SIGNS
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, stem_of
-from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, links_of, stem_of
+from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
-from pot_engine.planner.builtin.query import Expression, Reduce, Series, Term, map_terms, terms
+from pot_engine.planner.builtin.query import Axis, Expression, Reduce, Series, Term, map_terms, terms
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 from pot_engine.planner.builtin.tables.timeline import GRAINS
 
@@ -32,7 +32,7 @@ def read_clauses(items: list[Item], names: Names, parse: Parser) -> Expression |
         return None
     if opening in ("is", "does"):
         return _in_each_period(sentence, parse)
-    clauses = _by_test(sentence) or _by_period(sentence) or _by_figure(sentence)
+    clauses = _by_test(sentence, names) or _by_period(sentence) or _by_figure(sentence)
     if not clauses:
         return None
     asks = Item("which", ()) if opening == "count" else items[0]
@@ -48,14 +48,18 @@ def _without_both(items: list[Item]) -> list[Item]:
     return [item for item in items if item.text.lower() != "both"]
 
 
-def _by_test(sentence: Sentence) -> tuple[list[Item], list[Item]] | None:
-    """Split at the "and" between two tests, unless both are plain limits, which need no help."""
+def _by_test(sentence: Sentence, names: Names) -> tuple[list[Item], list[Item]] | None:
+    """Split at the "and" between two tests, unless both are limits on the same rows, which need no help."""
     items = _without_both(sentence.items)
     tests = [at for at, item in enumerate(items) if item.role in _TESTS]
     joints = [at for at in range(tests[0], tests[-1]) if _is_joint(items[at])]
     rest = Sentence(items)
-    if len(joints) != 1 or all(rest.role(at + 1) == "number" for at in tests) or rest.has("or"):
+    if len(joints) != 1 or rest.has("or"):
         return None
+    if all(rest.role(at + 1) == "number" for at in tests):
+        figures = (items[at + 2 : rest.skip(at + 2, "word")] for at in tests)
+        if not any(len(run) > 1 and _has_value(run, names) for run in figures):
+            return None
     start = rest.skip(rest.skip(1, "of"), "word", *GRAINS)
     first, second = items[: joints[0]], items[joints[0] + 1 :]
     if second[0].role in _TESTS:  # it tests what the first does
@@ -71,6 +75,10 @@ def _by_test(sentence: Sentence) -> tuple[list[Item], list[Item]] | None:
         *second,
         *(() if has_own_period else _period_phrase(first[len(lead) :])),
     ]
+
+
+def _has_value(items: list[Item], names: Names) -> bool:
+    return any(link.kind == "value" for link in links_of(items, names))
 
 
 def _period_phrase(items: list[Item]) -> list[Item]:
@@ -159,14 +167,25 @@ def _both(first: Series, second: Series, names: Names) -> Series:
     """The members that pass the tests of both. Each test keeps its own period."""
     is_one_time = {term.when for term in terms(first.of)} == {term.when for term in terms(second.of)}
     is_by_period = first.axis.grain is not None
-    if first.axis != second.axis or _rows_picked(first) != _rows_picked(second):
+    differing = _rows_picked(first) ^ _rows_picked(second)
+    are_values = all(isinstance(link, Link) and link.kind == "value" for link in differing)
+    if first.axis != second.axis or (differing and not (are_values and _is_grouped(first.axis, names))):
         raise Unclear("The two conditions are about different rows. Ask about one at a time.")
     if is_by_period and not is_one_time:
         raise Unclear("The two conditions are about different periods. Ask about one at a time.")
 
-    def timeless(term: Term) -> Term:
-        return replace(term, when=None)
-
     is_dated = not is_one_time and not any(cube.time.column_periods for cube in names.cubes.values())
-    of = map_terms(first.of, timeless) if is_dated else first.of
-    return replace(first, of=of, having=first.having + second.having)
+
+    def widened(term: Term) -> Term:
+        links = tuple(link for link in term.links if link not in differing)
+        return replace(term, links=links, when=None if is_dated else term.when)
+
+    return replace(first, of=map_terms(first.of, widened), having=first.having + second.having)
+
+
+def _is_grouped(axis: Axis, names: Names) -> bool:
+    """Whether each member has rows of its own, from which each test can take some."""
+    link = axis.link
+    return (
+        link is not None and link.column is not None and not names.cubes[link.table or 0].is_key(link.column)
+    )

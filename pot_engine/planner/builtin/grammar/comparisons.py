@@ -5,7 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from decimal import Decimal
 
-from pot_engine.planner.builtin.grammar.sentence import Sentence, has_content, has_words, links_of, stem_of
+from pot_engine.planner.builtin.grammar.sentence import (
+    WEAK,
+    Sentence,
+    has_content,
+    has_words,
+    links_of,
+    stem_of,
+)
 from pot_engine.planner.builtin.lexicon.tokens import Amount
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Names
@@ -46,6 +53,8 @@ def join_comparatives(sentence: Sentence) -> None:
     if joint and sentence.role(len(sentence.items) - 1) == "equal":  # "are A and B equal"
         sentence.items[joint] = sentence.items.pop()
     than, at = sentence.find("than"), sentence.find("higher", "lower", "minus")
+    if than and at == 1 and sentence.role(0) == "count":  # "how many more hours did Ana work than Ben"
+        sentence.items[0] = Item("how_much", sentence.items[0].tokens)
     if than is None and sentence.has("how_much") and sentence.has("higher", "lower"):
         than, at = sentence.find("versus"), sentence.find("higher", "lower")
     if than is not None and at is not None and at < than:
@@ -69,7 +78,8 @@ def read_limits(sentence: Sentence, names: Names) -> list[Limit]:
                 break
         said = sentence.cut(at, at + size)
         is_portion = found[0][1].percent and sentence.role(at) == "of"  # "cost is above 70% of sales"
-        subject, at = ((), at) if is_portion else _subject(sentence, at, names, bool(limits))
+        is_summed = said[0].role in ("negative", "positive") and _is_only_summed(sentence.items[:at])
+        subject, at = ((), at) if is_portion or is_summed else _subject(sentence, at, names, bool(limits))
         if "or" in (sentence.role(at - 1), sentence.role(at)):
             raise Ambiguous("'or' cannot join a limit to another condition. Ask for each separately.")
         is_age = any(item.link or stem_of(item) in ("day", "age") for item in subject)
@@ -87,6 +97,12 @@ def read_limits(sentence: Sentence, names: Names) -> list[Limit]:
         )
         limits += [Limit(op, amount, subject, counts) for op, amount in found]
     return limits
+
+
+def _is_only_summed(lead: list[Item]) -> bool:
+    """Whether a question starts "total of", so that the "negative balances" that follow are its measure."""
+    sums = [item for item in lead if item.role in ("sum", "average") or stem_of(item) == "total"]
+    return bool(sums) and all(item in sums or item.role in WEAK - {"with"} for item in lead)
 
 
 def _limits_at(sentence: Sentence, at: int) -> tuple[list[tuple[str, Amount]], int]:

@@ -106,6 +106,7 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
         )
         and not any(cube.itemised for cube in names.cubes.values())
     )
+    is_among = any(item.text.lower() == "which of" for item in sentence.items)
     asks_who = bool(sentence.take("who"))
     asks_which = bool(sentence.take("which")) or asks_who or "which" in axes
     quantifier = next(("any" if item.role == "any" else "all" for item in sentence.take("any", "every")), "")
@@ -143,14 +144,19 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
         or any(i.text.lower() == "total" for i in sentence.items[:4]),
         absolute=not sentence.has("percent") and bool(sentence.take("absolute")),
         as_rate=is_fast or any(limit.amount.percent and not limit.subject for limit in limits),
-        apart=sentence.has("respectively") or (ranking is not None and _are_rivals(sentence, axes, names)),
+        apart=sentence.has("respectively")
+        or (ranking is not None and _are_rivals(sentence, axes, names, is_among)),
         average=_read_average(sentence, names),
     )
 
 
-def _are_rivals(sentence: Sentence, axes: dict[Use, Axis], names: Names) -> bool:
+def _are_rivals(sentence: Sentence, axes: dict[Use, Axis], names: Names, is_among: bool) -> bool:
     """Whether "A or B" are what is ranked, and not a filter on the rows of something else."""
     at, axis = sentence.find("or"), axes.get("which")
+    if is_among and axis is None and sentence.has("and"):
+        return {link.kind for link in links_of(sentence.items[: sentence.skip(0, "word")], names)} == {
+            "value"
+        }
     if at is None or axis is None or axis.link is None or axis.link.kind != "field":
         return at is not None
     links = links_of(sentence.items[at + 1 : sentence.skip(at + 1, "word")], names)

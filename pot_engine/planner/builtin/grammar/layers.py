@@ -224,6 +224,12 @@ class Layers:
             if self.cues.is_yes_no and is_limit and not ranking.is_list:  # "is the biggest order over 500"
                 extreme = self._ranked(measure, axis, (), replace(ranking, wants_figure=True))
                 return replace(tests[0], left=extreme)
+            if (
+                self.cues.is_yes_no
+                and ranking.is_list
+                and any(t.of_kind("value", "row") for t in terms(measure))
+            ):
+                raise Unclear("The place of one row in a ranking cannot be tested. Ask for the ranking.")
             return self._ranked(measure, axis, tests, ranking)
         if self.cues.is_yes_no:
             return self._yes_or_no(measure, axis, tests)

@@ -50,7 +50,11 @@ def read_measure(
     relations = Relations(names, cues.apart, as_amount or cues.absolute, cues.as_rate)
     said = list(sentence.items)
     appraisal = _take_appraisal(sentence, names)
-    if sentence.take("excess"):
+    gap = (sentence.has("overspend") and sentence.has("over", "above")) or (
+        sentence.has("underspend") and sentence.has("below")
+    )
+    is_gap_total = gap and cues.sums and not (cues.limits or cues.asks_which)
+    if sentence.take("excess") or (is_gap_total and sentence.take("overspend", "underspend")):
         return _excess(sentence, relations, cues), ()
     annualized, inclusive = sentence.take("annualized"), sentence.take("inclusive")
     days = next((item.days for item in sentence.items if isinstance(item, Condition) and item.days), None)
@@ -159,6 +163,8 @@ def _excess(sentence: Sentence, relations: Relations, cues: Cues) -> Expression:
     if rivalry and not cues.limits:
         rival = relations.plain([item for item in rivalry.rival if item.role != "sum"])
         test = share_context(Test(rivalry.op, relations.plain(sentence.items), rival), relations.names)
+        if isinstance(test, Test) and test.op == "<" and "excess" not in relations.names.asked:
+            test = Test(">", test.right, test.left)
     else:
         measure = relations.plain(sentence.items)
         tests = [_limit_test(limit, measure, relations) for limit in cues.limits]

@@ -26,7 +26,7 @@ def _second_test(sentence: Sentence, at: int, names: Names) -> list[Item]:
     """ "Open and over 500" starts a test, where "500 and over" ends one."""
     joint, way = sentence.items[at].tokens[0], sentence.items[at].tokens[-1]
     is_ending = sentence.role(at + 1) != "number" and any(
-        item.role in ("number", "date", "zero") for item in sentence.items[max(at - 3, 0) : at]
+        item.amount or item.role == "zero" for item in sentence.items[max(at - 3, 0) : at]
     )
     if is_ending or way.word not in _WAYS or sentence.role(at + 1) in ("", "comma"):
         return []
@@ -98,7 +98,16 @@ def _average_as_noun(sentence: Sentence, at: int, names: Names) -> list[Item]:
     return [replace(items[at], role="mean_of")] if is_named else []
 
 
+def _per_row(sentence: Sentence, at: int, names: Names) -> list[Item]:
+    """An average is "per entry" anyway."""
+    noun = stem_of(sentence.items[at + 1]) if sentence.role(at + 1) == "word" else ""
+    is_row = noun in names.vocabulary.of_class("record") and noun not in names.label_words
+    is_averaged = Sentence(sentence.items[:at]).has("average", "median")
+    return [Item("in", sentence.items[at].tokens)] if is_row and is_averaged else []
+
+
 _READERS = {
+    "per": _per_row,
     "average": _average_as_noun,
     "word": _rows_not_column,
     "or_more": _second_test,

@@ -35,8 +35,14 @@ _EXTREMES = ("most", "least", "worst")
 
 
 def read_pick(sentence: Sentence, names: Names, read: Reader) -> Expression | None:
-    picks = (_running_past, _first_time, _at_extreme, _share_passing, _with_both)
-    found = next(filter(None, (pick(sentence, read) for pick in picks)), None)
+    found = (
+        _running_past(sentence, read)
+        or _first_time(sentence, names, read)
+        or _at_extreme(sentence, read)
+        or _share_passing(sentence, read)
+        or _with_both(sentence, read)
+        or _of_extreme_member(sentence, names, read)
+    )
     if (
         sentence.has("which", "who")
         and not sentence.has("number")
@@ -179,7 +185,7 @@ def _share_passing(sentence: Sentence, read: Reader) -> Expression | None:
     )
 
 
-def _first_time(sentence: Sentence, read: Reader) -> Expression | None:
+def _first_time(sentence: Sentence, names: Names, read: Reader) -> Expression | None:
     items = sentence.items
     if not sentence.has(*OPERATORS, "negative", "positive", "zero") or sentence.has(
         "count", "if", *_EXTREMES
@@ -212,7 +218,8 @@ def _first_time(sentence: Sentence, read: Reader) -> Expression | None:
         found = read(Sentence(rest))
         if not isinstance(found, Reduce) or found.function != "names":
             return None
-        if found.of.axis.grain is None:
+        link = found.of.axis.link
+        if found.of.axis.grain is None and not (link and link.column in names.cubes[link.table or 0].dates):
             if not grain and sentence.role(at + 1) in OPERATORS:
                 raise Ambiguous("The first row that passes a test cannot be picked out. Ask which pass it.")
             return None
@@ -239,3 +246,35 @@ def _at_extreme(sentence: Sentence, read: Reader) -> Expression | None:
     if not isinstance(figure, Term):
         raise Unclear(f"Ask which {grains[0].role} it is first, then for the figure in it.")
     return Lookup(Series(figure, Axis(grain=GRAINS[grains[0].role])), key)
+
+
+def _of_extreme_member(sentence: Sentence, names: Names, read: Reader) -> Expression | None:
+    """The "credit limit of the customer with the largest balance" finds the customer first."""
+    items, extreme = sentence.items, sentence.find(*_EXTREMES)
+    if not extreme or [sentence.role(extreme - back) for back in (2, 1)] != ["word", "with"]:
+        return None
+    at = extreme - 2
+    while sentence.role(at) == "word":
+        at -= 1
+    head = [item for item in items[: max(at, 0)] if item.role not in ("who", "which")]
+    if sentence.role(at) not in ("of", "in") or sentence.has("number") or not has_words(items[extreme:]):
+        return None
+    wanted = links_of(head, names) if all(item.role in (*WEAK, "word", "when") for item in head) else ()
+    if not wanted or "field" not in {link.kind for link in links_of(items[at:extreme], names)}:
+        return None
+    if sum(stem.startswith("@") for stem in names.asked) > sum(bool(item.when) for item in items):
+        raise Unclear("It is not clear which period goes with which figure. Ask for one at a time.")
+    key = read(Sentence([Item("which", ()), *items[at + 1 :]]))
+    if not isinstance(key, Reduce) or key.function not in ("largest", "smallest") or not key.of.axis.link:
+        return None
+    field = key.of.axis.link
+    is_one_row = key.of.by_row or names.cubes[field.table or 0].is_key(field.column or 0)
+    if [link.kind for link in wanted] == ["field"] and is_one_row:
+        return replace(key, of=replace(key.of, axis=Axis(wanted[0]), by_row=True))
+    figure, ranked = read(Sentence(head)), next(terms(key.of.of), Term())
+    is_whole = is_one_row or not (ranked.when or ranked.of_kind("value", "contains") or ranked.without)
+    is_figure = {link.kind for link in wanted} <= {"column", "metric"}
+    is_named = names.cubes[field.table or 0].is_key(field.column or 0) or not key.of.by_row
+    if not (isinstance(figure, Term) and is_figure and is_whole and is_named):
+        raise Unclear(f"Ask which {field.text} it is first, then for that figure.")
+    return Lookup(Series(replace(figure, when=figure.when or ranked.when), key.of.axis), key)
