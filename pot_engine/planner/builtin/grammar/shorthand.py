@@ -8,7 +8,7 @@ from decimal import Decimal
 from pot_engine.planner.builtin.grammar.comparisons import OPERATORS, is_plural_document
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, links_of, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import Amount
-from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
 
 _COUNTED = ("order", "transaction", "invoice", "bill", "deal", "entry")
@@ -24,6 +24,7 @@ def read_shorthand(items: list[Item], names: Names) -> list[Item]:
         _fronted_whole,
         _left_out,
         _openings,
+        _either_value,
         _bare_list,
         _documents,
         _named_rate,
@@ -133,6 +134,22 @@ def _openings(sentence: Sentence, names: Names) -> None:
         edges = (i.when for i in items if i.when and i.when.kind in ("first", "last") and not i.when.grain)
         if any(edges) and any(len(cube.dates) == 1 for cube in names.cubes.values()):
             items[:] = [Item("what_time", ()), *items[:-1]]
+
+
+def _either_value(sentence: Sentence, names: Names) -> None:
+    """ "Is the revolver fixed or floating" asks which of the two, and not whether it is either."""
+    items, at = sentence.items, sentence.find("or")
+    if not at or sentence.role(0) != "is" or any(i.role not in (*WEAK, "word", "or") for i in items):
+        return
+    left, right = links_of(items[1:at], names), links_of(items[at + 1 :], names)
+    options = [link for link in left if right and link.kind == "value" and link.facet == right[0].facet]
+    own = [link for link in left if link.kind in ("value", "row") and link not in options]
+    if len(options) == len(own) == 1 and len(left) + len(right) <= 4 and right[0].kind == "value":
+        column = options[0].column or 0
+        field = Link(
+            "field", names.cubes[own[0].table or 0].columns[column].name, own[0].table, column=column
+        )
+        items[:] = [Item("link", (), link=field), Item("of", ()), Item("link", (), link=own[0])]
 
 
 def _bare_list(sentence: Sentence, names: Names) -> None:

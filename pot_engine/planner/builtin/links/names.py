@@ -42,7 +42,7 @@ _MOST_VALUES = 300
 # Marks a section that has no heading: it is the rows that a total adds up, under that total's name.
 UNHEADED = "unheaded"
 _NUMBERING = re.compile(r"^(?:[IVX]{1,4}\.|\(?(?:[a-h]|[ivx]{1,4}|\d\d?)\)|\d\d?\.) +(?=[A-Z])")
-_ACCOUNT_CODE = re.compile(r"(?!(?:19|20)\d\d\b)\d{4,6}[ ·:–-]+[A-Z]")
+_CODE = re.compile(r"((?!(?:19|20)\d\d\b)\d{4,6}|(?:Box|Line) \d\d?)[ .·:–-]+(?=[A-Z])")
 
 
 @dataclass(frozen=True)
@@ -170,9 +170,11 @@ class Names:
         needed = self._needed(tokens) or self.vocabulary.stems(text.split("(")[0]) or tuple(stems)
         if len(tokens) == 1 and tokens[0].kind == "period" and link.kind != "value":
             return  # the timeline finds it
-        if link.kind in ("row", "section", "value") and _ACCOUNT_CODE.match(text) and len(needed) > 1:
-            number, needed = needed[:1], needed[1:]  # either half of "6100 Rent" names the account
-            self._index(Name(link, frozenset(number), frozenset(number), number, True))
+        if link.kind in ("row", "section", "value") and (coded := _CODE.match(text)):
+            size = len(coded[1].split())  # either half of "6100 Rent" or "Box 5 Net VAT" names the line
+            if len(needed) > size:
+                number, needed = needed[:size], needed[size:]
+                self._index(Name(link, frozenset(number), frozenset(number), number, True))
         self._index(Name(link, stems, frozenset(needed), order))
         if link.kind in ("row", "column") and "/" in order[1:-1] and "per" not in order:
             per = tuple("per" if word == "/" else word for word in order)

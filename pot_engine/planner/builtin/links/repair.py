@@ -19,25 +19,22 @@ from pot_engine.planner.builtin.lexicon.tokens import (
     stem,
     tokenize,
 )
-from pot_engine.planner.builtin.lexicon.vocabulary import GLUE, Phrase
+from pot_engine.planner.builtin.lexicon.vocabulary import GLUE
 from pot_engine.planner.builtin.links.names import Name, Names
+from pot_engine.planner.builtin.links.rephrasing import rephrase, runs
 from pot_engine.planner.builtin.links.spelling import beside_its_neighbour, typo_of
 from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.timeline import GRAINS
 from pot_engine.table.units import IN_ONES
 
-_CAPITALS = re.compile(r"\b([A-Z]{2,5})s?\b")
 _NOUN_ENDING = re.compile(r"(?<=\w{4})(?:ation|ance|ence|ure|age|al|y)$")
-_LONGEST_PHRASE = 5
 _DETERMINERS = ("the", "this", "our", "my", "total", "whole", "entire")
 
 
 def repair(tokens: Sequence[Token], names: Names) -> tuple[list[Token], list[str]]:
     """The question in words that the table or the vocabulary knows, and a note for each that was changed."""
     _require_scale(tokens, names)
-    tokens, notes = _as_initials(
-        _placed(_to_date(_joined(_coded(tokens, names), names), names), names), names
-    )
+    tokens, notes = rephrase(tokens, names)
     fixed = _in_phrases(tokens, names)
     idle = _asides(tokens, fixed, names) | {*_subjects_of_fields(tokens, names), *_pronouns(tokens, names)}
     premises = set(_premises(tokens, names)) - fixed
@@ -67,97 +64,10 @@ def _require_scale(tokens: Sequence[Token], names: Names) -> None:
             raise Ambiguous(f"'{token.text}' could be rupees, lakhs or crores. Write '{token.text} lakh'.")
 
 
-def _joined(tokens: Sequence[Token], names: Names) -> list[Token]:
-    """ "Sub contractors" is one word where the table has it so."""
-    joined: list[Token] = []
-    for token in tokens:
-        last = joined[-1] if joined else None
-        if last and last.kind == token.kind == "word" and not {last.word, token.word} & GLUE:
-            word = last.word + token.word
-            if stem(word) in names.label_words and not {last.stem, token.stem} <= names.label_words:
-                joined[-1] = Token("word", f"{last.text} {token.text}", word, stem(word))
-                continue
-        joined.append(token)
-    return joined
-
-
-def _coded(tokens: Sequence[Token], names: Names) -> Sequence[Token]:
-    """In "cost centre 4210" the noun only introduces the code, which has a column of its own beside it."""
-    for at, token in enumerate(tokens):
-        codes = names.labels(token.stem) if at and token.kind == "number" else ()
-        for code in (name.link for name in codes if name.link.kind == "value"):
-            for name in names.labels(tokens[at - 1].stem):
-                start, field = at - len(name.order), name.link
-                is_beside = field.kind == "field" and field.column == (code.column or 0) + 1
-                if is_beside and tuple(each.stem for each in tokens[max(start, 0) : at]) == name.order:
-                    heading = names.cubes[code.table or 0].columns[code.column or 0].name
-                    return [*tokens[:start], *names.vocabulary.tokens(heading), *tokens[at:]]
-    return tokens
-
-
-def _to_date(tokens: list[Token], names: Names) -> list[Token]:
-    """ "So far" narrows nothing, unless only some of the columns are "to date"."""
-    headers = (column.name.lower() for cube in names.cubes.values() for column in cube.columns)
-    if not any(re.search(r"(?<!year )(?<!month )\bto date\b", header) for header in headers):
-        return tokens
-    at = next(
-        (at for at, pair in enumerate(pairwise(tokens)) if [t.word for t in pair] == ["so", "far"]), None
-    )
-    return tokens if at is None else [*tokens[:at], *tokenize("to date"), *tokens[at + 2 :]]
-
-
-def _placed(tokens: list[Token], names: Names) -> list[Token]:
-    """ "Where is the lathe" asks for the column of places."""
-    if (
-        len(tokens) < 3
-        or tokens[0].word != "where"
-        or tokens[1].word not in ("is", "are", "was", "were", "does")
-    ):
-        return tokens
-    for (word,) in names.vocabulary.phrases("place"):
-        if any(name.link.kind == "field" and name.needed == {word} for name in names.labels(word)):
-            return [*tokenize(f"which {word}"), *tokens[1:]]
-    return tokens
-
-
-def _as_initials(tokens: list[Token], names: Names) -> tuple[list[Token], list[str]]:
-    """ "Proof of delivery" is the column headed POD, where the table has no such words."""
-    headers = (column.name for cube in names.cubes.values() for column in cube.columns)
-    capitals = {
-        found
-        for header in headers
-        if not header.isupper() or " " not in header
-        for found in _CAPITALS.findall(header)
-    }
-    notes = (cube.words(note.text) for cube in names.cubes.values() for note in cube.table.notes if capitals)
-    titles = frozenset[str]().union(*notes)
-    for run, words in _runs(tokens) if capitals else ():
-        own = [tokens[at] for at in run if tokens[at].word not in GLUE]
-        if len(own) < 2 or {words[0], words[-1]} & GLUE or any(token.kind != "word" for token in own):
-            continue
-        initials = {"".join(word[0] for word in each).upper() for each in (words, [t.word for t in own])}
-        meant = min(initials & capitals, default="")
-        # Two letters agree too often by chance, unless a title says what they stand for.
-        is_sure = len(meant) > 2 and not any((token.word,) in names.vocabulary.operators for token in own)
-        is_sure = is_sure or all(token.stem in titles for token in own)
-        if meant and is_sure and not any(token.stem in names.label_words for token in own):
-            text = " ".join(tokens[at].text for at in run)
-            spelled = [replace(token, text=text) for token in names.vocabulary.tokens(meant)]
-            return [*tokens[: run.start], *spelled, *tokens[run.stop :]], [f"Read '{text}' as '{meant}'."]
-    return tokens, []
-
-
-def _runs(tokens: Sequence[Token]) -> Iterator[tuple[range, Phrase]]:
-    words = tuple(token.word for token in tokens)
-    for start in range(len(words)):
-        for end in range(start + 1, min(start + _LONGEST_PHRASE, len(words)) + 1):
-            yield range(start, end), words[start:end]
-
-
 def _in_phrases(tokens: Sequence[Token], names: Names) -> set[int]:
     """The places of words that are part of an operator's phrase, or of a longer name said in full."""
     operators, stems = names.vocabulary.operators, {token.stem for token in tokens} | {"percent"}
-    places = {at for run, words in _runs(tokens) if len(run) > 1 and words in operators for at in run}
+    places = {at for run, words in runs(tokens) if len(run) > 1 and words in operators for at in run}
     return places | {
         at
         for at, token in enumerate(tokens)
@@ -168,7 +78,7 @@ def _in_phrases(tokens: Sequence[Token], names: Names) -> set[int]:
 def _asides(tokens: Sequence[Token], fixed: set[int], names: Names) -> set[int]:
     """The places of words that only wrap the question."""
     vocabulary, places = names.vocabulary, set[int]()
-    for run, words in _runs(tokens):
+    for run, words in runs(tokens):
         before, after = _stem_at(tokens, run.start - 1), _stem_at(tokens, run.stop)
         is_whole = len(run) == 1 and tokens[run.start].stem in vocabulary.of_class("whole_table")
         if not (is_whole or words in vocabulary.asides) or words in vocabulary.operators:
@@ -248,6 +158,8 @@ def _meant(tokens: Sequence[Token], at: int, is_aside: bool, names: Names) -> st
         return _only({word for word in beside_its_neighbour(tokens, at, names) if word.endswith("ing")})
     underived = vocabulary.underived
     kin = {word for word in names.table_words if root(word) == base and not {word, token.stem} <= underived}
+    if _stem_at(tokens, at - 1) in ("by", "each", "per"):  # "by seniority" is not the grade Senior
+        kin = {word for word in kin if {name.link.kind for name in names.labels(word)} != {"value"}}
     if stand_ins and not any(not name.is_synonym for word in kin for name in names.labels(word)):
         kin &= names.table_words - own  # a label's own word comes before a word of its synonyms
     forms = (

@@ -187,6 +187,11 @@ def _is_implied(tokens: Sequence[Token], at: int, names: Names) -> bool:
     word, cubes = tokens[at].word, names.cubes.values()
     if tokens[at].stem in names.vocabulary.of_class("gaining"):  # "how many new customers did we sign"
         return "new" in names.asked and tokens[at].stem not in names.label_words
+    if word == "fully" and "paid" in names.asked:  # where a status tells those from the part-paid
+        is_status = any(
+            name.link.kind == "value" and name.needed == {"paid"} for name in names.labels("paid")
+        )
+        return is_status and word not in names.label_words and names.asked.isdisjoint(("not", "year"))
     if word not in (*_SELLING, "net") or any(not n.is_synonym for n in names.labels(tokens[at].stem)):
         return False
     if word == "net":

@@ -1,0 +1,111 @@
+"""Runs of several words that this table has its own way to say. `repair` then mends the single words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from pot_engine.planner.builtin.lexicon.tokens import Token, stem, tokenize
+from pot_engine.planner.builtin.lexicon.vocabulary import GLUE, Phrase
+from pot_engine.planner.builtin.links.names import Names
+
+_CAPITALS = re.compile(r"\b([A-Z]{2,5})s?\b")
+_LONGEST_PHRASE = 5
+
+
+def rephrase(tokens: Sequence[Token], names: Names) -> tuple[list[Token], list[str]]:
+    joined = _joined(_coded(tokens, names), names)
+    return _as_initials(_placed(_to_date(joined, names), names), names)
+
+
+def _joined(tokens: Sequence[Token], names: Names) -> list[Token]:
+    """ "Sub contractors" is one word where the table has it so."""
+    joined: list[Token] = []
+    for token in tokens:
+        last = joined[-1] if joined else None
+        if last and last.kind == token.kind == "word" and not {last.word, token.word} & GLUE:
+            word = last.word + token.word
+            if stem(word) in names.label_words and not {last.stem, token.stem} <= names.label_words:
+                joined[-1] = Token("word", f"{last.text} {token.text}", word, stem(word))
+                continue
+        joined.append(token)
+    return joined
+
+
+def _coded(tokens: Sequence[Token], names: Names) -> Sequence[Token]:
+    """In "cost centre 4210" the noun only introduces the code, which has a column of its own beside it."""
+    for at, token in enumerate(tokens):
+        codes = names.labels(token.stem) if at and token.kind == "number" else ()
+        for code in (name.link for name in codes if name.link.kind == "value"):
+            for name in names.labels(tokens[at - 1].stem):
+                start, field = at - len(name.order), name.link
+                is_beside = field.kind == "field" and field.column == (code.column or 0) + 1
+                if is_beside and tuple(each.stem for each in tokens[max(start, 0) : at]) == name.order:
+                    heading = names.cubes[code.table or 0].columns[code.column or 0].name
+                    return [*tokens[:start], *names.vocabulary.tokens(heading), *tokens[at:]]
+    return tokens
+
+
+def _to_date(tokens: list[Token], names: Names) -> list[Token]:
+    """ "So far" narrows nothing, unless only some of the columns are "to date"."""
+    headers = (column.name.lower() for cube in names.cubes.values() for column in cube.columns)
+    if not any(re.search(r"(?<!year )(?<!month )\bto date\b", header) for header in headers):
+        return tokens
+    at = next(
+        (at for at, pair in enumerate(pairwise(tokens)) if [t.word for t in pair] == ["so", "far"]), None
+    )
+    return tokens if at is None else [*tokens[:at], *tokenize("to date"), *tokens[at + 2 :]]
+
+
+def _placed(tokens: list[Token], names: Names) -> list[Token]:
+    """ "Where is the lathe" asks for the column of places, and "how was it paid" for that of methods."""
+    words = [token.word for token in tokens]
+    if words[:2] in (["how", "was"], ["how", "did"]) and words[-1] in ("paid", "pay", "settled"):
+        is_method = any(name.link.kind == "field" for name in names.labels("method"))
+        return [*tokenize("which method"), *tokens[1:-1]] if is_method else tokens
+    if (
+        len(tokens) < 3
+        or tokens[0].word != "where"
+        or tokens[1].word not in ("is", "are", "was", "were", "does")
+    ):
+        return tokens
+    for (word,) in names.vocabulary.phrases("place"):
+        if any(name.link.kind == "field" and name.needed == {word} for name in names.labels(word)):
+            return [*tokenize(f"which {word}"), *tokens[1:]]
+    return tokens
+
+
+def _as_initials(tokens: list[Token], names: Names) -> tuple[list[Token], list[str]]:
+    """ "Proof of delivery" is the column headed POD, where the table has no such words."""
+    headers = (column.name for cube in names.cubes.values() for column in cube.columns)
+    capitals = {
+        found
+        for header in headers
+        if not header.isupper() or " " not in header
+        for found in _CAPITALS.findall(header)
+    }
+    notes = (cube.words(note.text) for cube in names.cubes.values() for note in cube.table.notes if capitals)
+    titles = frozenset[str]().union(*notes)
+    for run, words in runs(tokens) if capitals else ():
+        own = [tokens[at] for at in run if tokens[at].word not in GLUE]
+        if len(own) < 2 or {words[0], words[-1]} & GLUE or any(token.kind != "word" for token in own):
+            continue
+        initials = {"".join(word[0] for word in each).upper() for each in (words, [t.word for t in own])}
+        meant = min(initials & capitals, default="")
+        # Two letters agree too often by chance, unless a title says what they stand for.
+        is_sure = len(meant) > 2 and not any((token.word,) in names.vocabulary.operators for token in own)
+        is_sure = is_sure or all(token.stem in titles for token in own)
+        if meant and is_sure and not any(token.stem in names.label_words for token in own):
+            text = " ".join(tokens[at].text for at in run)
+            spelled = [replace(token, text=text) for token in names.vocabulary.tokens(meant)]
+            return [*tokens[: run.start], *spelled, *tokens[run.stop :]], [f"Read '{text}' as '{meant}'."]
+    return tokens, []
+
+
+def runs(tokens: Sequence[Token]) -> Iterator[tuple[range, Phrase]]:
+    words = tuple(token.word for token in tokens)
+    for start in range(len(words)):
+        for end in range(start + 1, min(start + _LONGEST_PHRASE, len(words)) + 1):
+            yield range(start, end), words[start:end]
