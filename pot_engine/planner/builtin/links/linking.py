@@ -275,13 +275,8 @@ def _no_cover(names: Names, tokens: Sequence[Token], matches: Sequence[Match]) -
     vague = names.vocabulary.of_classes(*_LOOSE_CLASSES) | {"total"}
     known = vague.union(*(match.words for match in matches), *names.context.values())
     unknown = [token for token in tokens if name_stem(token) and name_stem(token) not in known and token.text]
-    texts = {
-        name.link.text for group in names.by_stem.values() for name in group if name.link.table is not None
-    }
-    sharing = {n.link.text for t in tokens for n in names.by_stem.get(t.stem, ()) if n.link.table is not None}
-    near = difflib.get_close_matches(
-        typed(tokens), sorted(sharing) or sorted(texts), 3, 0.3 if sharing else 0.6
-    )
+    sharing = {name.link.text for token in tokens for name in names.labels(token.stem)}
+    near = difflib.get_close_matches(typed(tokens), sharing or names.texts, 3, 0.3 if sharing else 0.6)
     hint = f" The nearest {'is' if len(near) == 1 else 'are'} {quoted(near)}." if near else ""
     if unknown:
         return Unclear(f"The table has no row, column or value for '{typed(unknown)}'.{hint}")

@@ -17,7 +17,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Literal
 
-from pot_engine.planner.builtin.lexicon.tokens import Token
+from pot_engine.planner.builtin.lexicon.tokens import Token, root
 from pot_engine.planner.builtin.lexicon.vocabulary import Phrase, Vocabulary, name_stem
 from pot_engine.planner.builtin.links.implied import (
     cash_names,
@@ -115,6 +115,8 @@ class Names:
                     stems = cube.words(text)
                     self._index(Name(link, stems, stems, vocabulary.stems(text), True))
         self.label_words = frozenset(self.by_stem)
+        self.roots = frozenset(map(root, self.label_words))
+        self.texts = frozenset(name.link.text for group in self.by_stem.values() for name in group)
         self.table_words = self.label_words.union(*(cube.once(title_words, True) for cube in cubes))
         self.noted_words = frozenset[str]().union(
             *(cube.words(note.text) for cube in cubes for note in cube.table.notes)

@@ -23,7 +23,8 @@ from pot_engine.planner.builtin.lexicon.vocabulary import GLUE
 from pot_engine.planner.builtin.links.names import Name, Names
 from pot_engine.planner.builtin.links.rephrasing import rephrase, runs
 from pot_engine.planner.builtin.links.spelling import beside_its_neighbour, typo_of
-from pot_engine.planner.builtin.refusals import Ambiguous
+from pot_engine.planner.builtin.refusals import Ambiguous, Misfit
+from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.planner.builtin.tables.timeline import GRAINS
 from pot_engine.table.units import IN_ONES
 
@@ -79,10 +80,10 @@ def _asides(tokens: Sequence[Token], fixed: set[int], names: Names) -> set[int]:
     """The places of words that only wrap the question."""
     vocabulary, places = names.vocabulary, set[int]()
     for run, words in runs(tokens):
-        before, after = _stem_at(tokens, run.start - 1), _stem_at(tokens, run.stop)
         is_whole = len(run) == 1 and tokens[run.start].stem in vocabulary.of_class("whole_table")
         if not (is_whole or words in vocabulary.asides) or words in vocabulary.operators:
             continue
+        before, after = _stem_at(tokens, run.start - 1), _stem_at(tokens, run.stop)
         # In "our display costs" the word narrows the one after it.
         narrows = len(run) == 1 and after in names.table_words and after not in ("total", "balance", *GLUE)
         if (narrows and before in _DETERMINERS) or (
@@ -100,10 +101,10 @@ def _asides(tokens: Sequence[Token], fixed: set[int], names: Names) -> set[int]:
 def _pronouns(tokens: Sequence[Token], names: Names) -> list[int]:
     """The places of "his" and "her". The question must say whose."""
     places = [at for at, token in enumerate(tokens) if token.word in names.vocabulary.of_class("pronoun")]
-    links = (name.link for token in tokens for name in names.labels(token.stem))
+    links = (name.link for token in tokens for name in names.labels(token.stem) if not name.is_synonym)
     is_open = places and names.asked.isdisjoint(("who", "which", "each"))
     if is_open and not any(link.kind in ("value", "row") for link in links):
-        raise Ambiguous(f"It is not clear who '{tokens[places[0]].text}' means. Name the person.")
+        raise Misfit(f"It is not clear who '{tokens[places[0]].text}' means. Name the person.")
     return places
 
 
@@ -144,7 +145,7 @@ def _meant(tokens: Sequence[Token], at: int, is_aside: bool, names: Names) -> st
     if token.kind != "word" or token.stem in own or currency_of(token) or token.word in SCALE_WORDS:
         return ""
     base = root(token.stem)
-    dated = _date_words(names)
+    dated = (word for cube in names.cubes.values() for word in cube.once(_date_words))
     if verbs := {word for word in dated if root(word) == base or word in vocabulary.stand_ins(token.stem)}:
         return _only(verbs) if token.word.endswith(("ed", "ing", "ght")) or not is_aside else ""
     if is_aside or token.stem in names.table_words or (token.word,) in vocabulary.operators:
@@ -264,10 +265,10 @@ def _only(words: set[str] | frozenset[str]) -> str:
     return min(words, key=len) if len(set(map(stem, words))) == 1 else ""
 
 
-def _date_words(names: Names) -> set[str]:
+def _date_words(cube: Cube) -> frozenset[str]:
     """What the columns of dates record, so that "matures" finds "Maturity"."""
-    columns = (cube.words(cube.columns[i].name) for cube in names.cubes.values() for i in cube.dates)
-    return {word for words in columns for word in words} - {"date", "month", "year", "period", "end", "day"}
+    words = frozenset[str]().union(*(cube.words(cube.columns[index].name) for index in cube.dates))
+    return words - {"date", "month", "year", "period", "end", "day"}
 
 
 def _spelled_out(token: Token, names: Names) -> set[str]:

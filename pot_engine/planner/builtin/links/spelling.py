@@ -35,7 +35,7 @@ def typo_of(token: Token, names: Names) -> set[str]:
 
 
 def _slips_of(token: Token, names: Names) -> set[str]:
-    known = names.vocabulary.words if len(token.word) > 4 else ()
+    known = [word for word in names.vocabulary.words if word[0] == token.word[0] and len(token.word) > 4]
     return (
         {word for word in names.table_words if _is_typo(token.stem, word) or _is_typo(token.word, word)}
         or {word for word in names.label_words if _is_near(token, word)}

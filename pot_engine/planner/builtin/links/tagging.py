@@ -222,6 +222,10 @@ def _longest_name(
     # An ordinary word that stands alone is in no doubt.
     shortest = start + (roles[start] == "word")
     for name in candidates:
+        if shortest > start and (
+            shortest == len(tokens) or not _fits(tokens[shortest], stems[shortest], name)
+        ):
+            continue
         if name.link.kind == "metric" and not name.needed <= said and roles[start] != "filler+":
             continue
         end = start

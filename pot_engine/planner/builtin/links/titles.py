@@ -19,7 +19,7 @@ _BASIS_WORDS = frozenset(("including", "inclusive", "inc", "net", "gross", "befo
 # A clause with one of these explains some rows or some figure: "overdrafts in brackets".
 _EXPLAINING = frozenset(
     """bracket bracketed parenthesis parenthese negative positive is are was were has have pays matches means
-    must may will applies""".split()  # noqa: SIM905
+    must may will applies needs requires""".split()  # noqa: SIM905
 )
 _LEGAL_FORMS = frozenset(
     "ltd limited inc llc llp plc corp corporation co gmbh ag sa s.a sas s.l b.v bv ltda pty".split()  # noqa: SIM905

@@ -155,7 +155,7 @@ def _is_within_name(tokens: Sequence[Token], run: range, names: Names) -> bool:
 def _unlinked(tokens: list[Token], names: Names) -> list[Token]:
     """The question without its linking verbs and phrases."""
     words, idle = tuple(token.word for token in tokens), set[int]()
-    own = set(map(root, names.label_words))
+    own = names.roots
     goals = names.vocabulary.of_class("target") | {"band", "tier", "bracket"}
     has_goal = any(token.kind == "number" or token.stem in goals for token in tokens)
     if not has_goal and "when" not in words:
