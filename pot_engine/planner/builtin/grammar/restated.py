@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 
 from pot_engine.planner.builtin.code.columns import addends
 from pot_engine.planner.builtin.grammar.phrases import is_scenario
@@ -22,7 +23,7 @@ from pot_engine.planner.builtin.query import Apply, Arithmetic, Term, terms
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 
 _PAUSES = ("comma", "open", "define")
-_OPERATIONS = ("plus", "minus", "divide", "over", "times", "share_of", "net_of")
+_OPERATIONS = ("plus", "minus", "divide", "over", "times", "share_of", "net_of", "per")
 _JOINTS = ("and", "comma", "not", "before")
 _FIGURES = ("metric", "row", "column", "section")
 _BY_MEANS_OF = frozenset(("using", "use", "based", "basis"))
@@ -40,6 +41,8 @@ class _Figure:
 
 def drop_restatement(sentence: Sentence, names: Names) -> bool:
     for at in range(1, len(sentence.items) - 1):
+        if sentence.role(at) in ("net_of", "after") and _already_off(sentence, at, names):
+            return True
         size = _basis_size(sentence, at)
         if not (size or sentence.role(at) in _PAUSES) or not has_words(sentence.items[at + 1 :]):
             continue
@@ -49,6 +52,34 @@ def drop_restatement(sentence: Sentence, names: Names) -> bool:
             if _basis(sentence, at, size, figure, names) if size else _parts(sentence, at, figure, names):
                 return True
     return False
+
+
+def _already_off(sentence: Sentence, at: int, names: Names) -> bool:
+    """Drop "net of returns" after a figure that they have been taken off."""
+    said = sentence.items[at + 1 : sentence.skip(at + 1, "word")]
+    wholes, parts = _figures(sentence.items[:at], names), _figures(said, names)
+    if len(wholes) != 1 or len(parts) != 1 or sentence.has("and", "plus", "minus"):
+        return False
+    lines = _lines(parts[0].link, names)
+    if not lines or not all(_is_deducted(line, wholes[0].link, names) for line in lines):
+        return False
+    sentence.items = _without(sentence.items, [sentence.items[at], *parts[0].said])
+    _drop_empty_pause(sentence, at - 1)
+    return True
+
+
+def _is_deducted(line: _Line, whole: Link, names: Names) -> bool:
+    table, kind, row = line
+    if whole.kind == "metric":
+        formula = expand(names, Term((whole,))) if _lines(whole, names) else None
+        taken = terms(formula.right) if isinstance(formula, Arithmetic) and formula.op == "-" else ()
+        return any(line in _lines(link, names) for term in taken for link in term.of_kind(*_FIGURES))
+    if (whole.table, whole.kind, kind) != (table, "row", "row"):
+        return False
+    cube = names.cubes[table]
+    cells = (cube.columns[index].values[row] for index in cube.measures)
+    first = next((cell for cell in cells if isinstance(cell, Decimal) and cell), 0)
+    return all(cube.footing.weight(total, row) * first < 0 for total in whole.members)
 
 
 def _basis_size(sentence: Sentence, at: int) -> int:

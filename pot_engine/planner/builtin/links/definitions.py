@@ -113,8 +113,11 @@ def _expand(
     missing: list[str] = []
     own = [formula for cube in names.cubes.values() for formula in cube.once(sheet_formulas).get(key, ())]
     for formula in (own or names.vocabulary.metrics[key].formulas) if key not in within else ():
+        based = _on_basis(formula, link.values[1:])
+        if any(isinstance(each, str) and each not in based.names() for each in link.values[1:]):
+            continue  # it would use the closing balance
         try:
-            filled = _fill(names, _on_basis(formula, link.values[1:]), rest, (*within, key))
+            filled = _fill(names, based, rest, (*within, key))
         except _Missing as lack:
             missing.append(str(lack))
         else:
