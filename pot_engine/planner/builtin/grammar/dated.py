@@ -147,9 +147,12 @@ def _overdue(sentence: Sentence, cube: Cube, names: Names) -> None:
         return
     for at in reversed(range(len(items))):
         is_past = _stem_at(sentence, at) == "past" and _stem_at(sentence, at + 1) == "due"
+        if items[at].text.lower() == "not yet due" and "yet" not in names.table_words:
+            items[at : at + 1] = [Item("not", ()), Item("word", tuple(cube.vocabulary.tokens("overdue")))]
+            return _overdue(sentence, cube, names)
         if not is_past and _stem_at(sentence, at) not in _LATE:
             continue
-        op, limit, start, end = _lateness(sentence, at, at + 1 + is_past)
+        limits, start, end = _lateness(sentence, at, at + 1 + is_past)
         is_ranked = _ranks_by_age(sentence, start, end, cube)
         asks_days = start == 0 and sentence.role(end) == "is" and "how" in names.asked  # "how late is it"
         is_measure = is_ranked or asks_days or _stem_at(sentence, start - 1) == "day"
@@ -163,10 +166,10 @@ def _overdue(sentence: Sentence, cube: Cube, names: Names) -> None:
             if is_ranked or asks_days:
                 items[start:end] = [Item("link", (), link=link)]
             elif not is_measure:
-                test = Test(op, Term((link,)), limit)
-                items[start:end] = [Condition("link", (), tests=(test,), without=_closed(cube))]
-        elif op[0] == ">" and not _PAYING & set(map(stem_of, items[max(start - 1, 0) : start])):
-            _past_due_date(sentence, cube, slice(start, end), Test(op, Term(), limit), is_measure)
+                tests = tuple(replace(limit, left=Term((link,))) for limit in limits)
+                items[start:end] = [Condition("link", (), tests=tests, without=_closed(cube))]
+        elif not _PAYING & set(map(stem_of, items[max(start - 1, 0) : start])):
+            _past_due_date(sentence, cube, slice(start, end), limits, is_measure)
         if sentence.items is not items:
             return
 
@@ -184,22 +187,33 @@ def _counts_late_days(cube: Cube, column: int) -> bool:
     return words - {"day", "due"} in ({"overdue"}, {"past"}, {"late"}) and "day" in words
 
 
-def _lateness(sentence: Sentence, start: int, end: int) -> tuple[str, Number, int, int]:
-    """The test in "over 30 days overdue" or "overdue by over 30 days", and the items that it takes."""
+def _lateness(sentence: Sentence, start: int, end: int) -> tuple[list[Test], int, int]:
+    """The tests in "over 30 days overdue" or "1 to 30 days overdue", and the items that they take."""
+    items, late = sentence.items, Test(">", Term(), Number(ZERO))
+    if (
+        start > 3
+        and sentence.role(start - 3) in ("to", "minus", "and")
+        and _stem_at(sentence, start - 1) == "day"
+    ):
+        low, high = items[start - 4].amount, items[start - 2].amount
+        if low and high and 0 < low.value < high.value:
+            ends = [Test(">=", Term(), Number(low)), Test("<=", Term(), Number(high))]
+            return ends, start - 4 - (sentence.role(start - 5) == "between"), end
     after = end + (sentence.role(end) == "by")
     for first, stop in ((start - 3, (start - 3, end)), (after, (start, after + 3))):
         run = sentence.items[first : first + 3] if first >= 0 else []
         amounts = [item.amount for item in run if item.role == "number" and item.amount]
         ops = [{**OPERATORS, "or_more": ">=", "plus": ">="}.get(item.role) for item in run]
         op = next(filter(None, ops), "")
-        if len(amounts) == 1 and "day" in map(stem_of, run) and op.startswith(">"):
-            return op, Number(amounts[0]), *stop
+        if len(amounts) == 1 and "day" in map(stem_of, run) and op[:1] in (">", "<"):
+            limit = Test(op, Term(), Number(amounts[0]))
+            return [limit] if op[0] == ">" else [late, limit], *stop
     if sentence.role(start - 1) == "not":
-        return "<=", Number(ZERO), start - 1, end
-    return ">", Number(ZERO), start, end
+        return [replace(late, op="<=")], start - 1, end
+    return [late], start, end
 
 
-def _past_due_date(sentence: Sentence, cube: Cube, said: slice, test: Test, is_measure: bool) -> None:
+def _past_due_date(sentence: Sentence, cube: Cube, said: slice, limits: list[Test], is_measure: bool) -> None:
     due, items = _only(_dated_by(cube, "due")), sentence.items
     days = [day for period in cube.time.title_periods if (day := _day(period))]
     unpaid = _unpaid(cube)
@@ -211,7 +225,7 @@ def _past_due_date(sentence: Sentence, cube: Cube, said: slice, test: Test, is_m
         raise Ambiguous(
             f"The table shows what is unpaid on {today}. Ask what is overdue, with no other date."
         )
-    tests = (*unpaid.tests, replace(test, left=Elapsed(Term(), due, today)))
+    tests = (*unpaid.tests, *(replace(limit, left=Elapsed(Term(), due, today)) for limit in limits))
     start = said.start - (_stem_at(sentence, said.start - 1) == "day")
     start -= is_measure and sentence.role(start - 1) == "count"
     found = replace(unpaid, tests=tests, days=(due, today) if is_measure else None)

@@ -7,10 +7,10 @@ from contextlib import suppress
 
 from pot_engine.planner.builtin.grammar.bounds import period_of
 from pot_engine.planner.builtin.grammar.landmarks import dated
-from pot_engine.planner.builtin.grammar.sentence import Sentence, stem_of
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, stem_of
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
-from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
 from pot_engine.planner.builtin.tables.timeline import GRAINS, Timeline
 from pot_engine.runtime.data import Period
 
@@ -25,6 +25,8 @@ def read_edges(items: list[Item], cube: Cube) -> list[Item]:
             continue
         _require_no_step(sentence, place)
         _or_later(sentence, place)
+        if cube.dates and not timeline:
+            _brought_forward(sentence, place, cube)
         if timeline and not cube.time.step and sentence.role(place) == "date":
             _each_end(sentence, place, cube, timeline)
             with suppress(Unclear):
@@ -51,6 +53,26 @@ def _or_later(sentence: Sentence, place: int) -> None:
         items[start : place + 3] = [Item(role, ()), items[place]]
 
 
+def _brought_forward(sentence: Sentence, place: int, cube: Cube) -> None:
+    """A running balance opens a month where the rows before it left off."""
+    items, opening = sentence.items, cube.vocabulary.of_class("opening")
+    words = [at for at, item in enumerate(items) if item.role == "word" and stem_of(item) in opening]
+    if len(words) != 1 or sentence.role(place) != "date" or period_of(items[place]).day:
+        return
+    is_plain = all(item.role in (*WEAK, "word") for item in items if item is not items[place])
+    if (
+        is_plain
+        and "balance" in map(stem_of, items)
+        and any(is_running_balance(cube, i) for i in cube.measures)
+    ):
+        first, asked = next(iter(cube.time.date_timeline(cube.dates[0]).labels)), period_of(items[place])
+        if asked.month and asked.month != first.month:
+            rest = [
+                item for item in items if item.role == "word" and stem_of(item) not in (*opening, "at", "the")
+            ]
+            items[:] = [*rest, Item("before", ()), items[place]]
+
+
 def _each_end(sentence: Sentence, place: int, cube: Cube, timeline: Timeline) -> None:
     """ "Average month-end cash" runs over every month, and names none."""
     items = sentence.items
@@ -71,7 +93,8 @@ def _edge_of(sentence: Sentence, place: int, cube: Cube, timeline: Timeline) -> 
         return
     word, asked = stem_of(items[place - 2]), period_of(items[place])
     is_start = word in cube.vocabulary.of_class("opening")
-    if asked.day or asked.to_date or not (is_start or word in ("end", "close")):
+    is_day = asked.day and asked not in timeline.labels
+    if is_day or asked.to_date or not (is_start or word in ("end", "close")):
         return
     if cube.time.bookends and {period.month for period in cube.time.bookends} == {asked.month}:
         edge = cube.time.bookends[not is_start] if asked.year in (None, *timeline.years) else None

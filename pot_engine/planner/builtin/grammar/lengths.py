@@ -27,7 +27,8 @@ def read_lengths(items: list[Item], cube: Cube) -> list[Item]:
     if (timeline := cube.time.any_way) and not cube.time.bookends:
         _the_year(sentence, cube, timeline)
         _the_period(sentence, timeline)
-        _stated_length(sentence, timeline)
+        _stated_length(sentence, cube, timeline)
+        _scenario_months(sentence, cube, timeline)
     else:
         _title_length(sentence, cube)
     return sentence.items
@@ -50,8 +51,11 @@ def _the_year(sentence: Sentence, cube: Cube, timeline: Timeline) -> None:
     place = _the(sentence, "year")
     if place is None or sentence.has("date", "last", "previous", "latest", "with") or cube.time.step:
         return
-    if cube.time.is_report or timeline.is_position:
+    is_yearly = all(timeline.length(period) == 12 for period in timeline.labels)
+    if cube.time.is_report or (timeline.is_position and not is_yearly):
         return
+    if is_yearly and not (sentence.has(*MOVING) or sentence.role(place - 1) == "of"):
+        return  # the latest year is the default, and the words may be a header's
     if year := timeline.last_year():
         start = place - (sentence.role(place - 1) == "over")
         sentence.items[start : place + 1] = [dated(year, [sentence.items[place]])]
@@ -68,11 +72,11 @@ def _the_period(sentence: Sentence, timeline: Timeline) -> None:
         sentence.items[place - 1 : place + 1] = [Item("when", sentence.items[place].tokens, when=When("all"))]
 
 
-def _stated_length(sentence: Sentence, timeline: Timeline) -> None:
+def _stated_length(sentence: Sentence, cube: Cube, timeline: Timeline) -> None:
     """ "The nine months" and "the quarter" of a report whose columns are headed so."""
     items = sentence.items
     lengths = {period.months for period in timeline.labels if period.month}
-    if sentence.has("date") or len({period.month for period in timeline.labels}) > 1:
+    if sentence.has("date") or len({period.month for period in timeline.labels} - {None}) != 1:
         return
     if 3 in lengths and (place := _the(sentence, "quarter")):
         items[place] = dated(Period(months=3), [items[place]])
@@ -80,19 +84,44 @@ def _stated_length(sentence: Sentence, timeline: Timeline) -> None:
     count = (
         items[place - 1].amount if place and sentence.role(place - 2) not in ("last", "previous") else None
     )
-    if count and count.is_count and count.value in lengths:
+    is_to_date = bool(count and count.value == cube.time.report.months and cube.time.is_report)
+    if count and count.is_count and (count.value in lengths or is_to_date):
+        period = Period(to_date=True) if is_to_date else Period(months=int(count.value))
         start = place - 1 - (sentence.role(place - 2) in ("first", "over"))
-        items[start : place + 1] = [dated(Period(months=int(count.value)), items[place - 1 : place + 1])]
+        items[start : place + 1] = [dated(period, items[place - 1 : place + 1])]
+
+
+def _scenario_months(sentence: Sentence, cube: Cube, timeline: Timeline) -> None:
+    """ "The forecast months" of a year whose columns turn from actual to forecast."""
+    items, place = sentence.items, sentence.find("month", "quarter")
+    if not place or sentence.has("date") or not items[place].text.lower().endswith("s"):
+        return
+    if (word := stem_of(items[place - 1])) not in ("actual", "forecast"):
+        return
+    short = {i: p for i, p in cube.time.column_periods.items() if timeline.length(p) < 12 and not p.to_date}
+    own = [index for index in short if cube.is_named(cube.columns[index].name, word)]
+    if len(set(short.values())) < len(short) or len(own) < 2 or own[-1] - own[0] >= len(own):
+        return
+    said = items[place - 1 : place + 1]
+    span = [dated(short[own[0]], said), Item("to", ()), dated(short[own[-1]], said)]
+    start = place - 1 - (sentence.role(place - 2) == "of")
+    if sentence.role(start - 1) in ("which", "count", "each"):
+        items[start : place + 1] = [items[place], Item("in", ()), *span]
+    elif sentence.role(place - 2) in ("in", "over"):
+        items[place - 2 : place + 1] = [Item("in", ()), *span]
 
 
 def _title_length(sentence: Sentence, cube: Cube) -> None:
     """ "For the month" and "this quarter" narrow nothing where the title is of that month or quarter."""
     items = sentence.items
-    if len(cube.measures) < 2 or (cube.dates and not cube.time.is_register):
+    is_dated = bool(cube.dates) and not cube.time.is_register
+    if len(cube.measures) < 2 and not is_dated:
         return
     for role, grain in (("month", 1), ("quarter", 3)):
         place = sentence.find(role) or 0
-        is_this = place > 0 and stem_of(items[place - 1]) == "this" and not cube.dates
+        if not place or (is_dated and len(cube.time.date_timeline(cube.dates[0]).labels) > grain):
+            continue
+        is_this = stem_of(items[place - 1]) == "this" and not cube.dates
         if (is_this or _the(sentence, role) == place) and cube.time.is_title_time(When("last", grain=grain)):
             items[place - is_this : place + 1] = [] if is_this else [replace(items[place], role="period")]
             return

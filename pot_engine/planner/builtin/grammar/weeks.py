@@ -27,6 +27,7 @@ def read_weeks(items: list[Item], cube: Cube) -> list[Item]:
         _week_columns(sentence, cube)
     elif cube.dates:
         _week_of_days(sentence, cube)
+        _weeks_in_days(sentence)
     return sentence.items
 
 
@@ -77,6 +78,20 @@ def _link_numbers(sentence: Sentence, place: int, numbers: dict[str, Period]) ->
         del items[place]
         return True
     return False
+
+
+def _weeks_in_days(sentence: Sentence) -> None:
+    """ "The next two weeks" are the next 14 days."""
+    items = sentence.items
+    for place in range(1, len(items) - 1):
+        amount = items[place].amount
+        if (
+            amount
+            and stem_of(items[place + 1]) == "week"
+            and stem_of(items[place - 1]) in ("next", "last", "past")
+        ):
+            items[place] = replace(items[place], amount=replace(amount, value=amount.value * 7))
+            items[place + 1] = replace(items[place + 1], role="day")
 
 
 def _week_of_days(sentence: Sentence, cube: Cube) -> None:

@@ -104,6 +104,9 @@ class Placement:
     def points(self, grain: int = 0) -> list[Period]:
         """The table's periods in order, or the whole quarters or years that they make up."""
         own = sorted((p for p in self.labels if p != THEREAFTER and not p.to_date), key=self.order)
+        running = [p for p in self.labels if p.to_date and p.year and p.month]
+        if own and running and self.run(own[-1])[1] <= self.run(running[-1])[1] - 12:
+            own = running[-1:]  # the rest is an earlier year's, to compare with
         own = own or sorted(self.labels, key=self.order)
         if self._is_report() and all(p.month == own[-1].month for p in own):
             own = own[-1:]  # last year's month is there only to be compared with
@@ -149,7 +152,8 @@ class Placement:
     def last_year(self) -> Period | None:
         """The fiscal year that the months or quarters end with, or else the one year that they span."""
         if not (own := self._shortest()):
-            return None
+            years = (p for p in self.labels if self.length(p) == 12 and not p.to_date and p != THEREAFTER)
+            return max(years, key=self.order, default=None)
         end = self.run(own[-1])[1]
         year = self.containing(end, 12)
         if self.run(year)[1] != end:

@@ -64,6 +64,12 @@ class Timeline(Placement):
             return self._named(replace(asked, months=None, to_date=False))
         if asked == Period(months=1, to_date=True) and self._is_report():
             return next(filter(self.is_month, reversed(self._shortest())), None)
+        if (asked.day or 0) > 27 and not asked.months:
+            ending = [p for p in self.labels if (p.year, p.month) == (asked.year, asked.month)]
+            if (
+                len(ending) == 1 and ending[0].to_date
+            ):  # a trial balance stands at the end of its year to date
+                return ending[0]
         months = {period.month for period in self.labels if period.month} or self.title_months
         if months != {asked.month} or asked.day or asked.year not in (None, *self.years):
             return None
