@@ -147,7 +147,11 @@ def _overdue(sentence: Sentence, cube: Cube, names: Names) -> None:
         return
     for at in reversed(range(len(items))):
         is_past = _stem_at(sentence, at) == "past" and _stem_at(sentence, at + 1) == "due"
-        if items[at].text.lower() == "not yet due" and "yet" not in names.table_words:
+        if (
+            _stem_at(sentence, at)
+            and items[at].text.lower() == "not yet due"
+            and "yet" not in names.table_words
+        ):
             items[at : at + 1] = [Item("not", ()), Item("word", tuple(cube.vocabulary.tokens("overdue")))]
             return _overdue(sentence, cube, names)
         if not is_past and _stem_at(sentence, at) not in _LATE:

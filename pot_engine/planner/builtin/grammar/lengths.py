@@ -22,6 +22,7 @@ def read_lengths(items: list[Item], cube: Cube) -> list[Item]:
     sentence = Sentence(items)
     if sentence.has("lifetime"):
         _lifetime(sentence, cube)
+    _opening_of_year(sentence, cube)
     if not sentence.has("year", "quarter", "month", "period"):
         return sentence.items
     if (timeline := cube.time.any_way) and not cube.time.bookends:
@@ -61,6 +62,18 @@ def _the_year(sentence: Sentence, cube: Cube, timeline: Timeline) -> None:
         sentence.items[start : place + 1] = [dated(year, [sentence.items[place]])]
     elif timeline.is_mid_year() and (sentence.has(*MOVING) or not timeline.is_within_year()):
         raise Ambiguous("The table stops part of the way through a year. Name the year, or the two periods.")
+
+
+def _opening_of_year(sentence: Sentence, cube: Cube) -> None:
+    """ "Cash at start of year" names the opening row, and among its quarters the year's first."""
+    words = [stem_of(item) for item in sentence.items if item.role == "word"]
+    if "year" not in words or cube.vocabulary.of_class("opening").isdisjoint(words):
+        return
+    timeline = cube.time.any_way
+    if not timeline or sentence.has("date", "last", "previous") or cube.time.is_report or cube.time.step:
+        return
+    if any(timeline.length(period) < 12 for period in timeline.labels):
+        sentence.items.append(dated(timeline.last_year() or Period(to_date=True), []))
 
 
 def _the_period(sentence: Sentence, timeline: Timeline) -> None:

@@ -7,10 +7,10 @@ import re
 from pot_engine.planner.builtin.grammar.landmarks import MOVING
 from pot_engine.planner.builtin.grammar.sentence import WEAK
 from pot_engine.planner.builtin.links.tagging import Item
-from pot_engine.planner.builtin.refusals import Ambiguous
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.planner.builtin.tables.timeline import GRAINS, describe
-from pot_engine.table.periods import months_in
+from pot_engine.table.periods import find_periods, months_in
 
 _PLANS = ("budget", "plan", "target", "forecast")
 _OF_DATES = frozenset(
@@ -22,6 +22,7 @@ def check_dates(items: list[Item], cube: Cube) -> None:
     _check_serials(items, cube)
     _check_snapshot(items, cube)
     _check_unfinished_year(items, cube)
+    _check_other_month(items, cube)
 
 
 def _check_serials(items: list[Item], cube: Cube) -> None:
@@ -49,6 +50,18 @@ def _check_snapshot(items: list[Item], cube: Cube) -> None:
             f"The table shows the position at {describe(day)} only, and no earlier one. "
             "Select a range that has both."
         )
+
+
+def _check_other_month(items: list[Item], cube: Cube) -> None:
+    """A sheet made up to one month has no other's figures, even in the labelled cells beside its table."""
+    time = cube.time
+    asked = {period.month for item in items if item.when for period in item.when.periods} - {None}
+    if not asked or cube.dates or time.own or time.row_periods:
+        return
+    named = {period.month for period in time.title_periods} - {None}
+    texts = (note.text for note in cube.table.notes)
+    if len(named) == 1 and asked.isdisjoint(named | {m.period.month for t in texts for m in find_periods(t)}):
+        raise Unclear("The table has no dates or periods to match the question's. Leave the period out.")
 
 
 def _check_unfinished_year(items: list[Item], cube: Cube) -> None:
