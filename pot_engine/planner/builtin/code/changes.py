@@ -193,7 +193,8 @@ def _within_period(composer: Composer, node: Change, timeline: Timeline) -> Expr
     if period and timeline.has_previous(period, node.grain):
         return None
     if cube.time.bookends and not when and not node.grain:
-        return _gap(node, *(during(of, day) for day in reversed(cube.time.bookends)))
+        old, new = (during(of, day) for day in cube.time.bookends)
+        return _gap(node, new, old)
     if period and not node.grain and isinstance(of, Term) and (opening := _opening(cube, of, of)):
         return _gap(node, during(of, period), during(opening, period), "-")
     if period and when and node.grain == 12 and not cube.time.column_periods:
