@@ -189,17 +189,16 @@ def _within_period(composer: Composer, node: Change, timeline: Timeline) -> Expr
         and of.right == _opening(cube, of.left, of.right)
     ):  # in "the change, closing less opening", the subtraction is the change
         return map_terms(_gap(node, of.left, of.right, "-"), lambda term: replace(term, when=when))
-    period = (timeline.resolve(when) if when else timeline.points())[-1] if not cube.time.bookends else None
-    if period and timeline.has_previous(period, node.grain):
-        return None
     if cube.time.bookends and not when and not node.grain:
         old, new = (during(of, day) for day in cube.time.bookends)
         return _gap(node, new, old)
-    if period and not node.grain and isinstance(of, Term) and (opening := _opening(cube, of, of)):
+    period = (timeline.resolve(when) if when else timeline.points())[-1]
+    if timeline.has_previous(period, node.grain):
+        return None
+    if not node.grain and isinstance(of, Term) and (opening := _opening(cube, of, of)):
         return _gap(node, during(of, period), during(opening, period), "-")
-    if period and when and node.grain == 12 and not cube.time.column_periods:
-        return _across(cube, replace(node, of=during(of, period)))
-    return None
+    is_beside = when and node.grain == 12 and not cube.time.column_periods
+    return _across(cube, replace(node, of=during(of, period))) if is_beside else None
 
 
 def _opening(cube: Cube, closing: Expression, term: Term) -> Term | None:

@@ -76,7 +76,7 @@ def read_calendar(items: list[Item], names: Names) -> list[Item]:
     cubes = list(names.cubes.values())
     if not any(map(_may_be_time, items)) and not any(cube.time.step for cube in cubes):
         if len(cubes) == 1:
-            check_dates(items, cubes[0])
+            check_dates(items, names, cubes[0])
         return items
     years = {period.year for cube in cubes for period in cube.time.column_periods.values()}
     days = {period for cube in cubes if cube.dates for period in cube.time.title_periods if period.day}
@@ -87,7 +87,7 @@ def read_calendar(items: list[Item], names: Names) -> list[Item]:
     items = _unfronted(read_times(items, years, days.pop() if len(days) == 1 else None))
     if len(cubes) != 1:
         return items
-    check_dates(items, cubes[0])
+    check_dates(items, names, cubes[0])
     items = read_events(read_earlier_months(items, cubes[0]), names, cubes[0])
     return read_register_time(items, cubes[0])
 

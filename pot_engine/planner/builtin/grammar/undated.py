@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 
 from pot_engine.planner.builtin.grammar.landmarks import MOVING
-from pot_engine.planner.builtin.grammar.sentence import WEAK
+from pot_engine.planner.builtin.grammar.sentence import WEAK, links_of
+from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
-from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.planner.builtin.tables.timeline import GRAINS, describe
-from pot_engine.table.periods import find_periods, months_in
+from pot_engine.table.periods import months_in
 
 _PLANS = ("budget", "plan", "target", "forecast")
 _OF_DATES = frozenset(
@@ -18,11 +19,11 @@ _OF_DATES = frozenset(
 )
 
 
-def check_dates(items: list[Item], cube: Cube) -> None:
+def check_dates(items: list[Item], names: Names, cube: Cube) -> None:
     _check_serials(items, cube)
     _check_snapshot(items, cube)
     _check_unfinished_year(items, cube)
-    _check_other_month(items, cube)
+    _check_other_month(items, names, cube)
 
 
 def _check_serials(items: list[Item], cube: Cube) -> None:
@@ -52,16 +53,16 @@ def _check_snapshot(items: list[Item], cube: Cube) -> None:
         )
 
 
-def _check_other_month(items: list[Item], cube: Cube) -> None:
-    """A sheet made up to one month has no other's figures, even in the labelled cells beside its table."""
-    time = cube.time
+def _check_other_month(items: list[Item], names: Names, cube: Cube) -> None:
+    """The labelled cells of a sheet made up to one month have no other month's figures."""
     asked = {period.month for item in items if item.when for period in item.when.periods} - {None}
-    if not asked or cube.dates or time.own or time.row_periods:
+    if not asked or cube.time.own or not cube.table.notes:
         return
-    named = {period.month for period in time.title_periods} - {None}
-    texts = (note.text for note in cube.table.notes)
-    if len(named) == 1 and asked.isdisjoint(named | {m.period.month for t in texts for m in find_periods(t)}):
-        raise Unclear("The table has no dates or periods to match the question's. Leave the period out.")
+    titled = {period.month for period in cube.time.title_periods} - {None}
+    if len(titled) == 1 and asked.isdisjoint(titled):
+        links = links_of(items, names)
+        if links and all(link.kind == "figure" for link in links):
+            raise Ambiguous(f"'{links[0].text}' is for the sheet's own date only. Leave the period out.")
 
 
 def _check_unfinished_year(items: list[Item], cube: Cube) -> None:
