@@ -9,7 +9,7 @@ from pot_engine.planner.builtin.grammar.sentence import Sentence, links_of, stem
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.query import Axis
-from pot_engine.planner.builtin.refusals import Unclear, either
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, either
 from pot_engine.planner.builtin.tables.timeline import GRAINS
 
 Use = Literal["by", "per", "which", "count", "within"]
@@ -80,6 +80,18 @@ def read_axes(sentence: Sentence, names: Names) -> dict[Use, Axis]:
     return axes
 
 
+def drop_stated_count(sentence: Sentence, axis: Axis | None, names: Names) -> None:
+    """ "Which of the four regions" narrows nothing where the table has four."""
+    at = sentence.find("number")
+    if not at or not axis or not axis.link or axis.link.column is None:
+        return
+    cube, amount = names.cubes[axis.link.table or 0], sentence.items[at].amount
+    if amount and sentence.items[at - 1].text.lower() == "which of":
+        cells = cube.columns[axis.link.column].values
+        if amount.value == len({cells[row] for row in cube.body}):
+            sentence.cut(at, at + 1)
+
+
 def _each_of(sentence: Sentence, at: int, names: Names) -> Axis | None:
     """The axis of "each of the last two quarters", "each of Leeds and York" or "each of the 3 big stores"."""
     start = sentence.skip(at + 1, "of")
@@ -95,6 +107,8 @@ def _each_of(sentence: Sentence, at: int, names: Names) -> Axis | None:
     links = links_of(run, names) if sentence.role(start + len(run)) in ("and", "comma") else ()
     if [link.kind for link in links] != ["value"]:
         return None
+    if Sentence(sentence.items[:at]).has("and"):
+        raise Ambiguous("The question breaks the figures down in two ways at once. Ask for one at a time.")
     cube, column = names.cubes[links[0].table or 0], links[0].column or 0
     return Axis(Link("field", cube.columns[column].name, cube.position, column=column))
 

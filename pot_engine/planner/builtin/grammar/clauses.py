@@ -58,7 +58,8 @@ def _by_test(sentence: Sentence, names: Names) -> tuple[list[Item], list[Item]] 
         return None
     if all(rest.role(at + 1) == "number" for at in tests):
         figures = (items[at + 2 : rest.skip(at + 2, "word")] for at in tests)
-        if not any(len(run) > 1 and _has_value(run, names) for run in figures):
+        is_dated_twice = _period_phrase(items[: joints[0]]) and _period_phrase(items)
+        if not is_dated_twice and not any(len(run) > 1 and _has_value(run, names) for run in figures):
             return None
     start = rest.skip(rest.skip(1, "of"), "word", *GRAINS)
     first, second = items[: joints[0]], items[joints[0] + 1 :]
@@ -91,7 +92,7 @@ def _two_periods(sentence: Sentence) -> tuple[int, int] | None:
     places = [at for at, item in enumerate(sentence.items) if item.role == "date"]
     if len(places) != 2 or sentence.role(places[0] + 1) not in ("and", "or"):
         return None
-    is_summed = sentence.has("sum") or any(stem_of(item) == "total" for item in sentence.items[places[1] :])
+    is_summed = sentence.has("sum") or {"total", "both"} & set(map(stem_of, sentence.items)) == {"total"}
     return (
         (places[0], places[1]) if sentence.skip(places[0] + 2, "in") == places[1] and not is_summed else None
     )

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pot_engine.planner.builtin.grammar.axes import Ranking, Use, read_axes
+from pot_engine.planner.builtin.grammar.axes import Ranking, Use, drop_stated_count, read_axes
 from pot_engine.planner.builtin.grammar.comparisons import (
     OPERATORS,
     SIGNS,
@@ -29,6 +29,7 @@ from pot_engine.planner.builtin.query import (
 )
 from pot_engine.planner.builtin.tables.timeline import GRAINS
 
+_MAKING_UP = frozenset(("up", "account", "accounted", "represent", "contribute", "contributed"))
 _POSSESSIVES = frozenset(("itself", "his", "her", "own"))
 
 
@@ -88,6 +89,7 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
     manner = _manner(sentence, names)
     beside_average = _read_beside_average(sentence)
     axes = read_axes(sentence, names)
+    drop_stated_count(sentence, axes.get("which"), names)
     ranking = read_ranking(sentence, names)
     last = len(sentence.items) - 1
     if ranking and not axes and sentence.role(last) in GRAINS and sentence.role(last - 1) == "word":
@@ -175,7 +177,8 @@ def _manner(sentence: Sentence, names: Names) -> str:
         sentence.items = [item for item in sentence.items if stem_of(item) != "own"]
         return "theirs"
     if at and sentence.role(at) == "percent" and sentence.role(at - 1) in ("most", "least"):
-        return "" if "total" in texts or sentence.has("all") else "rate"
+        is_of_all = "total" in texts or sentence.has("all") or not names.asked.isdisjoint(_MAKING_UP)
+        return "" if is_of_all else "rate"
     owners = links_of(sentence.items[:at], names) if at and sentence.has("by", "each") else ()
     if [link.kind for link in owners] == ["value"]:  # "web share of sales by region"
         return "own"

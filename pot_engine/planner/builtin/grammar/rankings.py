@@ -109,6 +109,12 @@ def _count_ahead(sentence: Sentence, extreme: int) -> int:
     at = sentence.find("number")
     if at is None or at > extreme or sentence.role(at - 1) not in ("", "which", "what", "is", "of", "in"):
         return -1
+    if (
+        at
+        and sentence.has("which", "who")
+        and sentence.items[at - 1].text.lower().endswith(("of", "in", "among"))
+    ):
+        return -1  # "which of the four had the most" asks for one
     between = {item.role for item in sentence.items[at + 1 : extreme]}
     return at if between <= {"word", "not", "with", "is", "does", "when", "in"} else -1
 
