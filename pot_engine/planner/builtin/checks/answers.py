@@ -51,7 +51,7 @@ def _name(seen: Evidence) -> Iterator[str]:
         return
     if seen.says("^(who|when)|^which (?!is|was)[a-z]+"):
         yield seen.misread("a name or a date", "Try 'which … has the largest …'.")
-    elif seen.says(r"^(the )?(<superlative>|top) (\w+ )?<category>(?! total| amount| value)"):
+    elif seen.says(r"^(the )?(<superlative>|top) (\w+ )?<category>(?! total| (\w+ )?(amount|value))"):
         yield seen.misread("a name", "Start with 'which', or ask for the 'amount of' it.")
 
 

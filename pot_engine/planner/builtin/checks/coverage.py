@@ -14,6 +14,8 @@ from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.unit import same_dimension
 
 _MOST_LABELS = 300
+# A table that starts lower than this has a heading of its own, apart from the sheet's title.
+_TITLE_ROWS = 10
 _IDLE_CLASSES = ("filler", "measure", "outflow", "inflow", "record", "document", "whole_row", "kind")
 
 
@@ -166,7 +168,10 @@ def _remarked_words(cube: Cube) -> frozenset[str]:
     """The words that only a note below the title has."""
     table = cube.table
     notes = [note.text for note in table.notes]
-    known = cube.words(" ".join([table.name, table.sheet, *notes[:2], *(c.name for c in cube.columns)]))
+    above = [f"A{table.sheet_rows[0] - rows}" for rows in (2, 3)]
+    heading = [note.text for note in table.notes if note.cell in above and table.sheet_rows[0] > _TITLE_ROWS]
+    titles = [table.name, table.sheet, *notes[:2], *heading]
+    known = cube.words(" ".join([*titles, *(column.name for column in cube.columns)]))
     return cube.words(" ".join(notes[2:])) - known - cube.vocabulary.of_classes(*_IDLE_CLASSES)
 
 
@@ -196,7 +201,7 @@ def _unread_reference(seen: Evidence) -> Iterator[str]:
         is_named = any(
             cube.words(cube.table.labels[row]) & seen.stems - {"total"} for row in seen.rows_read(cube)
         )
-        if not rows and not is_named and not seen.shows("where|filter|largest|smallest|tiered"):
+        if not rows and not is_named and not find("where|has|largest|smallest|top", seen.outline):
             yield f"It is not clear what '{phrase}' stands for. Each question stands alone, so give the name."
 
 
@@ -226,7 +231,7 @@ def _unread_direction(seen: Evidence) -> Iterator[str]:
         or seen.says("<superlative>|most|least|furthest|by")
     ):
         return
-    if not re.search("<|decrease|smallest|negative", seen.result.label) and not seen.quotes(word):
+    if not re.search("<|decrease|smallest|negative|minus", seen.result.label) and not seen.quotes(word):
         yield seen.dropped(word, "Write the condition in full, as in 'A below B' or 'A below 0'.")
 
 

@@ -22,7 +22,8 @@ def _better_row(seen: Evidence) -> Iterator[str]:
     """In "wages, bakers and shop", "shop" is Shop wages and not Shop sales."""
     for cube in seen.statements:
         labels = [label for label in cube.table.labels[:300] if label]
-        for label in (label for label in labels if label in seen.texts):
+        read = [label for label in labels if label in seen.texts]
+        for label in read if len(read) < 5 else ():  # more are a section, or every row
             words = cube.words(label) - cube.vocabulary.of_class("optional")
             said = words & seen.stems
             if not said or said == words or cube.vocabulary.synonyms(words):

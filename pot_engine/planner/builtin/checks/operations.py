@@ -33,6 +33,8 @@ def _unmarked(seen: Evidence) -> Iterator[str]:
 
 def _is_idle(seen: Evidence, item: Item, following: Item | None) -> bool:
     """Whether the word is here a preposition or a dash, or the sheet has done its work."""
+    if item.text.lower().replace(" ", "") in ("upto", "until", "till") and seen.quotes("ytd|to date"):
+        return True
     if item.role in _TESTING:
         is_test = following and (following.role in ("number", "date") or find("<goal>", following.text))
         is_band = following and following.role == "number" and seen.quotes(re.escape(following.text))
@@ -104,6 +106,20 @@ def _undivided(seen: Evidence) -> Iterator[str]:
         yield seen.dropped(phrase, "Spell out the calculation, as in 'A / B'.")
 
 
+@cued("first|last|final|earliest")
+def _unordered(seen: Evidence) -> Iterator[str]:
+    """The first or last of a ledger's rows is not all of them."""
+    word = seen.says(r"(first|last|final|earliest)(?= (?!<calendar>|half|\d|name)\w)")
+    if not word or not seen.result.label.startswith(("total", "average", "the number of rows")):
+        return
+    if not seen.shows(rf"{word}|date(?=\()|<calendar>|<month>|q[1-4]|(fy)?\d{{4}}|closing|opening"):
+        for cube in (
+            cube for cube in seen.ledgers if not any(word in title.lower() for title in cube.titles)
+        ):
+            if not any(cube.is_key(index) for chain in seen.filters(cube) for index, _ in chain):
+                yield seen.dropped(word, f"Name the column of dates, as in 'the {word} invoice date'.")
+
+
 CHECKS = (
     _unmarked,
     _conditions,
@@ -111,4 +127,5 @@ CHECKS = (
     _guessed_for_time,
     _unasked_division,
     _undivided,
+    _unordered,
 )

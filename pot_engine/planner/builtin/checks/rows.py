@@ -86,9 +86,7 @@ def _overdue(seen: Evidence) -> Iterator[str]:
 
 def _unread_value(seen: Evidence) -> Iterator[str]:
     """A value of a field, typed in full, that the program never mentions."""
-    for cube in (
-        cube for cube in seen.ledgers if len(cube.table) <= _MOST_ROWS and seen.result.kind == "number"
-    ):
+    for cube in (cube for cube in seen.ledgers if len(cube.table) <= _MOST_ROWS):
         for name, value, words in cube.once(_telling_values):
             if not words <= seen.stems or name in seen.texts:
                 continue

@@ -165,7 +165,7 @@ def _unused_column(seen: Evidence) -> Iterator[str]:
             if not words or not words <= seen.stems or column.name in seen.texts or column.period:
                 continue
             shown = seen.words_read(cube) | cube.words(" ".join([seen.result.label, *seen.plan.notes]))
-            unread = words - shown
+            unread = words - shown - ({"date"} if seen.used(cube, cube.dates) else set())
             if not (column.name.lower().endswith(" by") and column.name.lower() in seen.question):
                 unread = unread.difference(*map(cube.vocabulary.of_class, _IDLE_CLASSES))
             is_noun = column.kind == "text" and (index == 0 or cube.is_key(index))

@@ -16,7 +16,7 @@ from pot_engine.planner.builtin.refusals import quoted
 def _length(seen: Evidence) -> Iterator[str]:
     """ "One quarter's rent" needs dates, or else arithmetic on a yearly figure."""
     word = seen.says(r"(one|a|\d+|two|three|six|nine|per) <length>|weekly|monthly|quarterly|daily")
-    if not word or seen.statements or seen.shows("date|<length>|mo|mth|pm|pcm|mrr"):
+    if not word or seen.statements or seen.shows("date|<length>|mo|mth|pm|pcm|mrr|ltm|ttm"):
         return
     is_timed = any(
         cube.time.column_periods
