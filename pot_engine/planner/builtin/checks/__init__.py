@@ -1,7 +1,7 @@
 """The last stage: read the question afresh, in a simple way, and refuse a plan that does not fit it.
 
 The grammar is built to find a reading, so now and then it finds a wrong one. These checks share none of its
-logic. Each looks for a plain cue in the question and for the mark that the cue must leave on the program.
+parsing. Each looks for a plain cue in the question and for the mark that the cue must leave on the program.
 A check never repairs a plan. It yields the reason to refuse it.
 """
 

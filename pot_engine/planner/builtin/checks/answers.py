@@ -125,7 +125,7 @@ def _ranked(seen: Evidence) -> Iterator[str]:
 @cued("by|each")
 def _breakdown(seen: Evidence) -> Iterator[str]:
     noun = seen.says(r"(?<=\bby )[a-z]+$|(?<=for each )[a-z]+$")
-    if not noun or seen.result.kind != "number" or seen.says("<superlative>|<one_figure>"):
+    if not noun or seen.result.kind != "number" or seen.says("<superlative>|<one_figure>|if .*by half"):
         return
     is_read = any(cube.words(noun) & seen.words_read(cube) for cube in seen.cubes)
     if (

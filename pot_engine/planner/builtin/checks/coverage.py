@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from pot_engine.planner.builtin.checks.cues import cued, cues, find
-from pot_engine.planner.builtin.checks.evidence import Evidence
+from pot_engine.planner.builtin.checks.evidence import IDLE_CLASSES, Evidence
 from pot_engine.planner.builtin.lexicon.tokens import currency_of
 from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
 from pot_engine.planner.builtin.tables.cube import Cube
@@ -16,7 +16,6 @@ from pot_engine.runtime.unit import same_dimension
 _MOST_LABELS = 300
 # A table that starts lower than this has a heading of its own, apart from the sheet's title.
 _TITLE_ROWS = 10
-_IDLE_CLASSES = ("filler", "measure", "outflow", "inflow", "record", "document", "whole_row", "kind")
 
 
 def _figure_names(cube: Cube) -> list[tuple[str, frozenset[str]]]:
@@ -37,7 +36,7 @@ def _unread_figure(seen: Evidence) -> Iterator[str]:
         for name, words in cube.once(_figure_names):
             if not words <= seen.stems or name in seen.texts:
                 continue
-            unread = seen.unread(cube, words - cube.vocabulary.of_classes(*_IDLE_CLASSES))
+            unread = seen.unread(cube, words - cube.vocabulary.of_classes(*IDLE_CLASSES))
             if unread and not _may_go_unread(seen, name):
                 yield seen.dropped(name, "Ask for it by that name alone, or spell out the calculation.")
 
@@ -110,7 +109,13 @@ def _other_period(seen: Evidence) -> Iterator[str]:
     """The one year that the question names is not the year of any column that is read."""
     years = {token.period.year for token in seen.tokens if token.period and token.period.year}
     read = {column.period.year if column.period else None for column in seen.measures}
-    if years and read and None not in read and not years & read and not seen.says("<compared>|fy ?\\d*"):
+    if (
+        years
+        and read
+        and None not in read
+        and not years & read
+        and not seen.says("<compared>|start|beginning|opening|fy ?\\d*")
+    ):
         is_fiscal = any(token.period and token.period.fiscal for token in seen.tokens)
         if not is_fiscal and not seen.quotes(r"\d{4}.*thereafter|" + "|".join(map(str, years))):
             yield seen.dropped(str(min(years)), "Name the column in full.")
@@ -172,7 +177,7 @@ def _remarked_words(cube: Cube) -> frozenset[str]:
     heading = [note.text for note in table.notes if note.cell in above and table.sheet_rows[0] > _TITLE_ROWS]
     titles = [table.name, table.sheet, *notes[:2], *heading]
     known = cube.words(" ".join([*titles, *(column.name for column in cube.columns)]))
-    return cube.words(" ".join(notes[2:])) - known - cube.vocabulary.of_classes(*_IDLE_CLASSES)
+    return cube.words(" ".join(notes[2:])) - known - cube.vocabulary.of_classes(*IDLE_CLASSES)
 
 
 def _remarked(seen: Evidence) -> Iterator[str]:

@@ -17,6 +17,10 @@ from pot_engine.planner.builtin.links.tagging import Item, tag
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.data import Column
 
+# Words of these classes may name a row or column by chance, so they need leave no mark.
+IDLE_CLASSES = ("filler", "measure", "outflow", "inflow", "record", "document", "whole_row", "kind")
+# A longer table is not scanned, so that planning stays quick.
+MOST_ROWS = 3000
 _MOST_LABELS = 300
 _SIGNS = {ast.Add: "+", ast.Sub: "−", ast.Mult: "×", ast.Div: "÷"}
 

@@ -50,20 +50,6 @@ def _only_above(clause: str) -> str:
 
 
 @cued("<percent>")
-def _margin_as_share(seen: Evidence) -> Iterator[str]:
-    """A margin in percent is a share of revenue, and not of all the margins."""
-    if ast.Div not in seen.operators or len(seen.measures) != 1 or not seen.says("<percent>"):
-        return
-    name = seen.measures[0].name
-    if (
-        find("margin|profit|ebitda", name)
-        and not seen.says("of|share|mix|total|from|by|change|growth")
-        and not any("is worked out as" in note for note in seen.plan.notes)
-    ):
-        yield f"It is not clear what '{name}' is a percentage of. Write 'A as a % of B'."
-
-
-@cued("<percent>")
 def _bare_percent(seen: Evidence) -> Iterator[str]:
     """ "Materials %" may be of revenue as well as of its section."""
     sides = _sides(seen)
@@ -198,7 +184,6 @@ def _share_by_value(seen: Evidence) -> Iterator[str]:
 
 CHECKS = (
     _one_sided,
-    _margin_as_share,
     _bare_percent,
     _left_with_the_rest,
     _late_opening,

@@ -7,19 +7,16 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from pot_engine.planner.builtin.checks.cues import cued, find
-from pot_engine.planner.builtin.checks.evidence import Evidence
+from pot_engine.planner.builtin.checks.evidence import MOST_ROWS, Evidence
 from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
 from pot_engine.runtime.unit import ISO_CURRENCIES
-
-# A longer table is not scanned, so that planning stays quick.
-_MOST_ROWS = 3000
 
 
 def _nothing_left(seen: Evidence) -> Iterator[str]:
     """No row is a fair answer to filters that were typed. After a guess at one, it shows the guess wrong."""
     if seen.result.kind != "number":
         return
-    for cube in (cube for cube in seen.cubes if len(cube.table) <= _MOST_ROWS):
+    for cube in (cube for cube in seen.cubes if len(cube.table) <= MOST_ROWS):
         for chain in seen.filters(cube):
             is_plain = not any(column in cube.time.period_fields for column, _ in chain)
             is_guess = is_plain and any(
@@ -86,7 +83,7 @@ def _overdue(seen: Evidence) -> Iterator[str]:
 
 def _unread_value(seen: Evidence) -> Iterator[str]:
     """A value of a field, typed in full, that the program never mentions."""
-    for cube in (cube for cube in seen.ledgers if len(cube.table) <= _MOST_ROWS):
+    for cube in (cube for cube in seen.ledgers if len(cube.table) <= MOST_ROWS):
         for name, value, words in cube.once(_telling_values):
             if not words <= seen.stems or name in seen.texts:
                 continue
@@ -112,7 +109,7 @@ def _hidden_total(seen: Evidence) -> Iterator[str]:
     """A last row that adds up the others, though nothing marks it as a total."""
     if not seen.shows(r"table\.(sum|mean|median|max|largest|count)"):
         return
-    for cube in (cube for cube in seen.cubes if 5 < len(cube.body) <= _MOST_ROWS):
+    for cube in (cube for cube in seen.cubes if 5 < len(cube.body) <= MOST_ROWS):
         for column in seen.used(cube, cube.measures):
             *parts, last = (column.values[row] for row in cube.body)
             figures = [value for value in parts if isinstance(value, Decimal) and value]

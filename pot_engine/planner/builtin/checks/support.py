@@ -6,13 +6,11 @@ import re
 from collections.abc import Iterator
 
 from pot_engine.planner.builtin.checks.cues import cued, find
-from pot_engine.planner.builtin.checks.evidence import Evidence
+from pot_engine.planner.builtin.checks.evidence import MOST_ROWS, Evidence
 from pot_engine.planner.builtin.refusals import either, quoted
 from pot_engine.planner.builtin.tables.cube import Cube
 
 _MOST_VALUES = 300
-# A longer table is not scanned, so that planning stays quick.
-_MOST_ROWS = 3000
 
 
 def _values(cube: Cube) -> dict[frozenset[str], str]:
@@ -118,7 +116,7 @@ def _mixed_rows(seen: Evidence) -> Iterator[str]:
 
 def _no_rows(seen: Evidence) -> Iterator[str]:
     """A period that a second period, or a guessed scenario, leaves with no rows would count as 0."""
-    for cube in (cube for cube in seen.ledgers if len(cube.table) <= _MOST_ROWS):
+    for cube in (cube for cube in seen.ledgers if len(cube.table) <= MOST_ROWS):
         for tests in seen.selections(cube):
             timed = sum(index in cube.time.period_fields or index in cube.dates for index in tests)
             if timed + bool(seen.noted("No scenario")) < 2:

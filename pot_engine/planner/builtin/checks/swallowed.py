@@ -8,10 +8,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from pot_engine.planner.builtin.checks.cues import cued, find
-from pot_engine.planner.builtin.checks.evidence import Evidence
+from pot_engine.planner.builtin.checks.evidence import IDLE_CLASSES, Evidence
 from pot_engine.planner.builtin.lexicon.tokens import currency_of
-
-_IDLE_CLASSES = ("filler", "measure", "outflow", "inflow", "record", "document", "whole_row", "kind")
 
 
 @cued("opening|brought|payments|collections|receipts|net")
@@ -167,7 +165,7 @@ def _unused_column(seen: Evidence) -> Iterator[str]:
             shown = seen.words_read(cube) | cube.words(" ".join([seen.result.label, *seen.plan.notes]))
             unread = words - shown - ({"date"} if seen.used(cube, cube.dates) else set())
             if not (column.name.lower().endswith(" by") and column.name.lower() in seen.question):
-                unread = unread.difference(*map(cube.vocabulary.of_class, _IDLE_CLASSES))
+                unread = unread.difference(*map(cube.vocabulary.of_class, IDLE_CLASSES))
             is_noun = column.kind == "text" and (index == 0 or cube.is_key(index))
             is_subject = words <= cube.words(" ".join(cube.titles[:4]))
             if unread and not is_noun and not is_subject and not _may_go_unread(seen, column.name):
