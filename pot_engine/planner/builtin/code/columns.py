@@ -24,6 +24,11 @@ _CASH_SIDES = (re.compile(r"receipts?\b|deposits?\b", re.I), re.compile(r"paymen
 SORTS = frozenset(
     {"type", "basis", "class", "category", "group", "method", "code", "band", "status", "frequency"}
 )
+_PER_UNIT = re.compile(
+    r"^unit |\beach\b|/ ?(?:unit|case|item|piece|each|ea|box|pack|pallet|hour|hr|night|head|share|seat|order|"
+    r"kg|lb|ton(?:ne)?|lit(?:re|er)|gal(?:lon)?|mile|km|kwh|sq)\b",
+    re.I,
+)
 _RECURRING = re.compile(r"\bper (?:week|month|quarter|year|annum)\b", re.I)
 
 
@@ -99,7 +104,7 @@ def _is_per_unit(cube: Cube, column: int) -> bool:
     is_standard = re.match(r"(?:std|standard|avg|landed|last)\.? cost", name, re.I) and all(
         re.search(word, " ".join(headings), re.I) for word in ("qty|quantity|on hand", "value")
     )
-    return bool(is_standard or re.search(r"^unit |\beach\b", name, re.I))
+    return bool(is_standard or _PER_UNIT.search(name))
 
 
 def _is_split(cube: Cube, column: int) -> bool:

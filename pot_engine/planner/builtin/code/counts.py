@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
 
 _PEOPLE = re.compile(r"\b(?:emp|employee|staff|people|person|head|headcount)s?\b", re.I)
+_ROLE = re.compile(r"\b(?:grade|role|title|position|level|rank)\b", re.I)
+_PERSON = re.compile(
+    r"(?:employee|staff|consultant|worker|person|timekeeper|fee earner)(?: name)?|name", re.I
+)
 _GONE = re.compile(r"leaver|left|terminated|termed|resigned|exited|separated|former|retired", re.I)
 _WHAT_TO_COUNT = "It is not clear what to count. Name a column, as in 'how many vendors'."
 
@@ -151,6 +155,8 @@ def _rows(composer: Composer, term: Term, scope: Scope) -> Code:
     is_one = any(len(link.values) == 1 and cube.is_key(link.column or 0) for link in term.of_kind("value"))
     if is_one and not (is_record or is_tested or fields) and "many" in composer.names.asked:
         raise Unclear(_WHAT_TO_COUNT)  # the row is there once, so the question is about a figure in it
+    if not (is_record or fields) and (person := _whose_role(cube, term)):
+        raise Ambiguous(f"One {person} has several rows. Ask for the number of rows, or count by '{person}'.")
     if term.of_kind("kind") and not fields and not cube.itemised and not is_record:
         raise Unclear(
             f"The table has no column for '{term.of_kind('kind')[0].text}'. Name the column to count."
@@ -168,6 +174,15 @@ def _rows(composer: Composer, term: Term, scope: Scope) -> Code:
     else:
         code = Code(f"{view.text}.count()", f"the number of rows{where}")
     return replace(code, is_local=view.is_local)
+
+
+def _whose_role(cube: Cube, term: Term) -> str:
+    """The column of people, where "how many managers" would count each of their time entries."""
+    if not any(_ROLE.search(cube.columns[link.column or 0].name) for link in term.of_kind("value")):
+        return ""
+    people = [index for index in cube.fields if _PERSON.fullmatch(cube.columns[index].name)]
+    is_repeated = people and all(2 * len(cube.distinct(index)) < len(cube.body) for index in people)
+    return cube.columns[people[0]].name if is_repeated else ""
 
 
 def _runs_down_in_time(cube: Cube) -> bool:

@@ -82,6 +82,8 @@ class Places:
         are_years = all(re.fullmatch(r"year \d+", cube.columns[index].name, re.I) for index in columns)
         adds_columns = term.of_kind("band") or (are_years and columns and term.loose & {"total", "sum"})
         groups: list[tuple[int, ...]] = [(index,) for index in columns] if adds_columns else [tuple(columns)]
+        if not groups:
+            raise Unclear("No column fits all of the question. Name one range of columns.")
         if term.of_kind("band") and len(rows) == 1 and len(groups) > 1 and "each" not in term.loose:
             kind = selection.nature(cube, rows[0], columns, term)
             if kind != "flow" and all(index in numbered_columns(cube) for index in columns):
