@@ -119,7 +119,7 @@ def _rivals(cube: Cube, term: Term, columns: Sequence[int], guess: int, asked: f
     is_money = data.unit.currency or cube.has_class(data.name, "measure")
     if term.loose & (_MONEY | {"value"}) and (guess in quantities(cube) or not is_money) and money:
         return money
-    if data.is_total and len(data.parts) > 1 and data.parts[-1].lower() == "total" and not data.period:
+    if len(data.parts) > 1 and data.parts[-1].lower() == "total" and not data.period:
         # The total of the columns under one heading is not the total of the row.
         is_said = own_words(cube, guess) & asked or direction(cube, term) or cube.buckets
         return [] if is_said else [i for i in money if cube.columns[i].parts[:-1] != data.parts[:-1]]

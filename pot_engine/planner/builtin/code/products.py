@@ -106,10 +106,6 @@ def _in_step(composer: Composer, first: Term, second: Term) -> Term:
         return second
     place = composer.places.place(replace(second, when=first.when), Scope())
     row = place.rows[0] if place.rows else None
-    if (
-        place.groups
-        and place.groups[0]
-        and selection.nature(cube, row, list(place.groups[0]), second) != "flow"
-    ):
+    if place.groups[0] and selection.nature(cube, row, list(place.groups[0]), second) != "flow":
         return replace(second, when=first.when)
     return second

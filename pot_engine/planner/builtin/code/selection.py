@@ -228,6 +228,9 @@ def _default_periods(timeline: Timeline, term: Term, kind: str, program: Program
         ]
         program.note("No period was named, so all of them are added up.")
         return whole[:1] or points
+    if in_parts and kind == "opening" and span <= 12:
+        program.note(f"No period was named, so the first is used: {timeline.name(points[0])}.")
+        return points[:1]
     labels = [link.text.lower() for link in term.of_kind("row")]
     if (
         term.loose & {"total", "each"} == {"total"}
