@@ -39,6 +39,8 @@ _SUFFIXES = (
     (r"k\b|thousand|grand", 3),
     (r"m\b|mm\b|mn\b|mio\b|million", 6),
     (r"b\b|bn\b|billion", 9),
+    (r"la(?:kh|c)s?\b", 5),
+    (r"cr(?:ores?)?\b", 7),
     (r"bps?\b|basis", -4),
 )
 _SELECTING = re.compile(

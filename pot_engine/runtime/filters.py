@@ -82,6 +82,8 @@ def _require_present(source: Source, column: int, op: str, operands: tuple[Trace
         wanted = comparable(operand.value)
         if op.endswith("contains"):
             found = any(wanted in str(value) for value in known)
+        elif data.kind == "number" and operand.value == 0:
+            found = True  # zero is no misspelling
         else:
             found = wanted in known or str(wanted) in map(str, known)
         if not found:

@@ -21,6 +21,7 @@ from tests.runtime.sheets import LEDGER, STATEMENT, failure, run, value
             "A5",
         ),
         ("table.where('Amount', '>', table.mean('Amount')).count()", 1),
+        ("table.where('Amount', '!=', 0).count()", 5),
         ("table.median('Amount')", 250),
         ("table.max('Date')", date(2025, 4, 9)),
         ("table.count_distinct('Category')", 3),
