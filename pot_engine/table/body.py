@@ -236,11 +236,13 @@ def _period_band(region: Region, layout: Layout, headings: list[Heading]) -> tup
 
 
 def _first_heading(region: Region, layout: Layout, headings: list[Heading]) -> tuple[Layout, list[Heading]]:
-    """In a list with no headers, the line above the first block heads it, if the later blocks have such."""
-    row = layout.top - 1
-    if layout.headers or not headings or layout.titles[-1:] != (row,) or headings[0].row == layout.top:
+    """The line above the first block and its headers heads it, if the later blocks are laid out so."""
+    row = min((layout.top, *layout.headers)) - 1
+    if not headings or layout.titles[-1:] != (row,) or headings[0].row <= layout.top:
         return layout, headings
     cell, later = region.row(row)[0], headings[0]
+    if layout.headers and region.row(later.row + 1) != region.row(layout.headers[0]):
+        return layout, headings
     is_apart = len(layout.titles) > 1 and not region.row(row - 1) and not region.row(later.row - 1)
     is_alike = region.style(row, cell.column).bold == later.bold and cell.column == layout.left
     is_title = _has_year(cell.text) or caption_hint(cell.text) != NO_HINT

@@ -65,11 +65,12 @@ def _overlay(outer: Hint, inner: Hint) -> Hint:
     )
 
 
-def _weigh(hint: Hint, values: Sequence[Value]) -> Hint:
-    """Settle a doubtful nature by the look of the figures."""
+def _weigh(hint: Hint, values: Sequence[Value], label: str) -> Hint:
+    """Settle a doubtful nature by the look of the figures. A count has only its own label's scale."""
     if hint.nature == "maybe count":
         is_whole = all(number == number.to_integral_value() for number in _numbers(values))
-        return hint._replace(nature="count", scale=None) if is_whole else hint._replace(nature="")
+        scale = label_hint(label).scale
+        return hint._replace(nature="count", scale=scale) if is_whole else hint._replace(nature="")
     if hint.nature == "maybe ratio":
         is_small = all(abs(number) <= 100 for number in _numbers(values))
         return _NO_UNIT if is_small else hint._replace(nature="")
@@ -142,7 +143,8 @@ def header_hints(columns: Sequence[Column], figures: Sequence[Column], notes: Se
     for position, (column, hint) in enumerate(zip(figures, hints, strict=True)):
         is_rate = column.name.lower().endswith("rate") and not hint.style and not hint.per
         is_open = has_currencies and not hint.nature and not hint.style
-        is_quoted = has_currencies and has("quoted_rate", column.name) and not (hint.style or hint.currency)
+        is_quoted = has_currencies and has("quoted_rate", column.name) and not hint.style
+        is_quoted = is_quoted and (not hint.currency or "per unit" in column.name)
         if is_rate and has_hours and any(number > 5 for number in _numbers(column.values)):
             hint = hint._replace(nature="price", per="hour")
         elif ((is_open or is_quoted) and _holds_exchange_rates(column, notes)) or _is_quote(
@@ -155,7 +157,7 @@ def header_hints(columns: Sequence[Column], figures: Sequence[Column], notes: Se
             hint = Hint(nature="count")
         elif hint.word == "day" and _is_among_buckets(figures, position):
             hint = NO_HINT
-        settled.append(_weigh(hint, column.values))
+        settled.append(_weigh(hint, column.values, column.parts[-1] if column.parts else ""))
     return settled
 
 
@@ -318,7 +320,7 @@ def line_hints(
             section = section._replace(nature="")
         elif section.nature in ("count", "maybe count") and own.nature == "money" and not _is_amount(label):
             own = NO_HINT
-        hint = _weigh(_overlay(_overlay(caption, section), own), values)
+        hint = _weigh(_overlay(_overlay(caption, section), own), values, label)
         if hint.nature == "shares":
             hint = hint._replace(word="share")
         elif row in sums and row in unsigned and hint.nature in ("", "money") and not hint.currency:

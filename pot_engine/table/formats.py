@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 
-from pot_engine.table.hints import NO_HINT, Hint
+from pot_engine.table.hints import LETTER_SIGNS, NO_HINT, Hint
 from pot_engine.table.numbers import CURRENCY, SCALE_WORDS, STYLE_PLACES, STYLE_WORDS
 from pot_engine.table.periods import MONTHS
 from pot_engine.table.vocabulary import measures
@@ -51,7 +51,9 @@ def read_format(code: str) -> NumberFormat:
         prefix, suffix = (prefix, suffix + literal) if digits else (prefix + literal, suffix)
     if "%" in digits:
         return NumberFormat(Hint(style="percent"), is_plain=False)
-    currency = _CURRENCY.search(f"{prefix} {suffix}")
+    is_amount = "," in digits  # a code may be shown as "R"0000
+    signed = LETTER_SIGNS.get(prefix.strip(), prefix) if is_amount else prefix
+    currency = _CURRENCY.search(f"{signed} {suffix}")
     word = _CURRENCY.sub("", suffix).strip(" ()").lower()
     if word in STYLE_WORDS:
         return NumberFormat(Hint(style=STYLE_WORDS[word]), STYLE_PLACES[STYLE_WORDS[word]], is_plain=False)

@@ -162,6 +162,9 @@ def _period(parts: Sequence[str], dates: Mapping[str, object]) -> Period | None:
         joined = joined and join_periods(joined, period)
     if joined or not found:
         return joined
+    whole, *months = found
+    if whole.year and (whole.quarter or whole.half) and all(p.month and not p.day for p in months):
+        return whole  # "Jul-Sep 24" only spells out "Q1 FY25"
     last = parse_period(parts[-1])
     return last if last and last.year and last.month else parse_period(text)  # "Dec-23" under "FY2024"
 

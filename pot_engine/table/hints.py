@@ -73,11 +73,13 @@ _SCALED_MONEY = re.compile(
     r"(?!&|(?<=\W[kmbKMB])(?:-\w|/[a-zA-Z]\b|\.[a-zA-Z]))"  # USD M&A, £ b/f, $ M-o-M
 )
 # Signs that are mere letters count only with a scale: R'000, RM million, and "Rm" where it ends a header.
-_LETTER_SIGNS = {"R": "ZAR", "RM": "MYR", "Rp": "IDR", "KSh": "KES", "Ksh": "KES", "Tk": "BDT", "Dhs": "AED"}
+LETTER_SIGNS = {"R": "ZAR", "RM": "MYR", "Rp": "IDR", "KSh": "KES", "Ksh": "KES", "N": "NGN", "Dhs": "AED"}
 _LETTER_SIGN = re.compile(
-    rf"(?<![^\s(])(?:(?:{'|'.join(_LETTER_SIGNS)})(?=\s?['’‘`]000|\s?(?:000s?|{_LONG_SCALE}|bn)\b)"
-    r"|R(?=['’]?m\)?$))"
+    rf"(?<![^\s(])(?:(?:{'|'.join(LETTER_SIGNS)})(?=\s?['’‘`]000|\s?(?:000s?|{_LONG_SCALE}|bn)\b)"
+    r"|R(?=['’]?m\)?$)|(?<=\bin )[Rr]and\b)"
 )
+# In "Budget 2026 EUR", the currency is not that of an amount of 2026.
+_AFTER_A_YEAR = re.compile(rf"(?<=(?<![\d,.])20[1-4]\d)(?= (?:{CURRENCY})$)")
 _SCALE_FORMS = (
     rf"(?:\bin\s*|\(\s*|^\s*)({_LONG_SCALE}|{_ZEROS})",  # in thousands, (000s)
     rf"(?<!\d )\b({_LONG_SCALE})(?=\s+of\s+{_MONEY})",  # millions of euros
@@ -107,7 +109,8 @@ _UNIT_FILLER = re.compile(
 
 
 def _with_codes(text: str) -> str:
-    return _LETTER_SIGN.sub(lambda sign: f"{_LETTER_SIGNS[sign[0]]} ", text)
+    text = _AFTER_A_YEAR.sub(",", text)
+    return _LETTER_SIGN.sub(lambda sign: f"{LETTER_SIGNS.get(sign[0], 'ZAR')} ", text)
 
 
 def _currency(text: str) -> str:

@@ -15,7 +15,7 @@ from itertools import islice, pairwise, takewhile
 from pot_engine.table.hints import is_caption, is_unit, label_hint
 from pot_engine.table.periods import find_periods, parse_period
 from pot_engine.table.region import Region, Row, is_pair
-from pot_engine.table.vocabulary import has, is_a, is_total_label, starts
+from pot_engine.table.vocabulary import has, is_a, starts
 
 _HEAD_ROWS = 80
 _FOOT_ROWS = 40
@@ -164,6 +164,7 @@ def _block_headers(region: Region, headers: list[int], column: int) -> list[int]
         if value.is_time:
             return not has("date_label", label.text) or bool(find_periods(label.text))
         names_figures = is_a("maybe_ratio", value.text) or is_a("money", value.text)  # "Currency | Rate"
+        names_figures = names_figures or has("quoted_rate", value.text)
         is_field = is_a("report_field", label.text) and not (names_figures and row == headers[-1])
         if label.text.endswith(":") or is_field or has("firm", value.text):
             return False
@@ -188,7 +189,7 @@ def _is_assumption(cells: Row) -> bool:
 
 def _is_input(cells: Row) -> bool:
     """Under a wide table, "EBITDA | 900" is an input too: a row of the table would be as wide."""
-    is_summary = is_total_label(cells[0].text) or is_a("statistic", cells[0].text)
+    is_summary = has("total", cells[0].text) or is_a("statistic", cells[0].text)
     return len(cells) == 2 and is_pair(cells) and cells[1].column == cells[0].column + 1 and not is_summary
 
 

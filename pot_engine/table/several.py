@@ -10,10 +10,12 @@ from dataclasses import replace
 from itertools import islice
 
 from pot_engine.runtime.data import Table
+from pot_engine.runtime.unit import ISO_CURRENCIES
 from pot_engine.table.hints import label_hint
 from pot_engine.table.read import Found, find_table, read_found, read_table
 from pot_engine.table.region import Region
 from pot_engine.table.titles import Line, lines_above
+from pot_engine.table.vocabulary import has
 from pot_engine.workbook.grid import Area, Grid
 
 # A range with more than this is a whole model, and a question would fit too many of its parts.
@@ -21,7 +23,7 @@ _MOST_TABLES = 6
 
 
 def _parts(region: Region) -> Iterator[Found]:
-    """The tables in a region, in reading order."""
+    """The tables in a region. The first is the one that `read_table` gives."""
     if (found := find_table(region)) is None:
         return
     area, own = region.area, found.region.area
@@ -31,8 +33,18 @@ def _parts(region: Region) -> Iterator[Found]:
         yield from _parts(region.part(replace(own, top=end + 1)))
     else:
         yield found
+        yield from _rates_above(found)
     if found.beside:
         yield from _parts(region.part(replace(area, left=found.beside)))
+
+
+def _rates_above(found: Found) -> Iterator[Found]:
+    """A list of currencies among the titles is read as a table too, since a note converts nothing."""
+    region = found.region
+    rows = [row for row in found.body.layout.titles if region.row(row)[0].text in ISO_CURRENCIES]
+    if len(rows) > 1 and len(region.row(rows[0] - 1)) > 1 and all(map(region.has_figure, rows)):
+        rates = find_table(region.part(replace(region.area, top=rows[0] - 1, bottom=rows[-1])))
+        yield from [rates] if rates and rates.body.layout.headers else []
 
 
 def _shared_titles(first: Found, other: Found) -> list[Line]:
@@ -44,7 +56,13 @@ def _shared_titles(first: Found, other: Found) -> list[Line]:
         return []
     if any(label_hint(text).nature in ("count", "shares", "ratio") for text in own):
         return []  # "Headcount by site" is not in the title's dollars
-    return [Line(region, row) for row in rows if not region.has_figure(row)]
+    lines = [Line(region, row) for row in rows if not region.has_figure(row)]
+    if all(other.region.row(row)[0].text in ISO_CURRENCIES for row in other.body.rows):
+        # Under "Export invoices", the rates would seem to be invoices.
+        return [
+            line for line in lines if has("says_quotation", line.text) or has("exchange_rates", line.text)
+        ]
+    return lines
 
 
 def read_tables(

@@ -239,14 +239,16 @@ class _Finder:
             return True
         # A later total would show the row to be an adjustment, and part of that total.
         is_final = not any(map(is_total_label, self.labels.texts[row:])) and self.opening(row) <= last
-        return is_final and is_total_label(self.label(last)) and self.is_no_record(row, label)
+        is_whole = is_total_label(self.label(last)) or self.label(last).lower().startswith("all ")
+        return is_final and is_whole and self.is_no_record(row, label)
 
     def is_no_record(self, row: int, label: str) -> bool:
         """Whether a row checks the total above it, or fills fewer cells than the records do."""
         is_of_records = not self.is_statement or any(is_a("entity", column.name) for column in self.named)
         is_rate = label_hint(label).nature in ("price", "ratio", "maybe ratio")
         is_bare = not self.is_statement and self.details(0, self.labels.texts[0]) > 0
-        return has("reconciling", label) or is_bare or (is_of_records and is_rate)
+        is_sparse = 3 * len(self.footing.figures(row)) <= len(self.footing.figures(0))  # "Head office costs"
+        return has("reconciling", label) or is_bare or (is_of_records and (is_rate or is_sparse))
 
     def derivation(self, row: int, label: str) -> int | None:
         """The first of the rows that the arithmetic shows this one to come from."""

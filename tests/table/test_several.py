@@ -37,6 +37,19 @@ Dogwood|Payable|USD|250|1.342|186.29
 Elm|Payable|USD|125|1.371|91.17"""
 
 
+RATES_ABOVE = """\
+Export invoices
+
+Currency|Closing rate (SGD per unit)
+USD|1.25
+EUR|1.5
+
+Invoice|Customer|Ccy|Amount (FCY)|Status
+A1|Alder|USD|200|Open
+A2|Birch|EUR|100|Open
+A3|Cedar|EUR|70|Paid"""
+
+
 def tables(sheet):
     grid = Case("", sheet, "").grid()
     return read_tables(grid, grid.area)
@@ -51,6 +64,7 @@ def tables(sheet):
         (RATES, "receivables in GBP at the closing rate", "600"),
         (RATES, "what is Cedar worth in GBP at the closing rate", "100"),
         (RATES, "EUR closing rate", "1.2"),
+        (RATES_ABOVE, "total of open invoices in SGD at the closing rate", "400"),
     ],
 )
 def test_any_of_them_answers(sheet, question, expected):
