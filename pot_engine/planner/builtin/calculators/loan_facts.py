@@ -14,6 +14,11 @@ _IDLE = re.compile(
 )
 _CURRENCIES = (("eur", "€", "euro"), ("gbp", "£", "pound", "sterling"), ("usd", "$", "dollar"))
 _NO_FEES = r"(?: (?:ignoring|excluding|excl|before|ex|without) fee)?"
+_ALL_IN = r"(?:all|total) (?:interest )?rate(?: term)?(?: \(? ?base(?: rate)? (?:\+|plus) margin ?\)?)?"
+_COUNT = (
+    r"(?:how many|(?:total )?number) (?:monthly )?(?:(?:re)?payment|instal+ment)"
+    r"(?: there| total| over| life| all)*"
+)
 _EFFECTIVE = rf"(?:effective (?:annual |yearly )?(?:interest )?rate|annual equivalent rate|ear|aer){_NO_FEES}"
 
 
@@ -29,13 +34,10 @@ def stated_fact(items: list[Item], terms: LoanTerms, program: Program) -> Code |
         text += " amount"
     if code := _fee(text, terms, program) or _deposit(text, terms):
         return code
+    if code := _count(text, terms) or _loan_to_value(text, terms):
+        return code
     rate, base, margin = (_read(terms, name) for name in ("rate", "base rate", "margin"))
-    if (
-        not rate
-        and base
-        and margin
-        and re.fullmatch(r"all (?:interest )?rate(?: \( base (?:\+|plus) margin \))?", text)
-    ):
+    if not rate and base and margin and re.fullmatch(_ALL_IN, text):
         return infix("+", base, margin)
     if (
         rate is None
@@ -63,6 +65,30 @@ def stated_fact(items: list[Item], terms: LoanTerms, program: Program) -> Code |
 def _read(terms: LoanTerms, name: str) -> Code | None:
     found = terms.inputs.get(name)
     return Code(found.code, found.text.split(":")[0], found.unit) if found else None
+
+
+def _count(text: str, terms: LoanTerms) -> Code | None:
+    """How many payments a term in years or months has."""
+    term = _read(terms, "term")
+    if not term or terms.has_schedule or len(terms.frequencies) != 1 or not re.fullmatch(_COUNT, text):
+        return None
+    count, label = min(terms.frequencies), f"{term.label} {term.unit}".lower()
+    if "monthly" in text and count != 12:
+        return None
+    length = call("with_unit", term, "''")
+    if "month" in label:
+        return length if count == 12 else None
+    stated = _read(terms, "frequency")
+    per_year = call("with_unit", stated, "''") if stated else Code(str(count), str(count))
+    return infix("*", length, per_year) if re.search(r"year|\byrs?\b", label) else None
+
+
+def _loan_to_value(text: str, terms: LoanTerms) -> Code | None:
+    principal, value = _read(terms, "principal"), _read(terms, "security") or _read(terms, "price")
+    is_asked = re.fullmatch(r"(?:ltv|to value)(?: ratio)?(?: at (?:drawdown|purchase|outset))?", text)
+    if not (is_asked and principal and value) or "loan to value" in terms.inputs:
+        return None
+    return call("percent", infix("/", principal, value))
 
 
 def _in_money(like: Code) -> str:

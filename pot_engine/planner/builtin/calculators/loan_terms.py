@@ -29,6 +29,7 @@ _LABELS = {
     "loan to value": r"^(?:loan.to.value|ltv)\b",
     "price": r"^(?:(?:purchase|vehicle|home|house|asset|machine|equipment|cash) price(?! per)"
     r"|property (?:price|value))",
+    "security": r"^(?:(?:collateral|security|appraised|market) value|valuation\b(?! fee| date))",
     "deposit": r"^(?:deposit|down ?payment)\b",
     "balloon": r"^(?:final )?balloon\b",
     "payment": r"^(?:(?:monthly|quarterly|annual|level|loan|scheduled) )*(?:(?:re)?payment|instal+ment|emi)"

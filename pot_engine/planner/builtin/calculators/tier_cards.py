@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from pot_engine.planner.builtin.code.program import Code, Program
@@ -135,8 +135,10 @@ def is_graduated(text: str) -> bool:
 
 
 def find_card(cube: Cube) -> Card | None:
-    if not 1 < len(cube.table) <= 30 or cube.dates or cube.table.totals:
+    if not 1 < len(cube.body) <= 30 or cube.dates or cube.table.totals - {len(cube.table) - 1}:
         return None
+    if cube.table.totals:
+        cube = _without_total(cube)
     rising = [column for column in cube.columns if _is_numeric(column) and _rises(column)]
     uppers = [column for column in rising if _UPPER.search(column.name)]
     lowers = [column for column in rising if _LOWER.search(column.name) and not _UPPER.search(column.name)]
@@ -151,6 +153,15 @@ def find_card(cube: Cube) -> Card | None:
             card = Card(cube, None, None, column, starts, ends)
             return card if card.figures else None
     return None
+
+
+def _without_total(cube: Cube) -> Cube:
+    """A card may total the volumes in its tiers. A program that lists the tiers passes over that row too."""
+    table = cube.table
+    columns = tuple(replace(column, values=column.values[:-1]) for column in table.columns)
+    rows, labels = table.sheet_rows[:-1], table.labels[:-1]
+    tiers = replace(table, columns=columns, sheet_rows=rows, labels=labels, totals=frozenset())
+    return Cube(tiers, cube.position, cube.vocabulary)
 
 
 def _is_numeric(column: Column) -> bool:

@@ -53,8 +53,9 @@ _ROLES = (
 _SPANS = {"month": ("monthly", "month"), "quarter": ("quarterly", "quarter"), "annu|year": ("yearly", "year")}
 _WORDS = frozenset(
     """quote qualify reach reached hit buy buying bought ordered ordering purchase want used use block slab
-    level quantity piece item put belong client someone value list goods""".split()  # noqa: SIM905
+    level quantity piece item put belong client someone value list good single""".split()  # noqa: SIM905
 )
+_MEASURED = frozenset(("booking", "sale", "revenue", "usage", "volume", "spend", "purchase"))
 # What is charged on top of a price.
 _EXTRA = re.compile(r"freight|shipping|delivery|set.?up|handling|fixed|standing|base fee|surcharge", re.I)
 _FIXED_FEE = re.compile(
@@ -134,7 +135,11 @@ def _for_row(items: list[Item], card: Card, names: Names, program: Program) -> C
     """ "Commission for Ada", where another table has Ada's sales."""
     words = words_of(items)
     for cube in names.cubes.values():
-        if cube is card.cube or len(cube.table) > 500 or not says(items, f"{_CHARGE}|{_TIER}"):
+        if (
+            cube.position == card.cube.position
+            or len(cube.table) > 500
+            or not says(items, f"{_CHARGE}|{_TIER}")
+        ):
             continue
         shared = {row: len(cube.words(cube.table.labels[row]) & words) for row in cube.body}
         rows = [row for row, count in shared.items() if count and count == max(shared.values())]
@@ -156,7 +161,11 @@ def _measured(cube: Cube, card: Card) -> Column | None:
     """The one column that holds what the limits are of."""
     limits = cube.words(" ".join(column.name for column in card.limits))
     columns = [cube.columns[index] for index in cube.measures]
-    fitting = [c for c in columns if cube.words(c.name) & limits and not cube.has_class(c.name, "target")]
+    columns = [column for column in columns if not cube.has_class(column.name, "target")]
+    fitting = [column for column in columns if cube.words(column.name) & limits]
+    if not fitting:  # limits headed only "From" and "To" leave it to a note
+        said = cube.words(card.notes) & _MEASURED
+        fitting = [column for column in columns if cube.words(column.name) & said]
     return fitting[0] if len(fitting) == 1 else None
 
 

@@ -20,10 +20,14 @@ from pot_engine.planner.builtin.tables.buckets import Bucket, find_buckets
 from pot_engine.planner.builtin.tables.dating import Dating
 from pot_engine.planner.builtin.tables.footing import Footing
 from pot_engine.runtime.data import Table, Unchanging, Value, fold
+from pot_engine.runtime.unit import ISO_CURRENCIES
 from pot_engine.table.serials import serial_problem
 
 _TITLE_WORDS = 30
 _MOST_ITEMS = 2000
+_YEAR_OF_FIGURES = re.compile(
+    r"\b(?:prior|previous|prev|last|this|current|next|full|half|for|in) year$", re.I
+)
 _SENTENCE_END = re.compile(r"(?<=[.:])\s+|\n")
 
 
@@ -52,6 +56,7 @@ class Cube(Unchanging):
             )
         words = self.vocabulary.stems(column.name)
         is_code = bool(words) and words[-1] in self.vocabulary.of_class("code_column") and not column.period
+        is_code = is_code and not _YEAR_OF_FIGURES.search(column.name)
         whole = (v == int(v) for v in column.values[:50] if isinstance(v, Decimal))
         return not (
             is_code and "per" not in words and len(words) <= 2 and not column.unit.dimensions and all(whole)
@@ -121,7 +126,9 @@ class Cube(Unchanging):
     def titles(self) -> list[str]:
         """The text that says what the whole table is about."""
         table = self.table
-        texts = [table.name, table.sheet]
+        # A list of rates beside a ledger is not what their sheet is named for.
+        is_aside = self.position and all(label in ISO_CURRENCIES for label in table.labels)
+        texts = [table.name, "" if is_aside else table.sheet]
         for note in table.notes:
             sentences = _SENTENCE_END.split(note.text)
             is_title = len(note.text.split()) <= _TITLE_WORDS and not re.match(r"\(?[*\d]\)?\s", note.text)

@@ -6,6 +6,7 @@ it holds in every column, to within rounding.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import product
@@ -13,12 +14,15 @@ from itertools import product
 from pot_engine.runtime.data import Table
 
 _MOST_FREE_SIGNS = 7
+# Signed by whether it is good news, so it need not add up as the figures do.
+_VARIANCE = re.compile(r"\b(?:var|variance|fav|favou?rable|better)\b|\b[FB] ?/ ?\(?[AUW]\b", re.I)
 
 
 class Footing:
     def __init__(self, table: Table, columns: Sequence[int]) -> None:
         self.table = table
-        self.columns = [table.columns[i] for i in columns if not table.columns[i].unit.style]
+        amounts = [table.columns[i] for i in columns if not table.columns[i].unit.style]
+        self.columns = [column for column in amounts if not _VARIANCE.search(column.name)] or amounts
         self.parts: dict[int, dict[int, int]] = {}
         waiting: list[int] = []
         for row in range(len(table)):
