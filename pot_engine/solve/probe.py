@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
+from itertools import count
 
 from pot_engine.runtime.data import Table, Value
 from pot_engine.runtime.graph import Failure, Graph, Scalar
@@ -89,6 +90,10 @@ def _alterations(table: Table) -> Iterator[Table]:
         yield _with_numbers(table, wild)
     yield _with_numbers(table, lambda value: value * 10**6)
     yield _with_numbers(table, lambda value: value / 10**6)
+    # "Did it grow every year?" turns only if all the figures line up, which chance will not do.
+    for start, step in ((1, 1), (10**9, -1)):
+        steps = map(Decimal, count(start, step))
+        yield _with_numbers(table, lambda _, steps=steps: next(steps))  # type: ignore[misc]
 
 
 def _with_numbers(table: Table, change: Change) -> Table:

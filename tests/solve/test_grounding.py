@@ -5,6 +5,8 @@ import pytest
 from pot_engine.settings import Settings
 from pot_engine.solve.engine import Engine
 from pot_engine.solve.solution import Inputs
+from pot_engine.table import read_table
+from pot_engine.workbook.memory import grid_from_rows
 from tests.runtime.sheets import LEDGER, STATEMENT
 
 REVENUE = "revenue = table.cell('Total revenue', '2024')\nresult = "
@@ -84,3 +86,10 @@ def test_an_ungrounded_answer_is_under_review(engine, table, question, program, 
 def test_with_no_table_the_check_does_not_apply(engine):
     answer = engine.run_program("result = 17", "", Inputs()).answer
     assert (answer.status, [check.outcome for check in answer.checks]) == ("ok", ["not run"])
+
+
+@pytest.mark.parametrize("question", ["did revenue grow every year?", "did revenue fall every year?"])
+def test_a_test_that_every_period_must_pass_is_grounded(engine, question):
+    grid = grid_from_rows([[None, *map(str, range(2016, 2026))], ["Revenue", 5, 9, 4, 8, 3, 7, 6, 9, 2, 8]])
+    answer = engine.answer(question, Inputs((read_table(grid, grid.area),))).answer
+    assert (answer.status, answer.value) == ("ok", False)
