@@ -15,6 +15,10 @@ _SALES = frozenset(("sale", "revenue", "turnover"))
 _OF_DEBTS = (
     r"\b(?:ow[ei]|outstanding|(?:over)?due|open|balance|(?:un)?paid|status|ag(?:ed|e?ing)|debt|receiv|ar\b)"
 )
+_OF_CASH = r"\b(?:cash|bank|payment|method|tender|receipt|collect|till|takings)"
+_SETTLING = frozenset(("paid", "collect", "collected", "receive", "received"))
+_FACTS = frozenset(("account", "level", "position"))
+_DEMANDING = _SETTLING | _FACTS | {"deposit", "balance", "pay", "earn", "earned", "expense"}
 _CLOSED = r"(?<!not )\b(?:paid|closed|settled|cleared|void|cancel|written|complete|won|lost|filled)"
 
 
@@ -26,17 +30,36 @@ def refuse_lookalikes(names: Names, matches: Sequence[Match], loose: frozenset[s
 def _refusals(names: Names, matches: Sequence[Match], loose: frozenset[str]) -> Iterator[Ambiguous]:
     if loose & _OWING and all(_shows_only_sales(cube, names.asked) for cube in names.cubes.values()):
         yield Ambiguous("The table shows what was sold, not what is owed. Select the list of open invoices.")
-    if "deposit" in loose and not any(map(_shows_movements, names.cubes.values())):
-        yield Ambiguous("The table has no row, column or value for 'deposit'.")
+    for word in sorted(loose):
+        if all(_lacks(cube, word, loose, names) for cube in names.cubes.values()):
+            yield Ambiguous(f"The table has no row, column or value for '{word}'.")
     tests = {"row": _gross_for_net, "column": _other_figure, "value": _one_open_status}
     for match in (match for match in matches if match.link.kind in tests):
         yield from tests[match.link.kind](names, names.cubes[match.link.table or 0], match, loose)
 
 
-def _shows_movements(cube: Cube) -> bool:
-    """Only on an account is a deposit the same as money in."""
-    texts = [*cube.titles, *(column.name for column in cube.columns)]
-    return bool(re.search(r"\b(?:bank|cash|account|balance|credit|amount)", " ".join(texts), re.I))
+def _lacks(cube: Cube, word: str, loose: frozenset[str], names: Names) -> bool:
+    """Whether a word that narrows nothing on most tables asks this one for something else than it holds."""
+    if word not in _DEMANDING:
+        return False
+    text = " ".join([*cube.titles, *(column.name for column in cube.columns)])
+    if word == "deposit":  # only on an account is it the same as money in
+        return not re.search(r"\b(?:bank|cash|account|balance|credit|amount)", text, re.I)
+    headings = [cube.words(cube.columns[index].name) for index in cube.measures]
+    if cube.itemised or any(own & names.asked for own in headings):
+        return False
+    if word in _FACTS:
+        return names.axes.get(word) == "what" or (word == "account" and "number" in loose)
+    if all(own & {"hour", "rate"} for own in headings):
+        return True
+    if re.search(_OF_DEBTS, text, re.I) or re.search(_OF_CASH, text, re.I):
+        return False
+    if word == "balance":
+        return any(own & (_SALES | {"pay", "salary", "rent"}) for own in headings)
+    has_payer = any(
+        cube.words(cube.columns[index].name) & {"customer", "client", "tenant"} for index in cube.fields
+    )
+    return word in _SETTLING and has_payer and any(own & (_SALES | {"rent"}) for own in headings)
 
 
 def _shows_only_sales(cube: Cube, asked: frozenset[str]) -> bool:

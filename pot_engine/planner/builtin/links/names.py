@@ -141,7 +141,9 @@ class Names:
     def _hear(self, question: Sequence[Token]) -> None:
         """`axes` are the words that stand where a column's name does, each with the word before it."""
         self.asked = frozenset(token.stem for token in question)
-        self.axes = {b.stem: a.word for a, b in pairwise(question) if a.word in ("which", "by", "each")}
+        self.axes = {
+            b.stem: a.word for a, b in pairwise(question) if a.word in ("which", "what", "by", "each")
+        }
         self.context = {position: context_of(cube, self.asked) for position, cube in self.cubes.items()}
 
     def labels(self, word: str) -> Iterator[Name]:
