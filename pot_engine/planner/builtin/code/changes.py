@@ -186,7 +186,7 @@ def _within_period(composer: Composer, node: Change, timeline: Timeline) -> Expr
         isinstance(of, Arithmetic)
         and (of.op, node.mode, node.grain) == ("-", "amount", 0)
         and isinstance(of.right, Term)
-        and of.right == _opening(cube, of.left, of.right)
+        and of.right == opening_of(cube, of.left, of.right)
     ):  # in "the change, closing less opening", the subtraction is the change
         return map_terms(_gap(node, of.left, of.right, "-"), lambda term: replace(term, when=when))
     if cube.time.bookends and not when and not node.grain:
@@ -195,13 +195,13 @@ def _within_period(composer: Composer, node: Change, timeline: Timeline) -> Expr
     period = (timeline.resolve(when) if when else timeline.points())[-1]
     if timeline.has_previous(period, node.grain):
         return None
-    if not node.grain and isinstance(of, Term) and (opening := _opening(cube, of, of)):
+    if not node.grain and isinstance(of, Term) and (opening := opening_of(cube, of, of)):
         return _gap(node, during(of, period), during(opening, period), "-")
     is_beside = when and node.grain == 12 and not cube.time.column_periods
     return _across(cube, replace(node, of=during(of, period))) if is_beside else None
 
 
-def _opening(cube: Cube, closing: Expression, term: Term) -> Term | None:
+def opening_of(cube: Cube, closing: Expression, term: Term) -> Term | None:
     """`term` on the opening row or column that goes with the closing one that `closing` names."""
     for link in closing.of_kind("row", "column") if isinstance(closing, Term) else ():
         is_row = link.kind == "row"

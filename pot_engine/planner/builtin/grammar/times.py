@@ -18,7 +18,7 @@ from pot_engine.planner.builtin.grammar.registers import read_register_time
 from pot_engine.planner.builtin.grammar.relative import APART, PLAIN, drop_restatements, read_relative
 from pot_engine.planner.builtin.grammar.running import read_running
 from pot_engine.planner.builtin.grammar.snapshots import read_snapshot
-from pot_engine.planner.builtin.grammar.undated import check_dates
+from pot_engine.planner.builtin.grammar.undated import check_dates, check_labelled_month
 from pot_engine.planner.builtin.grammar.weeks import read_weeks
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
@@ -76,7 +76,7 @@ def read_calendar(items: list[Item], names: Names) -> list[Item]:
     cubes = list(names.cubes.values())
     if not any(map(_may_be_time, items)) and not any(cube.time.step for cube in cubes):
         if len(cubes) == 1:
-            check_dates(items, names, cubes[0])
+            check_dates(items, cubes[0])
         return items
     years = {period.year for cube in cubes for period in cube.time.column_periods.values()}
     days = {period for cube in cubes if cube.dates for period in cube.time.title_periods if period.day}
@@ -85,9 +85,10 @@ def read_calendar(items: list[Item], names: Names) -> list[Item]:
         for read in _READERS:
             items = read(items, cubes[0])
     items = _unfronted(read_times(items, years, days.pop() if len(days) == 1 else None))
+    check_labelled_month(items, names)
     if len(cubes) != 1:
         return items
-    check_dates(items, names, cubes[0])
+    check_dates(items, cubes[0])
     items = read_events(read_earlier_months(items, cubes[0]), names, cubes[0])
     return read_register_time(items, cubes[0])
 

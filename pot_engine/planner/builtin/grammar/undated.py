@@ -19,11 +19,10 @@ _OF_DATES = frozenset(
 )
 
 
-def check_dates(items: list[Item], names: Names, cube: Cube) -> None:
+def check_dates(items: list[Item], cube: Cube) -> None:
     _check_serials(items, cube)
     _check_snapshot(items, cube)
     _check_unfinished_year(items, cube)
-    _check_other_month(items, names, cube)
 
 
 def _check_serials(items: list[Item], cube: Cube) -> None:
@@ -53,13 +52,14 @@ def _check_snapshot(items: list[Item], cube: Cube) -> None:
         )
 
 
-def _check_other_month(items: list[Item], names: Names, cube: Cube) -> None:
+def check_labelled_month(items: list[Item], names: Names) -> None:
     """The labelled cells of a sheet made up to one month have no other month's figures."""
     asked = {period.month for item in items if item.when for period in item.when.periods} - {None}
-    if not asked or cube.time.own or not cube.table.notes:
+    cubes = names.cubes.values()
+    if not asked or any(cube.time.own for cube in cubes):
         return
-    titled = {period.month for period in cube.time.title_periods} - {None}
-    if len(titled) == 1 and asked.isdisjoint(titled):
+    titled = {period.month for cube in cubes for period in cube.time.title_periods} - {None}
+    if titled and asked.isdisjoint(titled):
         links = links_of(items, names)
         if links and all(link.kind == "figure" for link in links):
             raise Ambiguous(f"'{links[0].text}' is for the sheet's own date only. Leave the period out.")
