@@ -11,7 +11,7 @@ from pot_engine.planner.builtin.code import columns as choice
 from pot_engine.planner.builtin.code.empty import NoFigure
 from pot_engine.planner.builtin.code.places import Place, Places, Scope
 from pot_engine.planner.builtin.code.program import Code, Program, call, infix, size_of
-from pot_engine.planner.builtin.code.selection import hinted_dates
+from pot_engine.planner.builtin.code.selection import check_title_period, hinted_dates
 from pot_engine.planner.builtin.code.views import Views
 from pot_engine.planner.builtin.grammar.headings import numbered_columns
 from pot_engine.planner.builtin.links.names import Link
@@ -62,6 +62,10 @@ class Cells:
         cube, (note,) = self.places.cube_of(term), link.members
         if len(term.links) > 1:
             raise Unclear(f"'{link.text}' is one figure for the whole table. Ask for it alone.")
+        is_undated = not any(word.startswith("@") for word in cube.words(link.text))
+        is_position = is_undated and cube.has_class(link.text, "stock") and not cube.time.column_periods
+        if term.when and term.when.periods and is_position and cube.time.title_periods:
+            check_title_period(cube, term.when)  # a balance beside the table stands at the title's date
         figure = cube.table.notes[note].figures[0]
         return self.program.keep(
             Code(f"{cube.variable}.figure({note})", link.text, figure.unit, figure.value)
