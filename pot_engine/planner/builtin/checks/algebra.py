@@ -116,6 +116,10 @@ def _bad_sum(seen: Evidence, cube: Cube, a: _Figure, b: _Figure, columns: dict[s
         return f"'{a.column}' and '{b.column}' are in different units"
     if is_spelled_out:
         return ""
+    is_variance = a.sign != b.sign and seen.says(r"(over|under)spen\w+|var|variances?")
+    if is_variance and find("ytd|to date", a.column) and find("full year|annual", b.column):
+        is_asked = seen.says("full year|annual|fy|left|remaining")
+        return "" if is_asked else f"'{a.column}' and '{b.column}' cover different periods"
     if a.sign != b.sign and find("<gap>", a.column) and find("actuals?|<goal>", b.column):
         return "" if find("<gap>", b.column) else f"'{a.column}' is a difference already"
     if (
@@ -158,6 +162,7 @@ def _bad_product(seen: Evidence, cube: Cube, a: _Figure, b: _Figure, columns: di
     each = cube.words(find(r"(?<=\bper )\w+|(?<=/ )\w+|(?<=/)\w+", above))
     is_price = find("price|<per_unit>", above) and not find("total|purchase|aggregate", above)
     is_count = find("<quantity>|shares", below) and not find("total|<money>", below) and not seen.has_metric
+    is_count = is_count or (each and cube.words(below) & cube.words(seen.says(r"(?<=\bper )\w+")))
     if ((each and each <= cube.words(below)) or (is_price and is_count)) and not find("per|.*/.*", below):
         return f"'{above}' is for one unit, and would be divided by '{below}'"
     is_rate = columns[a.column].unit.style and columns[b.column].unit.currency

@@ -72,7 +72,12 @@ def _unread_sense(seen: Evidence) -> Iterator[str]:
     for sense, said in cues("said").items() if is_cued else ():
         word = seen.says(said)
         heading = cues("headed")[sense]
-        if not word or seen.quotes(heading) or " is not " in seen.result.label:
+        if (
+            not word
+            or (seen.has_metric and find(word, seen.result.label))
+            or seen.quotes(heading)
+            or " is not " in seen.result.label
+        ):
             continue
         for cube in seen.cubes:
             if not seen.unread(cube, cube.words(word)) and not seen.noted("No column"):
@@ -132,7 +137,8 @@ def _defaulted_period(seen: Evidence) -> Iterator[str]:
         if seen.quotes("full year|total|fy") or " to " in seen.result.label.partition("change from")[0]
         else span
     )
-    if span or (named and not seen.says("<compared>|from|than")):
+    is_whole = all(not seen.unused(cube, cube.measures) for cube in seen.cubes) and len(seen.measures) > 1
+    if (span and not is_whole) or (named and not seen.says("<compared>|from|than")):
         yield f"'{span or named[0]}' would not apply to every figure. Name the period of each."
     for cube in seen.ledgers:
         has_key = any(cube.is_key(index) for chain in seen.filters(cube) for index, _ in chain)
@@ -233,7 +239,7 @@ def _unread_direction(seen: Evidence) -> Iterator[str]:
     if (
         not word
         or not seen.says("^(<count>|which|who|list)")
-        or seen.says("<superlative>|most|least|furthest|by")
+        or seen.says("<superlative>|most|least|furthest|by|if")
     ):
         return
     if not re.search("<|decrease|smallest|negative|minus", seen.result.label) and not seen.quotes(word):
@@ -260,6 +266,15 @@ def _untimed(seen: Evidence) -> Iterator[str]:
         yield seen.dropped(phrase, "Name the column or the period.")
 
 
+@cued("at|of")
+def _balance_of_one_day(seen: Evidence) -> Iterator[str]:
+    """What was open at a date is not what was invoiced on it."""
+    is_day = re.search(r"(\d{4}-\d\d-\d\d) to \1", seen.result.label) and seen.says("at|as of")
+    is_open = is_day and any(find("<unsettled>", column.name) for column in seen.measures)
+    if is_open and not seen.says("due|dated|raised|invoiced|on"):
+        yield "Only the rows dated that day would count. Write 'dated on or before' and the day."
+
+
 CHECKS = (
     _unread_figure,
     _unread_sense,
@@ -274,4 +289,5 @@ CHECKS = (
     _unread_direction,
     _nothing_owed,
     _untimed,
+    _balance_of_one_day,
 )

@@ -39,6 +39,8 @@ def _is_idle(seen: Evidence, item: Item, following: Item | None) -> bool:
         is_test = following and (following.role in ("number", "date") or find("<goal>", following.text))
         is_band = following and following.role == "number" and seen.quotes(re.escape(following.text))
         return not is_test or bool(is_band) or bool(item.role == "over" and seen.says("over the"))
+    if item.role == "percent":
+        return bool(seen.result.unit.style or ".figure(" in seen.plan.program)
     if item.role == "change" and seen.says("(else|nothing) chang\\w+"):
         return True
     if item.role in ("minus", "plus"):

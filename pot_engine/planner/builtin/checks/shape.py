@@ -85,6 +85,14 @@ def _goods_counted(seen: Evidence) -> Iterator[str]:
                 yield f"That could be the '{counts[0]}' or the number of rows. Name the one that you mean."
 
 
+@cued("which")
+def _times_for_things(seen: Evidence) -> Iterator[str]:
+    """ "Which projects" are not years."""
+    noun = seen.says(r"(?<=^which )(<outlet>|<category>|project)s?")
+    if noun and find("^which (<calendar>|period) has", seen.result.label):
+        yield seen.misread(noun, "Name each one that you mean.")
+
+
 CHECKS = (
     _one,
     _figure,
@@ -92,4 +100,5 @@ CHECKS = (
     _names,
     _closed,
     _goods_counted,
+    _times_for_things,
 )

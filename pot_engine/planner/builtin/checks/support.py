@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from pot_engine.planner.builtin.checks.cues import cued, find
-from pot_engine.planner.builtin.checks.evidence import MOST_ROWS, Evidence
+from pot_engine.planner.builtin.checks.evidence import IDLE_CLASSES, MOST_ROWS, Evidence
 from pot_engine.planner.builtin.refusals import either, quoted
 from pot_engine.planner.builtin.tables.cube import Cube
 
@@ -140,6 +140,18 @@ def _half_named(seen: Evidence) -> Iterator[str]:
                 yield f"That would go by '{name}'. Write that in full, or name another column."
 
 
+@cued("much")
+def _other_stuff(seen: Evidence) -> Iterator[str]:
+    """ "How much commission" is not the bookings, though the title has that word."""
+    noun = seen.says(r"(?<=^how much )[a-z]+(?= (do|does|did|has|will) )")
+    if not noun or seen.operators or len(seen.measures) != 1 or find("<money>|<debt>|<pay>|cash|money", noun):
+        return
+    for cube in seen.ledgers:
+        is_other = not find("amount|total|value|balance|net|gross", seen.measures[0].name)
+        if is_other and seen.unread(cube, cube.words(noun) - cube.vocabulary.of_classes(*IDLE_CLASSES)):
+            yield seen.dropped(noun, "Name the column, or spell out the calculation.")
+
+
 CHECKS = (
     _part_of_a_value,
     _own_total,
@@ -150,4 +162,5 @@ CHECKS = (
     _mixed_rows,
     _no_rows,
     _half_named,
+    _other_stuff,
 )
