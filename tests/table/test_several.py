@@ -65,6 +65,7 @@ def tables(sheet):
         (RATES, "what is Cedar worth in GBP at the closing rate", "100"),
         (RATES, "EUR closing rate", "1.2"),
         (RATES_ABOVE, "total of open invoices in SGD at the closing rate", "400"),
+        (RATES_ABOVE, "amount for USD", "200"),
     ],
 )
 def test_any_of_them_answers(sheet, question, expected):

@@ -19,7 +19,7 @@ from pot_engine.planner.builtin.calculators.rate_tables import (
 from pot_engine.planner.builtin.code.program import Code, Program, call
 from pot_engine.planner.builtin.lexicon.tokens import Amount, Token, currency_of
 from pot_engine.planner.builtin.links.names import Names
-from pot_engine.planner.builtin.refusals import Ambiguous
+from pot_engine.planner.builtin.refusals import Ambiguous, Misfit
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.data import Column
 from pot_engine.runtime.unit import Unit, same_dimension
@@ -41,7 +41,10 @@ def plan_exchange(tokens: Sequence[Token], names: Names, program: Program) -> Co
     rates = next(filter(None, (cube.once(find_rates) for cube in names.cubes.values())), None)
     numbers = [at for at, token in enumerate(tokens) if token.kind == "number"]
     if rates and not numbers:
-        return plan_rate(tokens, rates, program)
+        found = plan_rate(tokens, rates, program)
+        if found is None and len(names.cubes) == 1 and rates.cube.position:
+            _require_rate(tokens, rates.cube)
+        return found
     if rates is None or len(numbers) != 1 or not (typed := tokens[numbers[0]].amount) or typed.percent:
         return None
     named = {at: code for at, t in enumerate(tokens) if (code := currency_named(t))}
@@ -57,6 +60,13 @@ def plan_exchange(tokens: Sequence[Token], names: Names, program: Program) -> Co
     amount = program.amount(Amount(typed.value, typed.scale, source))
     label = f"{amount.label} in {target}, at {rate.label}"
     return replace(call("convert", amount, rate, repr(target), label=label), unit=Unit.of(target))
+
+
+def _require_rate(tokens: Sequence[Token], cube: Cube) -> None:
+    """Rates that come after a ledger do not answer for its amounts, though both are by currency."""
+    own = cube.words(" ".join(cube.columns[index].name for index in cube.measures)) | {"rate", "fx"}
+    if not any(token.stem in own or token.period for token in tokens if not currency_of(token)):
+        raise Misfit("This table holds exchange rates. Ask for a rate.")
 
 
 @dataclass(frozen=True)
