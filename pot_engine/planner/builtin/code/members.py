@@ -74,7 +74,11 @@ def members(composer: Composer, series: Series, scope: Scope) -> Fixed | Loop:
     first = _first_term(composer, of)
     if clock and is_dated:
         each = replace(first, loose=first.loose | {"each"})
-        return _rows(composer, series, composer.places.place(each, scope), clock.column, scope)
+        dated = composer.places.place(each, scope)
+        if first.loose & {"sum", "all"} and not dated.cube.is_key(clock.column):  # a day's rows together
+            name, by_day = dated.cube.columns[clock.column].name, scope.grouped | {clock.column}
+            return _groups(composer, series, dated, f"group({name!r})", name, replace(scope, grouped=by_day))
+        return _rows(composer, series, dated, clock.column, scope)
     place = (
         composer.places.place(replace(first, loose=first.loose | {"each", "sum"}), scope)
         if axis.link or not first.of_kind("row")

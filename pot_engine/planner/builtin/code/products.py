@@ -89,7 +89,8 @@ def _is_divided_already(composer: Composer, first: Term, second: Term, scope: Sc
         places = [composer.places.place(term, scope) for term in (first, second)]
         price, units = (composer.places.column(place, place.groups[0]) for place in places)
         per = re.split(r"/|\bper\b", cube.columns[price].name.lower(), maxsplit=1)
-        is_per = len(per) > 1 and cube.words(per[1]) & cube.words(cube.columns[units].name)
+        unit, name = "".join(per[1:]).strip(), cube.columns[units].name.lower()
+        is_per = unit and (cube.words(unit) & cube.words(name) or name.startswith(unit))  # L for litres
         return bool(is_per) or ("price" in cube.words(per[0]) and units in quantities(cube))
     return False
 
