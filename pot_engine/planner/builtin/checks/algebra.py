@@ -162,8 +162,8 @@ def _bad_product(seen: Evidence, cube: Cube, a: _Figure, b: _Figure, columns: di
     each = cube.words(find(r"(?<=\bper )\w+|(?<=/ )\w+|(?<=/)\w+", above))
     is_price = find("price|<per_unit>", above) and not find("total|purchase|aggregate", above)
     is_count = find("<quantity>|shares", below) and not find("total|<money>", below) and not seen.has_metric
-    is_count = is_count or (each and cube.words(below) & cube.words(seen.says(r"(?<=\bper )\w+")))
-    if ((each and each <= cube.words(below)) or (is_price and is_count)) and not find("per|.*/.*", below):
+    is_divisor = is_count or (each and cube.words(below) & cube.words(seen.says(r"(?<=\bper )\w+")))
+    if ((each and each <= cube.words(below)) or (is_price and is_divisor)) and not find("per|.*/.*", below):
         return f"'{above}' is for one unit, and would be divided by '{below}'"
     is_rate = columns[a.column].unit.style and columns[b.column].unit.currency
     return f"The percentage '{above}' would be divided by money" if is_rate and a.column != b.column else ""

@@ -33,7 +33,7 @@ def _unmarked(seen: Evidence) -> Iterator[str]:
 
 def _is_idle(seen: Evidence, item: Item, following: Item | None) -> bool:
     """Whether the word is here a preposition or a dash, or the sheet has done its work."""
-    if item.tokens[0].word in ("up", "until", "till") and seen.quotes("ytd|to date"):
+    if item.tokens[0].word in ("up", "until", "till") and seen.shows("ytd|to date"):
         return True
     if item.role in _TESTING:
         is_test = following and (following.role in ("number", "date") or find("<goal>", following.text))
