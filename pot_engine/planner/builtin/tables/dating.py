@@ -56,9 +56,14 @@ class Dating:
         return [period for period in found if period not in repeats]
 
     @cached_property
+    def _settings(self) -> list[str]:
+        """The short notes whole, such as "As of: 30 June", which the titles have in two pieces."""
+        return [note.text for note in self.cube.table.notes if len(note.text) < _LONGEST_SETTING]
+
+    @cached_property
     def snapshot(self) -> Period | None:
         """The day at which the title says that the table stands."""
-        for text in self.cube.titles:
+        for text in (*self.cube.titles, *self._settings):
             for mention in find_periods(text):
                 if mention.period.day and mention.period.year and _AS_AT.search(text[: mention.start]):
                     return mention.period
@@ -96,8 +101,7 @@ class Dating:
     def stated_start(self) -> int | None:
         dated = [column for column in self.cube.columns if column.period]
         periods = [*self.title_periods, *(column.period for column in dated if column.period)]
-        notes = (note.text for note in self.cube.table.notes if len(note.text) < _LONGEST_SETTING)
-        return stated_start([*self.cube.titles, *notes, *(column.name for column in dated)], periods)
+        return stated_start([*self.cube.titles, *self._settings, *(column.name for column in dated)], periods)
 
     @cached_property
     def fiscal_start(self) -> int:
@@ -227,6 +231,8 @@ class Dating:
                 period := next(filter(None, map(parse_period, column.parts[:-1])), None)
             ):
                 found[index] = period
+        if all(period == Period(period.year, months=1) for period in found.values()):
+            return {}  # "Month-end rate" names no month
         if banded_start(found.values()):  # a month under its quarter is only that month
             found |= {i: replace(p, quarter=None) for i, p in found.items() if p.month and not p.to_date}
         # "October MTD" is October.
