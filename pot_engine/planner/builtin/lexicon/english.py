@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from functools import cache
-from pathlib import Path
 
 
 def is_english(word: str) -> bool:
-    """The list holds no regular plurals, so ask about a stem too."""
-    return f"\n{word}\n" in _words()
+    return word in _dictionary()
 
 
 @cache
-def _words() -> str:
-    # Few questions need the list, and searching its text once is quicker than making a set of it.
-    return Path(__file__).with_name("english.txt").read_text("ascii")
+def _dictionary() -> Container[str]:
+    """Only a question with a word to mend waits for this."""
+    from spellchecker import SpellChecker
+
+    return SpellChecker()

@@ -28,7 +28,7 @@ def typo_of(token: Token, names: Names) -> set[str]:
     if token.stem in names.noted_words:
         return set()
     found = _slips_of(token, names)
-    if found and (is_english(token.word) or is_english(token.stem)):
+    if found and is_english(token.word):
         base = root(token.stem.replace("ise", "ize"))
         return {word for word in found if root(stem(word)) == base}  # "excluded" is still "exclude"
     return found
