@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
 from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from spellchecker import SpellChecker
+
+# The dictionary gives this count to words that it never saw in use, such as "employe".
+_UNSEEN = 50
 
 
 def is_english(word: str) -> bool:
-    return word in _dictionary()
+    return _dictionary()[word] > _UNSEEN
 
 
 @cache
-def _dictionary() -> Container[str]:
+def _dictionary() -> SpellChecker:
     """Only a question with a word to mend waits for this."""
     from spellchecker import SpellChecker
 
