@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 
 from pot_engine.audit.checks import Checker
 from pot_engine.audit.record import Record, for_journal, make_record
-from pot_engine.audit.shape import absent, choices_of, difference, shape_of
+from pot_engine.audit.shape import SHAPE_VERSION, absent, choices_of, difference, shape_of
 from pot_engine.explain.answer import Check
 from pot_engine.planner import Plan
 from pot_engine.runtime.graph import PROGRAM_VERSION
@@ -62,11 +62,15 @@ class Auditor:
             reason = f"The pinned program is in format {pin.program_version}. Upgrade pot-ask."
             return unanswered("error", pin.question, reason, inputs)
         inputs = _as_pinned(pin, inputs)
-        if changed := difference(pin.shape, shape_of(inputs.tables)):
+        changed = difference(pin.shape, shape_of(inputs.tables))
+        if changed and pin.shape_version >= SHAPE_VERSION:
             return changed_layout(pin, f"The table's layout has changed. {changed} {_REPLAN}", inputs)
         own = self.engine.answer_offline(pin.question, inputs) if pin.question.strip() else None
-        if own and own.answer.program == pin.program:
+        if own and (_same_formulas(pin, own) if changed else own.answer.program == pin.program):
             return self.verified(own, grid) if grid else own
+        if changed:
+            reason = "The table's layout has changed, or this release reads it differently."
+            return changed_layout(pin, f"{reason} {changed} {_REPLAN}", inputs)
         solution = self._run(pin, inputs)
         if pin.choices and (new := absent(choices_of(solution.graph, inputs.tables), pin.choices)):
             reason = f"The program was written before the table had {new}. {_REPLAN}"
@@ -131,3 +135,8 @@ def _as_pinned(pin: Record, inputs: Inputs) -> Inputs:
     """A pin that knew only the first table of each range goes on reading only those."""
     is_older = inputs.further and not difference(pin.shape, shape_of(inputs.leading.tables))
     return inputs.leading if is_older else inputs
+
+
+def _same_formulas(pin: Record, own: Solution) -> bool:
+    """A formula names cells and not headers, so it shows the same working under another release's names."""
+    return bool(pin.formulas) and make_record(own).formulas == pin.formulas

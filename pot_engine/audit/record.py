@@ -14,7 +14,7 @@ from decimal import Decimal, InvalidOperation
 from functools import cache
 
 from pot_engine.audit.reads import ColumnRead, reads_of
-from pot_engine.audit.shape import choices_of, shape_of
+from pot_engine.audit.shape import SHAPE_VERSION, choices_of, shape_of
 from pot_engine.audit.stored import as_kept, digest, dump, load
 from pot_engine.errors import PotError
 from pot_engine.explain.answer import Answer, Check, Status, Step, as_text
@@ -78,6 +78,7 @@ class Record:
     prompt_version: str = ""
     rejected: tuple[Attempt, ...] = ()
     shape: tuple[str, ...] = ()
+    shape_version: int = 1
     choices: tuple[str, ...] = ()
     reads: tuple[ColumnRead, ...] = ()
     today: str = ""
@@ -125,6 +126,7 @@ def make_record(solution: Solution, cell: str = "") -> Record:
         prompt_version=solution.prompt_version,
         rejected=solution.rejected,
         shape=shape_of(tables),
+        shape_version=SHAPE_VERSION,
         # The built-in planner matches the question's own words, whatever else a column holds.
         choices=() if answer.planner == BUILTIN else choices_of(graph, tables),
         reads=reads_of(graph, tables) if graph else (),

@@ -11,6 +11,9 @@ from collections.abc import Sequence
 from pot_engine.runtime.data import Table, fold
 from pot_engine.runtime.graph import Graph
 
+# Raise it in a release that gives some unchanged sheet another shape.
+SHAPE_VERSION = 2
+
 _MOST_CHOICES = 500
 _MOST_NAMED = 4
 

@@ -12,6 +12,7 @@ from openpyxl.workbook.defined_name import DefinedName
 
 import pot_engine
 from pot_engine import PotError
+from pot_engine.audit import shape
 from pot_engine.audit.audit_sheet import NAME
 from pot_engine.audit.record import read_record
 from pot_engine.audit.stored import Malformed
@@ -49,6 +50,14 @@ def test_the_audit_sheet_and_a_block_are_read_and_added_to(book):
     ] * 2
     assert [entry.outcome for entry in log(book).entries] == ["new", "changed", "changed"]
     assert values(book, "F2") == "10%"
+
+
+def test_a_pin_outlives_another_reading_of_its_sheet_if_its_formula_does(book, monkeypatch):
+    facts = shape._facts
+    monkeypatch.setattr(shape, "_facts", lambda table: [*facts(table), "a unit that was missed"])
+    assert [each.outcome for each in check(book)] == ["unchanged", "unchanged"]
+    edit(book, A3="Net income", A5="Revenue")
+    assert {each.outcome for each in check(book)} == {"layout changed"}
 
 
 def test_the_journal_is_read_and_pins_a_cell(book):
