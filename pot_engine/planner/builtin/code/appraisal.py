@@ -12,7 +12,7 @@ from pot_engine.planner.builtin.code import selection
 from pot_engine.planner.builtin.code.places import Place, Scope
 from pot_engine.planner.builtin.code.program import Code
 from pot_engine.planner.builtin.links.names import Link
-from pot_engine.planner.builtin.query import Appraisal, Term
+from pot_engine.planner.builtin.query import Appraisal, Axis, Series, Term
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, either, quoted
 from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.unit import PERCENT, Unit
@@ -26,6 +26,7 @@ _NET_FLOW = re.compile(
     r"(?: (?:before|after) \w+)?|net (?:benefits?|flows?)|[nf]cf",
     re.I,
 )
+_FLOW_WORD = re.compile(r"cumul|discount|present|\bpv\b|tax|capital|^(?:net )?cash ?flow", re.I)
 _DISCOUNT_RATE = re.compile(r"discount rate|wacc|cost of capital|required (?:rate of )?return", re.I)
 _PAYBACK = """\
 def payback(flows):
@@ -44,6 +45,9 @@ def appraise(composer: Composer, node: Appraisal, scope: Scope) -> Code:
         raise Unclear("Name one row or column of cash flows, as in 'NPV of Project A at 10%'.")
     if any(not adjustment.amount.percent for adjustment in scope.adjustments):
         raise Unclear("A what-if on cash flows moves a row by a percentage, as in 'NPV if savings fall 10%'.")
+    if "column" in (link.text for link in term.of_kind("kind")) and not term.of_kind("column"):
+        each = replace(node, of=term.dropping(*term.of_kind("kind")))
+        return composer.code(Series(each, Axis(Link("kind", "column"))), scope)
     term = term.dropping(*term.of_kind("figure"))
     cube = composer.places.cube_of(term)
     if not term.links and not term.without:  # the inputs may have been selected first
@@ -60,6 +64,7 @@ def appraise(composer: Composer, node: Appraisal, scope: Scope) -> Code:
         first = next(iter(across.values()))
     else:
         flows, dates, first = _down_column(composer, term, cube, scope)
+        flows = _supposed(composer, flows, cube, scope)
     flows = program.keep(flows, "cash flows")
     label = f"the {node.function if 'payback' in node.function else node.function.upper()} of {flows.label}"
     if node.function == "irr":
@@ -97,6 +102,23 @@ def appraise(composer: Composer, node: Appraisal, scope: Scope) -> Code:
     return replace(flows, text=text, label=f"{label} at {rate.label}")
 
 
+def _supposed(composer: Composer, flows: Code, cube: Cube, scope: Scope) -> Code:
+    """A column of net flows, with its outlay or its inflows moved."""
+    for each in scope.adjustments:
+        part = next(iter(each.target.loose & {"inflows", "outlay"}), "")
+        if not part or not each.sign or (len(cube.measures) > 2 and not projects(cube)):
+            continue
+        composer.adjusted.add(each)
+        flows, share = composer.program.keep(flows, "cash flows"), composer.program.amount(each.amount)
+        factor = f"(1 {'+' if each.sign > 0 else '-'} {share.text})"
+        flow = f"{flows.text}[year]"
+        test = f"year > 0 and {flow} > 0" if part == "inflows" else "year == 0"
+        text = f"[{flow} * {factor} if {test} else {flow} for year in range(len({flows.text}))]"
+        label = f"{flows.label} with its {part} {share.label} {'higher' if each.sign > 0 else 'lower'}"
+        flows = replace(flows, text=text, label=label)
+    return flows
+
+
 def yearly_flows(composer: Composer, cube: Cube) -> tuple[Code, list[str]]:
     """The table's net cash flows from year 0, and the name of each year."""
     across, dates = _across(cube), None
@@ -115,6 +137,18 @@ def yearly_flows(composer: Composer, cube: Cube) -> tuple[Code, list[str]]:
 def _across(cube: Cube) -> dict[int, int]:
     periods: list[object] = [cube.time.column_periods.get(index) for index in cube.measures]
     return _steps([cube.columns[index].name for index in cube.measures], periods)
+
+
+def projects(cube: Cube) -> list[int]:
+    """The columns of a table with a row for each year, if each is the net cash flow of its own project."""
+    found = [
+        index
+        for index in cube.measures
+        if not cube.columns[index].is_total and not re.match(r"all\b|year$", cube.columns[index].name, re.I)
+    ]
+    samples = [cube.sample(index) for index in found]
+    is_named = any(_FLOW_WORD.search(cube.columns[index].name) for index in found)
+    return found if not is_named and all(flows and flows[0] < 0 < max(flows) for flows in samples) else []
 
 
 def has_flows(cube: Cube) -> bool:
@@ -201,6 +235,8 @@ def _down_column(composer: Composer, term: Term, cube: Cube, scope: Scope) -> tu
     place = Place(cube, term, (), tuple(selection.value_steps(cube, term)), (columns,))
     if term.of_kind("row") or not (cube.dates or counters) or (place.steps and not cube.dates):
         raise Unclear("The table has no cash flows by year or by date.")
+    if scope.row and not cube.dates:
+        raise Ambiguous("An appraisal takes all the years together. Name the column of cash flows.")
     net = tuple(i for i in columns if _NET_FLOW.fullmatch(cube.columns[i].name.split("(")[0].strip()))
     columns = net if len(net) == 1 else columns
     view, column = composer.views.view(place, scope), cube.columns[composer.places.column(place, columns)]

@@ -12,7 +12,7 @@ from pot_engine.planner.builtin.code.dependents import moving_parts
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, call, infix, size_of
 from pot_engine.planner.builtin.grammar.phrases import NARROWING, borrow, merged
-from pot_engine.planner.builtin.links.definitions import expand
+from pot_engine.planner.builtin.links.definitions import expand, inputs
 from pot_engine.planner.builtin.links.inputs import rate_named
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import (
@@ -58,6 +58,8 @@ def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
 
     def completed(term: Term) -> Term:
         is_empty = not term.links and not term.loose and not _appraises(node.of)
+        if is_empty and term.tests:
+            raise Unclear("Name the figure to work out, as in 'profit if revenue falls 5%'.")
         return merged(term, measure) if is_empty else replace(term, when=when)
 
     code = composer.code(map_terms(node.of, completed), replace(scope, adjustments=node.adjustments))
@@ -77,6 +79,8 @@ def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
         code = composer.shown(infix("/", code, size_of(now)), "percent") if is_relative else code
     if any("taxed" in target.loose for target in targets):
         composer.program.note("Tax keeps its share of profit. Every other figure is held as it stands.")
+    elif any("tax" in link.text.lower() for target in targets for link in target.links):
+        composer.program.note("Every other figure is held as it stands.")
     else:
         composer.program.note("Every other figure, tax included, is held as it stands.")
     return code
@@ -155,15 +159,23 @@ def adjust(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
             composer.names,
             Term(loose=frozenset("?"), links=term.links * 2, when=None, without=term.links),
         )
+        if term.of_kind("figure"):
+            if _is_figure(composer, adjustment.target, term):
+                composer.adjusted.add(adjustment)
+                result = infix(
+                    "-" if adjustment.sign < 0 else "+", result, _delta(composer, adjustment, code)
+                )
+            continue
         if ratio := _ratio(composer, target):
             if weight := _weight(composer, term, ratio[0], plain, seen):
                 if len(scope.adjustments) > 1 or "taxed" in target.loose:
                     raise Ambiguous("A rate and another change may compound. Make one change at a time.")
                 composer.adjusted.add(adjustment)
-                delta = _rate_delta(composer, adjustment, *(composer.code(side, plain) for side in ratio))
+                part, whole = (composer.code(side, plain) for side in ratio[:2])
+                delta = _rate_delta(composer, adjustment, replace(part, is_cost=ratio[2]), whole)
                 result = infix("+" if weight * (adjustment.sign or 1) > 0 else "-", result, delta)
             continue
-        if target.of_kind("metric"):
+        if target.of_kind("metric", "figure"):
             continue
         weight = _weight(composer, term, target, plain, seen)
         if weight:
@@ -184,7 +196,13 @@ def adjust_metric(composer: Composer, term: Term, code: Code, scope: Scope) -> C
     """A figure that the table does not show, such as EBITDA, moves only where it is named itself."""
     for adjustment in scope.adjustments:
         own = adjustment.target.links
-        if adjustment.target.of_kind("metric") and set(own) == set(term.links) and not code.unit.style:
+        is_moved = any(t.of_kind("figure") for t in inputs(composer.names, term))
+        is_own = adjustment.target.of_kind("metric") and set(own) == set(term.links)
+        if (
+            is_own
+            and not code.unit.style
+            and not (is_moved and isinstance(expand(composer.names, term), Term))
+        ):
             if len(scope.adjustments) > 1:
                 raise Ambiguous("Two changes to one figure may compound. Make one change at a time.")
             composer.adjusted.add(adjustment)
@@ -192,17 +210,26 @@ def adjust_metric(composer: Composer, term: Term, code: Code, scope: Scope) -> C
     return code
 
 
-def _ratio(composer: Composer, target: Term) -> tuple[Term, Term] | None:
-    """A margin or a tax rate moves the row above its line, and leaves the row below it."""
+def _is_figure(composer: Composer, target: Term, term: Term) -> bool:
+    """Whether `target` is the figure beside the table that `term` reads, under either of their names."""
+    figure = expand(composer.names, target) if target.of_kind("metric") else target
+    return isinstance(figure, Term) and figure.links == term.links
+
+
+def _ratio(composer: Composer, target: Term) -> tuple[Term, Term, bool] | None:
+    """A margin or a tax rate moves the row above its line, and leaves the row below it.
+
+    Gives both rows, and whether the upper one is a cost.
+    """
     names = composer.names
     for link in target.of_kind("row") if not target.of_kind("metric") else ():
         if key := rate_named(names, link):
             target = replace(target, links=(*target.dropping(link).links, Link("metric", key, values=(key,))))
-    match expand(names, target) if target.of_kind("metric") else None:
+    match formula := expand(names, target) if target.of_kind("metric") else None:
         case Apply("percent", Arithmetic("/", Term() as part, Term() as whole)) | Apply(
             "percent", Arithmetic("/", Apply("abs", Term() as part), Term() as whole)
         ) if all(side.of_kind("row") and not side.of_kind("metric") for side in (part, whole)):
-            return part, whole
+            return part, whole, formula != Apply("percent", Arithmetic("/", part, whole))
     return None
 
 

@@ -53,6 +53,14 @@ _ENDING = (
     "stop",
     "stopped",
     "disappear",
+    "skip",
+    "skipped",
+    "cancel",
+    "cancelled",
+    "canceled",
+    "waive",
+    "waived",
+    "forgo",
 )
 _FACTORS = {"double": 1, "doubled": 1, "triple": 2, "tripled": 2, "halve": -0.5, "halved": -0.5}
 _OUTLAYS = ("pay", "paid", "spend", "spent", "buy", "bought")
@@ -73,12 +81,26 @@ def plainer(sentence: Sentence, names: Names) -> None:
     _move_as_noun(sentence, names)
     if not sentence.has("if"):
         return
+    _plainer_idioms(sentence)
     _drop_held(sentence)
     sentence.items = [*sentence.take("magnitude"), *sentence.items]
     start = sentence.find("if") or 0
     plainer_moves(sentence, start, names)
     for at in range(len(sentence.items) - 1, start, -1):
         _plainer_at(sentence, at, names)
+
+
+def _plainer_idioms(sentence: Sentence) -> None:
+    items = sentence.items
+    for at in range(len(items) - 1, sentence.find("if") or 0, -1):
+        pair = [stem_of(item) for item in items[at : at + 2]]
+        if sentence.role(at) == "fall" and pair[1:] in (["through"], ["away"]):
+            if sentence.role(at + 2) in ("", "comma", "and", "what"):
+                items[at : at + 2] = by(-1)
+        elif pair[0] in ("turn", "turned") and pair[1:] == ["out"]:
+            sentence.cut(at, at + 2 + (sentence.role(at + 2) == "to"))
+        elif pair == ["up", "front"] and sentence.role(at) == "rise":
+            items[at] = replace(items[at], role="word")
 
 
 def _is_percent(item: Item) -> bool:

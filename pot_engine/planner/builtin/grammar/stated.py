@@ -6,8 +6,12 @@ The asker's own arithmetic stands in for the name, even where the vocabulary has
 from __future__ import annotations
 
 from pot_engine.planner.builtin.grammar.bases import read_bases
+from pot_engine.planner.builtin.grammar.breakeven import read_breakeven
 from pot_engine.planner.builtin.grammar.comparisons import OPERATORS
+from pot_engine.planner.builtin.grammar.covenants import read_covenant, read_rate_move
+from pot_engine.planner.builtin.grammar.givens import read_givens
 from pot_engine.planner.builtin.grammar.named import settle_metrics
+from pot_engine.planner.builtin.grammar.projects import read_projects
 from pot_engine.planner.builtin.grammar.restated import drop_restatement, grouped
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
@@ -22,10 +26,18 @@ _IN_A_NAME = ("word", "in", "of", "ratio", "average", "percent", "per", "when")
 _ADJUSTING = frozenset(
     ("adjusted", "underlying", "normalized", "core", "simple", "blended", "implied", "true")
 )
+# Before a colon and its arithmetic, these only say what the result is called.
+_NAMING = _ADJUSTING.union(
+    ("operating", "net", "gross", "ratio", "cover", "coverage", "margin", "rate", "return", "yield", "index"),
+    ("leverage", "gearing", "multiple", "conversion", "efficiency", "liquidity", "intensity", "position"),
+)
 _OPEN, _CLOSE = Item("open", ()), Item("close", ())
 
 
 def read_definition(sentence: Sentence, names: Names) -> None:
+    _drop_hanging_hyphens(sentence)
+    for read in (read_breakeven, read_covenant, read_rate_move, read_projects, read_givens):
+        read(sentence, names)
     _require_plain_sum(sentence)
     _drop_defined_change(sentence)
     if not _substitute(sentence, names) and not drop_restatement(sentence, names):
@@ -33,6 +45,13 @@ def read_definition(sentence: Sentence, names: Names) -> None:
     _require_one_gap(sentence)
     settle_metrics(sentence, names)
     read_bases(sentence, names)
+
+
+def _drop_hanging_hyphens(sentence: Sentence) -> None:
+    """The hyphen of "short- and long-term debt" subtracts nothing."""
+    for at in reversed(range(len(sentence.items))):
+        if sentence.items[at].text == "-" and sentence.role(at + 1) in ("and", "or"):
+            sentence.cut(at, at + 1)
 
 
 def _require_plain_sum(sentence: Sentence) -> None:
@@ -120,6 +139,12 @@ def _is_concept(words: frozenset[str], names: Names) -> bool:
     return bool(vocabulary.synonyms(words) or words <= vocabulary.of_class("income")) and not is_scenario
 
 
+def _narrowing(words: frozenset[str], names: Names) -> set[str]:
+    """The words that could say which rows, or which of several columns, are meant."""
+    matches = find_matches(names, words)
+    return {word for m in matches if m.link.kind in ("value", "column", "band") for word in m.words}
+
+
 def _coined(head: list[Item], names: Names) -> frozenset[str]:
     """A word or two that mean nothing here, and so are only the asker's name for the arithmetic."""
     words = [item for item in head if item.role == "word"]
@@ -133,6 +158,8 @@ def _coined(head: list[Item], names: Names) -> frozenset[str]:
 def _drop_defined_name(sentence: Sentence, names: Names) -> None:
     """In "net debt (borrowings less cash)" the asker's own definition stands in for the metric."""
     at = sentence.find("open", "define", "comma", "equal", "number")
+    if at and sentence.role(at) == "comma" and sentence.role(at + 1) == "define":
+        sentence.cut(at, at + 1)
     if not at or any(item.role == "if" for item in sentence.items[:at]):
         return
     if sentence.role(at) == "number":  # "reserve at 2% of A and 5% of B"
@@ -154,6 +181,12 @@ def _drop_defined_name(sentence: Sentence, names: Names) -> None:
     )
     if name and sentence.role(at) != "comma":
         name |= (words & _ADJUSTING) - names.label_words
+    if (
+        sentence.role(at) == "define"
+        and words & _NAMING
+        and (words - name <= _NAMING - _narrowing(words, names))
+    ):
+        name, head = words, [item for item in head if item.role != "ratio"]
     if not name and sentence.role(at) == "open" and sentence.has("divide") and (name := _coined(head, names)):
         head = [item for item in head if item.role != "average"]  # "average ticket (sales / orders)"
     is_repeated = sum(stem_of(item) in name for item in head) > len(name)  # "loss on loss-making jobs"
@@ -161,4 +194,10 @@ def _drop_defined_name(sentence: Sentence, names: Names) -> None:
         kept = [item for item in head if item.role != "word" or item.tokens[0].stem not in name]
         end = sentence.find("close", start=at) if sentence.role(at) == "open" else None
         body = grouped(sentence.items[at + 1 : end])
+        if (
+            end
+            and sentence.role(end + 1) in ("divide", "share_of", "times", "over")
+            and "open" not in (item.role for item in body)
+        ):
+            body = [_OPEN, *body, _CLOSE]
         sentence.items = [*kept, *body, *(sentence.items[end + 1 :] if end else ())]

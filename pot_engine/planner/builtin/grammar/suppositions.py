@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from decimal import Decimal
 
 from pot_engine.planner.builtin.grammar.hypotheses import plainer
 from pot_engine.planner.builtin.grammar.moves import SIGNS, take_phrase
 from pot_engine.planner.builtin.grammar.outlook import read_outlook
 from pot_engine.planner.builtin.grammar.phrases import Phrases
 from pot_engine.planner.builtin.grammar.raises import read_raise
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, split, stem_of
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, links_of, split, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import Amount
 from pot_engine.planner.builtin.links.inputs import find_input
 from pot_engine.planner.builtin.links.names import Names
@@ -30,6 +31,11 @@ _DRIVERS = {
     **dict.fromkeys(("volume", "volumes", "sales volume"), "units"),
     **dict.fromkeys(("variable cost", "variable costs"), "variable cost per unit"),
 }
+_RATES = frozenset(("discount", "discounted", "rate", "wacc", "hurdle", "capital", "required"))
+_FLOWS = {
+    "inflows": re.compile(r"(?:(?:future|annual|net|cash) )*inflows?"),
+    "outlay": re.compile(r"(?:initial|upfront|up front) (?:outlay|investment|cost|spend)|outlay"),
+}
 _IDLE = ("number", "by", "all", "equal", "every", "each", "unchanged", "points", "bps", *SIGNS)
 
 
@@ -39,8 +45,7 @@ def read_adjustments(sentence: Sentence, names: Names) -> tuple[Adjustment, ...]
     read_raise(sentence, names)
     plainer(sentence, names)
     _plainer_effect(sentence, names)
-    if sentence.has("npv") and not sentence.has(*SIGNS):  # its only supposition is the rate
-        sentence.take("if")
+    _rate_only(sentence)
     start = sentence.find("if")
     for at in range(len(sentence.items) - 1) if start is not None else ():
         if sentence.items[at].text.lower() == "next" and sentence.role(at + 1) == "year":
@@ -68,13 +73,24 @@ def read_adjustments(sentence: Sentence, names: Names) -> tuple[Adjustment, ...]
     for part in parts:
         waiting.append(part)
         if _settles(part):
-            adjustments += _adjust(waiting, names)
+            adjustments += _adjust(waiting, names, sentence.has("npv", "irr", "payback"))
             waiting = []
     if waiting or not adjustments:
         raise Unclear("Say what changes and by how much, as in 'operating income if revenue rises 5%'.")
     if "recurring" in manner and not all(each.amount.percent for each in adjustments):
         raise Ambiguous("Give the change for the whole period that you ask about, or as a percentage.")
     return tuple(_marked(each, *manner) for each in adjustments)
+
+
+def _rate_only(sentence: Sentence) -> None:
+    """A discount rate is an NPV's own input, and no what-if."""
+    start = sentence.find("if")
+    if start is not None and sentence.has("npv"):
+        clause = sentence.items[start : sentence.find("what", "how_much", start=start)]
+        amounts = [item.amount for item in clause if item.amount]
+        is_set = not any(item.role in SIGNS for item in clause)
+        if is_set and len(amounts) == 1 and amounts[0].percent and _RATES & set(map(stem_of, clause)):
+            sentence.take("if")
 
 
 def _manner(sentence: Sentence, clause: Sentence) -> list[str]:
@@ -92,13 +108,16 @@ def _marked(adjustment: Adjustment, *marks: str) -> Adjustment:
     return replace(adjustment, target=replace(adjustment.target, loose=adjustment.target.loose.union(marks)))
 
 
-def _target(part: list[Item], names: Names) -> Expression:
+def _target(part: list[Item], names: Names, is_appraisal: bool) -> Expression:
     """A driver may go by a formula's name for it, as "price" does for "Selling price per unit"."""
     said = [item for item in part if item.role not in _IDLE]
+    name = " ".join(item.text.lower() for item in said if item.role not in WEAK)
+    for flows, wording in _FLOWS.items() if is_appraisal else ():
+        if wording.fullmatch(name) and not {"row", "column"} & {link.kind for link in links_of(said, names)}:
+            return Term(loose=frozenset([flows]))
     try:
         return Phrases(names).expression(said)
     except Unclear:
-        name = " ".join(item.text.lower() for item in said if item.role not in WEAK)
         found = next(find_input(names, _DRIVERS[name], ()), ()) if name in _DRIVERS else ()
         if len(found) != 1:
             raise
@@ -138,12 +157,12 @@ def _settles(part: list[Item]) -> bool:
     return any(item.role in ("number", "unchanged") for item in part)
 
 
-def _adjust(parts: list[list[Item]], names: Names) -> list[Adjustment]:
+def _adjust(parts: list[list[Item]], names: Names, is_appraisal: bool) -> list[Adjustment]:
     """The last of `parts` says how all of them move."""
     last = Sentence(parts[-1])
     amounts = [item.amount for item in last.items if item.role == "number" and item.amount]
     signs = {SIGNS[item.role] for part in parts for item in part if item.role in SIGNS}
-    targets = [_target(part, names) for part in parts]
+    targets = [_target(part, names, is_appraisal) for part in parts]
     if last.has("unchanged") and not amounts:
         return []
     if len(amounts) != 1 or len(signs) > 1 or not all(isinstance(target, Term) for target in targets):
@@ -151,6 +170,8 @@ def _adjust(parts: list[list[Item]], names: Names) -> list[Adjustment]:
     is_target_value = last.role((last.find("number") or 0) - 1) == "to"
     sign = signs.pop() if signs and not is_target_value else 0
     amount, marks = amounts[0], []
+    if not sign and not amount.value and is_appraisal:
+        amount, sign = Amount(Decimal(1), percent=True), -1
     if amount.ordinal:
         raise Unclear("Give the change as a percentage or an amount, as in 'if rent falls 10%'.")
     if last.has("points", "bps") or any(item.amount and "bp" in item.text.lower() for item in last.items):

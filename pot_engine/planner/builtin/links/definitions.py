@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import reduce
 
-from pot_engine.planner.builtin.lexicon.formulas import Formula
+from pot_engine.planner.builtin.lexicon.formulas import Formula, parse_formula
 from pot_engine.planner.builtin.lexicon.tokens import Amount
 from pot_engine.planner.builtin.links.inputs import find_input, only_short_table, remembered, unasked_names
 from pot_engine.planner.builtin.links.names import Link, Names
@@ -37,6 +37,21 @@ _OWED = ("debt", "leases", "short term debt", "long term debt")
 
 class _Missing(Unclear):
     """The table lacks an input of a formula. The message is the input's name."""
+
+
+@dataclass(frozen=True)
+class _Stated(Link):
+    """A metric with a formula of the question's own. `given` are the inputs that the question supplies."""
+
+    formula: Formula | None = None
+    given: tuple[tuple[str, Expression], ...] = ()
+
+
+def stated(key: str, formula: str, given: Mapping[str, Expression], name: str = "") -> Link:
+    """The metric `key`, worked out by `formula` for this question only."""
+    return _Stated(
+        "metric", name or key, values=(key,), formula=parse_formula(formula), given=(*given.items(),)
+    )
 
 
 def expand(names: Names, term: Term) -> Expression:
@@ -110,6 +125,8 @@ def _expand(
 ) -> _Filled:
     """By the first formula that the table can fill. With `using`, it must be one that reads that figure."""
     key = str(link.values[0])
+    if isinstance(link, _Stated) and link.formula:
+        return _fill(names, link.formula, rest, (link.text,), dict(link.given))
     missing: list[str] = []
     own = [formula for cube in names.cubes.values() for formula in cube.once(sheet_formulas).get(key, ())]
     for formula in (own or names.vocabulary.metrics[key].formulas) if key not in within else ():
@@ -162,7 +179,24 @@ def _reads(expression: Expression, named: Link) -> bool:
     return any(link.table == named.table and link.members <= named.members for link in links)
 
 
-def _fill(names: Names, formula: Formula, rest: Term, within: tuple[str, ...]) -> _Filled:
+def _under(rest: Term, own: Term) -> Term:
+    """A given input has the metric's coordinates. With `all` it has only its period, as a whole does."""
+    if own.of_kind("figure"):
+        return own
+    return replace(rest, links=own.links + rest.links * ("all" not in own.loose), loose=own.loose)
+
+
+def _fill(
+    names: Names,
+    formula: Formula,
+    rest: Term,
+    within: tuple[str, ...],
+    given: dict[str, Expression] | None = None,
+) -> _Filled:
+    if given and formula.op == "name" and formula.text in given:
+        own = given[formula.text]
+        shown = replace(formula, text=f"'{own.links[0].text}'") if isinstance(own, Term) else formula
+        return map_terms(own, lambda term: _under(rest, term)), shown
     if formula.op == "number":
         return Number(Amount(Decimal(formula.text))), formula
     if formula.op == "name":
@@ -172,7 +206,7 @@ def _fill(names: Names, formula: Formula, rest: Term, within: tuple[str, ...]) -
         if not isinstance(rows, Term) or rows.of_kind("metric", "row", "column", "figure"):
             raise _Missing(counted)
         return Count(replace(rows, loose=rows.loose | {"row"}) if counted == "rows" else rows), formula
-    filled = [_fill(names, argument, rest, within) for argument in formula.args]
+    filled = [_fill(names, argument, rest, within, given) for argument in formula.args]
     shown = replace(formula, args=tuple(each for _, each in filled))
     first, *others = (expression for expression, _ in filled)
     if others:

@@ -116,6 +116,15 @@ def _by_layout(names: Names, words: Words, given: Sequence[Link]) -> list[Link]:
     """The figures that only the rest of the table shows to be the input."""
     if words == {"outstanding"}:
         return list(_aged_total(names))
+    if words == {"debt"} and not given and any(map(_is_debt_schedule, names.cubes.values())):
+        return [
+            links[0] for links in next(find_input(names, "outstanding", ()), ()) if links[0].kind == "column"
+        ]
+    if words == {"ebitda"} and any(map(_is_debt_schedule, names.cubes.values())):
+        found = {
+            name.link for name in names.labels("ebitda") if not name.stems & {"debt", "interest", "prior"}
+        }
+        return list(found) if [link.kind for link in found] == ["figure"] else []
     if words == {"cost", "line"}:
         return list(_line_cost(names))
     if words == {"actual"}:
@@ -293,6 +302,12 @@ def rate_named(names: Names, link: Link) -> str:
     key = known.reworked.get(known.words(link.text.split("(")[0]), "")
     is_percent = key and names.vocabulary.metrics[key].formulas[0].op == "percent"
     return key if not is_percent or is_rate(names, link) else ""
+
+
+def _is_debt_schedule(cube: Cube) -> bool:
+    return not cube.itemised and any(
+        cube.is_named(cube.table.labels[row], "debt") for row in cube.table.totals
+    )
 
 
 def _aged_total(names: Names) -> Iterator[Link]:
