@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from decimal import Decimal
 from functools import reduce
 from typing import TYPE_CHECKING
 
-from pot_engine.planner.builtin.code.places import Scope
+from pot_engine.planner.builtin.code.places import Place, Scope
 from pot_engine.planner.builtin.code.program import Code, infix, size_of
 from pot_engine.planner.builtin.grammar.phrases import is_scenario
 from pot_engine.planner.builtin.links.inputs import find_input
@@ -28,6 +29,8 @@ def moved_figure(composer: Composer, term: Term, target: Term, adjustment: Adjus
     cube = place.cube
     openings = [row for row, label in enumerate(cube.table.labels) if cube.has_class(label, "opening")]
     pairs = [(a, b) for a in place.rows for b in openings if a != b and cube.footing.weight(a, b)]
+    if adjustment.target.loose & {"stretch"}:
+        return _stretch(composer, place, replace(target, when=adjustment.target.when), pairs, scope)
     if not pairs or len(cube.measures) == 1 or adjustment.target.when:
         return composer.cells.value(target, scope)
     is_recurring = "recurring" in target.loose and adjustment.amount.percent and len(place.groups) == 1
@@ -44,6 +47,29 @@ def moved_figure(composer: Composer, term: Term, target: Term, adjustment: Adjus
     cells = [composer.cells.value(one, scope) for one in each]
     total = reduce(lambda left, right: infix("+", left, right), cells)
     return replace(composer.program.keep(total, "so far"), label=f"({cells[0].label} to {cells[-1].label})")
+
+
+def _stretch(
+    composer: Composer, asked: Place, target: Term, pairs: list[tuple[int, int]], scope: Scope
+) -> Code:
+    """`target` over some of the periods that go into a year's figure, or into a closing balance."""
+    cube, place = asked.cube, composer.places.place(replace(target, loose=target.loose | {"sum"}), scope)
+    moved, own = ([index for group in each.groups for index in group] for each in (place, asked))
+    if len(own) == 1 and pairs:
+        own = _chain(cube, *pairs[0], own[0])
+    elif len(own) == 1 and len(place.rows) == 1:
+        own = _periods_of(cube, place.rows[0], own[0])
+    if len(moved) != len(place.groups) or not set(moved) <= set(own) or not place.rows:
+        raise Ambiguous("The table does not show how those periods feed into that figure. Name one period.")
+    return composer.cells.value(replace(target, loose=target.loose | {"sum"}), scope)
+
+
+def _periods_of(cube: Cube, row: int, total: int) -> list[int]:
+    """The other columns, if on `row` they add up to the column `total`."""
+    columns = [index for index in cube.measures if index != total and not cube.columns[index].is_total]
+    cells = [cube.columns[index].values[row] for index in (total, *columns)]
+    whole, *parts = (cell if isinstance(cell, Decimal) else Decimal() for cell in cells)
+    return columns if whole and abs(sum(parts) - whole) <= abs(whole) / 1000 else []
 
 
 def _chain(cube: Cube, closing: int, opening: int, last: int) -> list[int]:

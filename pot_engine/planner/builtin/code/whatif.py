@@ -12,7 +12,7 @@ from pot_engine.planner.builtin.code.dependents import moving_parts
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, call, infix, size_of
 from pot_engine.planner.builtin.grammar.phrases import NARROWING, borrow, merged
-from pot_engine.planner.builtin.links.definitions import expand, inputs
+from pot_engine.planner.builtin.links.definitions import expand
 from pot_engine.planner.builtin.links.inputs import rate_named
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import (
@@ -41,18 +41,8 @@ _WRITING_OFF = frozenset(("write", "wrote", "written", "writeoff", "impair", "im
 
 def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
     node, is_relative = _without_change(node)
+    node, when = _in_one_period(node)
     targets = [adjustment.target for adjustment in node.adjustments]
-    whens = {term.when for term in (*terms(node.of), *targets) if term.when}
-    if len(whens) == 2 and any(_is_year(when) and when.periods[0].year for when in whens):
-        whens = {when for when in whens if not _is_year(when) or when.periods[0].year}  # "full year" and FY25
-    if len(whens) > 1:
-        raise Unclear("A what-if changes the figures of one period. Name only that period.")
-    when = next(iter(whens), None)
-    adjustments = tuple(
-        replace(each, target=replace(each.target, when=when)) if each.target.when else each
-        for each in node.adjustments
-    )
-    node = replace(node, adjustments=adjustments)
     measure = Term(targets[0].links, when)
     measure = _shown_in(composer, measure) if node.direction and measure.links else measure
 
@@ -84,6 +74,27 @@ def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
     else:
         composer.program.note("Every other figure, tax included, is held as it stands.")
     return code
+
+
+def _in_one_period(node: WhatIf) -> tuple[WhatIf, When | None]:
+    """The period asked about. A percentage may instead move a stretch of the months that go into it."""
+    asked = {term.when for term in terms(node.of) if term.when}
+    whens = asked | {each.target.when for each in node.adjustments if each.target.when}
+    if len(whens) == 2 and all(map(_is_year, whens)) and any(when.periods[0].year for when in whens):
+        whens = {when for when in whens if when.periods[0].year}  # "full year" and FY25
+    is_stretched = len(whens) > 1
+    if is_stretched and (len(asked) != 1 or not all(each.amount.percent for each in node.adjustments)):
+        raise Unclear("A what-if changes the figures of one period. Name only that period.")
+    when = next(iter(asked if is_stretched else whens), None)
+
+    def placed(target: Term) -> Term:
+        if is_stretched and target.when not in (None, when):
+            return replace(target, loose=target.loose | {"stretch"})
+        return replace(target, when=when) if target.when else target
+
+    return replace(
+        node, adjustments=tuple(replace(x, target=placed(x.target)) for x in node.adjustments)
+    ), when
 
 
 def _without_change(node: WhatIf) -> tuple[WhatIf, bool]:
@@ -150,6 +161,8 @@ def _appraises(expression: Expression) -> bool:
 
 
 def adjust(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
+    if term.of_kind("figure"):
+        return _adjust_figure(composer, term, code, scope)
     plain, result = replace(scope, adjustments=()), code
     seen: list[int] = []
     for adjustment in scope.adjustments:
@@ -159,13 +172,10 @@ def adjust(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
             composer.names,
             Term(loose=frozenset("?"), links=term.links * 2, when=None, without=term.links),
         )
-        if term.of_kind("figure"):
-            if _is_figure(composer, adjustment.target, term):
-                composer.adjusted.add(adjustment)
-                result = infix(
-                    "-" if adjustment.sign < 0 else "+", result, _delta(composer, adjustment, code)
-                )
-            continue
+        if "stretch" in target.loose:
+            if target.of_kind("metric") or not target.of_kind("row") or _ratio(composer, target):
+                raise Unclear("A what-if changes the figures of one period. Name only that period.")
+            target = replace(target, when=term.when)
         if ratio := _ratio(composer, target):
             if weight := _weight(composer, term, ratio[0], plain, seen):
                 if len(scope.adjustments) > 1 or "taxed" in target.loose:
@@ -183,6 +193,8 @@ def adjust(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
             delta = _delta(composer, adjustment, moved_figure(composer, term, target, adjustment, plain))
             delta = after_tax(composer, term, target, delta, plain) if "taxed" in target.loose else delta
             result = infix("+" if weight * (adjustment.sign or 1) > 0 else "-", result, delta)
+        elif "stretch" in target.loose:
+            continue
         elif deltas := _knock_on(composer, term, replace(adjustment, target=target), plain):
             if result is not code:
                 raise Ambiguous("Two changes to one figure may compound. Make one change at a time.")
@@ -196,13 +208,9 @@ def adjust_metric(composer: Composer, term: Term, code: Code, scope: Scope) -> C
     """A figure that the table does not show, such as EBITDA, moves only where it is named itself."""
     for adjustment in scope.adjustments:
         own = adjustment.target.links
-        is_moved = any(t.of_kind("figure") for t in inputs(composer.names, term))
-        is_own = adjustment.target.of_kind("metric") and set(own) == set(term.links)
-        if (
-            is_own
-            and not code.unit.style
-            and not (is_moved and isinstance(expand(composer.names, term), Term))
-        ):
+        if adjustment.target.of_kind("metric") and set(own) == set(term.links) and not code.unit.style:
+            if isinstance(figure := expand(composer.names, term), Term) and figure.of_kind("figure"):
+                continue  # the figure that it reads has moved already
             if len(scope.adjustments) > 1:
                 raise Ambiguous("Two changes to one figure may compound. Make one change at a time.")
             composer.adjusted.add(adjustment)
@@ -210,10 +218,15 @@ def adjust_metric(composer: Composer, term: Term, code: Code, scope: Scope) -> C
     return code
 
 
-def _is_figure(composer: Composer, target: Term, term: Term) -> bool:
-    """Whether `target` is the figure beside the table that `term` reads, under either of their names."""
-    figure = expand(composer.names, target) if target.of_kind("metric") else target
-    return isinstance(figure, Term) and figure.links == term.links
+def _adjust_figure(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
+    """A figure beside the table moves only where it is named, by its own label or by its metric's."""
+    result = code
+    for each in scope.adjustments:
+        figure = expand(composer.names, each.target) if each.target.of_kind("metric") else each.target
+        if isinstance(figure, Term) and figure.links == term.links:
+            composer.adjusted.add(each)
+            result = infix("-" if each.sign < 0 else "+", result, _delta(composer, each, code))
+    return result
 
 
 def _ratio(composer: Composer, target: Term) -> tuple[Term, Term, bool] | None:

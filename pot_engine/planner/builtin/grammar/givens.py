@@ -19,7 +19,8 @@ from pot_engine.planner.builtin.refusals import Ambiguous
 # In these, a question is its stems less the little words, with N for an amount and W for a period.
 _DISPOSAL = re.compile(
     r"if (?:sell|sold|dispose|disposed) (?P<asset>.+?) (?:register date )?N "
-    r"(?:(?:ex|excluding) (?:gst|vat) )?(?:book )?(?:gain|profit)(?: or loss| / loss)?(?: sale| disposal)?(?: loss negative)?"
+    r"(?:(?:ex|excluding) (?:gst|vat) )?(?:book )?(?:gain|profit)"
+    r"(?: or loss| / loss)?(?: sale| disposal)?(?: loss negative)?"
 )
 _DSO = re.compile(
     r"(?:if )?(?:W )?(?:credit )?(?:sale|revenue|turnover)(?: N| last| over| day)+ "

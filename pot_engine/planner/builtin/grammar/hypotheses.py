@@ -9,7 +9,7 @@ from pot_engine.planner.builtin.grammar.moves import SIGNS, by, plainer_moves, t
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, links_of, stem_of
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
-from pot_engine.planner.builtin.tables.timeline import GRAINS
+from pot_engine.planner.builtin.tables.timeline import GRAINS, When
 
 _UP = (
     "hike",
@@ -82,6 +82,7 @@ def plainer(sentence: Sentence, names: Names) -> None:
     if not sentence.has("if"):
         return
     _plainer_idioms(sentence)
+    _forecast_months(sentence, names)
     _drop_held(sentence)
     sentence.items = [*sentence.take("magnitude"), *sentence.items]
     start = sentence.find("if") or 0
@@ -99,8 +100,24 @@ def _plainer_idioms(sentence: Sentence) -> None:
                 items[at : at + 2] = by(-1)
         elif pair[0] in ("turn", "turned") and pair[1:] == ["out"]:
             sentence.cut(at, at + 2 + (sentence.role(at + 2) == "to"))
+        elif [sentence.role(at + step) for step in range(3)] == ["does", "not", "change"]:
+            items[at : at + 3] = [Item("unchanged", ())]
         elif pair == ["up", "front"] and sentence.role(at) == "rise":
             items[at] = replace(items[at], role="word")
+
+
+def _forecast_months(sentence: Sentence, names: Names) -> None:
+    """ "The forecast months" are the run of months that the table heads so."""
+    items = sentence.items
+    at = next((at for at in range(len(items)) if stem_of(items[at]) == "forecast"), None)
+    if at is None or sentence.role(at + 1) != "month" or len(names.cubes) != 1:
+        return
+    cube = next(iter(names.cubes.values()))
+    months = {index: period for index, period in cube.time.column_periods.items() if period.month}
+    own = [index for index in months if "forecast" in cube.words(cube.columns[index].name)]
+    if len(own) > 1 and own == list(months)[-len(own) :] and len(set(months.values())) == len(months):
+        start = at - (sentence.role(at - 1) in ("every", "each"))
+        items[start : at + 2] = [Item("when", (), when=When("span", (months[own[0]], months[own[-1]])))]
 
 
 def _is_percent(item: Item) -> bool:
@@ -154,9 +171,15 @@ def _with(sentence: Sentence) -> None:
         is_move = {"number"} < {i.role for i in move} and move[0].role not in ("plus", "minus", "growth")
         is_moved = end > at + 1 and is_move and any(i.role in SIGNS for i in move)
         is_dropped = sentence.has("npv", "irr") and "no" in map(stem_of, sentence.items[at + 1 : at + 2])
+        is_dropped = is_dropped or (_is_counterfactual(sentence, at) and sentence.role(at + 1) == "not")
         if item.text.lower() == "with" and (is_moved or is_dropped):
             sentence.items[at] = replace(item, role="if")
             return
+
+
+def _is_counterfactual(sentence: Sentence, at: int) -> bool:
+    """ "What would cash have been with …", where more than one thing is supposed."""
+    return bool(at) and sentence.items[at - 1].text.lower() == "have" and sentence.has("number", "half")
 
 
 def _move_as_noun(sentence: Sentence, names: Names) -> None:

@@ -67,7 +67,7 @@ def _side(sentence: Sentence, at: int, names: Names) -> None:
     end = sentence.skip(at + 1, "word", "does", "is")
     idle = (_AS_SHOWN | names.vocabulary.of_class("target")) - names.label_words
     is_idle = all(item.role != "word" or stem_of(item) in idle for item in sentence.items[at + 1 : end])
-    if is_idle and sentence.role(end) in ("", "and", "comma", "what", "how_much", "every", "each"):
+    if is_idle and sentence.role(end) in ("", "and", "comma", "what", "how_much", "every", "each", "in"):
         sentence.items[at:end] = [Item(_SIDES[sentence.role(at)], ())]
 
 
