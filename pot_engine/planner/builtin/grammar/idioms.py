@@ -44,7 +44,8 @@ def read_instalment(items: list[Item], names: Names) -> list[Item]:
     """In a schedule whose rows are numbered, "after payment 12" and "in month 12" name row 12."""
     for cube in (cube for cube in names.cubes.values() if len(cube.table) > 2):
         numbered = [i for i in cube.fields if [str(v) for v in cube.columns[i].values[:3]] == ["1", "2", "3"]]
-        for at, (noun, number) in enumerate(pairwise(items)) if numbered else ():
+        said = _without_number_sign(items) if numbered else []
+        for at, (noun, number) in enumerate(pairwise(said)):
             is_step = noun.role in ("month", "period") or noun.text.lower() in (
                 "payment",
                 "instalment",
@@ -53,12 +54,18 @@ def read_instalment(items: list[Item], names: Names) -> list[Item]:
             values = tuple(value for value in cube.distinct(numbered[0]) if str(value) == number.text)
             if not is_step or not values:
                 continue
-            is_after = at > 0 and items[at - 1].role == "after"
+            is_after = at > 0 and said[at - 1].role == "after"
             if is_after and not any(token.stem == "balance" for item in items for token in item.tokens):
                 return items
             link = Link("value", number.text, cube.position, column=numbered[0], values=values)
-            return [*items[: at - is_after], Item("link", (), link=link), *items[at + 2 :]]
+            return [*said[: at - is_after], Item("link", (), link=link), *said[at + 2 :]]
     return items
+
+
+def _without_number_sign(items: list[Item]) -> list[Item]:
+    """ "Instalment no 14" is instalment 14."""
+    signs = {at for at, item in enumerate(items[:-1]) if item.text.lower() in ("no", "number", "#", "nr")}
+    return [item for at, item in enumerate(items) if at not in signs or not items[at + 1].text.isdigit()]
 
 
 def _since(item: Item, base: Period) -> Item:

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from pot_engine.planner.builtin.code.columns import addends, holds
-from pot_engine.planner.builtin.grammar.sentence import (
-    stem_of,
-)
-from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.grammar.sentence import WEAK, stem_of
+from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.query import Expression, Term, terms
 from pot_engine.planner.builtin.refusals import Unclear
+from pot_engine.planner.builtin.tables.cube import Cube
 
+_PLAIN = frozenset((*WEAK, "word", "when", "sum"))
 _ANYONE = ("people", "staff", "employee", "anyone", "anything", "everyone", "any")
 
 
@@ -36,8 +36,11 @@ class Inclusions:
             said = [each for each in items[at + 1 : end] if stem_of(each) not in _ANYONE]
             named = self.term(said)
             rest = [*items[:at], *items[end:]]
-            if item.role == "including" and named.of_kind("row", "column") and self._has_within(rest, named):
-                return rest
+            if item.role == "including" and (pair := self._figures(rest, named)):
+                if _is_within(*pair):
+                    return rest
+                if _are_apart(*pair) and all(each.role in _PLAIN for each in rest):
+                    return [*items[:at], Item("plus", item.tokens), *items[at + 1 :]]
             if item.role == "net_of" and not (named.links or named.loose):
                 raise Unclear(f"No row or column is named after '{item.text}'. Name it as the table does.")
             if item.role == "net_of" and named.links == tuple(named.of_kind("contains")) != ():
@@ -55,16 +58,15 @@ class Inclusions:
                 raise Unclear(f"Name each kind to add up, as in 'A and B', in place of '{item.text}'.")
         return items
 
-    def _has_within(self, rest: Sequence[Item], named: Term) -> bool:
-        """Whether `rest` names a total that adds up the row or column which is to be included."""
+    def _figures(self, rest: Sequence[Item], named: Term) -> tuple[Cube, Link, Link] | None:
+        """The one row or column that `rest` names, and those of its kind that are to be included."""
+        if len(named.links) != 1 or not named.of_kind("row", "column"):
+            return None
         whole, part = self.expression(rest), named.links[0]
-        totals = whole.of_kind(part.kind) if isinstance(whole, Term) and len(named.links) == 1 else []
+        totals = whole.of_kind(part.kind) if isinstance(whole, Term) else []
         if len(totals) != 1 or len(totals[0].members) != 1 or totals[0].table != part.table:
-            return False
-        cube, (total,) = self.names.cubes[part.table or 0], totals[0].members
-        if part.kind == "column":
-            return part.members <= set(addends(cube, total))
-        return all(cube.footing.weight(total, row) for row in part.members)
+            return None
+        return self.names.cubes[part.table or 0], totals[0], part
 
     def _offsets(self, named: Term) -> bool:
         """Whether a sum nets these rows off, since they are negative or have a column of their own."""
@@ -83,3 +85,29 @@ class Inclusions:
         if any(all(text in value for value in values) for text in texts):
             return rest
         return [*rest, Item("and", ()), *said]
+
+
+def _is_within(cube: Cube, whole: Link, part: Link) -> bool:
+    (total,) = whole.members
+    if part.kind == "column":
+        return part.members <= set(addends(cube, total))
+    return all(cube.footing.weight(total, row) for row in part.members)
+
+
+def _are_apart(cube: Cube, whole: Link, part: Link) -> bool:
+    """Whether the sheet shows that neither holds the other, by adding both into one of its totals."""
+    first, second = min(whole.members), min(part.members)
+    if len(part.members) > 1 or _is_within(cube, part, whole):
+        return False
+    if part.kind == "column":
+        names = (cube.words(cube.columns[index].name) for index in (first, second))
+        is_on_top = all(word in words for word, words in zip(("gross", "employer"), names, strict=True))
+        return is_on_top or any({first, second} <= set(addends(cube, total)) for total in cube.measures)
+    # "Profit including depreciation" adds nothing: the one is a result, and the other a cost.
+    footing, totals = cube.footing, cube.footing.parts
+    cells = (cube.columns[index].values[row] for row in (first, second) for index in cube.measures[:1])
+    if len({cell > 0 for cell in cells if isinstance(cell, Decimal) and cell}) > 1:
+        return False
+    if any(row in totals and not cube.is_plain_total(row) for row in (first, second)):
+        return False
+    return any(footing.weight(total, first) == footing.weight(total, second) != 0 for total in totals)

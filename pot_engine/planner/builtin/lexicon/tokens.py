@@ -62,6 +62,7 @@ _SPELLINGS = tuple(
     for pattern, spelling in (
         (r"\b(?:month|period)[- ]end(?= (?:spot |exchange |fx )?rates?\b)", "closing"),
         (r"\bye\b(?![ '-]?\d)", "year end"),
+        (r"\b(full|half|whole)[- ]yr\b", r"\1 year"),
         (r"\ba/([rp])\b(?!/)", r"A\1"),
         (r"\bw/ (?=\w)", "with "),
         (r"(?<![\w-])(?:y|yr|year)(\d|1\d)\b(?![-/.]\d)", r"year \1"),
@@ -92,7 +93,7 @@ _MAY = re.compile(
 _LOWER_CASE = re.compile("[a-z ]*")
 _NOT_ORDINARY = re.compile(
     rf"\b(?:non|pre|p?ye|rolling|and including|period end|{MONTH})\b"
-    r"|quarter|qtr|half|year|month|[yqm]td|fy"
+    r"|quarter|qtr|half|year|yr|month|[yqm]td|fy"
 )
 _PLAIN = str.maketrans({"–": "-", "—": "-", "−": "-", "’": "'", "‘": "'"})
 
@@ -245,5 +246,7 @@ def is_slip(typed: str, meant: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def root(word: str) -> str:
-    """What a verb's forms share, so that "posted" finds "Posting date"."""
-    return re.sub(r"(.)\1$", r"\1", re.sub(r"(?<=\w{3})(?:ing|ed|e|ment|ion|ity)$|(?<=\w{6})al$", "", word))
+    """What a verb's forms share, so that "posted" finds "Posting date". II is no form of I."""
+    return re.sub(
+        r"([^iv])\1$", r"\1", re.sub(r"(?<=\w{3})(?:ing|ed|e|ment|ion|ity)$|(?<=\w{6})al$", "", word)
+    )

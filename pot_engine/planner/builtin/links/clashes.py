@@ -29,7 +29,7 @@ def clashes(names: Names, matches: Sequence[Match], loose: frozenset[str]) -> bo
     """Whether the `loose` words ask for something other than what `matches` found."""
     if not loose:
         return False
-    if _asks_ageing_for_cash(names, matches, loose):
+    if _asks_ageing_for_cash(names, matches, loose) or _asks_for_unpaid(names, matches, loose):
         return True
     tests = {"row": _is_other_row, "column": _is_other_column}
     return any(tests[m.link.kind](names, m, loose) for m in matches if m.link.kind in tests)
@@ -109,3 +109,11 @@ def _asks_ageing_for_cash(names: Names, matches: Sequence[Match], loose: frozens
         and names.asked.isdisjoint(_STILL_TO_PAY)
         and not any(match.link.kind == "column" for match in matches)
     )
+
+
+def _asks_for_unpaid(names: Names, matches: Sequence[Match], loose: frozenset[str]) -> bool:
+    """What is "still to collect" is not every row, where some are marked as paid."""
+    if not loose & (_RECEIVED | {"pay"}) or "to" not in names.asked or not names.asked & {"still", "yet"}:
+        return False
+    paid = {name.link.column for name in names.labels("paid") if name.link.kind == "value"}
+    return bool(paid) and not any(m.link.kind == "column" or m.link.column in paid for m in matches)

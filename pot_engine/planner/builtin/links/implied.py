@@ -19,6 +19,10 @@ _ON_A_DAY = r"(?i)(?:balance,? )?(?:(?:as )?(?:at|of) )?(?:{0} \d\d?|\d\d? {0}),
 )
 _ROLLED_DEPRECIATION = re.compile(r"(?i)dep\w*\.? (?:[bc]/?f(?:wd)?|(?:brought|carried) forward)\W*")
 _BEFORE_TAX = ({"net"}, {"subtotal"}, {"taxable"}, {"pre", "tax"}, {"pretax"})
+_OF_THE_PERIOD = frozenset(("year", "period", "month", "this", "current"))
+_NOT_A_STREAM = frozenset(
+    ("net", "gross", "other", "operating", "total", "less", "revenue", "sale", "income")
+)
 _SAMPLE = 30
 _AREAS = frozenset(("sqft", "sqm"))
 _SPENDING = frozenset(("cost", "expense", "expenditure", "spend", "spending"))
@@ -54,9 +58,6 @@ _MOVEMENTS = (
 def column_names(cube: Cube) -> Iterator[tuple[int, str]]:
     """A running balance is the closing balance, and the amount on a list of orders is revenue."""
     names = {index: cube.columns[index].name for index in cube.measures}
-    is_register_of_assets = any(
-        cube.words(name) >= {"accumulated", "depreciation"} for name in names.values()
-    )
     is_billing = any(cube.words(name) - {"amount"} in ({"billed"}, {"invoiced"}) for name in names.values())
     is_billing = is_billing and not any(cube.is_named(cube.columns[i].name, "vendor") for i in cube.fields)
     for index, name in names.items():
@@ -69,13 +70,6 @@ def column_names(cube: Cube) -> Iterator[tuple[int, str]]:
             yield from ((index, word) for word in ("area", "size") if word not in cube.words(name))
         if cube.words(name.split("(")[0]) - {"total", "amount", "balance"} == {"due"}:
             yield index, "outstanding"
-        if is_register_of_assets and cube.words(name) - {"year", "period", "month", "this", "current"} == {
-            "charge"
-        }:
-            yield from ((index, f"depreciation {text}") for text in ("", name))
-            yield from ((index, f"{word} year depreciation") for word in ("this", "current"))
-        if _ROLLED_DEPRECIATION.fullmatch(name):
-            yield index, f"accumulated {name}"
         if "earning" in cube.words(name) and any(cube.has_class(n, "payslip") for n in names.values()):
             yield index, re.sub("(?i)earnings", "pay", name)
         if current := CURRENT.fullmatch(name):
@@ -86,6 +80,9 @@ def column_names(cube: Cube) -> Iterator[tuple[int, str]]:
             if cube.is_titled(name, concept) and not cube.itemised:
                 yield index, side
     yield from _rate_names(cube, names)
+    yield from _depreciation_names(cube, names)
+    if any("reorder" in cube.words(name) for name in names.values()):
+        yield from ((i, "on hand") for i, name in names.items() if cube.words(name) in ({"end"}, {"closing"}))
     fields = [cube.columns[index].name for index in cube.fields]
     is_sales = any(cube.has_class(f, "selling") for f in fields) and not any(
         cube.is_named(f, "vendor") for f in fields
@@ -100,6 +97,18 @@ def column_names(cube: Cube) -> Iterator[tuple[int, str]]:
         amounts = [i for i in amounts if "net" in cube.words(names[i])] or amounts
         if len(amounts) == 1:
             yield amounts[0], "revenue"
+
+
+def _depreciation_names(cube: Cube, names: dict[int, str]) -> Iterator[tuple[int, str]]:
+    """Beside accumulated depreciation, the "Charge for the year" is the depreciation."""
+    is_register = any(cube.words(name) >= {"accumulated", "depreciation"} for name in names.values())
+    for index, name in names.items():
+        own = (cube.columns[index].parts or (name,))[-1]
+        if is_register and cube.words(own) - _OF_THE_PERIOD == {"charge"}:
+            yield from ((index, f"depreciation {text}") for text in ("", own))
+            yield from ((index, f"{word} year depreciation") for word in ("this", "current"))
+        if _ROLLED_DEPRECIATION.fullmatch(name):
+            yield index, f"accumulated {name}"
 
 
 def _rate_names(cube: Cube, names: dict[int, str]) -> Iterator[tuple[int, str]]:
@@ -167,6 +176,7 @@ def row_names(cube: Cube) -> Iterator[tuple[int, str]]:
     ):
         yield profits[0], "profit"
     yield from _spending_names(cube)
+    yield from _income_names(cube)
     if _is_rolled_forward(cube):
         yield from ((0, f"{word} balance") for word in ("opening", "beginning"))
         yield from ((len(labels) - 1, f"{word} balance") for word in ("closing", "ending"))
@@ -275,3 +285,12 @@ def _spending_names(cube: Cube) -> Iterator[tuple[int, str]]:
     if len(totals) == 1 and len(own := labels[totals[0]] - {"total"}) == 1:
         is_whole = not any(cube.is_titled(label, "cost of revenue") for label in cube.table.labels)
         yield from ((totals[0], f"total {word}") for word in sorted(_SPENDING - own) if is_whole)
+
+
+def _income_names(cube: Cube) -> Iterator[tuple[int, str]]:
+    """Under "Revenue", the line "Subscriptions" is the subscription income, and the subscription fees."""
+    for row, headings in cube.table.sections.items() if cube.itemised else ():
+        label = cube.table.labels[row]
+        is_revenue = headings and cube.words(headings[-1]) in ({"revenue"}, {"sale"}, {"turnover"})
+        if is_revenue and row not in cube.table.totals and cube.words(label).isdisjoint(_NOT_A_STREAM):
+            yield from ((row, f"{label} {word}") for word in ("income", "fees"))

@@ -293,6 +293,9 @@ def _is_any_row(names: Names, name: Name, core: frozenset[str]) -> bool:
         or core <= of_class("whole_table")
     ):
         return True
+    phrases = (set(pair) for pair in names.pairs if pair in names.vocabulary.rewordings)
+    if any(core < phrase and phrase.isdisjoint(GLUE | name.stems - core) for phrase in phrases):
+        return True  # "debt service" is not the "Service van"
     is_hidden = min(core)[:-1] not in name.link.text.lower()  # "facilities" are not the "RCF-1"
     return core <= of_class("whole_row") and (name.order[-1] in core or is_hidden)
 

@@ -141,6 +141,7 @@ class Names:
     def _hear(self, question: Sequence[Token]) -> None:
         """`axes` are the words that stand where a column's name does, each with the word before it."""
         self.asked = frozenset(token.stem for token in question)
+        self.pairs = frozenset(pairwise(token.stem for token in question))
         self.axes = {
             b.stem: a.word for a, b in pairwise(question) if a.word in ("which", "what", "by", "each")
         }
@@ -264,12 +265,17 @@ def _rows(cube: Cube) -> Iterator[tuple[Link, str]]:
             yield Link("row", label, cube.position, frozenset([row])), name
 
 
-def _columns(cube: Cube) -> Iterator[tuple[Link, str]]:
+def _header_parts(cube: Cube) -> dict[str, set[int]]:
+    """The columns under each heading."""
     parts: dict[str, set[int]] = defaultdict(set)
     for index in cube.measures:
         for part in cube.columns[index].parts or (cube.columns[index].name,):
             parts[part].add(index)
-    for part, members in parts.items():
+    return parts
+
+
+def _columns(cube: Cube) -> Iterator[tuple[Link, str]]:
+    for part, members in _header_parts(cube).items():
         words = {word for word in cube.words(part) if not word.startswith("@")}
         if words - {"total", "grand"} or any(index not in cube.time.column_periods for index in members):
             yield Link("column", part, cube.position, frozenset(members)), part
@@ -309,9 +315,13 @@ def _regions(cube: Cube) -> Iterator[tuple[Link, str]]:
     for text, other in region_names(set(labels)):
         rows = frozenset(row for row, label in enumerate(labels) if label == text)
         yield Link("row", text, cube.position, rows), other
-    columns = {cube.columns[index].name: index for index in cube.measures}
-    for text, other in region_names(columns):
-        yield Link("column", text, cube.position, frozenset([columns[text]])), other
+    parts = _header_parts(cube)
+    for level in (
+        {cube.columns[index].name for index in cube.measures if len(cube.columns[index].parts) < 2},
+        *({column.parts[at] for column in cube.columns if len(column.parts) > 1} for at in (0, -1)),
+    ):
+        for text, other in region_names(level & parts.keys()):
+            yield Link("column", text, cube.position, frozenset(parts[text])), other
 
 
 def _values(cube: Cube, question: Sequence[Token]) -> Iterator[tuple[Link, str]]:

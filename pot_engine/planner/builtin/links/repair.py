@@ -226,6 +226,8 @@ def _own_initials(tokens: Sequence[Token], at: int, names: Names) -> str:
 def _people(tokens: Sequence[Token], at: int, names: Names) -> str:
     """In "how many people", the word is not the department of that name. "Most staff" is a headcount."""
     word, before, after = tokens[at].text, _stem_at(tokens, at - 1), _stem_at(tokens, at + 1)
+    if before == "per" and word in ("person", "worker") and "person" not in names.label_words:
+        return "headcount" if any(not name.is_synonym for name in names.labels("headcount")) else ""
     if word not in ("people", "staff", "size") or after in ("team", "department"):
         return ""
     kinds = {name.link.kind for name in names.labels("employee") if not name.is_synonym}

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import pairwise
 
 from pot_engine.planner.builtin.lexicon.english import is_english
@@ -21,17 +22,40 @@ _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _SOUND_ALIKE = ("aeiouy", "csz", "ckq", "gj", "mn", "dt", "bp", "fv")
 # Endings that make another word of the same stem, as in "payer", "payee" and "paying".
 _ENDINGS = (("er", "or"), ("ee",), ("ed",), ("al",), ("ant", "ent"), ("ing",), ("ive",), ("able", "ible"))
+# Each needs some letters before it, or "four" would be "for" and "filled" would be "filed".
+_VARIANTS = tuple(
+    (re.compile(pattern), spelling)
+    for pattern, spelling in (
+        (r"(?<=\w{3})our(?=$|ed|ing|er|able|ite|al|hood)", "or"),
+        (r"(?<=\w{2}[tb])re$", "er"),
+        (r"(?<=\w{2}[cft]en)c(?=e|ing)|(?<=practi)c", "s"),
+        (r"(?<=\w{3}[iy])s(?=e|ing|ation|able)", "z"),
+        (r"(?<=\w{3}[aeio])ll(?=$|ed|ing|er|or|ment)", "l"),
+        (r"(?<=\w{3}og)ue$", ""),
+        (r"(?<=\w)[ao]e(?=[a-z]{3})", "e"),
+    )
+)
 
 
 def typo_of(token: Token, names: Names) -> set[str]:
     """The words of which `token` may be a typo, the table's words first."""
     if token.stem in names.noted_words:
         return set()
+    if variants := {word for word in names.table_words if _respelt(word) == _respelt(token.stem)}:
+        return variants
     found = _slips_of(token, names)
     if found and is_english(token.word):
         base = root(token.stem.replace("ise", "ize"))
         return {word for word in found if root(stem(word)) == base}  # "excluded" is still "exclude"
     return found
+
+
+@lru_cache(maxsize=4096)
+def _respelt(word: str) -> str:
+    """What the British and the American spelling of a word have in common."""
+    for pattern, spelling in _VARIANTS:
+        word = pattern.sub(spelling, word)
+    return word
 
 
 def _slips_of(token: Token, names: Names) -> set[str]:
