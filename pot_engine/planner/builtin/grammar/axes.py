@@ -80,18 +80,6 @@ def read_axes(sentence: Sentence, names: Names) -> dict[Use, Axis]:
     return axes
 
 
-def drop_stated_count(sentence: Sentence, axis: Axis | None, names: Names) -> None:
-    """ "Which of the four regions" narrows nothing where the table has four."""
-    at = sentence.find("number")
-    if not at or not axis or not axis.link or axis.link.column is None:
-        return
-    cube, amount = names.cubes[axis.link.table or 0], sentence.items[at].amount
-    if amount and sentence.items[at - 1].text.lower() == "which of":
-        cells = cube.columns[axis.link.column].values
-        if amount.value == len({cells[row] for row in cube.body}):
-            sentence.cut(at, at + 1)
-
-
 def _each_of(sentence: Sentence, at: int, names: Names) -> Axis | None:
     """The axis of "each of the last two quarters", "each of Leeds and York" or "each of the 3 big stores"."""
     start = sentence.skip(at + 1, "of")
@@ -135,6 +123,9 @@ def _axis_at(sentence: Sentence, start: int, names: Names, after: str) -> tuple[
         and (day := _day_field(names))
     ):
         return Axis(day), 1
+    if after == "count" and _counts_days(sentence, start, names):
+        cube = next(iter(names.cubes.values()))
+        return Axis(Link("field", cube.columns[cube.dates[0]].name, cube.position, column=cube.dates[0])), 1
     if sentence.role(start) == "word" and after != "count" and _heads_columns(sentence, start, names):
         return Axis(Link("kind", "column")), 1
     return _named_axis(sentence, start, names, after)
@@ -233,6 +224,20 @@ def _are_alike(fields: set[Link], names: Names) -> bool:
     cube = names.cubes[next(iter(fields)).table or 0]
     first, second = (cube.columns[link.column or 0].values[:2000] for link in fields)
     return len(set(first)) == len(set(second)) == len(set(zip(first, second, strict=True)))
+
+
+def _counts_days(sentence: Sentence, at: int, names: Names) -> bool:
+    """ "How many days did sales pass 500" counts dates, where no column holds a number of days."""
+    if (
+        sentence.role(at) != "day"
+        or sentence.role(at + 1) not in ("does", "with", "is")
+        or len(names.cubes) != 1
+    ):
+        return False
+    (cube,) = names.cubes.values()
+    has_limit = sentence.has("number") and sentence.has("above", "over", "below", "at_least", "at_most")
+    has_days = any("day" in cube.words(cube.columns[index].name) for index in cube.measures)
+    return has_limit and len(cube.dates) == 1 and not cube.itemised and not has_days
 
 
 def _day_field(names: Names) -> Link | None:

@@ -77,7 +77,10 @@ def _some_or_none(sentence: Sentence, cube: Cube, names: Names) -> None:
         start = sentence.skip(at + 1, "in")
         link = items[start].link if sentence.role(start) == "link" else None
         column, end = (link, start + 1) if link else _named_at(sentence, start, names, "column")
-        is_held = sentence.role(at - 1) in ("with", "and") and sentence.role(end) not in OPERATORS
+        is_held = sentence.role(at - 1) in ("with", "and") and sentence.role(end) not in (
+            *OPERATORS,
+            "number",
+        )
         if is_held and column and column.kind in ("column", "band"):
             items[at:end] = [*items[start:end], Item(sign, items[at].tokens)]
         elif stem_of(items[at]) == "something":
@@ -197,7 +200,10 @@ def _counted_noun(sentence: Sentence, cube: Cube, names: Names) -> None:
             test = Test("==", Term((days,)), Number(amount))  # "on 30 day terms"
             items[at : at + 3] = [Condition("link", items[at].tokens, tests=(test,))]
             return
-        if cube.itemised or sentence.has("if") or not has_words(items[:at]):
+        is_statement = cube.itemised and (
+            cube.time.column_periods or sentence.role(0) not in ("which", "count")
+        )
+        if is_statement or sentence.has("if") or not has_words(items[:at]):
             continue
         if is_open and sentence.role(at + 2) in ("", "comma"):
             items[at + 1] = replace(items[at + 1], role="or_more")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pot_engine.planner.builtin.grammar.axes import Ranking, Use, drop_stated_count, read_axes
+from pot_engine.planner.builtin.grammar.axes import Ranking, Use, read_axes
 from pot_engine.planner.builtin.grammar.comparisons import (
     OPERATORS,
     SIGNS,
@@ -89,7 +89,6 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
     manner = _manner(sentence, names)
     beside_average = _read_beside_average(sentence)
     axes = read_axes(sentence, names)
-    drop_stated_count(sentence, axes.get("which"), names)
     ranking = read_ranking(sentence, names)
     last = len(sentence.items) - 1
     if ranking and not axes and sentence.role(last) in GRAINS and sentence.role(last - 1) == "word":

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from pot_engine.planner.builtin.code.columns import addends, holds
+from pot_engine.planner.builtin.code.columns import addends, holds, link_to
 from pot_engine.planner.builtin.grammar.sentence import WEAK, stem_of
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
@@ -41,6 +41,8 @@ class Inclusions:
                     return rest
                 if _are_apart(*pair) and all(each.role in _PLAIN for each in rest):
                     return [*items[:at], Item("plus", item.tokens), *items[at + 1 :]]
+            if item.role == "including" and (total := self._total_with(rest, named)):
+                return [*items[:at], Item("link", (), link=total), *items[end:]]
             if item.role == "net_of" and not (named.links or named.loose):
                 raise Unclear(f"No row or column is named after '{item.text}'. Name it as the table does.")
             if item.role == "net_of" and named.links == tuple(named.of_kind("contains")) != ():
@@ -67,6 +69,17 @@ class Inclusions:
         if len(totals) != 1 or len(totals[0].members) != 1 or totals[0].table != part.table:
             return None
         return self.names.cubes[part.table or 0], totals[0], part
+
+    def _total_with(self, rest: Sequence[Item], named: Term) -> Link | None:
+        """With no column named, "including VAT" asks for the one that adds the VAT in."""
+        if [link.kind for link in named.links] != ["column"]:
+            return None
+        whole, (part,) = self.expression(rest), named.links
+        cube = self.names.cubes[part.table or 0]
+        totals = [i for i in cube.measures if part.members <= set(cube.once(addends, i))]
+        is_open = isinstance(whole, Term) and not whole.of_kind("column", "metric", "band")
+        is_tax = cube.has_class(part.text, "sales_tax")
+        return link_to(cube, totals[0]) if is_open and is_tax and len(totals) == 1 else None
 
     def _offsets(self, named: Term) -> bool:
         """Whether a sum nets these rows off, since they are negative or have a column of their own."""

@@ -10,7 +10,7 @@ from pot_engine.planner.builtin.grammar.axes import Ranking
 from pot_engine.planner.builtin.grammar.cues import Average, Cues
 from pot_engine.planner.builtin.grammar.measure import MEASURE
 from pot_engine.planner.builtin.grammar.merit import direction_of
-from pot_engine.planner.builtin.grammar.phrases import borrow
+from pot_engine.planner.builtin.grammar.phrases import borrow, merged
 from pot_engine.planner.builtin.grammar.subjects import Subjects
 from pot_engine.planner.builtin.lexicon.tokens import ZERO, Amount
 from pot_engine.planner.builtin.links.names import Link, Names
@@ -20,6 +20,7 @@ from pot_engine.planner.builtin.query import (
     Axis,
     Change,
     Count,
+    Elapsed,
     Expression,
     Listing,
     Number,
@@ -176,6 +177,8 @@ class Layers:
         )
         if isinstance(measure, Term) and axis == Axis() and not _has_measure(measure):
             measure = measure.dropping(*filter(self.subjects.numbers_rows, measure.of_kind("field")))
+        if isinstance(measure, Elapsed) and average.weight and axis == Axis():
+            return _weighted_days(measure, average)
         if isinstance(measure, Change) and not average.is_outer:
             return replace(measure, of=mean(measure.of))
         if isinstance(measure, Arithmetic) and (
@@ -355,6 +358,14 @@ class Layers:
             return Reduce("top" if direction > 0 else "bottom", series, ranking.count)
         functions = ("largest", "smallest") if wants_name else ("max", "min")
         return Reduce(functions[direction < 0], series, ranking.place)
+
+
+def _weighted_days(days: Elapsed, average: Average) -> Expression:
+    named = average.weight if isinstance(average.weight, Term) else Term()
+    if average.function != "mean" or not named.of_kind("column") or named.of_kind("value", "contains"):
+        raise Unclear("Name the column to weight by, as in 'weighted by amount'.")
+    weight = merged(days.of.dropping(*days.of.of_kind("field")), named)
+    return Arithmetic("/", Reduce("sum", Series(Arithmetic("*", days, weight))), weight)
 
 
 def _dropping(test: Test, link: Link) -> Test:

@@ -41,6 +41,7 @@ from pot_engine.planner.builtin.tables.timeline import When
 
 # Stands for the question's own measure in a test, until that measure is complete.
 MEASURE = Term(loose=frozenset(["measure"]))
+_WHOLES = ("overall", "group", "company", "company wide", "portfolio", "total")
 _MOVES = ("rise", "fall", "grow", "improve", "overspend", "underspend", "adverse", "favorable")
 
 
@@ -202,16 +203,32 @@ def _against(
     sentence.take(*GAPS)
     rival = Sentence(_with_same_movement(sentence, list(rivalry.rival)))
     _now_against_then(sentence, rival)
-    sides = Relations(relations.names, False, relations.as_amount, cues.as_rate and not _has_rate_limit(cues))
+    by_rate = cues.as_rate or (relative and cues.tests_truth and sentence.has(*CHANGING))
+    sides = Relations(relations.names, False, relations.as_amount, by_rate and not _has_rate_limit(cues))
     left, right = added(sides.read(sentence)), added(sides.read(rival))
     gap = share_context(Arithmetic("over" if relative else "above", left, right), relations.names)
     assert isinstance(gap, Arithmetic)
+    if cues.tests_truth and not (cues.is_yes_no or cues.limits) and (whole := _for_all(gap, rivalry)):
+        return gap.left, [Test(rivalry.op, gap.left, whole)]
     is_filter = cues.sums and not sentence.has("how_much") and not cues.ranking
     if (cues.tests_truth or is_filter or rivalry.word == "equal") and all(
         limit.subject for limit in cues.limits
     ):
         return gap if cues.ranking else gap.left, [Test(rivalry.op, gap.left, gap.right)]
     return Apply("negate", gap) if rivalry.op[0] == "<" else gap, []
+
+
+def _for_all(gap: Arithmetic, rivalry: Rivalry) -> Overall | None:
+    """In "which stores beat the overall margin", each one's figure is set against that of them all."""
+    if not any(item.text.lower() in _WHOLES for item in rivalry.rival):
+        return None
+
+    def bare(term: Term) -> Term:
+        return replace(term.dropping(*term.of_kind("kind", "field")), loose=frozenset())
+
+    left, right = (map_terms(side, bare) for side in (gap.left, gap.right))
+    is_narrowed = any(term.of_kind("value", "contains", "section") or term.without for term in terms(left))
+    return Overall(right) if left == right and not is_narrowed else None
 
 
 def _now_against_then(sentence: Sentence, rival: Sentence) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.comparisons import OPERATORS, is_plural_document
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, stem_of
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, not_understood, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import word_token
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
@@ -77,6 +77,9 @@ def _rows_not_column(sentence: Sentence, at: int, names: Names) -> list[Item]:
     amount = sentence.items[start - 1].amount if start else None
     is_limit = amount and amount.is_count and amount.value < 1000 and sentence.role(start - 2) in OPERATORS
     is_share = sentence.role(start - 1) == "of" and sentence.role(start - 2) == "percent" and start < 4
+    if sentence.has("weighted") and sentence.role(0) == "in" and at < (sentence.find("comma") or 0):
+        is_column = any(name.link.kind == "column" for name in names.labels(stem_of(item)))
+        return [Item("word", (word_token("transactions", item.text),))] if is_column else []
     is_counted = is_limit or (is_share and sentence.role(at + 1) in ("is", "with"))
     labels = list(names.labels(stem_of(item))) if is_counted else []
     columns = [name for name in labels if name.link.kind == "column"]
@@ -106,10 +109,65 @@ def _per_row(sentence: Sentence, at: int, names: Names) -> list[Item]:
     return [Item("in", sentence.items[at].tokens)] if is_row and is_averaged else []
 
 
+def _suspended_hyphen(sentence: Sentence, at: int, names: Names) -> list[Item]:
+    """ "Short- and long-term debt" is short-term debt and long-term debt."""
+    if sentence.role(at + 1) not in ("and", "or") or sentence.items[at].text != "-":
+        return []
+    if shared := sentence.items[at + 3 : sentence.skip(at + 2, "word")]:
+        return [replace(item) for item in shared]
+    raise not_understood(sentence.items[at])
+
+
+def _over_a_life(sentence: Sentence, at: int, names: Names) -> list[Item]:
+    """ "Over the life of the project" adds up, though a cell is labelled "Project life"."""
+    words = [token.word for item in sentence.items[at + 1 :] for token in item.tokens]
+    if {word for word in words if word not in ("the", "of")} != {"life", "project"}:
+        return []
+    sentence.cut(at + 1)
+    return [replace(sentence.items[at], role="sum")]
+
+
+def _multiple(sentence: Sentence, at: int, names: Names) -> list[Item]:
+    """The "x" of "above 2x" multiplies nothing."""
+    is_limit = sentence.role(at - 1) == "number" and sentence.role(at - 2) in OPERATORS
+    is_last = sentence.role(at + 1) in ("", "and", "comma", "in")
+    is_unit = is_limit and is_last and sentence.items[at].text.lower() == "x"
+    return [Item("in", ())] if is_unit and Sentence(sentence.items[:at]).has("divide", "ratio") else []
+
+
+def _money_as_noun(sentence: Sentence, at: int, names: Names) -> list[Item]:
+    """A "share of travel dollars" is a share by value, and is not wanted in dollars."""
+    item, share = sentence.items[at], sentence.find("share", "percent")
+    if share is None or share > at or sentence.role(share + 1) != "of" or not item.text.lower().endswith("s"):
+        return []
+    is_whole = sentence.skip(share + 2, "word", "and", "date", "all") == at
+    is_mixed = any(name.link.kind == "field" for word in ("currency", "ccy") for name in names.labels(word))
+    return [replace(item, role="amount")] if is_whole and not is_mixed else []
+
+
+def _kind_of_rate(sentence: Sentence, at: int, names: Names) -> list[Item]:
+    """Debt that "is fixed rate" is of that kind, and no rate is asked for."""
+    if stem_of(sentence.items[at]) != "rate" or at < 2 or sentence.role(at - 2) not in ("is", "in"):
+        return []
+    kind = stem_of(sentence.items[at - 1])
+    is_value = any(name.link.kind == "value" for name in names.labels(kind))
+    is_part = Sentence(sentence.items[: at - 2]).has("percent", "share", "how_much", "count")
+    is_kind = kind in ("fixed", "floating", "variable") and is_value and is_part
+    return [Item("in", ())] if is_kind and at == len(sentence.items) - 1 else []
+
+
+def _word(sentence: Sentence, at: int, names: Names) -> list[Item]:
+    return _rows_not_column(sentence, at, names) or _kind_of_rate(sentence, at, names)
+
+
 _READERS = {
+    "minus": _suspended_hyphen,
+    "over": _over_a_life,
+    "times": _multiple,
+    "currency": _money_as_noun,
     "per": _per_row,
     "average": _average_as_noun,
-    "word": _rows_not_column,
+    "word": _word,
     "or_more": _second_test,
     "or_less": _second_test,
     "rank": _order_as_noun,

@@ -13,6 +13,7 @@ from pot_engine.planner.builtin.grammar.clauses import read_clauses
 from pot_engine.planner.builtin.grammar.conditions import read_conditions
 from pot_engine.planner.builtin.grammar.cues import read_cues
 from pot_engine.planner.builtin.grammar.dated import read_dates
+from pot_engine.planner.builtin.grammar.deductions import read_deductions
 from pot_engine.planner.builtin.grammar.display import read_display
 from pot_engine.planner.builtin.grammar.endings import read_endings
 from pot_engine.planner.builtin.grammar.headings import read_column_phrases
@@ -30,6 +31,7 @@ from pot_engine.planner.builtin.grammar.plans import over_a_plan, read_plans
 from pot_engine.planner.builtin.grammar.rewording import reword
 from pot_engine.planner.builtin.grammar.sentence import Sentence
 from pot_engine.planner.builtin.grammar.shorthand import read_shorthand
+from pot_engine.planner.builtin.grammar.sizes import drop_size
 from pot_engine.planner.builtin.grammar.stated import read_definition
 from pot_engine.planner.builtin.grammar.suppositions import read_adjustments, read_effect
 from pot_engine.planner.builtin.grammar.times import read_calendar
@@ -54,6 +56,7 @@ def _clause(items: list[Item], names: Names) -> Expression:
     sentence.items = read_asking(sentence.items, names)
     sentence.items = read_shorthand(sentence.items, names)
     for read_idiom in (
+        drop_size,
         read_plans,
         read_column_phrases,
         read_buckets,
@@ -62,7 +65,7 @@ def _clause(items: list[Item], names: Names) -> Expression:
         read_return,
     ):
         sentence.items = read_idiom(sentence.items, names)
-    for read_phrase in (read_dates, read_conditions, read_movements, reword):
+    for read_phrase in (read_dates, read_conditions, read_deductions, read_movements, reword):
         sentence.items = read_phrase(sentence.items, names)
     if opinions := sentence.take("opinion"):
         raise Ambiguous(

@@ -15,6 +15,7 @@ from pot_engine.planner.builtin.grammar.sentence import (
     WEAK,
     Condition,
     has_content,
+    links_of,
     not_understood,
     split,
 )
@@ -165,6 +166,8 @@ class Phrases:
                     raise Unclear(
                         f"Leave out one thing at a time, not {quoted(link.text for link in term.links)}."
                     )
+                if len(kept) > 1 and kept[-2].role == "with" and self._heads(kept[-1], links[0]):
+                    kept.pop()  # "with a status other than Paid"
                 sections = [link.members for link in term.of_kind("section")]
                 without.append(replace(links[0], members=links[0].members.intersection(*sections)))
                 kept += [Item("link", (), link=link) for link in term.of_kind("column") if not is_column]
@@ -181,10 +184,15 @@ class Phrases:
             kept += clause[start:]
         return kept, tuple(without)
 
+    def _heads(self, item: Item, value: Link) -> bool:
+        named = [(link.kind, link.column) for link in links_of([item], self.names)]
+        return value.kind == "value" and named == [("field", value.column)]
+
     def _leaves_out(self, items: Sequence[Item]) -> bool:
         """Whether the negation subtracts, as "excluding" does, and is no test for a zero."""
         return any(
-            i.role == "not" and i.text.lower().startswith(("ex", "before", "other", "apart")) for i in items
+            i.role == "not" and i.text.lower().startswith(("ex", "before", "other", "apart", "outside"))
+            for i in items
         )
 
     def _not_since(self, clause: list[Item]) -> list[Item]:
@@ -212,7 +220,7 @@ class Phrases:
                 term = replace(term, links=(*term.links, item.link))
             elif item.when and term.when in (None, item.when):
                 term = replace(term, when=item.when)
-            elif item.role in ("all", "sum", "by_count"):
+            elif item.role in ("all", "sum", "amount", "by_count"):
                 term = replace(term, loose=term.loose | {item.role})
             elif item.role in ("weekend", "weekday"):
                 term = replace(term, calendar=item.role)

@@ -57,6 +57,9 @@ def _running_past(sentence: Sentence, read: Reader) -> Expression | None:
     """ "When did cumulative sales pass 500" tests the total so far, and not each period's own figure."""
     items, which = sentence.items, sentence.find("which")
     asks_one = which is not None and sentence.role(which + 1) in GRAINS and items[which + 1].text[-1:] != "s"
+    asks_one = asks_one or (
+        which is not None and "date" in (i.text.lower() for i in items[which : which + 3])
+    )
     if not (asks_one or sentence.has("what_time")) or not sentence.has(*OPERATORS, "positive", "negative"):
         return None
     is_to_date = any(

@@ -178,6 +178,8 @@ class Portions:
     def _divided(self, part: Expression, whole: Expression) -> Expression:
         part, whole = added(share_context(part, self.names)), added(share_context(whole, self.names))
         donor, lender = next(terms(whole), Term()), next(terms(part), Term())
+        if lender.of_kind("column") == donor.of_kind("column"):  # "sales less cost, as a % of sales"
+            lender = next((t for t in terms(part) if t.of_kind("column") != donor.of_kind("column")), lender)
         if isinstance(part, Arithmetic) and not any(term.when for term in terms(part)):
             part = map_terms(part, lambda term: replace(term, when=donor.when))
         plans = [link for link in donor.links if is_scenario(link, self.names, ("budget", "forecast"))]
@@ -194,12 +196,10 @@ class Portions:
                 and len({whole.when, lender.when} - {None}) < 2
                 and not plans
             ) and not (whole.of_kind("metric") and lender.of_kind("row", "section")):
-                return Share(
-                    map_terms(
-                        part,
-                        lambda term: merged(term, replace(donor, loose=donor.loose - {"total", "all"})),
-                    )
-                )
+                # The "% of sales that came from invoices over 500" is by value.
+                loose = donor.loose | {"amount"} if other and lender.of_kind("field") else donor.loose
+                shared = replace(donor, loose=loose - {"total", "all"})
+                return Share(map_terms(part, lambda term: merged(term, shared)))
         by_value = donor.loose - {"total", "all"} if not lender.of_kind("row") else frozenset()
         part = map_terms(part, lambda term: replace(term, loose=term.loose | by_value))
         part = map_terms(part, lambda term: self._placed(borrow(term, donor, self.names), donor))

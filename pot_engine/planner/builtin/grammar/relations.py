@@ -123,6 +123,7 @@ class Relations:
 
     def _variance(self, sentence: Sentence) -> Expression:
         roles = {item.role for item in sentence.take(*GAPS)}
+        self._share_of_plan(sentence)
         relative = self._takes_percent(sentence)
         sentence.take("difference")
         if verdicts := roles & {"adverse", "favorable"}:
@@ -153,6 +154,21 @@ class Relations:
         gap = Arithmetic("over" if relative else "-" if "variance" in roles else "above", actual, budget)
         return Apply("negate", gap) if "underspend" in roles else gap
 
+    def _share_of_plan(self, sentence: Sentence) -> None:
+        """A gap "as a % of budget" is the gap to that budget, as a percentage."""
+        items, at = sentence.items, sentence.find("share_of")
+        if (
+            at is None
+            or sentence.has("versus")
+            or any(i.role not in ("word", "when") for i in items[at + 1 :])
+        ):
+            return
+        base = links_of(items[at + 1 :], self.names)
+        whens = [{item.when for item in side if item.when} for side in (items[:at], items[at:])]
+        is_plan = len(base) == 1 and self._is_plan(Term(base)) and whens[1] <= whens[0]
+        if is_plan and not {"total", "annual", "full"} & set(map(stem_of, items[at:])):
+            items[at : at + 1] = [replace(items[at], role="percent"), Item("versus", ())]
+
     def _scenario(self, name: str) -> Link:
         links = [match.link for match in find_matches(self.names, frozenset([name]))]
         found = [link for link in links if link.kind in ("column", "row", "value")]
@@ -164,10 +180,10 @@ class Relations:
     def _share_of_change(self, sentence: Sentence, part: list[Item], whole: list[Item]) -> Expression:
         """One figure's change over another's, which is not the change in its share."""
         plain = (*WEAK, *_MOVEMENTS, "word", "when", "versus", "between", "share", "share_of", "percent")
-        is_plain = all(item.role in (*plain, "difference") for item in sentence.items)
+        is_plain = all(item.role in (*plain, "difference", *_STEP) for item in sentence.items)
         if not is_plain or not sentence.has("share", "share_of", "percent"):
             raise Ambiguous("Ask for the change in that part, or 'what share of the change came from' it.")
-        when, grain = _endpoints(sentence, 0)
+        when, grain = _endpoints(sentence, max(_STEP.get(item.role, 0) for item in sentence.items))
         words = [[item for item in side if item.role == "word"] for side in (part, whole)]
         share = self.read(Sentence([*words[0], Item("share_of", ()), *words[1]]))
         if not isinstance(share, Share):
@@ -294,7 +310,7 @@ def _part_of_change(sentence: Sentence) -> tuple[list[Item], list[Item]] | None:
 
 def _spans_time(sentence: Sentence) -> bool:
     whens = [item.when for item in sentence.items if item.when]
-    return len(whens) == 2 or any(when.kind in ("list", "previous") for when in whens)
+    return len(set(whens)) == 2 or any(when.kind in ("list", "previous") for when in whens)
 
 
 def _compares_periods(sentence: Sentence) -> bool:
