@@ -19,7 +19,7 @@ from pot_engine.planner.builtin.grammar.comparisons import (
 from pot_engine.planner.builtin.grammar.phrases import Phrases
 from pot_engine.planner.builtin.grammar.rankings import read_ranking
 from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS
-from pot_engine.planner.builtin.grammar.sentence import Sentence, has_words, links_of, stem_of
+from pot_engine.planner.builtin.grammar.sentence import Sentence, has_words, is_plural, links_of, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
@@ -47,7 +47,8 @@ class Average:
 class Cues:
     """`quantifier` is any or all. `counts_members` is "how many customers", as against "how many units".
 
-    `counts_had` is "how many months had" a line of a statement.
+    `counts_had` is "how many months had" a line of a statement. `of_members` is a figure "of customers
+    whose" own figure is tested.
     """
 
     axes: dict[Use, Axis]
@@ -72,6 +73,7 @@ class Cues:
     manner: str = ""
     asks_name: bool = False
     counts_had: bool = False
+    of_members: bool = False
 
     @property
     def tests_truth(self) -> bool:
@@ -112,6 +114,7 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
     asks_which = bool(sentence.take("which")) or asks_who or "which" in axes
     quantifier = next(("any" if item.role == "any" else "all" for item in sentence.take("any", "every")), "")
     is_of_documents = not (asks_which or ranking) and _is_of_documents(sentence, names)
+    of_members = not (asks_which or ranking or is_yes_no) and _is_of_members(sentence, names)
     limits = read_limits(sentence, names)
     counts_members = _counts_members(sentence, names)
     counts_had = "count" in axes and (
@@ -125,6 +128,7 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
         axes=axes,
         asks_whether=asks_whether,
         manner=manner,
+        of_members=of_members,
         asks_name=asks_name,
         counts_had=counts_had and all(cube.itemised for cube in names.cubes.values()),
         who_verb=verb,
@@ -192,8 +196,7 @@ def _names_rows(item: Item, names: Names) -> bool:
     """Whether an item is a plural for the rows: "orders", or the "assets" of a register of them."""
     if is_plural_document(item, names):
         return True
-    is_plural = item.role == "word" and item.tokens[0].word != item.tokens[0].stem
-    links = links_of([item], names) if is_plural else ()
+    links = links_of([item], names) if is_plural(item) else ()
     cubes = [(names.cubes[link.table or 0], link.column or 0) for link in links if link.kind == "field"]
     return any(cube.is_key(column) and not cube.itemised for cube, column in cubes)
 
@@ -205,6 +208,14 @@ def _is_of_documents(sentence: Sentence, names: Names) -> bool:
         return False
     at = next((at for at, item in enumerate(items) if _names_rows(item, names)), 0)
     return joint < at and any(link.kind == "column" for link in links_of(items[:joint], names))
+
+
+def _is_of_members(sentence: Sentence, names: Names) -> bool:
+    items, joint = sentence.items, sentence.find("with")
+    if not joint or not sentence.has("number") or sentence.has("count") or not has_words(items[: joint - 1]):
+        return False
+    is_group = is_plural(items[joint - 1]) and sentence.role(joint - 2) in ("of", "in", "from", "to", "is")
+    return is_group and not any(is_plural_document(item, names) for item in items)
 
 
 def _read_beside_average(sentence: Sentence) -> tuple[str, ...]:
@@ -229,11 +240,13 @@ def _read_average(sentence: Sentence, names: Names) -> Average | None:
     at, change = sentence.find("average", "median", "weighted"), sentence.find(*CHANGING, "difference")
     if at is None:
         return None
+    # "Average sales in Q3 vs Q1, % change" sets two averages side by side.
+    between = Sentence(item for item in sentence.items[at:change] if item.role != "percent")
+    is_apart = between.has("versus", "comma") or between.role(len(between.items) - 1) == "when"
+    is_outer = change is None or (at < change and not is_apart)
     weight = _read_weight(sentence, names)
     roles = [item.role for item in sentence.take("average", "median", "weighted") if item.role != "weighted"]
-    return Average(
-        "median" if "median" in roles else "mean", weight, change is None or at < change, len(roles) > 1
-    )
+    return Average("median" if "median" in roles else "mean", weight, is_outer, len(roles) > 1)
 
 
 def _read_weight(sentence: Sentence, names: Names) -> Expression | None:

@@ -33,11 +33,12 @@ def _times_covered(sentence: Sentence) -> None:
     at = next((at for at, item in enumerate(items) if item.text.lower() in _COVERS), 0)
     if not has_words(items[:at]) or sentence.role(at + 1) not in ("word", "when"):
         return
+    last = len(items) - 1
+    is_limit = sentence.role(last - 2) in OPERATORS and sentence.role(last) == "times"
     if [sentence.role(0), sentence.role(1)] == ["ratio", "does"] and not sentence.has("divide", "versus"):
         items[at] = replace(items[at], role="divide")
-    elif sentence.has("does") and [item.role for item in items[-2:]] == ["number", "times"]:
-        if sentence.role(len(items) - 3) in OPERATORS:
-            items[at:] = [replace(items[at], role="divide"), *items[at + 1 : -1]]
+    elif sentence.has("does") and is_limit:
+        items[at:] = [replace(items[at], role="divide"), *items[at + 1 : -1]]
 
 
 def _after(sentence: Sentence, at: int, cube: Cube, names: Names) -> None:

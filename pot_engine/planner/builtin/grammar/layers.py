@@ -8,9 +8,10 @@ from decimal import Decimal
 
 from pot_engine.planner.builtin.grammar.axes import Ranking
 from pot_engine.planner.builtin.grammar.cues import Average, Cues
+from pot_engine.planner.builtin.grammar.means import Means, differ_in_rows
 from pot_engine.planner.builtin.grammar.measure import MEASURE
 from pot_engine.planner.builtin.grammar.merit import direction_of
-from pot_engine.planner.builtin.grammar.phrases import borrow, merged
+from pot_engine.planner.builtin.grammar.phrases import borrow
 from pot_engine.planner.builtin.grammar.subjects import Subjects
 from pot_engine.planner.builtin.lexicon.tokens import ZERO, Amount
 from pot_engine.planner.builtin.links.names import Link, Names
@@ -20,7 +21,6 @@ from pot_engine.planner.builtin.query import (
     Axis,
     Change,
     Count,
-    Elapsed,
     Expression,
     Listing,
     Number,
@@ -63,6 +63,15 @@ class Layers:
             own = tuple(replace(test, left=measure) if test.left is MEASURE else test for test in tests)
             if not (cues.counts or cues.average or cues.is_yes_no):  # "sales by rep, for those above 500"
                 return Series(measure, self.axes["by"], own)
+        if cues.of_members and axis and (passing := self._of_those_passing(measure, axis, tests)):
+            return passing
+        if (
+            cues.is_yes_no
+            and cues.average
+            and len(tests) == 1
+            and differ_in_rows(tests[0].left, tests[0].right)
+        ):
+            return Means(cues.average, self.axes.pop("per", Axis())).compared(tests[0])
         if tests and not self._tests_members(axis):
             measure, tests = self._filtered(measure, tests), ()
             is_aggregate = cues.average or cues.sums or isinstance(measure, Arithmetic) or "by" in self.axes
@@ -92,6 +101,22 @@ class Layers:
         for breakdown in filter(None, (self.axes.get("per"), self.axes.get("within"), self.axes.get("by"))):
             answer = Series(answer, breakdown)
         return answer
+
+    def _of_those_passing(
+        self, measure: Expression, axis: Axis, tests: tuple[Test, ...]
+    ) -> Expression | None:
+        """The "sales of customers whose sales exceed 500" tests each customer's total, and not each row."""
+        figure = measure.part if isinstance(measure, Share) and measure.whole is None else measure
+        if not isinstance(figure, Term) or not tests or not axis.link or self.subjects.names_rows(axis.link):
+            return None
+        tested = [link for test in tests for term in terms(test.left) for link in term.of_kind("column")]
+        if not all(link in figure.links or self.subjects.is_money(link) for link in tested):
+            return None  # "with days overdue above 30" picks rows
+        if self.cues.average or self.axes or figure.of_kind("metric", "value", "contains"):
+            raise Ambiguous("Ask which pass that test first, then for their figures by name.")
+        own = tuple(replace(test, left=figure) if test.left is MEASURE else test for test in tests)
+        total = Reduce("sum", Series(figure, axis, own))
+        return total if figure is measure else Share(total, figure)
 
     def _prorated(self, measure: Expression) -> Expression:
         """From a column of yearly amounts, "monthly rent" is a twelfth and "one quarter's rent" a fourth."""
@@ -164,9 +189,6 @@ class Layers:
         return not (axis.link and self.subjects.is_document(axis.link))
 
     def _averaged(self, measure: Expression, average: Average) -> Expression:
-        def mean(inner: Expression) -> Expression:
-            return Reduce(average.function, Series(inner, axis), weight=average.weight)
-
         axis = self.axes.pop("per", Axis())
         if axis.grain and self.subjects.has_row_for_each(measure, axis.grain):
             axis = Axis()
@@ -177,19 +199,7 @@ class Layers:
         )
         if isinstance(measure, Term) and axis == Axis() and not _has_measure(measure):
             measure = measure.dropping(*filter(self.subjects.numbers_rows, measure.of_kind("field")))
-        if isinstance(measure, Elapsed) and average.weight and axis == Axis():
-            return _weighted_days(measure, average)
-        if isinstance(measure, Change) and not average.is_outer:
-            return replace(measure, of=mean(measure.of))
-        if isinstance(measure, Arithmetic) and (
-            average.of_each
-            or not average.is_outer
-            or (measure.op != "+" and _differ_in_rows(measure.left, measure.right))
-        ):
-            return replace(measure, left=mean(measure.left), right=mean(measure.right))
-        if average.of_each:
-            raise Unclear("The question asks for two averages. Ask for one at a time.")
-        return mean(measure)
+        return Means(average, axis).around(measure)
 
     def _filtered(self, measure: Expression, tests: tuple[Test, ...]) -> Expression:
         def narrowed(term: Term) -> Term:
@@ -301,7 +311,7 @@ class Layers:
             )
         field = axis.link if axis and axis.link and axis.link.kind == "field" else None
         sides = (tests[0].left, tests[0].right)
-        if field and len(tests) == 1 and self.subjects.is_document(field) and _differ_in_rows(*sides):
+        if field and len(tests) == 1 and self.subjects.is_document(field) and differ_in_rows(*sides):
             return Test(tests[0].op, *map(_counted, sides)) if self.cues.names_documents else tests[0]
         if len(tests) > 1 or field:
             raise Unclear("Ask one yes-or-no question at a time, with 'any' or 'every' for several rows.")
@@ -360,25 +370,9 @@ class Layers:
         return Reduce(functions[direction < 0], series, ranking.place)
 
 
-def _weighted_days(days: Elapsed, average: Average) -> Expression:
-    named = average.weight if isinstance(average.weight, Term) else Term()
-    if average.function != "mean" or not named.of_kind("column") or named.of_kind("value", "contains"):
-        raise Unclear("Name the column to weight by, as in 'weighted by amount'.")
-    weight = merged(days.of.dropping(*days.of.of_kind("field")), named)
-    return Arithmetic("/", Reduce("sum", Series(Arithmetic("*", days, weight))), weight)
-
-
 def _dropping(test: Test, link: Link) -> Test:
     left, right = (map_terms(side, lambda term: term.dropping(link)) for side in (test.left, test.right))
     return Test(test.op, left, right)
-
-
-def _differ_in_rows(left: Expression, right: Expression) -> bool:
-    """Whether the sides are different rows of a ledger, as in "average pay in Leeds vs York"."""
-    sides = [
-        {link for term in terms(side) for link in term.of_kind("value", "contains")} for side in (left, right)
-    ]
-    return all(sides) and sides[0] != sides[1]
 
 
 def _marked(measure: Expression, manner: str) -> Expression:

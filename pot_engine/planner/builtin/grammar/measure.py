@@ -12,7 +12,7 @@ from pot_engine.planner.builtin.grammar.comparisons import (
     read_rivalry,
 )
 from pot_engine.planner.builtin.grammar.cues import Cues
-from pot_engine.planner.builtin.grammar.phrases import added, borrow, share_context
+from pot_engine.planner.builtin.grammar.phrases import added, borrow, likewise, share_context
 from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS, Relations
 from pot_engine.planner.builtin.grammar.sentence import Condition, Sentence, has_words, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import ZERO
@@ -206,6 +206,7 @@ def _against(
     by_rate = cues.as_rate or (relative and cues.tests_truth and sentence.has(*CHANGING))
     sides = Relations(relations.names, False, relations.as_amount, by_rate and not _has_rate_limit(cues))
     left, right = added(sides.read(sentence)), added(sides.read(rival))
+    right = likewise(left, right, relations.names)
     gap = share_context(Arithmetic("over" if relative else "above", left, right), relations.names)
     assert isinstance(gap, Arithmetic)
     if cues.tests_truth and not (cues.is_yes_no or cues.limits) and (whole := _for_all(gap, rivalry)):

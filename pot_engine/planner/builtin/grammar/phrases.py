@@ -258,6 +258,20 @@ def merged(first: Term, second: Term) -> Term:
     )
 
 
+def likewise(first: Expression, second: Expression, names: Names) -> Expression:
+    """In "sales per case for meat vs dairy", the second side is the same arithmetic on other rows."""
+    if not isinstance(first, Arithmetic) or not isinstance(second, Term) or not second.links:
+        return second
+    facets = {link.facet for link in second.links}
+    swapped = {link for term in terms(first) for link in term.of_kind("value") if link.facet in facets}
+    if len(swapped) != len(second.links) or {link.facet for link in swapped} != facets:
+        return second
+    shared = share_context(first, names)
+    if not all(swapped <= set(term.links) for term in terms(shared)):
+        return second
+    return map_terms(shared, lambda term: merged(term.dropping(*swapped), second))
+
+
 def share_context(expression: Expression, names: Names) -> Expression:
     """Let each term borrow what it leaves unsaid: later terms first, from the nearest neighbour outwards."""
     own = list(terms(expression))

@@ -150,7 +150,11 @@ def _with_one_only(sentence: Sentence, read: Reader) -> Expression | None:
     if not any(item.text.lower() == "but not" for item in sentence.items):
         return None
     series = _groups_asked(sentence, sentence.items, read)
-    if series is None or not isinstance(term := series.of, Term) or len(term.without) != 1:
+    if series is None or not isinstance(term := series.of, Term):
+        return None
+    if term.when and term.skipping and not term.without:
+        return _in_one_period(sentence, series, term)
+    if len(term.without) != 1:
         return None
     (lacked,) = term.without
     had = [link for link in term.of_kind("value") if link.facet == lacked.facet]
@@ -159,6 +163,15 @@ def _with_one_only(sentence: Sentence, read: Reader) -> Expression | None:
     some = replace(term, without=())
     none = replace(some, links=(*some.dropping(*had).links, lacked))
     return _with_rows(sentence, series, [(">", some), ("==", none)])
+
+
+def _in_one_period(sentence: Sentence, series: Series, term: Term) -> Expression | None:
+    """Customers who bought "in May but not in June". "In Q2 but not in June" only leaves June out."""
+    periods = [period for when in (term.when, term.skipping) if when for period in when.periods]
+    if len(periods) != 2 or len({(bool(period.month), bool(period.quarter)) for period in periods}) != 1:
+        return None
+    some = replace(term, skipping=None)
+    return _with_rows(sentence, series, [(">", some), ("==", replace(some, when=term.skipping))])
 
 
 def _share_passing(sentence: Sentence, read: Reader) -> Expression | None:

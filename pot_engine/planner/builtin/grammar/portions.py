@@ -178,8 +178,10 @@ class Portions:
     def _divided(self, part: Expression, whole: Expression) -> Expression:
         part, whole = added(share_context(part, self.names)), added(share_context(whole, self.names))
         donor, lender = next(terms(whole), Term()), next(terms(part), Term())
-        if lender.of_kind("column") == donor.of_kind("column"):  # "sales less cost, as a % of sales"
-            lender = next((t for t in terms(part) if t.of_kind("column") != donor.of_kind("column")), lender)
+        if isinstance(whole, Term) and _is_margin(part, whole):
+            base = merged(lender, whole)
+            scope = base.dropping(*base.of_kind("column"))
+            return Share(map_terms(part, lambda term: merged(term, scope)), base)
         if isinstance(part, Arithmetic) and not any(term.when for term in terms(part)):
             part = map_terms(part, lambda term: replace(term, when=donor.when))
         plans = [link for link in donor.links if is_scenario(link, self.names, ("budget", "forecast"))]
@@ -224,6 +226,14 @@ class Portions:
             if near
             else part
         )
+
+
+def _is_margin(part: Expression, whole: Term) -> bool:
+    """In "sales less cost, as a % of sales", all three are of the same rows."""
+    if not isinstance(part, Arithmetic) or part.op != "-" or whole.loose & {"total", "all"}:
+        return False
+    first, *others = (term.of_kind("column") for term in terms(part))
+    return bool(first) and first == whole.of_kind("column") and all(own and own != first for own in others)
 
 
 def _offered(part: Term, whole: Term) -> Term:

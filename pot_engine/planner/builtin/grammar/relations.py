@@ -11,6 +11,7 @@ from pot_engine.planner.builtin.grammar.phrases import (
     Phrases,
     added,
     is_scenario,
+    likewise,
     merged,
     share_context,
 )
@@ -110,7 +111,8 @@ class Relations:
         for separator in separators:
             parts = split(items, separator)
             if len(parts) == 2 and has_content(parts[1]) and (has_content(parts[0]) or separator == "versus"):
-                return added(phrases.expression(parts[0])), added(phrases.expression(parts[1]))
+                left, right = (added(phrases.expression(part)) for part in parts)
+                return left, likewise(left, right, self.names)
         both = phrases.expression(items)
         if isinstance(both, Listing) and len(both.members) == 2:
             return both.members[0], both.members[1]
@@ -181,6 +183,8 @@ class Relations:
         """One figure's change over another's, which is not the change in its share."""
         plain = (*WEAK, *_MOVEMENTS, "word", "when", "versus", "between", "share", "share_of", "percent")
         is_plain = all(item.role in (*plain, "difference", *_STEP) for item in sentence.items)
+        ways = {item.role for item in sentence.items} & {"rise", "fall", "growth"}
+        is_plain = is_plain and len(ways) < 2 and sum(item.role == "growth" for item in sentence.items) < 2
         if not is_plain or not sentence.has("share", "share_of", "percent"):
             raise Ambiguous("Ask for the change in that part, or 'what share of the change came from' it.")
         when, grain = _endpoints(sentence, max(_STEP.get(item.role, 0) for item in sentence.items))
@@ -290,8 +294,11 @@ def _part_of_change(sentence: Sentence) -> tuple[list[Item], list[Item]] | None:
     """The part and the whole in "what % of the rise in B came from A" and "A's share of the rise in B"."""
     items, at = sentence.items, sentence.find("share", "share_of", "percent", "how_much")
     moved = sentence.find(*_MOVEMENTS)
-    if at is None or moved is None or moved < at:
+    if at is None or moved is None:
         return None
+    if moved < at:  # "the rise in A as a % of the rise in B"
+        is_second = sentence.role(at) == "share_of" and sentence.find(*_MOVEMENTS, start=at) is not None
+        return (items[:at], items[at + 1 :]) if is_second else None
     start = at + 1 if sentence.role(at) == "share_of" else at + 2
     is_dated = sentence.role(start - 1) == "when" and sentence.role(at) != "how_much"  # it took the "of"
     if sentence.role(start - 1) not in ("of", "share_of") and not is_dated:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from pot_engine.planner.builtin.code.columns import is_intensive
 from pot_engine.planner.builtin.grammar.cues import Cues
 from pot_engine.planner.builtin.grammar.sentence import is_code
 from pot_engine.planner.builtin.links.linking import find_matches
@@ -37,6 +38,12 @@ class Subjects:
         if is_code and len(named) == 1 and len(cube.distinct(named[0])) == len(cube.distinct(link.column)):
             return Axis(replace(link, text=cube.columns[named[0]].name, column=named[0]))
         return axis
+
+    def is_money(self, column: Link) -> bool:
+        cube = self.names.cubes[column.table or 0]
+        return all(
+            cube.columns[index].unit.currency and not is_intensive(cube, index) for index in column.members
+        )
 
     def is_yearly(self, column: Link) -> bool:
         cube = self.names.cubes[column.table or 0]
