@@ -52,7 +52,8 @@ def join_comparatives(sentence: Sentence) -> None:
     joint = sentence.find("and")
     if joint and sentence.role(len(sentence.items) - 1) == "equal":  # "are A and B equal"
         sentence.items[joint] = sentence.items.pop()
-    than, at = sentence.find("than"), sentence.find("higher", "lower", "minus")
+    than, at = sentence.find("than"), sentence.find("higher", "lower")
+    at = sentence.find("minus") if at is None else at
     if than and at == 1 and sentence.role(0) == "count":  # "how many more hours did Ana work than Ben"
         sentence.items[0] = Item("how_much", sentence.items[0].tokens)
     if than is None and sentence.has("how_much") and sentence.has("higher", "lower"):

@@ -11,6 +11,7 @@ from pot_engine.planner.builtin.grammar.cues import Average, Cues
 from pot_engine.planner.builtin.grammar.means import Means, differ_in_rows
 from pot_engine.planner.builtin.grammar.measure import MEASURE
 from pot_engine.planner.builtin.grammar.merit import direction_of
+from pot_engine.planner.builtin.grammar.passing import of_those_passing
 from pot_engine.planner.builtin.grammar.phrases import borrow
 from pot_engine.planner.builtin.grammar.subjects import Subjects
 from pot_engine.planner.builtin.lexicon.tokens import ZERO, Amount
@@ -46,11 +47,7 @@ class Layers:
 
     def around(self, measure: Expression, tests: tuple[Test, ...]) -> Expression:
         cues = self.cues
-        measure = self._prorated(measure)
-        if cues.manner in ("theirs", "rate"):
-            measure = self._of_each_member(measure) if cues.axes or cues.ranking else measure
-        elif cues.manner and (cues.axes or cues.ranking or cues.manner == "mix"):
-            measure = _marked(measure, cues.manner)
+        measure = self._in_manner(self._prorated(measure))
         if cues.asks_when and not (cues.ranking or tests):
             return self._date_of(measure)
         if any(limit.counts for limit in cues.limits):
@@ -63,15 +60,8 @@ class Layers:
             own = tuple(replace(test, left=measure) if test.left is MEASURE else test for test in tests)
             if not (cues.counts or cues.average or cues.is_yes_no):  # "sales by rep, for those above 500"
                 return Series(measure, self.axes["by"], own)
-        if cues.of_members and axis and (passing := self._of_those_passing(measure, axis, tests)):
-            return passing
-        if (
-            cues.is_yes_no
-            and cues.average
-            and len(tests) == 1
-            and differ_in_rows(tests[0].left, tests[0].right)
-        ):
-            return Means(cues.average, self.axes.pop("per", Axis())).compared(tests[0])
+        if whole := self._tested_whole(measure, axis, tests):
+            return whole
         if tests and not self._tests_members(axis):
             measure, tests = self._filtered(measure, tests), ()
             is_aggregate = cues.average or cues.sums or isinstance(measure, Arithmetic) or "by" in self.axes
@@ -102,21 +92,27 @@ class Layers:
             answer = Series(answer, breakdown)
         return answer
 
-    def _of_those_passing(
-        self, measure: Expression, axis: Axis, tests: tuple[Test, ...]
+    def _tested_whole(
+        self, measure: Expression, axis: Axis | None, tests: tuple[Test, ...]
     ) -> Expression | None:
-        """The "sales of customers whose sales exceed 500" tests each customer's total, and not each row."""
-        figure = measure.part if isinstance(measure, Share) and measure.whole is None else measure
-        if not isinstance(figure, Term) or not tests or not axis.link or self.subjects.names_rows(axis.link):
-            return None
-        tested = [link for test in tests for term in terms(test.left) for link in term.of_kind("column")]
-        if not all(link in figure.links or self.subjects.is_money(link) for link in tested):
-            return None  # "with days overdue above 30" picks rows
-        if self.cues.average or self.axes or figure.of_kind("metric", "value", "contains"):
-            raise Ambiguous("Ask which pass that test first, then for their figures by name.")
-        own = tuple(replace(test, left=figure) if test.left is MEASURE else test for test in tests)
-        total = Reduce("sum", Series(figure, axis, own))
-        return total if figure is measure else Share(total, figure)
+        """Where a test is of a group's total or average, and not of its rows."""
+        cues = self.cues
+        if (
+            cues.is_yes_no
+            and cues.average
+            and len(tests) == 1
+            and differ_in_rows(tests[0].left, tests[0].right)
+        ):
+            return Means(cues.average, self.axes.pop("per", Axis())).compared(tests[0])
+        return of_those_passing(self.subjects, measure, axis, tests) if cues.of_members and axis else None
+
+    def _in_manner(self, measure: Expression) -> Expression:
+        cues = self.cues
+        if cues.manner in ("theirs", "rate"):
+            measure = self._of_each_member(measure) if cues.axes or cues.ranking else measure
+        elif cues.manner and (cues.axes or cues.ranking or cues.manner == "mix"):
+            measure = _marked(measure, cues.manner)
+        return measure
 
     def _prorated(self, measure: Expression) -> Expression:
         """From a column of yearly amounts, "monthly rent" is a twelfth and "one quarter's rent" a fourth."""
