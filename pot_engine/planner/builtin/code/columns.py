@@ -269,5 +269,16 @@ def is_only_a_sort(cube: Cube, link: Link, asked: frozenset[str]) -> bool:
     return is_titled and noun <= asked and any(map(cube.is_key, cube.fields))
 
 
+def without_rate_type(cube: Cube, term: Term) -> Term:
+    """In "fixed rate debt", the rate belongs to "Fixed", and is not the column of interest rates."""
+    if [link.kind for link in term.links] != ["value", "column"]:
+        return term
+    sort, rates = term.links
+    is_sort = re.fullmatch(r"fixed|float(?:ing)?|variable", sort.text, re.I)
+    return (
+        term.dropping(rates) if is_sort and all(cube.columns[i].unit.style for i in rates.members) else term
+    )
+
+
 def link_to(cube: Cube, column: int) -> Link:
     return Link("column", cube.columns[column].name, cube.position, frozenset([column]))

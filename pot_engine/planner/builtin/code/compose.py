@@ -21,8 +21,9 @@ from pot_engine.planner.builtin.code import (
     whatif,
 )
 from pot_engine.planner.builtin.code.cells import Cells
+from pot_engine.planner.builtin.code.columns import without_rate_type
 from pot_engine.planner.builtin.code.places import Places, Scope
-from pot_engine.planner.builtin.code.program import Code, Program, call, infix, size_of
+from pot_engine.planner.builtin.code.program import Code, Program, call, infix, is_called, size_of
 from pot_engine.planner.builtin.code.selection import Step
 from pot_engine.planner.builtin.code.views import Views
 from pot_engine.planner.builtin.grammar.phrases import is_scenario
@@ -47,7 +48,7 @@ from pot_engine.planner.builtin.query import (
 )
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, WhichColumn
 from pot_engine.planner.builtin.tables.cube import Cube
-from pot_engine.runtime.unit import PERCENT, SCALES, Unit, same_dimension
+from pot_engine.runtime.unit import PERCENT, SCALES, Unit
 
 # With one of these the question asks how much went out, and not what the cell holds.
 _SPENDING = frozenset({"spend", "spent", "pay", "paid", "outflow", "repaid", "outlay", "disbursed"})
@@ -62,6 +63,7 @@ class Composer:
         self.adjusted: set[object] = set()
 
     def answer(self, query: Expression) -> Code:
+        query = map_terms(query, lambda term: counts.on_roster(self, term))
         found = list(terms(query))
         if any(term.skipping for term in found):
             if len(found) > 1:
@@ -113,6 +115,12 @@ class Composer:
             raise Unclear(f"The table has no '{failed}'. Name the column.")  # and a book value is not one
         if term.of_kind("metric"):
             return metrics.metric(self, term, scope)
+        if term.loose >= counts.HEADS:
+            if scope.row:
+                raise Unclear("Each row is one person. Name a column, or count them by a group.")
+            return counts.count(self, Count(term), scope)
+        if term.loose & {"debt", "borrowing"} and not scope.row:
+            term = without_rate_type(self.places.cube_of(term), term)
         if any(link.kind == "column" for link in term.without):
             return self.code(sides.less_columns(self, term, scope), scope)
         try:
@@ -177,6 +185,7 @@ class Composer:
             self.program.note(f"'{right.label}' is shown as negative, so its size is subtracted.")
             right = size_of(right)
         sides.require_apart(node, left, right)
+        sides.require_no_rate(node, left, right)
         if left.text == right.text:
             raise Unclear(f"Both sides come to '{left.label}'. Name each of them in full.")
         if against_plan and op in ("-", "over", "above"):
@@ -197,12 +206,9 @@ class Composer:
             return self.code(replace(node.of, of=replace(node, of=node.of.of)), scope)
         if isinstance(node.of, Listing):
             return self.code(Listing(tuple(replace(node, of=member) for member in node.of.members)), scope)
-        try:
-            code = self.code(node.of, scope)
-        except WhichColumn:
-            if node.function != "currency" or not isinstance(node.of, Term):
-                raise
-            code = self.code(replace(node.of, loose=node.of.loose | {"money", str(node.argument)}), scope)
+        if node.function == "currency" and isinstance(node.of, Share) and self._is_share_asked():
+            return self.code(_hinted(node.of, "money", "value"), scope)  # "what % of the dollars"
+        code = self._in_unit(node, scope)
         if node.function == "currency" and code.unit.style and code.kind == "number":
             code = sides.in_money(self, node.of, code, scope)
         if node.function == "sorted":
@@ -219,6 +225,20 @@ class Composer:
             return code
         return self.shown(code, node.function, node.argument)
 
+    def _in_unit(self, node: Apply, scope: Scope) -> Code:
+        """The unit that is asked for may settle which column is meant."""
+        try:
+            return self.code(node.of, scope)
+        except WhichColumn:
+            if node.function not in ("currency", "bps", "points"):
+                raise
+            hints = ("money", str(node.argument)) if node.function == "currency" else ("%",)
+            return self.code(_hinted(node.of, *hints), scope)
+
+    def _is_share_asked(self) -> bool:
+        asked = self.names.asked
+        return "much" not in asked and (bool(asked & {"%", "percent", "percentage"}) or "what" in asked)
+
     def shown(self, code: Code, function: str, argument: int | str = 0) -> Code:
         if function == "negate":
             return replace(
@@ -227,9 +247,7 @@ class Composer:
         if function == "abs":
             return size_of(code) if code.sample is None or code.sample < 0 or code.precedence < 9 else code
         if function == "currency":
-            if code.unit.style or (
-                code.unit.currency and not same_dimension(code.unit.currency, str(argument))
-            ):
+            if code.unit.style or (code.unit.currency and not is_called(code.unit.currency, str(argument))):
                 raise Unclear(
                     f"'{code.label}' is in {code.unit}, not {argument}. Give a rate, "
                     "as in 'at 1 EUR = 1.1 USD'."
@@ -278,6 +296,10 @@ class Composer:
                         f".where({cube.columns[column].name!r}, {test.op!r}, {limit.text})", code.label
                     )
         return Step(f".filter(lambda row: {code.text})", code.label)
+
+
+def _hinted(expression: Expression, *words: str) -> Expression:
+    return map_terms(expression, lambda term: replace(term, loose=term.loose.union(words)))
 
 
 def _sorted(code: Code) -> Code:

@@ -25,6 +25,10 @@ _ROLE = re.compile(r"\b(?:grade|role|title|position|level|rank)\b", re.I)
 _PERSON = re.compile(
     r"(?:employee|staff|consultant|worker|person|timekeeper|fee earner)(?: name)?|name", re.I
 )
+_PAY = re.compile(r"salary|wage|\bpay\b|hourly|\bhire|job title", re.I)
+_WHOLE = frozenset({"total", "all", "sum", "each"})
+# The loose words of a term that counts the people on a roster.
+HEADS = frozenset({"row", "headcount"})
 _GONE = re.compile(r"leaver|left|terminated|termed|resigned|exited|separated|former|retired", re.I)
 _WHAT_TO_COUNT = "It is not clear what to count. Name a column, as in 'how many vendors'."
 
@@ -45,10 +49,31 @@ def count(composer: Composer, node: Count, scope: Scope) -> Code:
         sides = set(columns.two_sides(cube, cube.measures) or ())
         is_side = any(link.members <= sides for link in term.of_kind("column"))
         named = term.of_kind("column", "metric", "band")
-        is_document = not cube.itemised and all(_names_rows(cube, link) for link in named)
+        is_document = not cube.itemised and all(names_rows(cube, link) for link in named)
         if not is_side and not is_document:
             return _figure(composer, term, scope)
     return _rows(composer, term, scope)
+
+
+def on_roster(composer: Composer, term: Term) -> Term:
+    """On a list with a row for each employee, "staff" are the rows, and "headcount" is their number."""
+    heads = [link for link in term.of_kind("metric") if link.text in ("headcount", "employees")]
+    if not heads or not (cube := composer.places.cube_of(term)).once(_is_roster):
+        return term
+    tests = (replace(t, left=t.left.dropping(*heads)) if isinstance(t.left, Term) else t for t in term.tests)
+    rest = replace(term.dropping(*heads), tests=tuple(tests))
+    if rest.of_kind("column"):
+        return rest if heads[0].text == "employees" else term
+    # Those employed in a year are not those who joined in it.
+    is_dated = term.when and not any(link.column in cube.dates for link in term.of_kind("field"))
+    is_other = rest.of_kind("metric", "band", "row", "figure") or (term.loose - _WHOLE and not term.tests)
+    return term if is_dated or is_other else replace(rest, loose=term.loose | HEADS)
+
+
+def _is_roster(cube: Cube) -> bool:
+    headings = " ".join(column.name for column in cube.columns)
+    is_named = any(cube.columns[i].name.lower() == "name" and cube.is_key(i) for i in cube.fields)
+    return is_named and bool(_PAY.search(headings)) and not re.search(r"\bfte\b|head", headings, re.I)
 
 
 def _in_buckets(cube: Cube, term: Term) -> Term:
@@ -79,7 +104,7 @@ def _statuses(cube: Cube) -> list[int]:
     return [index for index in cube.fields if "status" in cube.words(cube.columns[index].name)]
 
 
-def _names_rows(cube: Cube, link: Link) -> bool:
+def names_rows(cube: Cube, link: Link) -> bool:
     """Whether a column was found only by the noun for a row, as "Invoice amount" is by "invoices"."""
     words, documents = cube.words(link.text), cube.vocabulary.of_class("document")
     data = [cube.columns[index] for index in link.members]

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from pot_engine.planner.builtin.code import columns
-from pot_engine.planner.builtin.code.changes import clock_of, during, when_of
+from pot_engine.planner.builtin.code.changes import clock_of, during, opening_of, when_of
 from pot_engine.planner.builtin.code.empty import possible, with_rows
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code
@@ -96,7 +96,9 @@ def by_period(composer: Composer, series: Series, grain: int, scope: Scope) -> F
     change = unwrapped(series.of)
     if isinstance(change, Change) and len(periods) > 1:
         is_bounded = when is not None and when.kind == "span"
-        periods = [p for p in periods[is_bounded:] if timeline.has_previous(p, change.grain)] or periods
+        is_rolled = not change.grain and opening_of(composer.places.cube_of(first), change.of, first)
+        known = (p for p in periods[is_bounded:] if is_rolled or timeline.has_previous(p, change.grain))
+        periods = list(known) or periods
     if timeline.sparse and not series.having:
         composer.program.note("Only periods in which the table has rows are counted.")
     if any("running" in term.loose for term in terms(series.of)):

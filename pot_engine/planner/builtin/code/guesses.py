@@ -19,6 +19,7 @@ from pot_engine.planner.builtin.code.columns import (
     reported,
     two_sides,
 )
+from pot_engine.planner.builtin.code.program import is_called
 from pot_engine.planner.builtin.lexicon.tokens import root
 from pot_engine.planner.builtin.query import Term
 from pot_engine.planner.builtin.refusals import Unclear, WhichColumn, either
@@ -37,6 +38,7 @@ _OUTSTANDING = frozenset(
 _PRICED = frozenset({"cheap", "cheaper", "cheapest", "expensive", "dearest", "priciest"})
 _AREA = re.compile(r"\barea\b|\bsq\.? ?(?:ft|m)\b|\bsf\b", re.I)
 _FOREIGN = re.compile(r"\b(?:local|foreign|fcy|fc|lc|orig(?:inal)?|txn|transaction|doc(?:ument)?)\b", re.I)
+_STATUTORY = re.compile(r"\b(?:statutory|reported|ifrs|(?<!non.)gaap)\b", re.I)
 _SERIAL = re.compile(r"(?:\b(?:no|num|number|id|code|ref|cc|acct|cheque|check|year|zip|phone)\.?|#)$", re.I)
 # What is asked for with one of these is the whole of a document, and not what is left of it.
 _ISSUED = frozenset({"invoiced", "billed", "charged", "claimed", "sale", "revenue", "purchase", "raised"})
@@ -66,6 +68,7 @@ def choose(
     actual = [i for i in columns if cube.is_named(" ".join(unsaid[i]), "actual") and len(unsaid[i]) == 1]
     has_two_ends = "balance" in named or (bool(named) and {"opening"} in unsaid.values())
     preferences: list[Callable[[], list[int]]] = [
+        lambda: [i for i in columns if "%" in term.loose and cube.columns[i].unit.style],
         lambda: by_direction(cube, term, columns),
         lambda: owed(cube, columns) if _says_owing(cube, term) and not named else [],
         lambda: [] if named else _issued_or_owed(cube, term, columns, asked),
@@ -84,7 +87,9 @@ def choose(
         lambda: [i for i in columns if not is_intensive(cube, i) and not term.of_kind("column")],
         lambda: _in_money(cube, term, columns),
         lambda: _not_its_rate(cube, term, columns),
+        lambda: _in_named_currency(cube, term, columns),
         lambda: _only_entry(cube, columns, row),
+        lambda: _unadjusted(cube, columns, row),
     ]
     for preference in preferences:
         if len(found := preference()) == 1:
@@ -275,6 +280,19 @@ def _in_money(cube: Cube, term: Term, columns: Sequence[int]) -> list[int]:
     """ "Overtime pay" is the money, and not the hours."""
     is_money = term.loose & (_MONEY | {"pay", "paid"})
     return [i for i in columns if is_money and cube.columns[i].unit.currency and not is_intensive(cube, i)]
+
+
+def _in_named_currency(cube: Cube, term: Term, columns: Sequence[int]) -> list[int]:
+    """ "In euros" is the one amount that is kept in euros."""
+    amounts = [i for i in columns if _currency(cube, i) and not _is_rate(cube, i)]
+    return [i for i in amounts if any(is_called(_currency(cube, i), word) for word in term.loose)]
+
+
+def _unadjusted(cube: Cube, columns: Sequence[int], row: int | None) -> list[int]:
+    """Where nothing adjusts a row, its statutory figure is its only figure."""
+    figures = [v for i in columns if row is not None and (v := cube.columns[i].values[row])]
+    is_agreed = len(figures) > 1 and len(set(figures)) == 1
+    return [i for i in columns if is_agreed and _STATUTORY.search(cube.columns[i].name)]
 
 
 def _not_its_rate(cube: Cube, term: Term, columns: Sequence[int]) -> list[int]:

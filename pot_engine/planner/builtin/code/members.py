@@ -307,6 +307,9 @@ def _rows(composer: Composer, series: Series, place: Place, field: int | None, s
     cube = place.cube
     if scope.row:
         raise Unclear("The question runs through the rows twice. Ask for one thing at a time.")
+    if scope.extreme and field in cube.dates and isinstance(of := series.of, Term) and of.when is None:
+        # In "when was the largest bill posted", the date is the answer, and not what is ranked.
+        series = replace(series, of=of.dropping(*(x for x in of.of_kind("field") if x.column == field)))
     if costs := cost_rows(cube, place.term):
         labels = [cube.table.labels[row] for row in costs]
         if sum(cube.table.labels[row] in labels for row in cube.body) > len(costs):

@@ -19,6 +19,11 @@ from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.planner.builtin.tables.timeline import When
 from pot_engine.runtime.data import Period
 
+_TERM = re.compile(
+    r"(?:non.?)?current(?: (?:portion|part|maturities)(?: of)?)?|(?:long|short).term|\b(?:less|net of)\b",
+    re.I,
+)
+
 
 @dataclass(frozen=True)
 class Scope:
@@ -214,6 +219,8 @@ class Places:
                 return spent
         if place.rows:
             labels = {cube.words(cube.table.labels[row]) for row in place.rows}
+            if "total" in term.loose and len(place.rows) == 2 and _are_both_terms(cube, place.rows):
+                return place.rows
             adds_up = "sum" in term.loose or (term.loose & {"all", "total"} and len(labels) == 1)
             is_mixed = len({row in cube.table.totals for row in place.rows}) > 1
             if len(place.rows) > 1 and (not adds_up or is_mixed or (place.period and len(labels) > 1)):
@@ -284,6 +291,15 @@ def _only_figure(place: Place) -> tuple[int, ...]:
         return ()
     filled = [index for index in cube.measures if cube.columns[index].values[place.rows[0]] is not None]
     return (first,) if filled == [first] and "each" not in place.term.loose else ()
+
+
+def _are_both_terms(cube: Cube, rows: tuple[int, ...]) -> bool:
+    """Whether two rows are the current and the non-current part of one balance."""
+    labels = [cube.table.labels[row] for row in rows]
+    is_apart = len({cube.table.sections.get(row) for row in rows}) == 2 or all(map(_TERM.search, labels))
+    is_alike = len({cube.words(_TERM.sub(" ", label)) for label in labels}) == 1
+    is_net = any(label.lower().startswith("less") for label in labels)
+    return is_alike and is_apart and not is_net and cube.table.totals.isdisjoint(rows)
 
 
 def _is_register(cube: Cube) -> bool:

@@ -87,6 +87,8 @@ def _is_divided_already(composer: Composer, first: Term, second: Term, scope: Sc
         return False
     with suppress(Unclear):
         places = [composer.places.place(term, scope) for term in (first, second)]
+        if not all(place.groups for place in places):
+            return False
         price, units = (composer.places.column(place, place.groups[0]) for place in places)
         per = re.split(r"/|\bper\b", cube.columns[price].name.lower(), maxsplit=1)
         unit, name = "".join(per[1:]).strip(), cube.columns[units].name.lower()

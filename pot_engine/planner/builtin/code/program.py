@@ -98,6 +98,11 @@ def infix(op: str, left: Code, right: Code) -> Code:
     )
 
 
+def is_called(currency: str, said: str) -> bool:
+    """Plain dollars are the sheet's own, though it writes them as A$."""
+    return same_dimension(said, currency) or said == currency[-1] == "$"
+
+
 def literal(value: object) -> str:
     if isinstance(value, date):
         return f"date({value.year}, {value.month}, {value.day})"
@@ -154,9 +159,7 @@ class Program:
         if unit.style and amount.value:
             raise Ambiguous(f"{like.label if like else ''} is a percentage. Write {shown}% if you mean that.")
         currency, scale = amount.currency or (unit.currency if amount.value else ""), amount.scale
-        if unit.currency and (
-            same_dimension(currency, unit.currency) or currency == unit.currency[-1] == "$"
-        ):
+        if unit.currency and is_called(unit.currency, currency):
             currency = unit.currency
         size = abs(like.sample).scaleb(unit.scale) if like and like.sample else None
         if unit.scale and not scale and size and amount.value and amount.value**2 * 10**unit.scale < size**2:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from pot_engine.planner.builtin.code import selection, sides
+from pot_engine.planner.builtin.code import days, selection, sides
 from pot_engine.planner.builtin.code.averages import average_balance, weighted
 from pot_engine.planner.builtin.code.fixed import Fixed
 from pot_engine.planner.builtin.code.members import Loop, members
@@ -25,6 +25,7 @@ from pot_engine.planner.builtin.lexicon.tokens import ZERO
 from pot_engine.planner.builtin.query import (
     Arithmetic,
     Axis,
+    Expression,
     Number,
     Reduce,
     Series,
@@ -46,7 +47,7 @@ _OPPOSITES = {"largest": "smallest", "top": "bottom", "max": "min"}
 
 
 def reduced(composer: Composer, node: Reduce, scope: Scope) -> Code:
-    node = _by_shortfall(composer, node)
+    node = days.by_day(composer.places, _by_shortfall(composer, node))
     function, series = node.function, node.of
     if node.weight is not None:
         return weighted(composer, node, node.weight, scope)
@@ -118,7 +119,19 @@ def _is_average_already(composer: Composer, series: Series) -> bool:
     if not isinstance(ratio, Arithmetic) or ratio.op != "/" or series.axis != Axis() or series.having:
         return False
     is_single = all(term.of_kind("row") and term.when and term.when.is_single for term in terms(ratio))
-    return is_single and "per" in composer.names.asked and isinstance(ratio.right, Term)
+    if "per" not in composer.names.asked or not isinstance(ratio.right, Term):
+        return False
+    return is_single or all(_adds_down(composer, side) for side in (ratio.left, ratio.right))
+
+
+def _adds_down(composer: Composer, term: Expression) -> bool:
+    """Whether a term is a column of a list, whose total means something."""
+    if not isinstance(term, Term) or not term.of_kind("column") or term.of_kind("row", "metric"):
+        return False
+    cube = composer.places.cube_of(term)
+    clock = selection.clock_for(cube, term)
+    kinds = {selection.nature(cube, None, [index], term) for index in term.of_kind("column")[0].members}
+    return kinds == {"flow"} if clock else "rate" not in kinds
 
 
 def _by_shortfall(composer: Composer, node: Reduce) -> Reduce:

@@ -6,6 +6,8 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from pot_engine.planner.builtin.code.columns import without_rate_type
+from pot_engine.planner.builtin.code.counts import names_rows
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, infix, size_of
 from pot_engine.planner.builtin.links.definitions import inputs
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
 
 _YES_OR_NO = frozenset({"y", "n", "yes", "no", "true", "false"})
+_SUMS_PAID = frozenset({"payment", "receipt", "sale", "purchase", "expense", "charge", "deposit"})
 _STATUS = re.compile(r"status|outcome|result|stage", re.I)
 # A hit rate on one of these flags is by number of rows, whatever the rows are worth.
 _SCORED = re.compile(
@@ -71,7 +74,15 @@ def _ratio(composer: Composer, part: Expression, whole: Expression) -> Arithmeti
     elif any(link.column in fixed and set(link.values).isdisjoint(_values(whole, link)) for link in own):
         # In "Acme's EBITDA as % of revenue", where both are values of one field, the revenue is Acme's.
         whole = replace(whole, links=(*whole.links, *(link for link in own if link.column not in fixed)))
-    if _counts_rows(composer, part) or "by_count" in whole.loose:
+    if (sort := without_rate_type(composer.places.cube_of(part), part)) != part and whole.of_kind("column"):
+        whole = whole.dropping(*sort.links)
+        part = replace(part, links=(*sort.links, *whole.links))
+    is_bare = not part.of_kind("column", "metric", "band", "row", "figure") and not part.loose and part.tests
+    if (
+        _counts_rows(composer, part)
+        or "by_count" in whole.loose
+        or (is_bare and _counts_rows(composer, whole))
+    ):
         return Arithmetic("/", Count(part), Count(whole))
     return Arithmetic("/", part, whole)
 
@@ -163,9 +174,12 @@ def _counts_rows(composer: Composer, term: Term) -> bool:
     """ "What % of invoices are paid" could be by number or by value; "of customers" is by number."""
     if "by_count" in term.loose:
         return True
-    if term.of_kind("column", "metric", "band", "row") and not term.tests:
-        return False
     cube = composer.places.cube_of(term)
+    is_document = _is_only_its_noun(cube, term, composer.names.asked)
+    if term.of_kind("column", "metric", "band", "row") and not (term.tests or is_document):
+        return False
+    if not all(names_rows(cube, link) for link in term.of_kind("column")):
+        return False  # "what % of sales came from invoices over 500"
     vocabulary = cube.vocabulary
     by_value = term.loose & (vocabulary.of_classes("measure", "outflow") | {"total"})
     fixed = {link.column for link in term.of_kind("value")}
@@ -189,10 +203,23 @@ def _counts_rows(composer: Composer, term: Term) -> bool:
     is_typed = len(term.of_kind("value")) + len(term.tests) > 1 and any(
         cube.has_class(link.text, "document") for link in kinds
     )
-    if by_value or not (nouns or is_noun or is_typed or is_scored):
+    if by_value or not (nouns or is_noun or is_typed or is_scored or is_document):
         return False
     composer.program.note("The share is by number of rows. For the share by value, name the amount.")
     return True
+
+
+def _is_only_its_noun(cube: Cube, term: Term, asked: frozenset[str]) -> bool:
+    """Whether "invoices" alone found the column "Invoice amount"."""
+    named, documents = term.of_kind("column", "metric", "band", "row"), cube.vocabulary.of_class("document")
+    if len(named) != 1 or named[0].kind != "column" or cube.itemised or not names_rows(cube, named[0]):
+        return False
+    words = cube.words(named[0].text)
+    tested = (cube.words(link.text) for test in term.tests for each in terms(test) for link in each.links)
+    is_by_value = asked.difference(*(each for each in tested if each != words)) & (
+        words - documents | cube.vocabulary.of_class("measure") | {"dollar", "worth"}
+    )
+    return bool(words - documents and words & asked & documents - _SUMS_PAID) and not is_by_value
 
 
 def _whole(composer: Composer, part: Expression, scope: Scope) -> Expression:

@@ -95,6 +95,14 @@ def require_apart(node: Arithmetic | Test, left: Code, right: Code) -> None:
         raise Ambiguous(f"'{left.label}' is a part of '{right.label}'. Name each side in full.")
 
 
+def require_no_rate(node: Arithmetic | Test, left: Code, right: Code) -> None:
+    """A rate of exchange has no unit to stop it from being taken off an amount."""
+    for money, rate in ((left, right), (right, left)) if isinstance(node, Arithmetic) else ():
+        is_rate = rate.precedence > 2 and re.search(r"\brate\b", rate.label.partition(" where ")[0], re.I)
+        if is_rate and money.unit.currency and 0 < abs(rate.sample or 0) * 200 < abs(money.sample or 0):
+            raise Unclear(f"'{rate.label}' is a rate, and not an amount. Spell out the calculation.")
+
+
 def asks_for_none(test: Test) -> bool:
     """ "Has no discount" is true of a blank as well as of a zero."""
     return test.op == "==" and isinstance(test.right, Number) and not test.right.amount.value

@@ -74,6 +74,8 @@ class Views:
         if self._is_one_record(place, column) and not scope.rows:
             return self.field(place, column, scope)
         if not choice.is_intensive(cube, column) and not (is_edge and not cube.time.period_fields):
+            if "rate" in place.term.loose and not place.steps and not place.term.of_kind("column"):
+                raise NotAdditive("Rates are not added up. Name the row that you mean.")
             _require_one_line(place, scope)
             require_rows(place, self.places.asked)
             return self.aggregate(place, column, "sum", scope)
