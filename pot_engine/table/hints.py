@@ -103,6 +103,8 @@ _QUOTATION = re.compile(
     rf"|(?i:\brates?) \((?:{CURRENCY}) per 1\)"
 )
 _PER = re.compile(r"(?:\bper\s+|(?<=[\w$€£])\s?/\s?)(\w+)")
+# "Finance/HR" is a department.
+_PER_HR = re.compile(r"(?:\bper |(?:[$€£]|\([a-z]{3}|rate|cost|price|pay|wage) ?/ ?)hr\b")
 _UNIT_FILLER = re.compile(
     r"\b(?:all|amounts?|figures|values|in|of|are|stated|expressed|shown|and|unaudited|audited)\b|[\W_]", re.I
 )
@@ -219,7 +221,7 @@ def _rate(text: str) -> tuple[Nature, str]:
     if re.search(r"\b(?:hourly (?:rate|wage|pay|cost)|(?:day|daily) rate)\b", text):
         return "price", "hour" if "hourly" in text else "day"
     per = _PER.search(text)
-    word = "hour" if per and per[1] == "h" else _measure(per[1]) if per else ""
+    word = "hour" if per and (per[1] == "h" or _PER_HR.search(text)) else _measure(per[1]) if per else ""
     if (
         word
         and word not in ("day", "week", "month", "year")

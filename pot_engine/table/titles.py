@@ -136,8 +136,9 @@ def read_surroundings(
 ) -> tuple[Hint, tuple[Note, ...]]:
     """The table's own currency and scale, and its notes in reading order."""
     inner = [caption_hint(cell.text) for _, cell in captions]
-    outer = [(line, _title_hint(line)) for line in above]
     titles = [(line := Line(region, row), _title_hint(line)) for row in layout.titles]
+    is_usage = any(has("usage", line.text) for line, _ in titles)
+    outer = [(line, NO_HINT if is_usage else _title_hint(line)) for line in above]
     footnotes = [(line := Line(region, row), _footnote_hint(line)) for row in layout.footnotes]
     prose = [prose_hint(text) for text in given]
     nearest_first = [merge_hints(inner), *(hint for _, hint in reversed([*outer, *titles]))]

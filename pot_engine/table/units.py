@@ -23,6 +23,7 @@ from pot_engine.table.vocabulary import has, is_a
 
 IN_ONES = "The sheet is in lakhs or crores. Its figures are multiplied out to ones."
 _NOT_MONEY = ("count", "ratio", "shares")
+_PRICES = ("price", "per item")
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,14 @@ def _resolve(cell: Hint, header: Hint, line: Hint, table: Hint) -> Unit:
     if cell.style:
         is_difference = cell.style == "percent" and "points" in (header.style, line.style)
         return Unit(style="points" if is_difference else cell.style)
-    named = next((h for h in (cell, header, line) if h.nature in (*_NOT_MONEY, "price", "per item")), NO_HINT)
+    named = next((h for h in (cell, header, line) if h.nature in (*_NOT_MONEY, *_PRICES)), NO_HINT)
     if not cell.currency and (named.nature in _NOT_MONEY or header.style or line.style):
         wider = table.share_scale if named.nature == "shares" and not cell.shown_scale else None
         return Unit.of(scale=_first_scale(cell.scale, named.scale, wider), word=named.word, per=named.per)
     currency = _currency(cell, header, line, table)
     if named.nature == "per item" and table.scale and not (cell.currency or named.currency):
         return BARE  # "Revenue per employee" may be in the table's thousands, or not
-    if named.nature in ("price", "per item"):
+    if named.nature in _PRICES:
         return Unit.of(currency, _first_scale(cell.scale, named.scale), per=named.per or line.per)
     declared = next((hint for hint in (line, header, table) if hint.scale is not None), NO_HINT)
     scale = _first_scale(cell.scale, max((declared.scale or 0) - cell.shown_scale, 0))
@@ -158,7 +159,11 @@ def apply_units(columns: Sequence[Column], evidence: Evidence) -> list[Column]:
     if table.scale and {hint.shown_scale for hints in shown for hint in hints} - {0} == {table.scale}:
         table = table._replace(scale=0, share_scale=0)  # the title describes the display
     symbol_everywhere = _shared((), shown).currency
-    shared = _shared([h for c, h in zip(columns, evidence.headers, strict=True) if _follows_others(c)], shown)
+    # A price's sign says nothing of the columns beside it, which may be the counts that it prices.
+    amounts = [own for own, h in zip(shown, evidence.headers, strict=True) if h.nature not in _PRICES]
+    shared = _shared(
+        [h for c, h in zip(columns, evidence.headers, strict=True) if _follows_others(c)], amounts
+    )
     signed = [c for c, hints in zip(columns, shown, strict=True) if all(hint.currency for hint in hints)]
     says_only_currency = all(not (line.nature or line.style) for line in set(evidence.lines))
     result = []
