@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from datetime import date
 
-from pot_engine.planner.builtin.calculators.rate_tables import RATE_WORDS, RateTable, currency_named, resolve
+from pot_engine.planner.builtin.calculators.rate_tables import (
+    RATE_WORDS,
+    RateTable,
+    currency_named,
+    quotation,
+    resolve,
+)
 from pot_engine.planner.builtin.code.program import Code, Program, call, infix, literal
 from pot_engine.planner.builtin.lexicon.tokens import Token
+from pot_engine.planner.builtin.refusals import Misfit
+from pot_engine.runtime.unit import ISO_CURRENCIES
 
 _IDLE = frozenset("what whats was is were how much many has have did do does we cross ,".split())  # noqa: SIM905
 _EXTREMES = {"highest": "max", "peak": "max", "peaked": "max", "lowest": "min"}
@@ -25,6 +34,8 @@ def plan_rate(tokens: Sequence[Token], rates: RateTable, program: Program) -> Co
     if len(named) == 2 and words <= {"/", "per", "to"}:
         return _pair(tokens, named, [token for token in said if token.word not in words], rates, program)
     codes = [resolve(each, rates.codes) for each in named.values()]
+    if len(codes) == 1 and codes[0] in ISO_CURRENCIES and not words and _is_unlisted(codes[0], rates):
+        raise Misfit(f"The table has no rate for {codes[0]}. It has {', '.join(rates.codes)}.")
     if len(codes) == 1 and codes[0] in rates.rows and any(token.word == "rate" for token in said):
         own = frozenset[str]().union(*(rates.cube.words(column.name) for column in rates.cube.columns))
         is_known = all(token.stem in own for token in said if token.word in words)
@@ -37,13 +48,22 @@ def plan_rate(tokens: Sequence[Token], rates: RateTable, program: Program) -> Co
         "year",
     }:
         return _extreme(codes[0], extremes.pop(), words, rest, rates)
-    if words & _CHANGE and words <= _CHANGE | _PERCENT | {"from", "to", "between", "and"}:
+    is_in_order = rates.cube.dates or re.search(r"\bfrom .* to ", " ".join(t.word for t in tokens))
+    if is_in_order and words & _CHANGE and words <= _CHANGE | _PERCENT | {"from", "to", "between", "and"}:
         return _change(codes[0], bool(words & _PERCENT), rest, rates, program)
     is_by_name = tokens[min(named)].text.upper() != codes[0]  # the grammar finds a code by itself
     is_one_day = not any(t.period and not t.period.month for t in rest) and "average" not in (
         t.word for t in rest
     )
-    return rates.rate(codes[0], rest, program) if is_by_name and is_one_day and not words else None
+    is_of_month = any(t.period and t.period.month for t in rest) and any(t.word == "rate" for t in rest)
+    is_asked = (is_by_name and is_one_day) or (is_of_month and not rates.cube.dates)
+    return rates.rate(codes[0], rest, program) if is_asked and not words else None
+
+
+def _is_unlisted(code: str, rates: RateTable) -> bool:
+    cube = rates.cube
+    texts = [*rates.codes, *(c.name for c in cube.columns), *(note.text for note in cube.table.notes)]
+    return not any(code in text or (quotation(text) or ("",))[0] == code for text in texts)
 
 
 def _pair(
@@ -64,7 +84,9 @@ def _pair(
 
 def _extreme(code: str, word: str, words: set[str], said: list[Token], rates: RateTable) -> Code | None:
     cube, function = rates.cube, _EXTREMES.get(word) or _STRENGTH[word]
-    if word in _STRENGTH and not rates.quotation()[1]:
+    if not cube.dates:
+        return None
+    if word in _STRENGTH and not rates.quotation(code)[1]:
         function = "max" if function == "min" else "min"
     day = cube.columns[cube.dates[0]]
     periods = [token.period for token in said if token.period and token.period.year]
@@ -97,7 +119,10 @@ def _change(
     if len(times) != 2 or not all(token.period and token.period.month for token in times):
         return None
     kind = [token for token in said if not token.period]
-    before, after = sorted((rates.rate(code, [*kind, t], program) for t in times), key=lambda c: c.label)
+    before, after = (rates.rate(code, [*kind, t], program) for t in times)
+    before, after = (
+        sorted((before, after), key=lambda code: code.label) if rates.cube.dates else (before, after)
+    )
     if not in_percent:
         return infix("-", after, before)
     return call("growth", before, after, label=f"the change from {before.label} to {after.label}, in percent")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 
@@ -12,7 +12,7 @@ from pot_engine.planner.builtin.code.program import Code, Program, infix, litera
 from pot_engine.planner.builtin.lexicon.tokens import Token, currency_of, tokenize
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, either
 from pot_engine.planner.builtin.tables.cube import Cube
-from pot_engine.runtime.data import Column, Period
+from pot_engine.runtime.data import Column, Period, Value
 from pot_engine.runtime.unit import CURRENCY_SYMBOLS, ISO_CURRENCIES, same_dimension
 
 _KINDS = {
@@ -31,6 +31,7 @@ RATE_WORDS = frozenset(
 )
 _NAMED = {"us dollar": "USD", "u.s. dollar": "USD", "euro": "EUR", "sterling": "GBP"}
 _NAMES = {"peso": "MXN", "rand": "ZAR", "baht": "THB", "ringgit": "MYR", "real": "BRL", "won": "KRW"}
+_CLAUSE_END = re.compile(r";|\b(?=[Ee]xcept\b)|(?<=[A-Za-z]{3}\.) ")
 _DIRECTIONS = (
     (r"\b([A-Z]{3}) (?:per|for 1)\b", True),
     (r"\b(?:per|for|to) (?:1|one) ([A-Z]{3})\b|\bper ([A-Z]{3})\b", False),
@@ -58,14 +59,25 @@ class RateTable:
             raise Ambiguous(f"The table has no one rate for {currency}. It has {', '.join(self.codes)}.")
         return fitting[0]
 
-    def quotation(self) -> tuple[str, bool]:
-        """The currency that the rates are against, and whether they give so much of it for 1 of the other."""
+    @property
+    def when(self) -> Column:
+        """With currencies across the top, the column of days or of months."""
+        return self.cube.columns[self.cube.dates[0] if self.cube.dates else self.cube.table.label_column or 0]
+
+    def quotation(self, code: str = "") -> tuple[str, bool]:
+        """The currency that the rates are against, and whether they give so much of it for 1 of `code`."""
         cube = self.cube
-        for texts in (
-            [cube.columns[i].name for i in cube.measures],
-            [note.text for note in cube.table.notes],
-        ):
-            if len(found := {each for text in texts if (each := quotation(text))}) == 1:
+        clauses = [part for note in cube.table.notes for part in _CLAUSE_END.split(note.text)]
+        own = [text for text in clauses if code and code in text]
+        is_excepted = any(text.lower().startswith("except") for text in own)
+        for texts in ([cube.columns[i].name for i in cube.measures], clauses):
+            found = {each for text in texts if (each := quotation(text))}
+            if texts is clauses and (is_excepted or len(found) > len({base for base, _ in found}) == 1):
+                if not code:
+                    return found.pop()[0], True
+                general = [t for t in clauses if len(ISO_CURRENCIES.intersection(re.findall(r"\w+", t))) < 2]
+                found = {each for text in own or general if (each := quotation(text))}
+            if len(found) == 1:
                 return found.pop()
         raise Ambiguous(
             "The table does not say which way its rates run. "
@@ -76,16 +88,21 @@ class RateTable:
         self, source: str, target: str, said: Sequence[Token], program: Program
     ) -> tuple[Code, str, str]:
         """So much of `target` for 1 of `source`, and the code of each. No target means the table's base."""
-        base, is_direct = self.quotation()
+        base = self.quotation()[0]
         source, target = (resolve(each, [base, *self.codes]) for each in (source, target or base))
-        above, below = (
-            None if same_dimension(each, base) else self.rate(self.code_of(each), said, program)
-            for each in ((source, target) if is_direct else (target, source))
-        )
-        if above is None and below is None:
+        above: list[Code] = []
+        below: list[Code] = []
+        for currency, is_source in ((source, True), (target, False)):
+            if not same_dimension(currency, base):
+                code = self.code_of(currency)
+                side = above if self.quotation(code)[1] == is_source else below
+                side.append(self.rate(code, said, program))
+        if not above and not below:
             raise Unclear(f"Name the currency to convert to, as in 'in {self.codes[0]}'.")
-        rate = above or Code("1", "1")
-        return infix("/", rate, below) if below else rate, source, target
+        rate = infix("*", *above) if len(above) == 2 else next(iter(above), Code("1", "1"))
+        for each in below:
+            rate = infix("/", rate, each)
+        return rate, source, target
 
     def rate(self, code: str, said: Sequence[Token], program: Program) -> Code:
         """The rate for one currency, of the kind and date that `said` names."""
@@ -98,8 +115,8 @@ class RateTable:
         if self.field:
             field, value = self.field, self.field.values[self.rows[code]]
         else:
-            field = cube.columns[cube.dates[0]]
-            value = _day(field, period, said, program)
+            field = self.when
+            value = _day(field, period, said, program) if cube.dates else _month(cube, period)
         if column.period and period is None:
             program.note(f"No date was named for the rate, so the latest is used: {column.name}.")
         text = f"{cube.variable}.where({field.name!r}, '==', {literal(value)}).only()[{column.name!r}]"
@@ -160,6 +177,28 @@ def _day(field: Column, period: Period | None, said: Sequence[Token], program: P
     return days[0]
 
 
+def _months(cube: Cube) -> dict[int, Period]:
+    """The rows that are labelled by a month, with the title's year where they give none."""
+    years = {period.year for period in cube.time.title_periods if period.year}
+    months = {row: p for row, p in cube.time.row_periods.items() if p.month and not p.to_date}
+    order = [period.month or 0 for period in months.values()]
+    year = years.pop() if len(years) == 1 and order == sorted(order) else None
+    return {row: replace(period, year=period.year or year) for row, period in months.items()}
+
+
+def _month(cube: Cube, asked: Period | None) -> Value:
+    if asked and (asked.to_date or (asked.months or 1) > 1):
+        asked = None
+    fitting = [
+        row
+        for row, own in _months(cube).items()
+        if asked and _fits(asked, own) and (own.year or not asked.year) and (asked.day or 31) > 27
+    ]
+    if len(fitting) != 1:
+        raise Ambiguous("The table has no one rate for that time. Name one of its months.")
+    return cube.columns[cube.table.label_column or 0].values[fitting[0]]
+
+
 def quotation(text: str) -> tuple[str, bool] | None:
     for name, code in _NAMED.items():
         text = re.sub(rf"\b{re.escape(name)}s?\b", code, text, flags=re.I)
@@ -193,10 +232,10 @@ def find_rates(cube: Cube) -> RateTable | None:
     is_small = all(
         isinstance(v := cube.columns[i].values[0], Decimal) and 0 < v < 10**5 for i in cube.measures
     )
-    is_rates = (
-        len(cube.dates) == 1 and "" not in columns and is_small and re.search(r"rate|\bfx\b", text, re.I)
-    )
-    return RateTable(cube, None, {}, columns) if is_rates else None
+    if "" in columns or not is_small or not re.search(r"rate|\bfx\b", text, re.I):
+        return None
+    is_dated = len(cube.dates) == 1 if cube.dates else 2 * len(_months(cube)) > len(cube.table)
+    return RateTable(cube, None, {}, columns) if is_dated else None
 
 
 def _code(text: object) -> str:

@@ -28,7 +28,8 @@ _CONVERTING = frozenset(("convert", "converted", "translate", "translated", "rev
 _ASKING = _CONVERTING | frozenset(
     """what whats how much many is are was were be would will does do did we i get buy buys worth value that
     this it me to into in from please equal equals come comes = ,
-    amount invoice bill payment receipt cost""".split()  # noqa: SIM905
+    amount invoice bill payment receipt cost revenue sales
+    receivable payable expenses costs purchases""".split()  # noqa: SIM905
 )
 _CONVERTED = """\
 def converted(row, column):
@@ -42,7 +43,8 @@ def plan_exchange(tokens: Sequence[Token], names: Names, program: Program) -> Co
     numbers = [at for at, token in enumerate(tokens) if token.kind == "number"]
     if rates and not numbers:
         found = plan_rate(tokens, rates, program)
-        if found is None and len(names.cubes) == 1 and rates.cube.position:
+        is_listing = any(token.word == "by" for token in tokens)
+        if found is None and len(names.cubes) == 1 and (rates.cube.position or is_listing):
             _require_rate(tokens, rates.cube)
         return found
     if rates is None or len(numbers) != 1 or not (typed := tokens[numbers[0]].amount) or typed.percent:
@@ -54,7 +56,8 @@ def plan_exchange(tokens: Sequence[Token], names: Names, program: Program) -> Co
         t for at, t in enumerate(tokens) if at not in (*numbers, *beside, *named) and t.word not in _ASKING
     ]
     is_test = any(token.word in ("above", "below", "over", "under", "than") for token in said)
-    if not source or len(named) > 1 or is_test:
+    is_rate = [token.word for token in tokens[: min([*numbers, *beside])][-1:]] == ["at"]
+    if not source or len(named) > 1 or is_test or is_rate:
         return None
     rate, source, target = rates.between(source, next(iter(named.values()), ""), said, program)
     amount = program.amount(Amount(typed.value, typed.scale, source))
@@ -63,7 +66,7 @@ def plan_exchange(tokens: Sequence[Token], names: Names, program: Program) -> Co
 
 
 def _require_rate(tokens: Sequence[Token], cube: Cube) -> None:
-    """Rates that come after a ledger do not answer for its amounts, though both are by currency."""
+    """Rates beside a ledger do not answer for its amounts, though both are by currency."""
     own = cube.words(" ".join(cube.columns[index].name for index in cube.measures)) | {"rate", "fx"}
     if not any(token.stem in own or token.period for token in tokens if not currency_of(token)):
         raise Misfit("This table holds exchange rates. Ask for a rate.")
@@ -102,9 +105,10 @@ class Translation:
             label = self.rates.name
             lines.append(f"return convert(row[column], with_unit(row[{label!r}], ''), {self.target!r})")
         else:
-            label, over = "the table's rate", "" if self.rates.quotation()[1] else "1 / "
+            label = "the table's rate"
             for code in (code for code in self.rates.codes if code != self.target):
                 rate = self.rates.rate(code, self.said, program)
+                over = "" if self.rates.quotation(code)[1] else "1 / "
                 lines += [
                     f"if row[{field!r}] == {code!r}:",
                     f"    return convert(row[column], {over}{rate.text}, {self.target!r})",
