@@ -19,7 +19,10 @@ _COUNT = (
     r"(?:how many|(?:total )?number) (?:monthly )?(?:(?:re)?payment|instal+ment)"
     r"(?: there| total| over| life| all)*"
 )
-_EFFECTIVE = rf"(?:effective (?:annual |yearly )?(?:interest )?rate|annual equivalent rate|ear|aer){_NO_FEES}"
+_EFFECTIVE = (
+    r"(?:effective (?:annual |yearly )?(?:interest )?rate|annual equivalent rate|ear|aer)"
+    rf"(?: (?:with )?(?:monthly compounding|compounded monthly))?{_NO_FEES}"
+)
 
 
 def stated_fact(items: list[Item], terms: LoanTerms, program: Program) -> Code | None:

@@ -63,7 +63,8 @@ _OF_A_LOAN = r"pay (?:bank|lender)|total (?:interest|repayable)"
 _EXTRA_COST = r"(?:extra|additional) (?:monthly cost|cost (?:per|a|each) month)"
 # These restate what the calculation does anyway.
 _IDLE = (
-    r"hire purchase|(?:excluding|before|ignoring|without|ex) fee|from (?:day N|start|outset)"
+    r"(?<=N )p(?! m)|is fine|on original (?:amount|principal|loan(?: amount)?)"
+    r"|hire purchase|(?:excluding|before|ignoring|without|ex) fee|from (?:day N|start|outset)"
     r"|(?:with |on |keeping )?(?:the )?same (?:amount|principal|term|rate|loan)"
     r"(?: and (?:the )?(?:same )?(?:amount|principal|term|rate))?"
 )

@@ -65,6 +65,20 @@ class Schedule:
             _COUNTER.search(column.name) for column in self.cube.columns if column is not self.day
         )
 
+    @property
+    def life(self) -> Run:
+        return Run(1, len(self.rows))
+
+    def borrowed(self) -> Code | None:
+        """The amount of a loan that is drawn at once, and is listed from its first payment."""
+        balances = [v for row in self.rows if isinstance(v := self.figures["balance"].values[row], Decimal)]
+        if not self.number or balances != sorted(balances, reverse=True):
+            return None
+        if "opening" in self.figures and self.figures["opening"].values[self.rows[0]]:
+            return self.cell(self.figures["opening"], 1)
+        is_positive = all(str(self.figures["principal"].values[row])[0] != "-" for row in self.rows)
+        return self.total("principal", self.life) if self.is_complete and is_positive else None
+
     def step(self, noun: str) -> int:
         """How many payments there are in a year, in a month or in a payment. It is 0 if unknown."""
         gaps = {round((later - earlier).days / 30.4) for earlier, later in pairwise(self.days)}
@@ -123,8 +137,10 @@ def month_end(year: int, month: int) -> date:
     return date(year, month, calendar.monthrange(year, month)[1])
 
 
-def days_of(period: Period) -> tuple[date, date] | None:
-    """The first and last days of a calendar year, a month or a day."""
+def days_of(period: Period, fiscal_start: int | None) -> tuple[date, date] | None:
+    """The first and last days of a year, a month or a day. A fiscal year needs its first month."""
+    if period.year and period == Period(period.year, fiscal=True) and fiscal_start and fiscal_start > 1:
+        return date(period.year - 1, fiscal_start, 1), month_end(period.year, fiscal_start - 1)
     if not period.year or period.fiscal or period.to_date or period.quarter or period.half:
         return None
     end = month_end(period.year, period.month or 12)
@@ -141,6 +157,9 @@ def find_schedule(cube: Cube) -> Schedule | None:
         name: [c for c in cube.columns if c.kind != "date" and re.search(heading, c.name, re.I)]
         for name, heading in (_NEEDED | _OPTIONAL).items()
     }
+    if not found["principal"]:  # "Repayment" is then the principal, if the balance falls by it
+        found["principal"] = [c for c in found["payment"] if c.name.lower().startswith("repayment")]
+        found["payment"] = [c for c in found["payment"] if not c.name.lower().startswith("repayment")]
     if len(cube.table) > 2000 or any(len(found[name]) != 1 for name in _NEEDED):
         return None
     paid = (found["interest"][0].values, found["principal"][0].values)

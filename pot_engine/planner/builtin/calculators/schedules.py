@@ -11,6 +11,11 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
+from pot_engine.planner.builtin.calculators.schedule_events import (
+    plan_crossing,
+    plan_interest_share,
+    plan_payoff,
+)
 from pot_engine.planner.builtin.calculators.schedule_tables import (
     Run,
     Schedule,
@@ -35,7 +40,13 @@ _PLAINER = (
         r"(?:early payment|prepayment|early settlement|break|exit) (?:fee|penalty|charge|cost)|penalty",
         "penalty",
     ),
-    (r"(?:pay|paid) (?:it |loan )?off|payoff|settle|settlement|redeem|redemption", "payoff"),
+    (
+        r"(?:pay|paid|paying|payment) (?:it |loan )?off|(?:pay|paid) (?:it|loan) out|payoff|settle|settlement"
+        r"|redeem|redemption|(?:repay|payment) (?:rest|remainder|everything|(?:loan |it )?in full)",
+        "payoff",
+    ),
+    (r"(?:ignore|ignoring|excluding) (?:end of term|upfront|arrangement|establishment) fee", ""),
+    (r"falling(?: due)?|i e", ""),
     (r"(?<=payment )(?:#|no|number)(?= N)", ""),
     (r"how many|number of|no of|count of|# of", "count"),
     (r"(?:what|which) (?:date|day)|date", "when"),
@@ -54,7 +65,7 @@ _PLAINER = (
 _IDLE = frozenset(
     """what whats how much is was are were do doe did will be been we our the a loan mortgage debt term right
     straight immediately just portion part component element amount on of in for with over have has had ,
-    there calendar it that get go would""".split()  # noqa: SIM905
+    there calendar it that this get go would""".split()  # noqa: SIM905
 )
 _PAYING = frozenset(
     ("pay", "paid", "repay", "repaid", "made", "make", "due", "payable", "total", "all", "to")
@@ -66,7 +77,6 @@ _WHEN = (
     rf"|(?P<one>(?:Nth|first|final) (?:monthly )?{_UNIT}|last payment|{_UNIT} N)"
     r"|(?P<twelve>year (?:to|ended|ending|end) D)|(?P<dated>D(?: payment(?! left)| N)?))"
 )
-_PENALTY = re.compile(r"(?:early \w+|prepayment|foreclosure|break|exit) (?:fee|penalty|charge)", re.I)
 
 
 def plan_schedule(items: list[Item], names: Names, program: Program) -> Code | None:
@@ -78,13 +88,14 @@ def plan_schedule(items: list[Item], names: Names, program: Program) -> Code | N
 
 
 class _Question:
-    """In `text`, an amount is `N` or `Nth` and a time is `D`."""
+    """In `text`, an amount is `N` or `Nth`, a percentage is `P` and a time is `D`."""
 
     def __init__(
         self, schedule: Schedule, items: list[Item], asked: frozenset[str], program: Program
     ) -> None:
         self.schedule, self.program = schedule, program
         self.amounts: list[Amount] = []
+        self.rates: list[Amount] = []
         self.times: list[tuple[date, date] | None] = []
         text = " ".join(map(self._spelled, items))
         self.is_to_date = "far" in asked or "to date" in text or any(_is_to_date(item) for item in items)
@@ -92,19 +103,24 @@ class _Question:
         if "N / N / N" in text and len(self.amounts) == 3:
             text = text.replace("N / N / N", "D")
             self.amounts, self.times = [], [*self.times, self._payment_day()]
-        if [amount.value for amount in self.amounts] in ([1], [12]):
-            text, count = re.subn(r"(?:due )?within N (?:year|month)", "current", text)
+        if span := {"1": "year", "12": "month"}.get(" ".join(str(each.value) for each in self.amounts)):
+            text, count = re.subn(rf"(?:due )?(?:within|(?:in |within )next) N {span}", "current", text)
             self.amounts = [] if count else self.amounts
+        if schedule.figures["principal"].name.lower().startswith("repayment"):
+            text = re.sub(r"\brepayment\b(?! (?:fee|penalty|charge|rest|N))", "principal", text)
         for phrase, word in _PLAINER:
             text = re.sub(rf"(?<!\S)(?:{phrase})(?!\S)", word, text)
         self.text = " ".join(word for word in text.split() if word not in _IDLE).replace("at at", "at")
 
     def _spelled(self, item: Item) -> str:
+        if item.role == "number" and item.amount and item.amount.percent:
+            self.rates.append(item.amount)
+            return "P"
         if item.role == "number" and item.amount:
             self.amounts.append(item.amount)
             return "Nth" if item.amount.ordinal else "N"
         if item.role == "date" and (period := item.tokens[0].period):
-            self.times.append(days_of(period))
+            self.times.append(days_of(period, self.schedule.cube.time.stated_start))
             return "D"
         # "Loan repaid" is read as "repayment" elsewhere, but here it may be the principal alone.
         return " ".join("repaid" if "repaid" in token.text.lower() else token.stem for token in item.tokens)
@@ -122,7 +138,9 @@ class _Question:
     def answer(self) -> Code | None:
         if self.needs_today and self.schedule.is_complete:
             raise Misfit("The schedule runs to the end of the loan. Name the year or the months.")
-        if code := self._threshold() or self._yearly():
+        if code := plan_crossing(self.schedule, self.text, [*self.amounts, *self.rates], self.program):
+            return code
+        if code := plan_interest_share(self.schedule, self.text) or self._yearly():
             return code
         found = re.search(rf"(?<!\S){_WHEN}(?!\S)", self.text)
         rest = self.text.replace(found[0], "", 1) if found else self.text
@@ -137,6 +155,10 @@ class _Question:
         if run is None:
             return None
         how = found["how"] or ("after" if "left" in words and found["dated"] else "")
+        if how in ("after", "at") and 0 < run.last <= len(self.schedule.rows):
+            rest = " ".join(re.sub(rf"{found[0]}(?: payment(?= left))?", "", self.text, count=1).split())
+            if code := plan_payoff(self.schedule, rest, run.last, self.rates, self.program):
+                return code
         return self._standing(words, how, run) or self._flow(words, how, run)
 
     def _require_time(self, words: set[str]) -> None:
@@ -181,8 +203,6 @@ class _Question:
             return schedule.cell(figures["balance"], at, "after")
         if words - {"due", "principal"} in ({"current"}, {"noncurrent"}) and self.times:
             return self._portion("current" in words, at)
-        if "penalty" in words and how in ("after", "at"):
-            return self._penalty(words, at)
         return None
 
     def _portion(self, is_current: bool, paid: int) -> Code | None:
@@ -194,23 +214,6 @@ class _Question:
         if is_current:
             return self.schedule.total("principal", run)
         return self.schedule.cell(self.schedule.figures["balance"], max(run.last, paid), "after")
-
-    def _penalty(self, words: set[str], paid: int) -> Code | None:
-        cube = self.schedule.cube
-        notes = [
-            (index, note)
-            for index, note in enumerate(cube.table.notes)
-            if _PENALTY.search(note.text) and len(note.figures) == 1 and note.figures[0].unit.style
-        ]
-        adding = words & {"including", "incl", "plus", "and", "+"}
-        known = {"penalty", "payoff", "balance", "cost", "to", "if", "early", "pay"}
-        if len(notes) != 1 or words - adding - known:
-            return None
-        if not adding and words & {"balance", "cost", "pay"}:
-            return None
-        balance = self.program.keep(self.schedule.cell(self.schedule.figures["balance"], paid, "after"))
-        fee = infix("*", balance, Code(f"{cube.variable}.figure({notes[0][0]})", notes[0][1].text))
-        return infix("+", balance, fee) if adding else fee
 
     def _flow(self, words: set[str], how: str, run: Run) -> Code | None:
         """What is paid in some of the payments, how many they are, or the day of one."""
@@ -298,25 +301,6 @@ class _Question:
             lines.append(f"'{year}': {code.text}")
             name = code.label.split(" in ")[0]
         return Code(f"{{{', '.join(lines)}}}", f"{name} for each calendar year", kind="table")
-
-    def _threshold(self) -> Code | None:
-        """ "When does the balance first drop below 1m?" """
-        schedule = self.schedule
-        found = re.fullmatch(
-            r"(?:first )?(?:(when|(?:which )?(?:payment |due )?when)|which payment(?: number)?) "
-            r"(?:where |take |bring )?(?:closing |ending )?balance "
-            r"(?:first )?(?:drop |fall |dip )?(?:below|under) N",
-            self.text,
-        )
-        key = found and (schedule.day if found[1] else schedule.number)
-        if not key or (key.kind != "date" and key.kind != "number") or self.amounts[0].percent:
-            return None
-        balance = schedule.figures["balance"]
-        limit = self.program.amount(self.amounts[0], Code("", "", balance.unit))
-        view = f"{schedule.cube.variable}.where({balance.name!r}, '<', {limit.text})"
-        text = f"{view}.min({key.name!r})"
-        label = f"the first {key.name} with {balance.name} below {limit.label}"
-        return Code(text if key is schedule.day else f"with_unit({text}, '')", label, kind=key.kind)
 
 
 def _is_to_date(item: Item) -> bool:
