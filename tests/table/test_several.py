@@ -26,6 +26,35 @@ Rep|Team|Quota|Bookings
 Ada|North|900|1200
 Bo|South|800|700"""
 
+REBATES = """\
+Customer rebates 2025 (USD)
+The rate of the highest tier reached applies to the whole turnover.
+
+Tier|Turnover from|Rebate rate
+Base|0|0{0%}
+Silver|1000|0.01{0%}
+Gold|5000|0.02{0%}
+
+Customer|Region|Turnover|Rebate paid
+Alder|East|4500|20
+Birch|West|6000|50
+Cedar|East|800|0"""
+
+USAGE = """\
+Price list (USD)
+Graduated pricing: each rate applies only to the credits in that tier. Tiers reset monthly.
+
+Tier|From (credits)|To (credits)|Price per credit
+Small|1|100|0.5
+Large|101|and above|0.25
+
+Platform fee per customer per month|40
+
+Credits used, 2025
+Customer|Region|May|June
+Alder|East|80|300
+Birch|West|120|60"""
+
 RATES = """\
 Open items. Rates are units of currency per £1.
 
@@ -61,6 +90,26 @@ def tables(sheet):
         (HALVES, "accruals 2024", "10 * k"),
         (HALVES, "current ratio 2025", "1.5"),
         (STACKED, "which reps beat quota", "['Ada']"),
+        (REBATES, "rebate for Alder", "45"),
+        (REBATES, "rebate paid to Alder", "20"),
+        (REBATES, "total rebate earned before payments", "165"),
+        (REBATES, "rebate by customer", "{'Alder': 45, 'Birch': 120, 'Cedar': 0}"),
+        (REBATES, "how much rebate do we still owe Birch", "70"),
+        (REBATES, "what rebate is due to Birch", "refuse deduct"),
+        (REBATES, "total rebate earned in the East", "refuse"),
+        (REBATES, "rebate on total turnover", "refuse"),
+        (REBATES, "Alder's rebate in euros", "refuse not EUR"),
+        (REBATES, "turnover by region", "{'East': 5300, 'West': 6000}"),
+        (REBATES, "how much more does Alder need to reach the next tier", "500"),
+        (REBATES, "how far is Cedar from Gold", "4200"),
+        (REBATES, "how far is Birch from Gold", "refuse already"),
+        (REBATES, "if Alder buys another 1,000, what is its total rebate", "110"),
+        (REBATES, "how much extra rebate would Alder earn with another 1,000", "65"),
+        (REBATES, "Birch's rebate if its turnover falls 50%", "30"),
+        (REBATES, "Birch's rebate if the rate rises 1%", "refuse"),
+        (USAGE, "Alder's June bill including the platform fee", "140"),
+        (USAGE, "charge for 200 credits in one month, before the platform fee", "75"),
+        (USAGE, "Alder bill", "refuse"),
         (RATES, "receivables in GBP at the closing rate", "600"),
         (RATES, "what is Cedar worth in GBP at the closing rate", "100"),
         (RATES, "EUR closing rate", "1.2"),
@@ -81,6 +130,20 @@ def test_a_table_of_counts_does_not_take_the_title_s_money():
     sheet = "Results ($000)\n\n|2024|2023\nRevenue|900|850\nCosts|610|590\n\n"
     sheet += "Headcount by site\n|Leeds|York\nEast|12|4\nWest|7|19"
     assert [str(table.columns[1].unit) for table in tables(sheet)] == ["$ thousand", ""]
+
+
+def test_what_is_used_is_not_in_the_price_list_s_money():
+    assert [str(table.columns[-1].unit) for table in tables(USAGE)] == ["USD", ""]
+
+
+def test_counts_do_not_borrow_the_sign_of_a_price():
+    sheet = "Team|Jan|Feb|Cost per head\nPlant|40|42|500{$#,##0}\nSales|9|8|900{$#,##0}"
+    assert [column.unit.currency for column in tables(sheet)[0].columns[1:]] == ["", "", "$"]
+
+
+def test_hr_is_an_hour_only_after_a_price():
+    sheet = "Name|Base rate (A$/hr)|Finance/HR (A$)\nAda|41.5|500\nBo|38.25|900"
+    assert [str(column.unit) for column in tables(sheet)[0].columns[1:]] == ["A$ per hour", "A$"]
 
 
 def test_further_tables_come_after_those_that_lead_a_range():

@@ -27,7 +27,8 @@ _MARGINAL = re.compile(
     re.I,
 )
 _ALL_UNITS = re.compile(
-    r"all[- ]units|(?:whole|entire|full) (?:order|quantity|volume|amount)|retroactive|every unit"
+    r"all[- ]units|retro(?:active|spective)|every unit|first (?:dollar|pound|euro|unit)\b"
+    r"|(?:whole|entire|full) (?:order|quantity|volume|amount|turnover|spend|sales|purchases|bookings)"
     r"|appl(?:y|ies) to (?:every|all)\b",
     re.I,
 )
@@ -78,7 +79,12 @@ class Card:
         is_money = re.search(r"value|spend|sales|amount|revenue|[$£€]", self.limits[0].name, re.I)
         return is_priced and not is_money
 
-    def _read(self, limit: Column) -> str:
+    @property
+    def is_over(self) -> bool:
+        """Whether a tier starts just above its lower limit."""
+        return bool(self.lower and re.search(r"\b(?:over|above)", self.lower.name, re.I))
+
+    def read(self, limit: Column) -> str:
         cell = f"tier[{limit.name!r}]"
         return f"with_unit({cell}, '')" if self._is_by_count and limit.unit != BARE else cell
 
@@ -98,18 +104,18 @@ class Card:
     def upper_limits(self, program: Program) -> str:
         """Code for the list of each tier's upper limit. The last is None if it has none."""
         if self.upper:
-            each = f"{self._read(self.upper)} for tier in tiers"
+            each = f"{self.read(self.upper)} for tier in tiers"
             return f"[{each}[:-1]] + [None]" if self.ends[-1] is None else f"[{each}]"
         if self.lower:
             less = " - 1" if str(self.starts[1]).endswith("01") or self.starts[0] == 1 else ""
-            return f"[{self._read(self.lower)}{less} for tier in tiers[1:]] + [None]"
+            return f"[{self.read(self.lower)}{less} for tier in tiers[1:]] + [None]"
         return f"[{', '.join('None' if end is None else self._literal(end, program) for end in self.ends)}]"
 
     def tier_of(self, quantity: str, program: Program) -> str:
         """Code for the list of tiers that starts with the one that holds `quantity`."""
         if self.lower and not self.upper:
-            op = ">" if re.search(r"over|above", self.lower.name, re.I) else ">="
-            return f"[tier for tier in reversed(tiers) if {quantity} {op} {self._read(self.lower)}]"
+            op = ">" if self.is_over else ">="
+            return f"[tier for tier in reversed(tiers) if {quantity} {op} {self.read(self.lower)}]"
         texts = [self.upper.name] if self.upper else [str(v) for v in self.limits[0].values]
         is_shared = self.written is None or self.ends[0] == self.starts[1]
         op = "<" if is_shared and any(map(_EXCLUDED_END.search, texts)) else "<="
@@ -122,7 +128,7 @@ class Card:
         if (first and size < first) or (last is not None and size > last):
             raise Ambiguous(f"{size:,f} is outside the tiers. Add a row that covers it.")
         texts = [column.name for column in self.limits] + [str(v) for v in self.limits[0].values]
-        is_settled = re.search(r"over|above|up to|below|under|less than", " ".join(texts[:-1]), re.I)
+        is_settled = re.search(r"\bover|above|up to|below|under|less than", " ".join(texts[:-1]), re.I)
         if size in self.starts and size in self.ends and self.starts.index(size) and not is_settled:
             raise Ambiguous(f"{size:,f} ends one tier and starts the next. Name the tier that you mean.")
 

@@ -13,14 +13,13 @@ from pot_engine.planner.builtin.lexicon.tokens import Amount, currency_of
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Ambiguous, Misfit, either, quoted
-from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.data import Column
 from pot_engine.runtime.unit import same_dimension
 
-_CHARGE = r"(?:commission|bill|charge|fee|tax|rebate|bonus|royalty|duty)"
-_TIERS = ("tier", "band", "bracket", "block", "slab", "level")
-_TIER = f"(?:{'|'.join(_TIERS)})"
-_WHOLE = rf"{_CHARGE}|total|cost|quote|invoice|pay|payable|payout|owe|owed|due|earn|earned|value|how much"
+CHARGE = r"(?:commission|bill|charge|fee|tax|rebate|bonus|royalty|duty)"
+TIERS = ("tier", "band", "bracket", "block", "slab", "level")
+TIER = f"(?:{'|'.join(TIERS)})"
+_WHOLE = rf"{CHARGE}|total|cost|quote|invoice|pay|payable|payout|owe|owed|due|earn|earned|value|how much"
 _ALL_IN = r"all in|in all|landed|delivered|including everything"
 _LEAVING_OUT = r"(?:excluding|excl|no|ex|before|without|ignoring)"
 _STARTING = (
@@ -28,7 +27,7 @@ _STARTING = (
     r"|min|minimum|threshold|start|begin|kick in|need|needed|required|qualify"
 )
 # The amount is the charge, and the quantity is what is asked.
-_CHARGE_GIVEN = rf"to (?:earn|make) N|to (?:\S+ )?N (?:[a-z]{{3}} )?(?:in |of )?{_CHARGE}"
+_CHARGE_GIVEN = rf"to (?:earn|make) N|to (?:\S+ )?N (?:[a-z]{{3}} )?(?:in |of )?{CHARGE}"
 _TO_QUALIFY = ("how", "many", "order", "quantity", "size", "unit", "volume", "get", "reach", "hit", "buy")
 _SALES_TAXES = frozenset(("vat", "gst", "hst"))
 _COMPARING = ("above", "over", "below", "at_least", "at_most", "or_more", "or_less", "between", "count")
@@ -53,47 +52,70 @@ _ROLES = (
 _SPANS = {"month": ("monthly", "month"), "quarter": ("quarterly", "quarter"), "annu|year": ("yearly", "year")}
 _WORDS = frozenset(
     """quote qualify reach reached hit buy buying bought ordered ordering purchase want used use block slab
-    level quantity piece item put belong client someone value list good single""".split()  # noqa: SIM905
+    level quantity piece item put belong client someone value list good single member store dealer distributor
+    partner reseller agent""".split()  # noqa: SIM905
 )
-_MEASURED = frozenset(("booking", "sale", "revenue", "usage", "volume", "spend", "purchase"))
 # What is charged on top of a price.
 _EXTRA = re.compile(r"freight|shipping|delivery|set.?up|handling|fixed|standing|base fee|surcharge", re.I)
 _FIXED_FEE = re.compile(
-    r"(?:monthly |fixed )*(?:account|platform|base|service|subscription|monthly) fee:", re.I
+    r"(?:monthly |fixed )*(?:account|platform|base|service|subscription|monthly) fee"
+    r"(?: per (?:customer|account|month))*:",
+    re.I,
 )
+_RENTAL = re.compile(r"\b(?:rent|rental|hire)\b", re.I)
 _PER_UNIT = re.compile(r"(?:\bper |/ ?)(?!order|month|year|mo\b|annum|\d)|\bunit\b|\beach\b|\brate\b", re.I)
 
 
 def plan_tiers(items: list[Item], names: Names, program: Program) -> Code | None:
-    """None unless a table is a rate card, and the question gives one quantity or names a row that has one."""
+    """None unless a table is a rate card, and the question gives one quantity."""
     card = next(filter(None, (cube.once(find_card) for cube in names.cubes.values())), None)
     if card is None:
         return None
+    if len(names.cubes) == 1:
+        _require_own(items, card, names)
     if code := _start_of(items, card):
         return code
-    if says(items, f"{_TIER} N(?! [a-z]+$)|{_TIER} N .*N") or _numbers_a_tier(items, card):
+    if says(items, f"{TIER} N(?! [a-z]+$)|{TIER} N .*N") or _numbers_a_tier(items, card):
         return None
-    items = without(items, "(?<=fall )under|(?<=come )under")
-    if says(items, f"{_CHARGE} (?:on|for) .*(?:above|over) N") and not Sentence(items).has("which", "count"):
+    items = _without_one(without(items, "(?<=fall )under|(?<=come )under"))
+    if says(items, f"{CHARGE} (?:on|for) .*(?:above|over) N") and not Sentence(items).has("which", "count"):
         raise Misfit("Give the whole quantity and ask for its charge, as in 'commission on 150,000'.")
     amounts = [item for item in items if item.role == "number"] or [item for item in items if item.amount]
-    if len(amounts) > 1 or any(item.role in _COMPARING for item in items):
+    if len(amounts) != 1 or any(item.role in _COMPARING for item in items):
         return None
-    if not amounts:
-        return _for_row(items, card, names, program)
     amount = amounts[0].amount
-    if amount is None or amount.percent or (amount.ordinal and not says(items, f"which {_TIER}")):
+    if amount is None or amount.percent or (amount.ordinal and not says(items, f"which {TIER}")):
+        return None
+    if amounts[0].role == "date" and card.unit.currency and not says(items, r"on @\S+"):
         return None
     _check_amount(items, card)
     in_ones = amount if card.unit.currency or card.unit.scale else Amount(amount.full, 0, amount.currency)
     quantity = program.keep(program.amount(in_ones, Code("", "", card.unit)), "quantity")
     items = [replace(item, role="number") if item is amounts[0] else item for item in items]
-    return _Tiers(items, card, names, program, quantity, amount).answer()
+    return Tiers(items, card, names, program, quantity, amount).answer()
+
+
+def _require_own(items: list[Item], card: Card, names: Names) -> None:
+    """The limits are named for what they measure, but they do not answer for a list of it."""
+    words, vocabulary = card.cube.words, names.vocabulary
+    own = words(" ".join(column.name for column in card.cube.columns))
+    known = own | (_WORDS | vocabulary.of_class("tier")) - {"customer", "rep", "salesperson"}
+    if (by := says(items, r"(?<=by )[a-z]+$")) and by not in known:
+        raise Misfit(f"The tiers are not listed by {by}. Select the table that is.")
+    limits = words(" ".join(c.name for c in card.limits)) - words(" ".join(c.name for c in card.figures))
+    if says(items, r"(?<=total )[a-z]+$") in limits and not any(item.amount for item in items):
+        raise Misfit("The limits of tiers do not add up. Select the table that has the amounts.")
+
+
+def _without_one(items: list[Item]) -> list[Item]:
+    """The "one" of "in one month" is no quantity."""
+    spans = {at - 1 for at, item in enumerate(items) if item.role in ("month", "quarter", "year")}
+    return [i for at, i in enumerate(items) if not (at in spans and i.amount and i.amount.full == 1)]
 
 
 def _numbers_a_tier(items: list[Item], card: Card) -> bool:
     """The 3 of "tier 3 rate", "tier no 3" or "3rd tier rate" is no quantity."""
-    if not says(items, f"(?<!which )(?<!what ){_TIER} (?:(?:no|number|#) )?N|N {_TIER}"):
+    if not says(items, f"(?<!which )(?<!what ){TIER} (?:(?:no|number|#) )?N|N {TIER}"):
         return False
     amounts = [item.amount for item in items if item.amount]
     return all(amount.is_count and amount.value <= len(card.cube.table) for amount in amounts)
@@ -105,9 +127,9 @@ def _start_of(items: list[Item], card: Card) -> Code | None:
     if not lower or not name or not says(items, _STARTING):
         return None
     rest = words_of([item for item in without(items, _STARTING) if item.role not in WEAK])
-    rest -= {*_TO_QUALIFY, *cube.words(lower.name), *_TIERS}
+    rest -= {*_TO_QUALIFY, *cube.words(lower.name), *TIERS}
     rows = [
-        row for row, value in enumerate(name.values) if rest and rest == cube.words(str(value)) - set(_TIERS)
+        row for row, value in enumerate(name.values) if rest and rest == cube.words(str(value)) - set(TIERS)
     ]
     if len(rows) != 1 or not isinstance(name.values[rows[0]], str) or not card.starts[rows[0]]:
         return None
@@ -117,59 +139,32 @@ def _start_of(items: list[Item], card: Card) -> Code | None:
 
 
 def _check_amount(items: list[Item], card: Card) -> None:
-    """The question's amount must be the quantity, and its currency the table's."""
+    """The question's amount must be the quantity."""
     if says(items, _CHARGE_GIVEN) or says(
-        items, rf"{_CHARGE} (?:of|is|was) N$|N (?:in |of )?{_CHARGE}$|from N|(?:price|rate) (?:of|is) N$"
+        items, rf"{CHARGE} (?:of|is|was) N$|N (?:in |of )?{CHARGE}$|from N|(?:price|rate) (?:of|is) N$"
     ):
         raise Ambiguous("Give the quantity and ask for its charge, as in 'commission on 150,000'.")
-    own = [column.unit.currency for column in card.cube.columns if column.unit.currency]
-    for asked in (currency_of(item.tokens[0]) for item in items if item.role == "currency"):
-        if own and not same_dimension(asked, own[0]):
-            raise Ambiguous(f"The tiers are in {own[0]}, not {asked}. Ask for the charge in {own[0]}.")
     is_money = card.unit.currency or any(column.unit.style for column in card.figures)
     if not is_money and any(item.amount and item.amount.currency for item in items):
         raise Ambiguous("The tiers are by quantity, not by amount. Give a quantity.")
 
 
-def _for_row(items: list[Item], card: Card, names: Names, program: Program) -> Code | None:
-    """ "Commission for Ada", where another table has Ada's sales."""
-    words = words_of(items)
-    for cube in names.cubes.values():
-        if (
-            cube.position == card.cube.position
-            or len(cube.table) > 500
-            or not says(items, f"{_CHARGE}|{_TIER}")
-        ):
-            continue
-        shared = {row: len(cube.words(cube.table.labels[row]) & words) for row in cube.body}
-        rows = [row for row, count in shared.items() if count and count == max(shared.values())]
-        if len(rows) != 1 or (column := _measured(cube, card)) is None:
-            continue
-        key = cube.row_key(rows[0])
-        cell = Code(f"{cube.variable}.cell({key!r}, {column.name!r})", f"{key}, {column.name}", column.unit)
-        own = cube.words(f"{cube.table.labels[rows[0]]} {column.name}")
-        rest = [item for item in items if not words_of([item]) <= own and not _is_period_of(item, column)]
-        return _Tiers(rest, card, names, program, program.keep(cell), None).answer()
-    return None
+def _check_currency(items: list[Item], card: Card) -> None:
+    own = [column.unit.currency for column in card.cube.columns if column.unit.currency]
+    for asked in (currency_of(item.tokens[0]) for item in items if item.role == "currency"):
+        if own and not same_dimension(asked, own[0]):
+            raise Ambiguous(f"The tiers are in {own[0]}, not {asked}. Ask for the charge in {own[0]}.")
 
 
-def _is_period_of(item: Item, column: Column) -> bool:
-    return item.role == "date" and item.text.lower() in column.name.lower()
+def _quantity_words(card: Card, names: Names) -> frozenset[str]:
+    """What another table calls the quantity: "card turnover", where the limits say "turnover"."""
+    limits = card.cube.words(" ".join(column.name for column in card.limits)) - {"from", "to", "over"}
+    others = (cube for cube in names.cubes.values() if cube.position != card.cube.position)
+    fitting = [own for cube in others for c in cube.columns if (own := cube.words(c.name)) & limits]
+    return fitting[0] if len(fitting) == 1 else frozenset()
 
 
-def _measured(cube: Cube, card: Card) -> Column | None:
-    """The one column that holds what the limits are of."""
-    limits = cube.words(" ".join(column.name for column in card.limits))
-    columns = [cube.columns[index] for index in cube.measures]
-    columns = [column for column in columns if not cube.has_class(column.name, "target")]
-    fitting = [column for column in columns if cube.words(column.name) & limits]
-    if not fitting:  # limits headed only "From" and "To" leave it to a note
-        said = cube.words(card.notes) & _MEASURED
-        fitting = [column for column in columns if cube.words(column.name) & said]
-    return fitting[0] if len(fitting) == 1 else None
-
-
-class _Tiers:
+class Tiers:
     """`amount` is the quantity as typed, if it came with the question."""
 
     def __init__(
@@ -182,14 +177,16 @@ class _Tiers:
         amount: Amount | None,
     ) -> None:
         self.card, self.program, self.quantity, self.amount = card, program, quantity, amount
+        _check_currency(items, card)
         self.items = without(items, _ALL_IN)
         self.is_all_in = len(self.items) < len(items)
         self.fee = self._fixed_fee()
         self.is_fee_settled = self.adds_fee = False
+        self.is_rental_left_out = bool(says(items, rf"{_LEAVING_OUT} (?:\S+ )?(?:rent|rental|hire)"))
         self.left_out = self._take_left_out()
         self._take_added_fee()
         headings = card.cube.words(" ".join(column.name for column in card.cube.columns))
-        require_known(self.items, names, "tier", _ROLES, headings | _WORDS)
+        require_known(self.items, names, "tier", _ROLES, headings | _WORDS | _quantity_words(card, names))
         self._check_time(headings)
         self.named = self._named(self.items)
         self.is_marginal = card.is_marginal(text_of(items))
@@ -203,6 +200,9 @@ class _Tiers:
         known = self.card.cube.words(" ".join(column.name for column in columns))
         if self.fee and "fee" in said:
             known, self.is_fee_settled = known | self.card.cube.words(self.fee.label), True
+        for note in self.card.cube.table.notes:  # a charge apart from the tiers, such as a rental
+            if any(figure.cell for figure in note.figures) and said <= self.card.cube.words(note.text):
+                known |= said
         if re.search(r"(?:before|ex\w*|plus) (?:vat|gst|hst)", self.card.notes, re.I):
             known |= _SALES_TAXES
         self.items = rest if said <= known else self.items
@@ -247,14 +247,15 @@ class _Tiers:
         if says(items, "effective|average|blended"):
             ratio = infix("/", self.program.keep(self._charge(), "charge"), self.quantity)
             return call("percent", ratio) if self._rate().unit.style else ratio
-        asks_tier = says(items, rf"(?:which|what) (?:\w+ ){{0,2}}{_TIER}|^(?:\w+ )?{_TIER} (?:for|of|at|on)")
-        if asks_tier and not says(items, f"and|(?:rate|price|cost) (?:for|of|in|at) .*{_TIER}"):
-            if not says(items, f"{_TIER} (?:rate|price)"):
+        asks_tier = says(items, rf"(?:which|what) (?:\w+ ){{0,2}}{TIER}|^(?:\w+ )?{TIER} (?:for|of|at|on)")
+        asks_tier = asks_tier or says(items, f"^{TIER}(?: in)?$")
+        if asks_tier and not says(items, f"and|(?:rate|price|cost) (?:for|of|in|at) .*{TIER}"):
+            if not says(items, f"{TIER} (?:rate|price)"):
                 return self._cell(card.name or self._rate())
             return self._cell(self._rate())
         if says(items, "and") and not says(items, "(?:including|with|plus) .*and"):
             raise Ambiguous("Ask for one thing at a time: the tier, its rate or the charge.")
-        if says(items, "marginal") and not says(items, f"{_CHARGE} (?:on|for)"):
+        if says(items, "marginal") and not says(items, f"{CHARGE} (?:on|for)"):
             return self._cell(self._rate())
         column = self.named[0] if len(self.named) == 1 and not self._adds(self.named[0]) else self._rate()
         if not self._is_per_unit(column) and not self._extras_named():
@@ -321,6 +322,11 @@ class _Tiers:
                 if self.fee and not self.is_fee_settled
                 else "A note adds a fee, minimum or allowance to the tiers. Name a model with --model."
             )
+        rentals = [
+            n.text.split(":")[0] for n in card.cube.table.notes if n.figures and _RENTAL.search(n.text)
+        ]
+        if rentals and says(self.items, "total|bill") and not self.is_rental_left_out:
+            raise Ambiguous(f"A note adds the '{rentals[0]}'. Write 'excluding' it.")
         rivals = [c.name for c in card.figures if re.search(r"^(?:unit )?(?:price|cost)", c.name, re.I)]
         if "cost" in rate.name.lower() and len(rivals) > 1:
             raise either("The cost", rivals)
