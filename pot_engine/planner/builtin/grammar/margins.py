@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, stem_of
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, links_of, stem_of
+from pot_engine.planner.builtin.links.definitions import stated
 from pot_engine.planner.builtin.links.inputs import labelled
 from pot_engine.planner.builtin.links.names import Link, Name, Names
 from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.query import Term
 
 _PROFITS = frozenset(
     ("profit", "ebitda", "ebit", "ebita", "ebitdar", "contribution", "surplus", "earning", "income", "gop")
@@ -20,6 +22,7 @@ _ONLY_PROFIT = {"operating income": "operating margin", "ebitda": "ebitda margin
 
 def read_margins(sentence: Sentence, names: Names) -> None:
     _profitable(sentence, names)
+    _loss_at_level(sentence, names)
     at = sentence.skip(0, *WEAK)
     if sentence.role(at + 1) == "if" and stem_of(sentence.items[at]) == "contribution":  # it is no share
         sentence.items[at] = replace(sentence.items[at], role="word")
@@ -27,6 +30,8 @@ def read_margins(sentence: Sentence, names: Names) -> None:
         if stem_of(item) in ("margin", "profit", "contribution") and _per_unit(sentence, at, names):
             return
         if stem_of(item) == "margin" and item.role == "word":
+            if _of_adjusted_profit(sentence, at, names):
+                return
             if not _in_money(sentence, at, names) and not _of_named_profit(sentence, at, names):
                 _of_only_profit(sentence, at, names)
             return
@@ -49,6 +54,44 @@ def _profitable(sentence: Sentence, names: Names) -> None:
     for at, item in enumerate(sentence.items):
         if stem_of(item) == "profitable" and sentence.role(at - 1) in ("most", "least"):
             sentence.items[at] = replace(item, tokens=_words(names, "profit")[0].tokens)
+
+
+def _loss_at_level(sentence: Sentence, names: Names) -> None:
+    """ "Made a loss at EBITDA level" says which profit is below zero."""
+    stems = [stem_of(item) for item in sentence.items]
+    if "level" not in stems or "loss" not in stems:
+        return
+    at, end = stems.index("loss"), stems.index("level")
+    verb = next((n for n in (at - 2, at - 1) if n >= 0 and stems[n] in ("make", "made", "making")), None)
+    links = links_of(sentence.items[at + 1 : end], names)
+    if (
+        verb is not None
+        and len(links) == 1
+        and links[0].kind in ("row", "column")
+        and _PROFITS & set(stems[at:end])
+    ):
+        link = stated("loss making", "[profit] < 0", {"profit": Term(links)})
+        sentence.items[verb : end + 1] = [Item("link", (), link=link)]
+
+
+def _of_adjusted_profit(sentence: Sentence, at: int, names: Names) -> bool:
+    """The "underlying operating margin" is that of the table's "Underlying operating profit"."""
+    words = [stem_of(item) for item in sentence.items[max(at - 2, 0) : at]]
+    if (
+        len(words) != 2
+        or words[0] not in ("adjusted", "underlying")
+        or words[1] not in ("gross", "operating", "net")
+    ):
+        return False
+    labels = _labels(names, words[0])
+    found = {name.link for name in labels if name.needed - {"profit", "income"} == set(words)}
+    if len(found) != 1 or any("margin" in name.stems for name in labels) or sentence.has("currency"):
+        return False
+    given = {"profit": Term((*found,))}
+    link = stated(f"{words[1]} margin", "percent([profit] / [revenue])", given, f"{' '.join(words)} margin")
+    end = at + 1 + ("%" in map(stem_of, sentence.items[at + 1 : at + 2]))
+    sentence.items[at - 2 : end] = [Item("link", (), link=link)]
+    return True
 
 
 def _per_unit(sentence: Sentence, at: int, names: Names) -> bool:

@@ -185,7 +185,7 @@ def _budget_use(sentence: Sentence, cube: Cube) -> None:
     of_class, said = cube.vocabulary.of_class, {stem_of(item) for item in sentence.items}
     is_left, is_used = bool(said & of_class("unused")), bool(said & of_class("used"))
     is_share = sentence.has("percent", "share") or any(i.amount and i.amount.percent for i in sentence.items)
-    if "budget" not in said or is_left == is_used or (is_used and not is_share):
+    if said.isdisjoint(("budget", "plan")) or is_left == is_used or (is_used and not is_share):
         return
     idle = of_class("unused") | of_class("used")
     if any(cube.words(column.name) & idle for column in cube.columns):
@@ -211,7 +211,7 @@ def _budget_use(sentence: Sentence, cube: Cube) -> None:
     more = ("scale", "which", "who", "count", "most", "least", "top", "bottom", "by", "each", "any")
     if not columns or any(item.role not in (*allowed, *more) for item in sentence.items):
         return
-    idle |= {"budget", "annual", "full", "spend", "actual"}
+    idle |= {"budget", "plan", "annual", "full", "spend", "actual"}
     rest = [
         item
         for item in sentence.items
@@ -235,7 +235,7 @@ def _budget_period(sentence: Sentence) -> list[Item]:
     """The month or the YTD of "the May budget", which is then set against that period's actuals."""
     whens = [at for at, item in enumerate(sentence.items[:-1]) if item.when]
     item = sentence.items[whens[0]] if len(whens) == 1 else None
-    if not item or not item.when or stem_of(sentence.items[whens[0] + 1]) != "budget":
+    if not item or not item.when or stem_of(sentence.items[whens[0] + 1]) not in ("budget", "plan"):
         return []
     return [item] if item.when.kind == "at" and any(p.month or p.to_date for p in item.when.periods) else []
 

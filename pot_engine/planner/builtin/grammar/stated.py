@@ -11,7 +11,9 @@ from pot_engine.planner.builtin.grammar.comparisons import OPERATORS
 from pot_engine.planner.builtin.grammar.covenants import read_covenant, read_rate_move
 from pot_engine.planner.builtin.grammar.givens import read_givens
 from pot_engine.planner.builtin.grammar.named import settle_metrics
+from pot_engine.planner.builtin.grammar.price_volume import read_price_volume
 from pot_engine.planner.builtin.grammar.projects import read_projects
+from pot_engine.planner.builtin.grammar.recoveries import read_recoveries
 from pot_engine.planner.builtin.grammar.restated import drop_restatement, grouped
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
@@ -31,14 +33,25 @@ _NAMING = _ADJUSTING.union(
     ("operating", "net", "gross", "ratio", "cover", "coverage", "margin", "rate", "return", "yield", "index"),
     ("leverage", "gearing", "multiple", "conversion", "efficiency", "liquidity", "intensity", "position"),
 )
+# Each knows one kind of question that brings its own formula, and leaves any other as it is.
+_READERS = (
+    read_breakeven,
+    read_covenant,
+    read_rate_move,
+    read_projects,
+    read_givens,
+    read_price_volume,
+    read_recoveries,
+)
 _OPEN, _CLOSE = Item("open", ()), Item("close", ())
 
 
 def read_definition(sentence: Sentence, names: Names) -> None:
     _drop_hanging_hyphens(sentence)
-    for read in (read_breakeven, read_covenant, read_rate_move, read_projects, read_givens):
+    for read in _READERS:
         read(sentence, names)
     _require_plain_sum(sentence)
+    _drop_adjusted(sentence, names)
     _drop_defined_change(sentence)
     if not _substitute(sentence, names) and not drop_restatement(sentence, names):
         _drop_defined_name(sentence, names)
@@ -60,6 +73,20 @@ def _require_plain_sum(sentence: Sentence) -> None:
     for item in sentence.items[start:] if start else ():
         if item.role == "not" and item.tokens and item.tokens[-1].word == "back":
             raise Ambiguous(f"It is not clear what '{item.text}' applies to. Write 'A plus B plus C'.")
+
+
+def _drop_adjusted(sentence: Sentence, names: Names) -> None:
+    """Before "adding back X", "adjusted" only names the result. So does all of a name before "taking A"."""
+    stems = [stem_of(item) for item in sentence.items]
+    if "adjusted" not in stems or "adjusted" in names.label_words or "back" not in names.asked:
+        return
+    at, back = stems.index("adjusted"), sentence.find("not")
+    if back is None or back < at or sentence.items[back].tokens[-1].word != "back":
+        return
+    is_restated = stems[at + 1 : at + 4] in ([name, ",", "taking"] for name in ("ebitda", "ebit", "profit"))
+    if is_restated and sentence.role(back - 1) == "and":
+        sentence.cut(back - 1, back)
+    sentence.cut(at, at + (4 if is_restated else 1))
 
 
 def _drop_defined_change(sentence: Sentence) -> None:

@@ -206,7 +206,7 @@ def labelled(
         is_short = "total" in phrase and "total" not in name.stems and link.kind != "section"
         if extra is None or is_short or (extra and link.kind not in _FIGURES):
             continue
-        if _is_other_sense(names, core, link):
+        if _is_other_sense(names, core, link) or (extra and _is_one_of_several(names, name)):
             continue
         if is_rate(names, link) == _names_rate(concept) or concept == {"probability"}:
             ranked.setdefault((kinds.index(link.kind), extra - ("total" in name.stems)), []).append(link)
@@ -216,6 +216,21 @@ def labelled(
     if others and (first.kind not in ("row", "column") or any(o.table != first.table for o in others)):
         return None
     return replace(first, members=first.members.union(*(other.members for other in others)))
+
+
+def _is_one_of_several(names: Names, name: Name) -> bool:
+    """ "Store sales" are not the sales, where they and "Online sales" add up to one total."""
+    if name.link.kind != "row":
+        return False
+    cube, row = names.cubes[name.link.table or 0], min(name.link.members)
+    total, noun = cube.footing.parent(row), cube.vocabulary.stems(cube.table.labels[row].split("(")[0])[-1:]
+    others = (part for part in cube.footing.parts.get(total, ()) if part != row) if total is not None else ()
+    is_sales = cube.is_named(" ".join(noun), "revenue")
+    return is_sales and any(
+        cube.words(cube.table.labels[part]) - {"total"} > set(noun)
+        and not cube.has_class(cube.table.labels[part], "cost")
+        for part in others
+    )
 
 
 def _extra_words(names: Names, name: Name, phrase: Words, concept: Words) -> int | None:

@@ -22,6 +22,7 @@ _JOINT = re.compile(rf"( (?:[-+*]|{'|'.join(_OPERATORS)}) |[()/÷×])")
 _DEFINES = re.compile(r" ?= ?|: | (?:is|are) (?:(?:defined|calculated|measured) as )?| means ")
 _OWN_PERIOD = re.compile(r" (?:for|in|during) the (?:month|quarter|year|period)\b|\bthe ")
 _AS_PERCENT = re.compile(r" [x×*] 100%?$|,? (?:in|as a) (?:%|percent(?:age)?)$")
+_EXCLUDING = re.compile(r",? (?:and excludes|excluding) leases?(?: liabilities)?$")
 _AVERAGE = re.compile(r"\b(?:average|avg\.?)(?: of opening and closing)? ", re.I)
 _LIMIT = re.compile(r"(?:min|max)(?:imum)?\.? (.+)", re.I)
 _MOST_ROWS = 60
@@ -34,8 +35,8 @@ def sheet_formulas(cube: Cube) -> dict[str, tuple[Formula, ...]]:
         words = cube.words(name.split("(")[0])
         if words not in cube.vocabulary.metric_names or not set(_JOINT.findall(text)) - {"(", ")"}:
             continue
-        text = _AS_PERCENT.sub("", _OWN_PERIOD.sub("", text))
-        wordings = dict.fromkeys((text, _AVERAGE.sub("averaged ", text)))
+        text = _AS_PERCENT.sub("", _OWN_PERIOD.sub("", _EXCLUDING.sub("", text)))
+        wordings = dict.fromkeys((text, _AVERAGE.sub("averaged ", text), _each_subtracted(text)))
         formulas = [_read(each) or Formula("name", text=each) for each in wordings]
         for key, metric in cube.vocabulary.metrics.items():
             if any(cube.words(each) == words for each in (key, *metric.names)):
@@ -44,6 +45,14 @@ def sheet_formulas(cube: Cube) -> dict[str, tuple[Formula, ...]]:
                 elif formulas[0].op in ("/", "*", "name"):
                     found[key] = tuple(Formula("percent", (formula,)) for formula in formulas)
     return found
+
+
+def _each_subtracted(text: str) -> str:
+    """ "Sales less materials, wages and rent" takes off all three."""
+    found = re.fullmatch(r"([\w ]+) less ([\w ]+(?:, [\w ]+)*) and ([\w ]+)", text)
+    if not found or len(_JOINT.findall(text)) > 1:
+        return text
+    return " less ".join([found[1], *found[2].split(", "), found[3]])
 
 
 def _statements(cube: Cube) -> Iterator[tuple[str, str]]:
