@@ -5,7 +5,7 @@ The asker says how the remaining months go, so this is arithmetic and no forecas
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from pot_engine.planner.builtin.grammar.plans import FULL_YEAR
@@ -20,20 +20,9 @@ from pot_engine.runtime.data import Period
 
 _TO_DATE = at(Period(to_date=True))
 _REST = frozenset(("rest", "remaining", "remainder"))
-_IDLE = _REST | {
-    "land",
-    "outturn",
-    "finish",
-    "end",
-    "carry",
-    "continue",
-    "keep",
-    "going",
-    "hold",
-    "stay",
-    "pace",
-}
-_IDLE_BESIDE_BUDGET = frozenset(("budget", "plan", "actual", "spend", "afford", "left", "annual"))
+_GOING_ON = frozenset(("carry", "continue", "keep", "going", "hold", "stay", "pace"))
+_IDLE = _REST | _GOING_ON | {"land", "outturn", "finish", "end", "full", "gone", "elapsed"}
+_IDLE_BESIDE_BUDGET = frozenset(("budget", "plan", "actual", "spend", "spending", "afford", "left", "annual"))
 _SHAPING = (*WEAK, "if", "word", "when", "and", "each", "every", "per", "month", "monthly", "year", "yearly")
 _SHAPING_TOO = ("average", "annualized", "equal", "unchanged", "inclusive", "favorable", "over", "at_most")
 
@@ -45,6 +34,7 @@ class _Year:
     cube: Cube
     timeline: Timeline
     left: tuple[int, ...]
+    last_year: int
 
     def column(self, scenario: str, is_whole: bool = False) -> Item | None:
         """The one column of a scenario for the whole year, or else for the year to date."""
@@ -66,12 +56,30 @@ class _Year:
         """Whether `when` is the months that are to come."""
         if when.kind == "at" and when.periods[0].quarter == 4:
             return len(self.left) == 3
-        months = [period.month for period in when.periods if not period.to_date]
-        return (
-            when.kind in ("at", "span")
-            and bool(months)
-            and (months[0], months[-1]) == (self.left[0], self.left[-1])
-        )
+        if any(p.to_date or p.day or p.months or (p.year or 0) > self.last_year for p in when.periods):
+            return False
+        months = tuple(period.month for period in when.periods)
+        if when.kind == "span":
+            return months == (self.left[0], self.left[-1])
+        return when.kind in ("at", "list") and months == self.left
+
+    def plain(self, items: list[Item]) -> list[Item]:
+        """`items`, with each count of months as the time that it is, and without the words of a pace."""
+        read: list[Item] = []
+        for place, item in enumerate(items):
+            before, when = items[place - 1] if place else item, item.when
+            if when and when.kind in ("all", "first") and when.grain == 1:
+                if stem_of(before) in _REST:
+                    if when.count == len(self.left):
+                        continue
+                elif when.count == 12:
+                    item = replace(item, when=at(Period(months=12)))
+                elif when.count == 12 - len(self.left) and (when.kind == "first" or before.role == "open"):
+                    item = replace(item, when=_TO_DATE)
+            is_verb = stem_of(item) == "cost" and before.role == "each"
+            if not (is_verb or (stem_of(item) == "rate" and before.role in ("monthly", "average"))):
+                read.append(item)
+        return read
 
 
 def read_outlook(sentence: Sentence, names: Names) -> bool:
@@ -83,11 +91,12 @@ def read_outlook(sentence: Sentence, names: Names) -> bool:
     year = _year_so_far(next(iter(names.cubes.values())))
     if year is None or any(item.role not in (*_SHAPING, *_SHAPING_TOO) for item in sentence.items):
         return False
-    whens = [item.when for item in sentence.items if item.when]
+    plain = year.plain(sentence.items)
+    whens = list(dict.fromkeys(item.when for item in plain if item.when))
     others = [when for when in whens if not year.is_rest(when) and not _is_whole_year(when, year)]
     names_rest = bool(said & _REST) or any(map(year.is_rest, whens))
     idle = (_IDLE - names.label_words) | _IDLE_BESIDE_BUDGET
-    subject = [item for item in sentence.items if item.role == "word" and stem_of(item) not in idle]
+    subject = [item for item in plain if item.role == "word" and stem_of(item) not in idle]
     if not _is_flow(subject, names):
         return False
     if not sentence.has("if"):
@@ -97,7 +106,9 @@ def read_outlook(sentence: Sentence, names: Names) -> bool:
     elif said & {"budget", "plan"}:
         items = _on_budget(year, subject) if names_rest and not others else None
     elif others in ([], [_TO_DATE]):
-        is_pace = sentence.has("annualized") or (names_rest and sentence.has("average"))
+        is_pace = sentence.has("annualized") or (
+            sentence.has("average") and (names_rest or bool(said & _GOING_ON))
+        )
         items = _at_pace(year, subject) if is_pace and others else None
     else:
         items = (
@@ -153,7 +164,8 @@ def _year_so_far(cube: Cube) -> _Year | None:
     )
     if end - start >= 11 or not is_known:
         return None
-    return _Year(cube, timeline, tuple(month % 12 + 1 for month in range(end + 1, start + 12)))
+    left = tuple(month % 12 + 1 for month in range(end + 1, start + 12))
+    return _Year(cube, timeline, left, (start + 11) // 12)
 
 
 def _number(count: int) -> Item:

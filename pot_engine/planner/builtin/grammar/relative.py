@@ -99,6 +99,9 @@ def drop_restatements(items: list[Item]) -> list[Item]:
         # "Six months 2025" is one period, and "the three years to 2025" is three.
         (period,), count = end.periods, lengths[0].count
         grain = lengths[0].grain
+        is_frame = not (period.year or period.month) and (period.months == 12 or period.to_date)
+        if grain == 1 and is_frame and (period.months or count == 12):
+            return items  # the "three months" of "three months to the full-year budget" are their own time
         joined = at(replace(period, months=count)) if grain == 1 else When("last", (period,), count, grain)
         return [replace(i, when=joined) if i.when == end else i for i in items if i.when not in lengths]
     if len(whens) == 2 and [when.kind for when in whens] == ["first", "at"] and whens[0].grain in (1, 3):
