@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from pot_engine.planner.builtin.grammar.ages import read_ages
 from pot_engine.planner.builtin.grammar.sentence import Condition, Sentence, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import ZERO
 from pot_engine.planner.builtin.links.names import Link, Names
@@ -22,6 +23,7 @@ _YOUNGER = ("below", "at_most", "until")
 
 
 def read_buckets(items: list[Item], names: Names) -> list[Item]:
+    items = read_ages(items, names)
     cube = next((cube for cube in names.cubes.values() if cube.buckets), None)
     if cube is None:
         _require_no_age(items)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import calendar
+import re
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -12,6 +13,8 @@ from pot_engine.planner.builtin.tables.timeline import GRAINS, When, at
 from pot_engine.runtime.data import Period
 
 _MOST_DAYS = 10_000
+_ENDING = re.compile(r"matur|expir|renew", re.I)
+_FROM_TODAY = re.compile(r"(?:(?:of|from) (?:(?:reporting|report|balance sheet) date|today))?")
 
 
 def count_days(items: list[Item], today: Period | None) -> list[Item]:
@@ -46,7 +49,10 @@ def _from_today(items: list[Item], today: date) -> list[Item]:
     """ "The next 30 days" and "the last 90 days" are counted from the day in the table's title."""
     for place in range(len(items) - 2) if not any(item.role == "date" for item in items) else ():
         way, number, unit = items[place : place + 3]
-        amount, is_ahead = number.amount, way.text.lower() == "next"
+        amount, rest = number.amount, " ".join(item.text.lower() for item in items[place + 3 :])
+        is_within = way.text.lower() == "within" and place > 0 and bool(_ENDING.match(items[place - 1].text))
+        is_within = is_within and bool(_FROM_TODAY.fullmatch(rest))
+        is_ahead = is_within or way.text.lower() == "next"
         if not (amount and amount.is_count and 0 < amount.value < 1000 and number.role == "number"):
             continue
         count = int(amount.value)
@@ -65,7 +71,8 @@ def _from_today(items: list[Item], today: date) -> list[Item]:
             continue
         start = place - (place > 0 and items[place - 1].text.lower() in ("within", "over"))
         tokens = tuple(token for item in items[place : place + 3] for token in item.tokens)
-        return [*items[:start], Item("when", tokens, when=When("span", ends)), *items[place + 3 :]]
+        after = [] if is_within else items[place + 3 :]
+        return [*items[:start], Item("when", tokens, when=When("span", ends)), *after]
     return items
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
@@ -45,7 +46,7 @@ def _only(columns: list[int]) -> int | None:
     return columns[0] if len(columns) == 1 else None
 
 
-def _issued(cube: Cube) -> int | None:
+def issued_column(cube: Cube) -> int | None:
     """The date of the document itself."""
     later = {*_dated_by(cube, "paid"), *_dated_by(cube, "due")}
     return _only([index for index in cube.dates if index not in later])
@@ -57,7 +58,7 @@ def _column_at(sentence: Sentence, at: int, cube: Cube) -> int | None:
     if item.role != "word" or (is_document and item.tokens[0].word != item.tokens[0].stem):
         return None
     found = _only(_dated_by(cube, stem_of(item)))
-    return _issued(cube) if found is None and stem_of(item) in ("invoice", "bill", "issue") else found
+    return issued_column(cube) if found is None and stem_of(item) in ("invoice", "bill", "issue") else found
 
 
 def _days_between(sentence: Sentence, cube: Cube, names: Names) -> None:
@@ -70,7 +71,7 @@ def _days_between(sentence: Sentence, cube: Cube, names: Names) -> None:
         if (column := _column_at(sentence, place, cube)) is not None and len(found) < 2:
             found.setdefault(column, place)
     ends, places = list(found), set(found.values())
-    issued = _issued(cube)
+    issued = issued_column(cube)
     if places and sentence.role(min(places) - 1) == "to" and issued not in (None, ends[0]):
         ends, places = [issued or 0, ends[0]], {min(places)}
     elif len(ends) < 2 or not {sentence.role(p - 1) for p in places} & {"from", "between", "after", "to"}:
@@ -126,7 +127,7 @@ def _done_within(sentence: Sentence, cube: Cube, names: Names) -> None:
         return
     verb = day - 3 - (sentence.role(day - 3) == "in")
     done = event_column(cube, _stem_at(sentence, verb))
-    start, end = _issued(cube), day + 1
+    start, end = issued_column(cube), day + 1
     if sentence.role(end) in ("of", "after", "from") and sentence.role(end + 1) == "word":
         start = _column_at(sentence, end + 1, cube)
         end += 2 + (_stem_at(sentence, end + 2) == "date")
@@ -156,6 +157,9 @@ def _overdue(sentence: Sentence, cube: Cube, names: Names) -> None:
             return _overdue(sentence, cube, names)
         if not is_past and _stem_at(sentence, at) not in _LATE:
             continue
+        if _repeats_lateness(sentence, at):
+            del items[at : at + 1 + is_past]
+            return _overdue(sentence, cube, names)
         limits, start, end = _lateness(sentence, at, at + 1 + is_past)
         is_ranked = _ranks_by_age(sentence, start, end, cube)
         asks_days = start == 0 and sentence.role(end) == "is" and "how" in names.asked  # "how late is it"
@@ -176,6 +180,12 @@ def _overdue(sentence: Sentence, cube: Cube, names: Names) -> None:
             _past_due_date(sentence, cube, slice(start, end), limits, is_measure)
         if sentence.items is not items:
             return
+
+
+def _repeats_lateness(sentence: Sentence, at: int) -> bool:
+    """In "days past due on overdue invoices", only overdue rows have such days anyway."""
+    before = " ".join(map(stem_of, sentence.items[:at]))
+    return bool(re.search(r"\bday (?:past due|overdue|late) (?:on|of|for|across)$", before))
 
 
 def _ranks_by_age(sentence: Sentence, start: int, end: int, cube: Cube) -> bool:
@@ -219,7 +229,7 @@ def _lateness(sentence: Sentence, start: int, end: int) -> tuple[list[Test], int
 
 def _past_due_date(sentence: Sentence, cube: Cube, said: slice, limits: list[Test], is_measure: bool) -> None:
     due, items = _only(_dated_by(cube, "due")), sentence.items
-    days = [day for period in cube.time.title_periods if (day := _day(period))]
+    days = [day for period in cube.time.title_periods if (day := as_day(period))]
     unpaid = _unpaid(cube)
     if due is None or not days or unpaid is None:
         return
@@ -236,9 +246,9 @@ def _past_due_date(sentence: Sentence, cube: Cube, said: slice, limits: list[Tes
     sentence.items = [item for item in (*items[:start], found, *items[said.stop :]) if item not in whens]
 
 
-def _day(period: Period) -> date | None:
+def as_day(period: Period, year: int | None = None) -> date | None:
     try:
-        return date(period.year or 0, period.month or 0, period.day or 0)
+        return date(period.year or year or 0, period.month or 0, period.day or 0)
     except ValueError:
         return None
 
@@ -246,8 +256,7 @@ def _day(period: Period) -> date | None:
 def _is_day(item: Item, day: date) -> bool:
     if item.when is None or item.when.kind != "at":
         return False
-    period = item.when.periods[0]
-    return _day(replace(period, year=period.year or day.year)) == day
+    return as_day(item.when.periods[0], day.year) == day
 
 
 def _closed(cube: Cube) -> tuple[Link, ...]:
@@ -292,7 +301,7 @@ def _asked_date(sentence: Sentence, cube: Cube, names: Names) -> None:
             continue
         column = _column_at(sentence, at, cube)
         is_verb = stem_of(items[at]) not in cube.vocabulary.of_class("document")
-        if column is not None and (is_verb or column == _issued(cube)):
+        if column is not None and (is_verb or column == issued_column(cube)):
             link = Link("field", cube.columns[column].name, cube.position, column=column)
             own = cube.words(link.text)
             rest = [item for item in items[:at] if item.role != "word" or stem_of(item) not in own]

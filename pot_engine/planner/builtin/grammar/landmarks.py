@@ -161,10 +161,14 @@ def _runs_of_months(sentence: Sentence, timeline: Timeline) -> None:
 
 
 def _whole_years(sentence: Sentence, timeline: Timeline) -> None:
-    """Where only the latest year is split into quarters, growth year on year is between whole years."""
+    """Where only the latest year is split, growth year on year is between the totals beside its parts."""
     if not sentence.has("yoy") or sentence.has("date", "year", "quarter", "month", "period"):
         return
-    years = [period for period in timeline.labels if timeline.length(period) == 12 and not period.to_date]
+    longest = max(map(timeline.length, timeline.labels))
+    years = [p for p in timeline.labels if timeline.length(p) == longest and not p.to_date]
     ends = timeline.period_ends(1, None) or [p for p in timeline.labels if p.quarter]
-    if len(years) > 1 and ends and not timeline.has_previous(ends[-1], 12):
+    is_total = longest == 12 or (
+        len(years) == 2 and timeline.has_previous(max(years, key=timeline.order), 12)
+    )
+    if len(years) > 1 and is_total and ends and not timeline.has_previous(ends[-1], 12):
         sentence.items.append(dated(max(years, key=timeline.order), []))

@@ -135,9 +135,17 @@ def _title_length(sentence: Sentence, cube: Cube) -> None:
         if not place or (is_dated and len(cube.time.date_timeline(cube.dates[0]).labels) > grain):
             continue
         is_this = stem_of(items[place - 1]) == "this" and not cube.dates
-        if (is_this or _the(sentence, role) == place) and cube.time.is_title_time(When("last", grain=grain)):
-            items[place - is_this : place + 1] = [] if is_this else [replace(items[place], role="period")]
+        if (is_this or _the(sentence, role) == place) and _is_titled(cube, grain):
+            is_idle = is_this or (sentence.role(place - 1) == "over" and not sentence.has(*MOVING))
+            items[place - is_idle : place + 1] = [] if is_idle else [replace(items[place], role="period")]
             return
+
+
+def _is_titled(cube: Cube, grain: int) -> bool:
+    """Whether the title is of one such period, by its name or as "July to September"."""
+    months = [period.month for period in cube.time.title_periods if period.month]
+    is_run = grain > 1 and len(months) == 2 and (months[1] - months[0]) % 12 + 1 == grain
+    return (is_run and bool(cube.dates)) or cube.time.is_title_time(When("last", grain=grain))
 
 
 def _lifetime(sentence: Sentence, cube: Cube) -> None:

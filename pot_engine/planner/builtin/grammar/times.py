@@ -20,6 +20,7 @@ from pot_engine.planner.builtin.grammar.running import read_running
 from pot_engine.planner.builtin.grammar.snapshots import read_snapshot
 from pot_engine.planner.builtin.grammar.undated import check_dates, check_labelled_month
 from pot_engine.planner.builtin.grammar.weeks import read_weeks
+from pot_engine.planner.builtin.grammar.years import read_years
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.tables.timeline import GRAINS, When, WhenKind, at
@@ -67,6 +68,7 @@ _READERS = (
     read_lengths,
     read_edges,
     read_landmarks,
+    read_years,
     read_running,
 )
 
@@ -289,6 +291,9 @@ def _gather_fragments(items: list[Item]) -> list[Item]:
     beside = items[first : places[1]] if frames[0] == first else items[places[-2] : last]
     others = [i for i in places if i != frames[0]]
     is_apart = (frame.year or len(places) == 2) and any(item.role in APART for item in beside)
+    # In "FY25 cash if pay rose in May", the answer is for the year, and the supposition for the month.
+    is_supposed = any(item.role == "if" for item in items[:last])
+    is_apart = is_apart or (is_supposed and any(item.role in ("if", "comma", "what") for item in beside[1:]))
     if is_apart or (frame.year and any(period_of(items[i]).year for i in others)):
         return items
     gathered = list(items)
