@@ -17,6 +17,7 @@ from pot_engine.planner.builtin.query import (
     Listing,
     Reduce,
     Series,
+    Share,
     Term,
 )
 from pot_engine.planner.builtin.refusals import Unclear
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 
 def weighted(composer: Composer, node: Reduce, weight: Expression, scope: Scope) -> Code:
     value = node.of.of
+    if isinstance(value, Share) and value.whole is None and _is_percentage(composer, value.part):
+        value = value.part
     if not isinstance(value, Term) or not isinstance(weight, Term) or node.function != "mean":
         raise Unclear(
             "A weighted average takes one column and one weight, as in 'average rate weighted by balance'."
@@ -58,9 +61,14 @@ def weighted(composer: Composer, node: Reduce, weight: Expression, scope: Scope)
     if products is None or "sumproduct" not in products.text:
         products = composer.code(Reduce("sum", Series(Arithmetic("*", value, weight))), scope)
     code = infix("/", composer.program.keep(products, "weighted sum"), total)
-    cube = composer.places.cube_of(value)
-    is_percent = any(cube.columns[i].unit.style for link in value.of_kind("column") for i in link.members)
-    return composer.shown(code, "percent") if is_percent else code
+    return composer.shown(code, "percent") if _is_percentage(composer, value) else code
+
+
+def _is_percentage(composer: Composer, term: Expression) -> bool:
+    if not isinstance(term, Term):
+        return False
+    cube = composer.places.cube_of(term)
+    return any(cube.columns[i].unit.style for link in term.of_kind("column") for i in link.members)
 
 
 def average_balance(composer: Composer, series: Series, scope: Scope) -> Code | None:

@@ -126,6 +126,8 @@ class Composer:
         try:
             code = self.cells.value(term, scope)
         except WhichColumn as doubt:
+            if owed := sides.still_owed(self, term):
+                return self.code(owed, scope)
             if parts := across.parts(self.places.cube_of(term), term):
                 self.program.note("No column holds the total, so its columns are added up.")
                 return self.cells.sum([self.code(part, scope) for part in parts])

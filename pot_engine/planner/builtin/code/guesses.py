@@ -35,6 +35,7 @@ _OUTSTANDING = frozenset(
     """owe owed owes owing outstanding balance debtor creditor receivable payable overdue unpaid open
     due exposure arrears limit late left remaining still""".split()  # noqa: SIM905
 )
+_PAYING = frozenset({"pay", "paid", "payment", "collect", "collected", "received", "receipt", "settled"})
 _PRICED = frozenset({"cheap", "cheaper", "cheapest", "expensive", "dearest", "priciest"})
 _AREA = re.compile(r"\barea\b|\bsq\.? ?(?:ft|m)\b|\bsf\b", re.I)
 _FOREIGN = re.compile(r"\b(?:local|foreign|fcy|fc|lc|orig(?:inal)?|txn|transaction|doc(?:ument)?)\b", re.I)
@@ -82,6 +83,7 @@ def choose(
             i for i in two_sides(cube, columns) or () if row is not None and cube.columns[i].values[row]
         ],
         lambda: [i for i in quantities(cube) if i in columns and _says_units(term)],
+        lambda: [i for i in columns if named and _is_said_otherwise(unsaid[i], asked)],
         lambda: _in_one_currency(cube, term, columns),
         lambda: _main(cube, term, columns, named),
         lambda: [i for i in columns if not is_intensive(cube, i) and not term.of_kind("column")],
@@ -179,6 +181,8 @@ def _priced(cube: Cube, columns: Sequence[int], asked: frozenset[str]) -> list[i
 def _issued_or_owed(cube: Cube, term: Term, columns: Sequence[int], asked: frozenset[str]) -> list[int]:
     """Where each row has an amount, what was paid of it and what is left, an invoice is the first."""
     pair = cube.once(_amount_and_rest)
+    if pair is None and asked & {"invoice", "bill"} and asked.isdisjoint(_OUTSTANDING | _PAYING):
+        return [i for i in (cube.once(issued_and_settled) or ())[:1] if i in columns]
     if pair is None or not set(pair) <= set(columns):
         return []
     is_open = any(_PAID.fullmatch(link.text) for link in term.without) or any(
@@ -274,6 +278,23 @@ def _is_foreign(cube: Cube, column: int) -> bool:
 def _says_units(term: Term) -> bool:
     said = term.loose.union(link.text for link in term.of_kind("kind"))
     return "unit" in said and said <= {"unit", "total", "sum", "each", "all"}
+
+
+def _is_said_otherwise(unsaid: frozenset[str], asked: frozenset[str]) -> bool:
+    """The amount of a bill is the "Amount billed"."""
+    is_issued = bool(unsaid) and unsaid <= _ISSUED and asked.isdisjoint(_OUTSTANDING)
+    return is_issued and set(map(root, unsaid)) <= set(map(root, asked))
+
+
+def issued_and_settled(cube: Cube) -> tuple[int, int] | None:
+    """The only two amounts of a list with no balance column, if the second is what was paid of the first."""
+    money = [i for i in cube.measures if _currency(cube, i) and not is_intensive(cube, i)]
+    if len(money) != 2 or [bool(_SETTLED.search(cube.columns[i].name)) for i in money] != [False, True]:
+        return None
+    if not cube.words(cube.columns[money[0]].name) & (_ISSUED | {"invoice", "bill"}):
+        return None
+    whole, paid = (cube.columns[index].values for index in money)
+    return (money[0], money[1]) if all(_size(paid[row]) <= _size(whole[row]) for row in cube.body) else None
 
 
 def _in_money(cube: Cube, term: Term, columns: Sequence[int]) -> list[int]:

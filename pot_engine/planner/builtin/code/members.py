@@ -101,7 +101,7 @@ def members(composer: Composer, series: Series, scope: Scope) -> Fixed | Loop:
     )
     if is_heading and (
         (series.prefers_rows and (when is None or when.is_single or isinstance(of, Change)))
-        or (series.ranks and not is_spread)
+        or (series.ranks and (not is_spread or first.of_kind("kind")))
     ):
         return _parts(composer, series, composer.places.place(first, scope), Link("kind", "component"), scope)
     names_rows = not cube.itemised or (bool(first.of_kind("section", "value")) and not _is_metric(of))

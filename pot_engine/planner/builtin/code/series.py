@@ -12,16 +12,19 @@ from pot_engine.planner.builtin.code.members import Loop, members
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import ATOM, Code, literal
 from pot_engine.planner.builtin.code.selection import nature
+from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import (
     Apply,
     Arithmetic,
     Axis,
+    Change,
     Expression,
     Listing,
     Reduce,
     Series,
     Share,
     Term,
+    map_terms,
     terms,
 )
 from pot_engine.planner.builtin.refusals import Unclear
@@ -36,6 +39,8 @@ def spread(composer: Composer, query: Expression) -> Expression:
     """ "Revenue in 2023 and 2024" is a figure for each, unless a total was asked for."""
     if isinstance(query, Apply) and query.function not in ("percent", "truth"):
         return query if isinstance(query.of, Reduce) else replace(query, of=spread(composer, query.of))
+    if isinstance(query, Series) and (basis := _date_basis(composer, query)):
+        return map_terms(query.of, lambda term: replace(term, links=(*term.dropping(basis).links, basis)))
     if isinstance(query, Share) and isinstance(query.part, Term) and "mix" in query.part.loose:
         return shares.mix(composer, query, query.part)
     if isinstance(query, Reduce) and query.function in ("max", "min") and query.of.axis == Axis():
@@ -75,6 +80,17 @@ def spread(composer: Composer, query: Expression) -> Expression:
     ):
         return query
     return Series(query, Axis(grain=0))
+
+
+def _date_basis(composer: Composer, series: Series) -> Link | None:
+    """In "how much in April, by invoice date", the column says which date counts, and is no breakdown."""
+    link = series.axis.link
+    if link is None or link.table is None or series.having or when_of(series.of) is None:
+        return None
+    dates = composer.names.cubes[link.table].dates
+    is_one_figure = isinstance(series.of, Change) or "much" in composer.names.asked
+    is_basis = is_one_figure and len(dates) > 1 and composer.names.asked.isdisjoint(("each", "every", "per"))
+    return link if is_basis and link.column in dates else None
 
 
 def _is_named_flow(composer: Composer, term: Term) -> bool:

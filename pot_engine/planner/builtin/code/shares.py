@@ -10,6 +10,7 @@ from pot_engine.planner.builtin.code.columns import without_rate_type
 from pot_engine.planner.builtin.code.counts import names_rows
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, infix, size_of
+from pot_engine.planner.builtin.code.selection import clock_for, nature
 from pot_engine.planner.builtin.links.definitions import inputs
 from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.query import (
@@ -26,6 +27,7 @@ from pot_engine.planner.builtin.query import (
 )
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, quoted
 from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.planner.builtin.tables.timeline import When
 from pot_engine.runtime.data import Value
 
 if TYPE_CHECKING:
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
 
 _YES_OR_NO = frozenset({"y", "n", "yes", "no", "true", "false"})
 _SUMS_PAID = frozenset({"payment", "receipt", "sale", "purchase", "expense", "charge", "deposit"})
+_AROSE = frozenset({"came", "come", "fell", "fall", "arose", "earned", "generated", "incurred", "booked"})
 _STATUS = re.compile(r"status|outcome|result|stage", re.I)
 # A hit rate on one of these flags is by number of rows, whatever the rows are worth.
 _SCORED = re.compile(
@@ -234,6 +237,23 @@ def _whole(composer: Composer, part: Expression, scope: Scope) -> Expression:
     return wholes.pop()
 
 
+def _is_share_of_time(asked: frozenset[str]) -> bool:
+    return "in" in asked and asked.isdisjoint(("from", "on", "by", "for")) and not asked.isdisjoint(_AROSE)
+
+
+def _whole_year(composer: Composer, term: Term, when: When) -> Term:
+    """In "what % of rent fell in Q1", the whole is the same row over the table's one year."""
+    whole = replace(term, when=None, loose=term.loose | {"sum"})
+    place = composer.places.place(whole, Scope())
+    if (clock := clock_for(place.cube, whole)) and len(place.rows) == 1 and clock.place == "columns":
+        timeline, points = clock.timeline, clock.timeline.points()
+        is_flow = nature(place.cube, place.rows[0], list(place.groups[0]), term) == "flow"
+        is_part = when.kind in ("at", "span") and not any(period.to_date for period in when.periods)
+        if is_flow and is_part and timeline.run(points[-1])[1] - timeline.run(points[0])[0] < 12:
+            return whole
+    raise Unclear("It is not clear what that is a share of. Write 'A as % of B'.")
+
+
 def _widened(composer: Composer, term: Term) -> Term:
     """`term` without the one thing that narrows it."""
     cube = composer.places.cube_of(inputs(composer.names, term)[0])
@@ -256,6 +276,8 @@ def _widened(composer: Composer, term: Term) -> Term:
         )
     if values:
         return total.dropping(*values)
+    if term.when and term.of_kind("row") and _is_share_of_time(composer.names.asked):
+        return _whole_year(composer, term, term.when)
     rows = (
         composer.places.place(term.dropping(*term.of_kind("metric")), Scope()).rows
         if term.of_kind("row", "section")

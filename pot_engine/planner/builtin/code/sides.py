@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pot_engine.planner.builtin.code import columns, selection
+from pot_engine.planner.builtin.code.guesses import issued_and_settled
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, infix
 from pot_engine.planner.builtin.lexicon.tokens import ZERO
@@ -128,6 +129,17 @@ def less_columns(composer: Composer, term: Term, scope: Scope) -> Expression:
         part = replace(bare, links=(*bare.links, columns.link_to(cube, min(found))))
         difference = Arithmetic("-", difference, part)
     return difference
+
+
+def still_owed(composer: Composer, term: Term) -> Expression | None:
+    """With no column of balances, what is owed is what was billed less what was paid."""
+    cube = composer.places.cube_of(term)
+    pair = cube.once(issued_and_settled) if term.loose & cube.vocabulary.of_class("owing") else None
+    if pair is None or term.of_kind("band") or not set(pair) <= set(columns.candidates(cube, term)):
+        return None
+    rest = term.dropping(*term.of_kind("column")).links
+    billed, paid = (replace(term, links=(*rest, columns.link_to(cube, index))) for index in pair)
+    return Arithmetic("-", billed, replace(paid, loose=paid.loose | {"blank"}))
 
 
 def in_money(composer: Composer, asked: Expression, rate: Code, scope: Scope) -> Code:

@@ -76,6 +76,7 @@ class Views:
         if not choice.is_intensive(cube, column) and not (is_edge and not cube.time.period_fields):
             if "rate" in place.term.loose and not place.steps and not place.term.of_kind("column"):
                 raise NotAdditive("Rates are not added up. Name the row that you mean.")
+            _require_no_bridge(place)
             _require_one_line(place, scope)
             require_rows(place, self.places.asked)
             return self.aggregate(place, column, "sum", scope)
@@ -245,6 +246,15 @@ def _require_one_line(place: Place, scope: Scope) -> None:
     for field in cube.once(_statement_fields):
         if field not in said and not any(cube.is_key(column or 0) for column in said):
             raise either(f"The {cube.columns[field].name}", map(str, cube.distinct(field)))
+
+
+def _require_no_bridge(place: Place) -> None:
+    """Where some rows are themselves a profit, the profit is not the sum of the rows."""
+    cube = place.cube
+    said = place.term.loose & {"ebitda", "ebit", "profit"}
+    for label in cube.table.labels[:200] if said and not place.steps else ():
+        if label and said & cube.words(label):
+            raise Unclear(f"The question names no row of the table. Name one, such as '{label}'.")
 
 
 def _statement_fields(cube: Cube) -> list[int]:
