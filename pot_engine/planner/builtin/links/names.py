@@ -124,7 +124,9 @@ class Names:
         for word in vocabulary.of_class("kind"):
             self.by_stem[word].append(Name(Link("kind", word), frozenset([word]), frozenset([word]), (word,)))
         for rivals, own in _metric_names(vocabulary):
-            if not any(words <= name.stems for words in rivals for name in self.labels(min(words))):
+            found = (name for words in rivals for name in self.labels(min(words)) if words <= name.stems)
+            # "Salary" is no count of employees, though "employee costs" is a name for it.
+            if all(name.is_synonym and name.link.kind == "column" and len(name.stems) > 1 for name in found):
                 for name in own:
                     self._index(name)
 
