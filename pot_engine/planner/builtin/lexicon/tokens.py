@@ -25,6 +25,7 @@ SCALE_WORDS = {
 _CURRENCY_WORDS = {
     **{"dollar": "$", "euro": "EUR", "pound": "GBP", "sterling": "GBP", "yen": "JPY", "franc": "CHF"},
     **{"rupee": "INR", "rs": "INR", "zloty": "PLN", "dirham": "AED", "yuan": "CNY", "naira": "NGN"},
+    **{"rand": "ZAR", "ringgit": "MYR", "baht": "THB", "rupiah": "IDR", "forint": "HUF"},
 }
 # Codes that are also English words count only in capitals.
 _WORDLIKE_CODES = frozenset(("try", "pen", "mad", "cop", "rub", "ron", "ars", "sar"))

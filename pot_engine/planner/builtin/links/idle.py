@@ -11,6 +11,8 @@ from pot_engine.planner.builtin.links.names import Name, Names
 from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
 
 _LONGEST_PHRASE = 5
+_USING = ("use", "used", "usage", "consumed", "consumption")
+_METERED = frozenset(("kwh", "mwh", "therm"))
 _QUANTIFIERS = ("more", "fewer", "less", "most", "fewest", "least")
 # After these a word is a noun, whatever else it can be.
 _BEFORE_NOUN = frozenset(
@@ -79,6 +81,11 @@ def _restates_label(tokens: Sequence[Token], at: int, names: Names) -> bool:
         return is_own and all(cube.once(_is_pay_run) for cube in cubes)
     if word == "contribution":  # "pension contributions"
         return before in of_class("levy") - {"insurance"} and _is_figure(before, names)
+    if word in ("impact", "effect"):
+        is_bridge = all(any(cube.has_class(title, "bridge") for title in cube.titles) for cube in cubes)
+        return is_bridge and any(_is_figure(token.stem, names) for token in tokens)
+    if word in _USING and (units := names.asked & _METERED):  # under a bare "kWh" is what was used
+        return all(name.needed == units for name in names.labels(min(units)))
     if word in ("originally", "initially"):
         return names.label_words.isdisjoint(of_class("altered"))
     if word in of_class("expecting"):
@@ -146,7 +153,7 @@ def _is_implied(tokens: Sequence[Token], at: int, names: Names) -> bool:
     if word == "net":
         is_sided = not names.asked.isdisjoint(names.vocabulary.of_classes("outflow", "inflow"))
         return not is_sided and all(not cube.itemised and cube.once(_nets_itself) for cube in cubes)
-    counted = names.asked & names.vocabulary.of_class("counted") - {"hour"}
+    counted = names.asked & names.vocabulary.of_class("counted") - {"hour"} | names.asked & {"price"}
     is_counted = any(name.link.kind == "column" for each in counted for name in names.labels(each))
     return is_counted and any(name.link.kind == "column" for name in names.labels("revenue"))
 

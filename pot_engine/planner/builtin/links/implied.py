@@ -23,6 +23,8 @@ _OF_THE_PERIOD = frozenset(("year", "period", "month", "this", "current"))
 _NOT_A_STREAM = frozenset(
     ("net", "gross", "other", "operating", "total", "less", "revenue", "sale", "income")
 )
+_MEMO = re.compile(r"(?i)(?:memo:? )?(.+?),? \(?included (?:in (?:costs and )?expenses )?above\)?")
+_ALL_STOCK = re.compile(r"(?i)(?:stocks?|inventor\w+) (?:and|&) (?:work.in.progress|wip)")
 _SAMPLE = 30
 _AREAS = frozenset(("sqft", "sqm"))
 _SPENDING = frozenset(("cost", "expense", "expenditure", "spend", "spending"))
@@ -81,8 +83,7 @@ def column_names(cube: Cube) -> Iterator[tuple[int, str]]:
                 yield index, side
     yield from _rate_names(cube, names)
     yield from _depreciation_names(cube, names)
-    if any("reorder" in cube.words(name) for name in names.values()):
-        yield from ((i, "on hand") for i, name in names.items() if cube.words(name) in ({"end"}, {"closing"}))
+    yield from _stock_names(cube, names)
     fields = [cube.columns[index].name for index in cube.fields]
     is_sales = any(cube.has_class(f, "selling") for f in fields) and not any(
         cube.is_named(f, "vendor") for f in fields
@@ -111,8 +112,19 @@ def _depreciation_names(cube: Cube, names: dict[int, str]) -> Iterator[tuple[int
             yield index, f"accumulated {name}"
 
 
+def _stock_names(cube: Cube, names: dict[int, str]) -> Iterator[tuple[int, str]]:
+    """What a count of stock ends at is on hand."""
+    headers = frozenset[str]().union(*(cube.words(column.name) for column in cube.columns))
+    for index, name in names.items() if headers & {"reorder", "sku"} else ():
+        if cube.words(name) - {"unit"} in ({"end"}, {"closing"}) and not cube.columns[index].unit.currency:
+            yield index, "on hand"
+
+
 def _rate_names(cube: Cube, names: dict[int, str]) -> Iterator[tuple[int, str]]:
     """A lender's one rate is the interest rate, as is a percentage headed "Interest"."""
+    if not any("rate" in cube.words(name) for name in names.values()):
+        in_points = [i for i, name in names.items() if re.search(r"(?i)fee \(bps\)", name)]
+        yield from ((index, "rate") for index in in_points if len(in_points) == 1)
     percentages = {i: cube.words(name) for i, name in names.items() if cube.columns[i].unit.style}
     rates = [i for i, words in percentages.items() if "rate" in words]
     if not any(cube.has_class(column.name, "lending") for column in cube.columns):
@@ -191,6 +203,12 @@ def row_names(cube: Cube) -> Iterator[tuple[int, str]]:
     for row, label in enumerate(labels):
         if short := _by_initials(label):
             yield row, short
+        if (memo := _MEMO.fullmatch(label)) and sum(
+            cube.words(memo[1]) <= cube.words(t) for t in labels
+        ) == 1:
+            yield row, memo[1]
+        if _ALL_STOCK.fullmatch(label):
+            yield row, "inventory"
         if label.startswith(("LTM ", "TTM ")):
             yield row, label[4:]
         for pattern, words in _MOVEMENTS:

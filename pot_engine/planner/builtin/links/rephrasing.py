@@ -9,9 +9,11 @@ from itertools import pairwise
 
 from pot_engine.planner.builtin.lexicon.tokens import Token, stem, tokenize
 from pot_engine.planner.builtin.lexicon.vocabulary import GLUE, Phrase
+from pot_engine.planner.builtin.links.families import as_sum
 from pot_engine.planner.builtin.links.names import Names
 
 _CAPITALS = re.compile(r"\b([A-Z]{2,5})s?\b")
+_OR_LOSS = re.compile(r"/?\((?:loss|deficit)\)|/(?:loss|deficit)")
 _LONGEST_PHRASE = 5
 _COLLECTING = ("collect", "collected", "collections", "receive", "received")
 _NOT_YET = frozenset(("be", "will", "can", "should", "expect", "expected", "due", "pending", "order"))
@@ -21,7 +23,7 @@ _ENDING = ("ended", "finished", "closed")
 
 def rephrase(tokens: Sequence[Token], names: Names) -> tuple[list[Token], list[str]]:
     joined = _joined(_coded(tokens, names), names)
-    for step in (_to_date, _placed, _owed, _collected, _carried, _closed):
+    for step in (_to_date, _placed, _owed, _collected, _carried, _closed, _signed, as_sum):
         joined = step(joined, names)
     return _as_initials(joined, names)
 
@@ -142,6 +144,16 @@ def _closed(tokens: list[Token], names: Names) -> list[Token]:
         is_ending = words[0] in _ENDING and words[1:-1] in ((), ("the", "month"), ("the", "period"))
         if is_ending and len(words) > 1 and words[-1] in ("above", "below", "over", "under"):
             return _put(tokens, range(run.start, run.stop - 1), "are")
+    return tokens
+
+
+def _signed(tokens: list[Token], names: Names) -> list[Token]:
+    """A "gain/(loss)" is the gain, with its sign."""
+    if names.asked.isdisjoint(("loss", "deficit")) or not names.label_words.isdisjoint(("loss", "deficit")):
+        return tokens
+    for run, words in runs(tokens):
+        if words[0] in ("gain", "profit", "surplus") and _OR_LOSS.fullmatch("".join(words[1:])):
+            return [*tokens[: run.start + 1], *tokens[run.stop :]]
     return tokens
 
 

@@ -298,6 +298,8 @@ def _judge(
             if not (is_part or name.is_synonym) and (is_whole or name.link.kind == "column"):
                 return _Doubt(start, stop, "name")
         is_name = (is_whole or (run[0].text.isupper() and role == "currency")) and name.link.kind != "kind"
+        if role == "rank" and is_whole and name.link.kind == "field" and run[0].stem in names.axes:
+            return _Doubt(start, stop, "name")  # "debt by ranking"
         if role == "filler" and _opens_label(tokens, start, name, names):
             return _Doubt(start, stop, "name")
         is_plain = run[0].text.islower() and name.link.kind == "value" and role != "word"
