@@ -12,7 +12,8 @@ from pot_engine.planner.builtin.tables.cube import Cube
 _NOT_ADDED = frozenset(
     "total net gross cost less accumulated allowance provision asset receivable payable reserve".split()  # noqa: SIM905
 )
-_PICKING = frozenset(("which", "each", "by", "most", "least", "top", "parts", "count", "not", "respectively"))
+# With one of these the lines are wanted apart, or are part of a definition.
+_PICKING = frozenset("which each by most least top parts count not respectively with define".split())  # noqa: SIM905
 
 
 def as_sum(tokens: list[Token], names: Names) -> list[Token]:
