@@ -14,6 +14,7 @@ from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Ambiguous
+from pot_engine.planner.builtin.tables.timeline import When
 
 _EXTREMES = ("most", "least", "worst")
 _MOVES = ("rise", "fall", "grow", "overspend", "underspend")
@@ -25,6 +26,7 @@ _PARTIES = {
     "creditor": ("vendor",),
     "account": ("customer", "vendor"),
 }
+_THERE = ("here", "us", "service", "company", "firm", "book", "employed", "fleet", "business")
 _DEBTS = ("debt", "loan", "facility", "borrowing")
 _SUMMARIES = {
     **dict.fromkeys(("number", "count", "#", "how many"), "count"),
@@ -47,6 +49,7 @@ def read_asking(items: list[Item], names: Names) -> list[Item]:
         _named_parties,
         _what_passes,
         _top_party,
+        _there_longest,
         _what_comes_first,
         _heads,
     ):
@@ -250,6 +253,23 @@ def _top_party(sentence: Sentence, names: Names) -> None:
         items[:] = [*which_of(fields[0]), *items[start:noun], *items[noun + 1 :]]
     elif stem_of(items[noun]) in ("debtor", "creditor") and sentence.role(noun + 1) in ("", "in"):
         items[:start] = [Item("who", ())]
+
+
+def _there_longest(sentence: Sentence, names: Names) -> None:
+    """Whoever "has been here the longest" has the earliest start date."""
+    items = sentence.items
+    if not items or items[-1].text.lower() != "longest" or "been" not in names.asked or len(names.cubes) != 1:
+        return
+    (cube,) = names.cubes.values()
+    verb = sentence.find("with")
+    if verb is None or sentence.role(0) not in ("who", "which") or len(cube.dates) != 1:
+        return
+    start = cube.columns[cube.dates[0]].name
+    is_there = all(item.role in WEAK or stem_of(item) in _THERE for item in items[verb:-1])
+    has_leavers = any(cube.has_class(cube.columns[index].name, "status") for index in cube.fields)
+    if is_there and cube.has_class(start, "starting") and not has_leavers:
+        date = Link("field", start, cube.position, column=cube.dates[0])
+        items[verb:] = [Item("link", (), link=date), Item("when", (), when=When("first"))]
 
 
 def _what_comes_first(sentence: Sentence, names: Names) -> None:

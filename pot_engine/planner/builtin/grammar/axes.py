@@ -120,7 +120,7 @@ def _axis_at(sentence: Sentence, start: int, names: Names, after: str) -> tuple[
         sentence.role(start) == "day"
         and sentence.items[start].text.lower() == "day"
         and after != "count"
-        and (day := _day_field(names))
+        and (day := _day_field(names, after))
     ):
         return Axis(day), 1
     if after == "count" and _counts_days(sentence, start, names):
@@ -240,11 +240,12 @@ def _counts_days(sentence: Sentence, at: int, names: Names) -> bool:
     return has_limit and len(cube.dates) == 1 and not cube.itemised and not has_days
 
 
-def _day_field(names: Names) -> Link | None:
-    """The one column of dates, in a ledger with no column that is called "Day"."""
+def _day_field(names: Names, after: str) -> Link | None:
+    """The one column of dates, in a ledger with no column that is called "Day". "Per day" is per date anyway."""
     cube = next(iter(names.cubes.values()), None)
-    is_named = any(
-        name.link.table is not None and name.stems == {"day"} for name in names.by_stem.get("day", ())
+    is_named = (
+        any(name.link.table is not None and name.stems == {"day"} for name in names.by_stem.get("day", ()))
+        and after != "per"
     )
     if cube is None or len(names.cubes) > 1 or len(cube.dates) != 1 or cube.itemised or is_named:
         return None

@@ -10,6 +10,7 @@ from pot_engine.planner.builtin.grammar.sentence import (
     Sentence,
     has_content,
     has_words,
+    is_plural,
     links_of,
     stem_of,
 )
@@ -96,6 +97,9 @@ def read_limits(sentence: Sentence, names: Names) -> list[Limit]:
                 for i in sentence.items[at : sentence.skip(at, "word")]
             )
         )
+        noun = sentence.items[at : at + 1]
+        if not (subject or counts) and found[0][1].is_count and noun and is_plural(noun[0]):
+            counts = [link.kind for link in links_of(noun, names)] == ["field"]  # "more than 3 categories"
         limits += [Limit(op, amount, subject, counts) for op, amount in found]
     return limits
 

@@ -74,6 +74,7 @@ class Cues:
     asks_name: bool = False
     counts_had: bool = False
     of_members: bool = False
+    of_totals: bool = False
 
     @property
     def tests_truth(self) -> bool:
@@ -129,6 +130,7 @@ def read_cues(sentence: Sentence, names: Names, is_yes_no: bool) -> Cues:
         asks_whether=asks_whether,
         manner=manner,
         of_members=of_members,
+        of_totals=any(item.text.lower() == "totals" for item in sentence.items),
         asks_name=asks_name,
         counts_had=counts_had and all(cube.itemised for cube in names.cubes.values()),
         who_verb=verb,
@@ -183,6 +185,9 @@ def _manner(sentence: Sentence, names: Names) -> str:
         is_of_all = "total" in texts or sentence.has("all") or not names.asked.isdisjoint(_MAKING_UP)
         return "" if is_of_all else "rate"
     owners = links_of(sentence.items[:at], names) if at and sentence.has("by", "each") else ()
+    extreme = sentence.find("most", "least")
+    if at and extreme and sentence.skip(extreme + 1, "word") == at and sentence.role(at + 1) != "of":
+        owners = links_of(sentence.items[extreme + 1 : at], names)  # "the highest web share"
     if [link.kind for link in owners] == ["value"]:  # "web share of sales by region"
         return "own"
     at = sentence.find("percent")

@@ -111,7 +111,10 @@ def _whole_span(sentence: Sentence, cube: Cube) -> None:
 
 def _opening_steps(sentence: Sentence, cube: Cube) -> None:
     """ "The first three years", "cumulative to year 3", and "growth in year 2", which is since year 1."""
-    steps, items = numbered_columns(cube), sentence.items
+    across, items = numbered_columns(cube), sentence.items
+    is_summed = sentence.has("sum") or "total" in map(stem_of, items)
+    steps = across or (cube.once(_numbered_rows) if is_summed else {})
+    _drop_year_zero(sentence, steps)
     for at, item in enumerate(items) if len({noun for noun, _ in steps.values()}) == 1 else ():
         noun, when = next(iter(steps.values()))[0], item.when
         text = stem_of(items[at + 1]) if stem_of(item) == noun and at + 1 < len(items) else ""
@@ -127,7 +130,8 @@ def _opening_steps(sentence: Sentence, cube: Cube) -> None:
                 at + 2,
             )
         elif (
-            sentence.has("change", "growth", "grow", "rise", "fall")
+            across
+            and sentence.has("change", "growth", "grow", "rise", "fall")
             and sentence.role(at - 1) == "in"
             and not sentence.has("if", "number")
         ):
@@ -135,12 +139,22 @@ def _opening_steps(sentence: Sentence, cube: Cube) -> None:
         else:
             continue
         inside = {i: number for i, (_, number) in steps.items() if low <= number <= high}
-        is_running = any(
-            "cumulative" in label.lower() for label in cube.table.labels
-        ) and "cumulative" in map(stem_of, items)
+        labels = cube.table.labels if across else [column.name for column in cube.columns]
+        is_running = any("cumulative" in label.lower() for label in labels) and "cumulative" in map(
+            stem_of, items
+        )
         if high in inside.values() and len(inside) > 1 and not is_running:
-            items[start:end] = [_columns(cube, inside, is_band=True)]
+            items[start:end] = [_columns(cube, inside, is_band=True) if across else _rows(cube, [*inside])]
         return
+
+
+def _drop_year_zero(sentence: Sentence, steps: dict[int, tuple[str, int]]) -> None:
+    """A cumulative figure is one "including year 0" anyway."""
+    items, at = sentence.items, sentence.find("including")
+    if at is None or "cumulative" not in map(stem_of, items) or len(items) != at + 3:
+        return
+    if stem_of(items[-1]) == "0" and (_noun(items[-2]), 0) in steps.values():
+        sentence.cut(at - (sentence.role(at - 1) == "comma"))
 
 
 def _sales_tax(sentence: Sentence, cube: Cube) -> None:

@@ -186,6 +186,9 @@ class Layers:
 
     def _averaged(self, measure: Expression, average: Average) -> Expression:
         axis = self.axes.pop("per", Axis())
+        if axis == Axis() and self.cues.of_totals and isinstance(measure, Term):
+            group, measure = self.subjects.free_axis(measure)  # "the median of customer totals"
+            axis = group or axis
         if axis.grain and self.subjects.has_row_for_each(measure, axis.grain):
             axis = Axis()
         measure = (
@@ -193,6 +196,8 @@ class Layers:
             if isinstance(measure, Term) and not _has_measure(measure)
             else measure
         )
+        if average.weight and isinstance(measure, Share) and self.subjects.is_rate(measure):
+            measure = measure.part
         if isinstance(measure, Term) and axis == Axis() and not _has_measure(measure):
             measure = measure.dropping(*filter(self.subjects.numbers_rows, measure.of_kind("field")))
         return Means(average, axis).around(measure)
@@ -322,6 +327,8 @@ class Layers:
             or (axis is not None and not (axis.link and self.subjects.is_document(axis.link)))
         )
         wants_name = wants_name and not ranking.wants_figure
+        if self.cues.quantifier and axis and "per" in self.axes:
+            raise Ambiguous("That ranks along two things at once. Ask for the largest of each.")
         if axis is None:
             axis = self.axes.pop("per", None) or (self.axes.pop("by", None) if ranking.is_list else None)
         direction = direction_of(measure, ranking, self.names)

@@ -12,7 +12,7 @@ from pot_engine.planner.builtin.grammar.comparisons import (
     read_rivalry,
 )
 from pot_engine.planner.builtin.grammar.cues import Cues
-from pot_engine.planner.builtin.grammar.phrases import added, borrow, likewise, share_context
+from pot_engine.planner.builtin.grammar.phrases import added, borrow, likewise, merged, share_context
 from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS, Relations
 from pot_engine.planner.builtin.grammar.sentence import Condition, Sentence, has_words, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import ZERO
@@ -24,6 +24,7 @@ from pot_engine.planner.builtin.query import (
     Appraisal,
     Arithmetic,
     Axis,
+    Count,
     Elapsed,
     Expression,
     Listing,
@@ -54,7 +55,7 @@ def read_measure(
     gap = (sentence.has("overspend") and sentence.has("over", "above")) or (
         sentence.has("underspend") and sentence.has("below")
     )
-    is_gap_total = gap and cues.sums and not (cues.limits or cues.asks_which)
+    is_gap_total = gap and cues.sums and not cues.asks_which and (not cues.limits or _is_by_rate(cues))
     if sentence.take("excess") or (is_gap_total and sentence.take("overspend", "underspend")):
         return _excess(sentence, relations, cues), ()
     annualized, inclusive = sentence.take("annualized"), sentence.take("inclusive")
@@ -161,7 +162,8 @@ def _average_test(measure: Expression, cues: Cues) -> Test:
 def _excess(sentence: Sentence, relations: Relations, cues: Cues) -> Expression:
     """The part of each row that lies above a limit, added up. Rows under the limit offset nothing."""
     rivalry = read_rivalry(sentence, divides=False)
-    if rivalry and not cues.limits:
+    margins = cues.limits if rivalry and _is_by_rate(cues) else []
+    if rivalry and cues.limits == margins:
         rival = relations.plain([item for item in rivalry.rival if item.role != "sum"])
         test = share_context(Test(rivalry.op, relations.plain(sentence.items), rival), relations.names)
         if isinstance(test, Test) and test.op == "<" and "excess" not in relations.names.asked:
@@ -180,7 +182,15 @@ def _excess(sentence: Sentence, relations: Relations, cues: Cues) -> Expression:
         or cues.asks_which
     ):
         raise Unclear("Say what is in excess of what, as in 'total excess of claims over 300'.")
-    return Reduce("sum", Series(Arithmetic("above", test.left, test.right), having=(test,)))
+    if margins and rivalry and rivalry.op[0] != ">":
+        raise Unclear("Ask which are that far below first, then for their figures by name.")
+    having = tuple(Test(m.op, Arithmetic("over", test.left, test.right), Number(m.amount)) for m in margins)
+    return Reduce("sum", Series(Arithmetic("above", test.left, test.right), having=having or (test,)))
+
+
+def _is_by_rate(cues: Cues) -> bool:
+    """Whether the only limit is that of "more than 5% over budget"."""
+    return len(cues.limits) == 1 and _has_rate_limit(cues) and cues.limits[0].op[0] == ">"
 
 
 def _has_rate_limit(cues: Cues) -> bool:
@@ -206,6 +216,8 @@ def _against(
     by_rate = cues.as_rate or (relative and cues.tests_truth and sentence.has(*CHANGING))
     sides = Relations(relations.names, False, relations.as_amount, by_rate and not _has_rate_limit(cues))
     left, right = added(sides.read(sentence)), added(sides.read(rival))
+    if cues.tests_truth and not cues.limits and (peer := _peer(left, right, cues, relations.names)):
+        return peer[0], [Test(rivalry.op, *peer)]
     right = likewise(left, right, relations.names)
     gap = share_context(Arithmetic("over" if relative else "above", left, right), relations.names)
     assert isinstance(gap, Arithmetic)
@@ -217,6 +229,24 @@ def _against(
     ):
         return gap if cues.ranking else gap.left, [Test(rivalry.op, gap.left, gap.right)]
     return Apply("negate", gap) if rivalry.op[0] == "<" else gap, []
+
+
+def _peer(left: Expression, right: Expression, cues: Cues, names: Names) -> tuple[Expression, Overall] | None:
+    """ "Which reps have a higher margin than Ana" sets the figure of each against hers."""
+    axis = cues.axes.get("which")
+    if axis is None or axis.link is None or not isinstance(right, Term):
+        return None
+    peers = [link for link in right.of_kind("value") if link.column == axis.link.column]
+    if len(peers) != 1 or len(peers[0].values) != 1 or right.of_kind("value") != list(right.links):
+        return None
+    if right.when and any(term.when for term in terms(left)):
+        return None
+    figure = map_terms(share_context(left, names), lambda term: merged(term, right.dropping(*peers)))
+    if cues.names_documents and isinstance(figure, Term) and not figure.of_kind("column", "metric"):
+        if names.asked.isdisjoint(("more", "fewer")):
+            raise Ambiguous("That could be by number or by amount. Write 'more', or name the column.")
+        figure = Count(figure)
+    return figure, Overall(map_terms(figure, lambda term: merged(term, Term((*peers,)))))
 
 
 def _for_all(gap: Arithmetic, rivalry: Rivalry) -> Overall | None:

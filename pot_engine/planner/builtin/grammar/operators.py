@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from pot_engine.planner.builtin.grammar.comparisons import OPERATORS, is_plural_document
+from pot_engine.planner.builtin.grammar.comparisons import OPERATORS, SIGNS, is_plural_document
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, not_understood, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import word_token
 from pot_engine.planner.builtin.links.names import Names
@@ -156,12 +156,19 @@ def _kind_of_rate(sentence: Sentence, at: int, names: Names) -> list[Item]:
     return [Item("in", ())] if is_kind and at == len(sentence.items) - 1 else []
 
 
+def _first_to_pass(sentence: Sentence, at: int, names: Names) -> list[Item]:
+    """The "first year with a positive cash flow" is not the column headed Year 1."""
+    is_tested = sentence.role(at + 1) == "with" and sentence.has(*OPERATORS, *SIGNS)
+    return [Item("year", ())] if sentence.role(at - 1) == "first" and is_tested else []
+
+
 def _word(sentence: Sentence, at: int, names: Names) -> list[Item]:
     return _rows_not_column(sentence, at, names) or _kind_of_rate(sentence, at, names)
 
 
 _READERS = {
     "minus": _suspended_hyphen,
+    "year": _first_to_pass,
     "over": _over_a_life,
     "times": _multiple,
     "currency": _money_as_noun,

@@ -35,6 +35,8 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
         return Ranking(1, is_spread=True)
     if roles >= {"most", "least"}:
         raise Unclear("Ask for the largest and the smallest one at a time.")
+    if _ranks_twice(sentence):
+        raise Ambiguous("That ranks twice. Ask for one place, as in 'fifth largest'.")
     direction = -1 if roles & {"least", "bottom"} else 0 if "worst" in roles else 1
     is_best = any(item.text.lower() == "best" for item in sentence.items)
     ranking = Ranking(
@@ -102,6 +104,12 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
             ranking = replace(ranking, count=0, is_list=True)
     sentence.take(*_RANKING, "first")
     return ranking
+
+
+def _ranks_twice(sentence: Sentence) -> bool:
+    """ "The smallest of the top 5", "the largest bill of the top customer"."""
+    at, second = sentence.find(*_RANKING[:3]), sentence.find("top", "bottom")
+    return at is not None and second is not None and at < second and sentence.role(second - 1) in ("of", "in")
 
 
 def _count_ahead(sentence: Sentence, extreme: int) -> int:

@@ -59,6 +59,8 @@ class Relations:
             return self._variance(sentence)
         if sides := _part_of_change(sentence):
             return self._share_of_change(sentence, *sides)
+        if joint := _between_changes(sentence):
+            return self._of_changes(sentence, joint)
         if sentence.has(*CHANGING) or _compares_periods(sentence):
             return self._change(sentence)
         if sentence.has("difference", "versus") and not sentence.has("share_of", "ratio"):
@@ -179,6 +181,22 @@ class Relations:
             raise Unclear(f"A variance needs {name} figures, and the table has none. Write 'A vs B'.")
         return found[0]
 
+    def _of_changes(self, sentence: Sentence, joint: int) -> Expression:
+        """ "Sales growth less cost growth" is arithmetic on two changes, over the same time."""
+        sides = [sentence.items[:joint], sentence.items[joint + 1 :]]
+        whens = [[item for item in side if item.when or item.role in _STEP] for side in sides]
+        if not all(whens):
+            sides = [
+                side if own else [*side, *whens[0], *whens[1]] for side, own in zip(sides, whens, strict=True)
+            ]
+        left, right = (Relations(self.names, False, False).read(Sentence(side)) for side in sides)
+        subjects = [
+            {link for term in terms(side) for link in term.of_kind("value")} for side in (left, right)
+        ]
+        if any(subjects) and not all(subjects):
+            raise Ambiguous("It is not clear which rows each figure is for. Name them on both sides.")
+        return Arithmetic("+" if sentence.role(joint) == "plus" else "-", left, right)
+
     def _share_of_change(self, sentence: Sentence, part: list[Item], whole: list[Item]) -> Expression:
         """One figure's change over another's, which is not the change in its share."""
         plain = (*WEAK, *_MOVEMENTS, "word", "when", "versus", "between", "share", "share_of", "percent")
@@ -288,6 +306,17 @@ class Relations:
         ]
         sentence.items = [item for i, item in enumerate(sentence.items) if i not in own]
         return bool(own)
+
+
+def _between_changes(sentence: Sentence) -> int | None:
+    """The place of a "plus" or "less" that follows a finished change, and so is not part of what changed."""
+    at, joint = sentence.find(*_MOVEMENTS), sentence.find("plus", "minus")
+    if at is None or joint is None or joint < at or not has_words(sentence.items[joint:]):
+        return None
+    is_twice = sentence.find(*_MOVEMENTS, start=joint) is not None
+    is_finished = sentence.role(at) == "growth" and sentence.skip(at + 1, "percent") == joint
+    is_worded = sentence.items[joint].text != "-" or is_twice
+    return joint if is_worded and has_words(sentence.items[:joint]) and (is_twice or is_finished) else None
 
 
 def _part_of_change(sentence: Sentence) -> tuple[list[Item], list[Item]] | None:

@@ -13,6 +13,7 @@ from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.query import (
     Axis,
     Expression,
+    Share,
     Term,
     map_terms,
     terms,
@@ -44,6 +45,12 @@ class Subjects:
         return all(
             cube.columns[index].unit.currency and not is_intensive(cube, index) for index in column.members
         )
+
+    def is_rate(self, share: Share) -> bool:
+        """Whether the "%" of "discount %" is only that of a column of percentages."""
+        links = share.part.of_kind("column") if isinstance(share.part, Term) and not share.whole else []
+        columns = [self.names.cubes[link.table or 0].columns[i] for link in links for i in link.members]
+        return bool(columns) and all(column.unit.style for column in columns)
 
     def is_yearly(self, column: Link) -> bool:
         cube = self.names.cubes[column.table or 0]
@@ -156,6 +163,8 @@ class Subjects:
             return free & workers
         if self.cues.who_verb in ("bought", "ordered") and len(parties) > 1:
             return {link for link in parties if names.cubes[link.table or 0].is_named(link.text, "customer")}
+        if self.cues.who_verb in ("spent", "spends", "expensed") and free & workers:
+            return free & workers
         is_owed = not names.asked.isdisjoint(names.vocabulary.of_class("owing"))
         return (free & parties) - (workers if is_owed else set()) or free or parties
 
