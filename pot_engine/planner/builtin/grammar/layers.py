@@ -8,6 +8,7 @@ from decimal import Decimal
 
 from pot_engine.planner.builtin.grammar.axes import Ranking
 from pot_engine.planner.builtin.grammar.cues import Average, Cues
+from pot_engine.planner.builtin.grammar.manners import in_manner
 from pot_engine.planner.builtin.grammar.means import Means, differ_in_rows
 from pot_engine.planner.builtin.grammar.measure import MEASURE
 from pot_engine.planner.builtin.grammar.merit import direction_of
@@ -47,7 +48,7 @@ class Layers:
 
     def around(self, measure: Expression, tests: tuple[Test, ...]) -> Expression:
         cues = self.cues
-        measure = self._in_manner(self._prorated(measure))
+        measure = in_manner(self.subjects, self._prorated(measure))
         if cues.asks_when and not (cues.ranking or tests):
             return self._date_of(measure)
         if any(limit.counts for limit in cues.limits):
@@ -106,14 +107,6 @@ class Layers:
             return Means(cues.average, self.axes.pop("per", Axis())).compared(tests[0])
         return of_those_passing(self.subjects, measure, axis, tests) if cues.of_members and axis else None
 
-    def _in_manner(self, measure: Expression) -> Expression:
-        cues = self.cues
-        if cues.manner in ("theirs", "rate"):
-            measure = self._of_each_member(measure) if cues.axes or cues.ranking else measure
-        elif cues.manner and (cues.axes or cues.ranking or cues.manner == "mix"):
-            measure = _marked(measure, cues.manner)
-        return measure
-
     def _prorated(self, measure: Expression) -> Expression:
         """From a column of yearly amounts, "monthly rent" is a twelfth and "one quarter's rent" a fourth."""
         if not isinstance(measure, Term) or not any(map(self.subjects.is_yearly, measure.of_kind("column"))):
@@ -130,20 +123,6 @@ class Layers:
             return measure
         scaled = Arithmetic("*", measure, Number(Amount(Decimal(months)))) if months > 1 else measure
         return Arithmetic("/", scaled, Number(Amount(Decimal(12))))
-
-    def _of_each_member(self, measure: Expression) -> Expression:
-        """ "The highest % of its bills unpaid" is a share of each member's own rows."""
-        if not isinstance(measure, Share) or measure.whole or not isinstance(part := measure.part, Term):
-            return measure
-        states = [link for link in (*part.of_kind("value"), *part.without) if self.subjects.is_state(link)]
-        if len(states) == 1 and not part.tests:
-            without = tuple(link for link in part.without if link not in states)
-            return Share(part, replace(part.dropping(*states), without=without))
-        if self.cues.manner == "rate":
-            return measure
-        if part.of_kind("band", "value") or part.tests or "overdue" in part.loose:
-            return _marked(measure, "own")
-        raise Unclear("It is not clear what part of each one's figure is meant. Write 'A as % of B'.")
 
     def _main_axis(
         self, measure: Expression, tests: tuple[Test, ...]
@@ -376,17 +355,6 @@ class Layers:
 def _dropping(test: Test, link: Link) -> Test:
     left, right = (map_terms(side, lambda term: term.dropping(link)) for side in (test.left, test.right))
     return Test(test.op, left, right)
-
-
-def _marked(measure: Expression, manner: str) -> Expression:
-    """Mark a figure as `running`, or a share as a `mix` or as of each member's `own` total."""
-
-    def mark(term: Term) -> Term:
-        return replace(term, loose=term.loose | {manner})
-
-    if manner == "running":
-        return mark(measure) if isinstance(measure, Term) else measure
-    return map_terms(measure, mark) if isinstance(measure, Share) and measure.whole is None else measure
 
 
 def _is_gap(link: Link) -> bool:

@@ -33,10 +33,7 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
     ):
         sentence.take(*_RANKING, "difference", "and", "between")
         return Ranking(1, is_spread=True)
-    if roles >= {"most", "least"}:
-        raise Unclear("Ask for the largest and the smallest one at a time.")
-    if _ranks_twice(sentence):
-        raise Ambiguous("That ranks twice. Ask for one place, as in 'fifth largest'.")
+    _require_one_ranking(sentence)
     direction = -1 if roles & {"least", "bottom"} else 0 if "worst" in roles else 1
     is_best = any(item.text.lower() == "best" for item in sentence.items)
     ranking = Ranking(
@@ -106,10 +103,13 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
     return ranking
 
 
-def _ranks_twice(sentence: Sentence) -> bool:
+def _require_one_ranking(sentence: Sentence) -> None:
     """ "The smallest of the top 5", "the largest bill of the top customer"."""
+    if sentence.has("most") and sentence.has("least"):
+        raise Unclear("Ask for the largest and the smallest one at a time.")
     at, second = sentence.find(*_RANKING[:3]), sentence.find("top", "bottom")
-    return at is not None and second is not None and at < second and sentence.role(second - 1) in ("of", "in")
+    if at is not None and second is not None and at < second and sentence.role(second - 1) in ("of", "in"):
+        raise Ambiguous("That ranks twice. Ask for one place, as in 'fifth largest'.")
 
 
 def _count_ahead(sentence: Sentence, extreme: int) -> int:
