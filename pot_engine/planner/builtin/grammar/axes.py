@@ -241,7 +241,7 @@ def _counts_days(sentence: Sentence, at: int, names: Names) -> bool:
 
 
 def _day_field(names: Names, after: str) -> Link | None:
-    """The one column of dates in a ledger, unless a column is called "Day". "Per day" is per date even then."""
+    """The one column of dates in a ledger, unless a column is called "Day". "Per day" is always per date."""
     cube = next(iter(names.cubes.values()), None)
     is_named = (
         any(name.link.table is not None and name.stems == {"day"} for name in names.by_stem.get("day", ()))
