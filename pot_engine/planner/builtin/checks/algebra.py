@@ -6,10 +6,9 @@ The program's variables are put back into its sums and products, so that a figur
 from __future__ import annotations
 
 import ast
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import permutations
+from typing import NamedTuple
 
 from pot_engine.planner.builtin.checks.cues import find
 from pot_engine.planner.builtin.checks.evidence import Evidence
@@ -21,8 +20,7 @@ _TRANSPARENT = ("abs", "percent")
 _ADVICE = "Ask for the figure by its name alone, or write only the calculation, as in 'A / B'."
 
 
-@dataclass(frozen=True)
-class _Figure:
+class _Figure(NamedTuple):
     """One cell, or a column's total under `filters`. `sign` is -1 if it is taken off or divided by."""
 
     sign: int
@@ -72,15 +70,15 @@ class _Expansion:
 
 
 def _arithmetic(seen: Evidence) -> Iterator[str]:
-    if not seen.operators:
+    if not any(seen.operators):
         return
     expansion = _Expansion(seen.tree)
-    operations = [node for node in seen.nodes if isinstance(node, ast.BinOp)]
+    operations = [node for node in seen.nodes(" [-+*/] ") if isinstance(node, ast.BinOp)]
     inner = {node.left for node in operations if _kind(node.left) is _kind(node)}
     for node in (node for node in operations if node not in inner):
         figures = list(expansion.figures(node, kind)) if (kind := _kind(node)) else []
-        for figure, times in Counter(figures).items():
-            if times > 1 and (kind is _SUM or figure.sign < 0):
+        for figure in figures if len(set(figures)) < len(figures) else ():
+            if figures.count(figure) > 1 and (kind is _SUM or figure.sign < 0):
                 yield f"'{figure.name}' would be used twice, read as: {seen.result.label[:120]}. {_ADVICE}"
         for cube in seen.cubes if 1 < len(figures) < 12 else ():
             columns = {column.name: column for column in seen.used(cube, cube.measures)}
@@ -182,9 +180,11 @@ def _dimension(column: Column) -> str:
 
 
 def _unlike_compared(seen: Evidence) -> Iterator[str]:
-    """Money on a row cannot be tested against a quantity, nor against an age band."""
+    """Money on a row cannot be tested against a quantity."""
+    if len({_dimension(column) for column in seen.measures} - {""}) < 2:
+        return
     columns = {column.name: column for column in seen.measures}
-    for node in seen.nodes if len(columns) > 1 else ():
+    for node in seen.nodes("[<>]|=="):
         if isinstance(node, ast.Compare):
             sides = [
                 [each.value for each in ast.walk(side) if isinstance(each, ast.Constant)]
@@ -196,9 +196,6 @@ def _unlike_compared(seen: Evidence) -> Iterator[str]:
                 continue
             if len({_dimension(columns[name]) for name in names} - {""}) > 1:
                 yield f"'{names[0]}' and '{names[1]}' are in different units. Name both columns in full."
-            for number in (token.text for token in seen.tokens if token.kind == "number"):
-                if find(number, names[1]) and not find(r"\d+", names[0]) and not seen.says(names[1]):
-                    yield f"'{number}' would be read as the column '{names[1]}'. Name the columns to add up."
 
 
 CHECKS = (_arithmetic, _unlike_compared)

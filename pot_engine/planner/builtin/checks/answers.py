@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import pairwise
 
 from pot_engine.planner.builtin.checks.cues import cued, find
 from pot_engine.planner.builtin.checks.evidence import Evidence
-from pot_engine.planner.builtin.lexicon.tokens import currency_of
 
 
 @cued("many|#|count|number")
@@ -24,34 +22,16 @@ def _count(seen: Evidence) -> Iterator[str]:
         yield seen.misread("a count", "That is an amount of money: ask 'how much' if you mean it.")
 
 
-@cued("how|total|sum")
-def _amount(seen: Evidence) -> Iterator[str]:
-    kind = seen.result.kind
-    if kind == "bool" and seen.says("^how (much|many|long)") and not seen.says("is it|and"):
-        yield seen.misread("a figure", "Name the figure and its period.")
-    is_one = seen.says("^(how much|total|sum)") and not seen.says("<several>|both")
-    if is_one and kind in ("list", "table") and not seen.says("<superlative>"):
-        yield seen.misread("one figure", "Ask for the 'sum of' it, or for a breakdown with 'by'.")
-
-
-@cued("top|<superlative>")
-def _summed(seen: Evidence) -> Iterator[str]:
-    is_sum = seen.says(r"^(what (is|was) )?(the )?(total|sum) of (the |our )?(top \w+|\w+ <superlative>)")
-    if is_sum and seen.result.kind == "list":
-        yield seen.misread("one figure", "Ask for the 'sum of the top 5'.")
-    if seen.result.kind == "text" and seen.says(
-        "^(what (is|was) )?(the )?(share|<percent>) of the <superlative>"
-    ):
-        yield seen.misread("a percentage", "Ask which is the largest, then for its share by name.")
-
-
-@cued("who|when|which|top|<superlative>")
+@cued("top|best|worst|<superlative>")
 def _name(seen: Evidence) -> Iterator[str]:
-    if seen.result.kind != "number" or not seen.shows("largest|smallest|total"):
+    """ "The biggest debtor" is a name, and "the biggest debtor balance" is not."""
+    label = seen.result.label
+    if seen.result.kind != "number" or "÷" in label or not find("largest|smallest|total", label):
         return
-    if seen.says("^(who|when)|^which (?!is|was)[a-z]+"):
-        yield seen.misread("a name or a date", "Try 'which … has the largest …'.")
-    elif seen.says(r"^(the )?(<superlative>|top) (\w+ )?<category>(?! total| (\w+ )?(amount|value))"):
+    is_group = " where " in label and not seen.says("<money>|<price>|<pay>")
+    if seen.says(r"^(the )?(<superlative>|top) (\w+ )?<category>(?! total| (\w+ )?(amount|value))") or (
+        is_group and seen.says(r"^(the )?(best|worst) \w+$")
+    ):
         yield seen.misread("a name", "Start with 'which', or ask for the 'amount of' it.")
 
 
@@ -62,28 +42,28 @@ def _yes_or_no(seen: Evidence) -> Iterator[str]:
         yield seen.misread("yes or no", "Compare two things, as in 'is revenue above 500k'.")
 
 
-@cued("which|who|most|fewest")
-def _which(seen: Evidence) -> Iterator[str]:
-    """The right kind of answer, but of the wrong thing."""
-    is_date = seen.result.kind == "date" or find("^the (first|last)", seen.result.label)
-    if is_date and seen.says("^which (?!date|day|month|year|is|was)[a-z]+") and not seen.says("date|when"):
-        yield seen.misread("a name", "Start with 'when' for the date.")
+@cued("who|whose|whom")
+def _who(seen: Evidence) -> Iterator[str]:
+    """ "Who" asks for a party, and "who approved" for the one that a column says so of."""
+    if not seen.says("^(who|whose|whom)"):
+        return
+    if seen.result.kind == "number" and not seen.says("how (much|many)|and"):
+        yield seen.misread("a name", "Name the column, as in 'customer of INV-101'.")
     for cube in seen.ledgers:
         parties = [column.name for column in seen.unused(cube, cube.fields) if find("^<party>$", column.name)]
         is_other = seen.result.kind == "text" and not seen.quotes("<party>|name|rep|owner|manager|account")
-        if seen.says("^who") and parties and is_other and find("^the .* with the", seen.result.label):
+        if parties and is_other and find("^the .* with the", seen.result.label):
             yield seen.misread(f"a {parties[0]}", f"Start with 'which {parties[0].lower()}'.")
-        counted = cube.words(seen.says("(?<=the most )[a-z]+s$|(?<=the fewest )[a-z]+s$"))
-        is_field = any(cube.words(cube.columns[index].name) == counted for index in cube.fields)
-        if counted and is_field and seen.used(cube, cube.measures) and not find("number", seen.result.label):
-            yield seen.misread("a count", "Ask for the 'number of' them in each group.")
+        verb = seen.says("(?<=^who )<signing>")
+        if verb and not seen.quotes(rf"{verb[:5]}\w*(er|or| by)|by|owner|manager|user"):
+            yield f"The table has no column for who {verb} a row. Name the column that you mean."
 
 
 @cued("date|when|day")
 def _date(seen: Evidence) -> Iterator[str]:
-    if seen.result.kind == "number" and seen.says(r"^(the )?(first|last|earliest|latest) (\w+ )?date"):
-        yield seen.misread("a date", "Start with 'when'.")
-    if not seen.says(r"^(when|(on )?(what|which) (date|day)|(what (is|was) )?(the )?(\w+ )?date (of|for))"):
+    if not seen.says(
+        r"^(when|(on )?(what|which) (\w+ )?(date|day)|(what (is|was) )?(the )?(\w+ )?date (of|for))"
+    ):
         return
     for cube in seen.ledgers if seen.result.kind in ("text", "number") else ():
         others = [column.name for column in cube.columns if column.kind != "date" and not column.period]
@@ -94,32 +74,6 @@ def _date(seen: Evidence) -> Iterator[str]:
             and not find("^(total )?(\\w+ )?(date|day|month|period|week|year)", seen.result.label)
         ):
             yield seen.misread("a date", "Start with 'when', and name the column of dates.")
-
-
-@cued("who|whose|whom|with|having")
-def _who(seen: Evidence) -> Iterator[str]:
-    is_figure = seen.result.kind == "number" and not seen.says("how (much|many)|and")
-    if is_figure and seen.says("^(who|whose|whom)"):
-        yield seen.misread("a name", "Name the column, as in 'customer of INV-101'.")
-    subject = seen.says(r"^(the )?\w+ (with|having) (the )?(<superlative>|most|least|best|worst)")
-    if is_figure and subject and find("^(the )?(largest|smallest)", seen.result.label):
-        yield seen.misread("a name", "Start with 'which'.")
-    verb = seen.says("(?<=^who )<signing>")
-    if verb and seen.ledgers and not seen.quotes(rf"{verb[:5]}\w*(er|or| by)|by|owner|manager|user"):
-        yield f"The table has no column for who {verb} a row. Name the column that you mean."
-
-
-@cued("top|bottom|monthly|quarterly|annual")
-def _ranked(seen: Evidence) -> Iterator[str]:
-    """ "Top 3 customers" are names, and "top 3 invoices" may be amounts."""
-    is_figures = seen.result.kind == "list" and find(r"^the \d+ (largest|smallest) of", seen.result.label)
-    if is_figures and seen.says(r"^(top|bottom) \w+ (<party>|<category>)s by"):
-        yield seen.misread("names", "Start with 'which are the top …'.")
-    is_total = seen.says(r"^(what is )?(our|the) total (monthly|quarterly|annual)") and not seen.says(
-        "by|each"
-    )
-    if is_total and seen.result.kind == "table":
-        yield seen.misread("one figure", "Name the column, or ask for it 'by month'.")
 
 
 @cued("by|each")
@@ -135,79 +89,6 @@ def _breakdown(seen: Evidence) -> Iterator[str]:
         and not find("each", seen.result.label)
     ):
         yield seen.misread(f"a figure for each {noun}", "Name the column to break it down by.")
-
-
-@cued(",")
-def _remark(seen: Evidence) -> Iterator[str]:
-    """In "sold in March, units", the last word picks the column."""
-    is_pair = seen.result.kind == "table" and seen.result.label.count(";") == 1
-    if (
-        is_pair
-        and seen.says(r"(in|for) (<month>|q\d|\d{4})( \d+)? , (?!<month>)[a-z]+$")
-        and not seen.says("and|vs|versus|&|, .* ,")
-    ):
-        yield seen.misread("one figure", "Start with the column that you want.")
-
-
-@cued("interest|cost|deposit|fee|amount|rates?|spot|total")
-def _money(seen: Evidence) -> Iterator[str]:
-    """A rate or a percentage, where an amount of money was asked for."""
-    result = seen.result
-    if result.kind != "number" or seen.operators or seen.shows("convert|growth|cagr|irr|xirr|percent"):
-        return
-    is_wanted = seen.says(
-        "(^|(?<=the ))(total|monthly) (interest|cost|deposit|fee)$|amount$"
-    ) and not seen.says("<percent>|rate")
-    if is_wanted and result.unit.style:
-        yield seen.misread("an amount", "That is a percentage. Spell out the calculation, as in 'A * B'.")
-    converts = any(a.word == "in" and currency_of(b) for a, b in pairwise(seen.tokens))
-    columns = [column for cube in seen.cubes for column in seen.used(cube, cube.measures)]
-    are_rates = columns and all(find("rate|fx|per 1", c.name) and not c.unit.currency for c in columns)
-    if converts and are_rates and seen.says(r"(at|using) (\w+ ){0,3}(rates?|spot)|^total"):
-        yield seen.misread("an amount", "Give the rate, as in 'at 1 EUR = 1.1 USD'.")
-
-
-@cued("many|got|were|are|have|had")
-def _tally(seen: Evidence) -> Iterator[str]:
-    """Rows were to be counted or named, and a column would be added up."""
-    result = seen.result
-    if result.kind != "number" or not seen.measures or seen.shows("number of|count(?=\\()|len"):
-        return
-    phrase = seen.says(
-        "^how many (lines|rows|entries|records|skus|accounts|items) (had|have|has|show|were|are)"
-    )
-    if phrase and seen.ledgers and (seen.operators or result.unit.currency) and "÷" not in result.label:
-        yield seen.misread("a count", "Write 'how many rows have A above B'.")
-    if (
-        seen.says("^what (?!is|was|does|has|sales|costs|expenses)[a-z]+s (got|were|are|have|had)")
-        and seen.ledgers
-        and result.label.startswith("total")
-        and not seen.says("<percent>|much|many")
-    ):
-        yield seen.misread("names", "Start with 'which'.")
-
-
-@cued("annual|yearly")
-def _unasked_breakdown(seen: Evidence) -> Iterator[str]:
-    """ "The annual cost of" something is one figure."""
-    is_split = seen.result.kind == "table" and find("for each|likewise", seen.result.label)
-    if (
-        is_split
-        and seen.ledgers
-        and seen.says("^(what is )?(the )?(annual|yearly) (cost|value) of")
-        and not seen.says("by|each|per|every")
-    ):
-        yield seen.misread("one figure", "Leave out 'annual', or ask for a breakdown with 'by'.")
-
-
-@cued("best|worst")
-def _best(seen: Evidence) -> Iterator[str]:
-    is_figure = seen.result.kind == "number" and find("^(the )?(largest|smallest)", seen.result.label)
-    if is_figure and seen.says("^(the )?(best|worst) (<outlet>|<category>)(?= for| by| on|$)"):
-        yield seen.misread("a name", "Start with 'which'.")
-    is_of_group = is_figure and " where " in seen.result.label and not seen.says("<money>|<price>|<pay>")
-    if is_of_group and seen.says(r"^(the )?(best|worst) \w+$"):
-        yield seen.misread("a name", "Start with 'which'.")
 
 
 @cued("many")
@@ -236,8 +117,6 @@ def _names_for_figure(seen: Evidence) -> Iterator[str]:
         names = (cube.words(cube.columns[index].name) for index in cube.measures)
         if any(words and words <= cube.words(subject) for words in names) or find("value|cost", subject):
             yield seen.misread("a figure", "Start with 'total', and put the condition after 'where'.")
-    if seen.says(r"^(the )?top \w+ \w+ (s )?(share|as (a )?<percent>)"):
-        yield seen.misread("a percentage", "Ask for the 'share of the top 3'.")
 
 
 @cued("number|count")
@@ -262,7 +141,7 @@ def _in_total(seen: Evidence) -> Iterator[str]:
 
 @cued("much")
 def _how_much(seen: Evidence) -> Iterator[str]:
-    """ "How much is the fee" is not its rate, nor "how much is the loan" its term."""
+    """ "How much is the fee" is not its rate."""
     if seen.operators or seen.result.kind != "number" or not seen.says("^how much"):
         return
     is_charge = seen.says("(fees?|deposit|penalty|commission|charge)$") and not seen.says("<percent>|rate")
@@ -271,10 +150,6 @@ def _how_much(seen: Evidence) -> Iterator[str]:
             figure = seen.measures[0].values[row]
             if is_charge and seen.result.unit.style and isinstance(figure, Decimal) and abs(figure) < 1:
                 yield seen.misread("an amount", "That is a rate. Ask for the 'rate', or write 'A * B'.")
-            length = find("term|tenor|life", cube.table.labels[row])
-            is_time = length and find(r"(?<=\()(years|months)", cube.table.labels[row])
-            if is_time and not seen.says(f"{length}|time|years|months"):
-                yield seen.misread("an amount", "That is a length of time. Name the row in full.")
 
 
 @cued("first|last|next|soonest")
@@ -338,19 +213,10 @@ def _figures_for_names(seen: Evidence) -> Iterator[str]:
 CHECKS = (
     _date,
     _who,
-    _ranked,
     _breakdown,
-    _remark,
-    _money,
     _count,
-    _amount,
-    _summed,
     _name,
     _yes_or_no,
-    _which,
-    _tally,
-    _unasked_breakdown,
-    _best,
     _heads,
     _names_for_figure,
     _number_bought,

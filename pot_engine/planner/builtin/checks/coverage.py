@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from datetime import date
 
 from pot_engine.planner.builtin.checks.cues import cued, cues, find
 from pot_engine.planner.builtin.checks.evidence import IDLE_CLASSES, Evidence
@@ -37,18 +36,20 @@ def _unread_figure(seen: Evidence) -> Iterator[str]:
             if not words <= seen.stems or name in seen.texts:
                 continue
             unread = seen.unread(cube, words - cube.vocabulary.of_classes(*IDLE_CLASSES))
-            if unread and not _may_go_unread(seen, name):
+            if unread and not _may_go_unread(seen, cube, name):
                 yield seen.dropped(name, "Ask for it by that name alone, or spell out the calculation.")
 
 
-def _may_go_unread(seen: Evidence, name: str) -> bool:
+def _may_go_unread(seen: Evidence, cube: Cube, name: str) -> bool:
     """ "Ex VAT" picks the net column, a variance holds its budget, and a difference can be worked out."""
     return bool(
         (find("vat|gst|tax", name) and seen.says(r"ex\w*|inc\w*|before|after|pre|net|gross|with(?! no)"))
         or (find("<goal>|actuals?", name) and seen.quotes("<moved>|fav|unfav|attainment"))
         or (seen.result.unit.style and seen.says(rf"(of|on|to|over) (total )?{re.escape(name)}"))
-        or any(_is_in_total(seen, cube, name) for cube in seen.statements)
+        or (cube.itemised and _is_in_total(seen, cube, name))
         or find("^<time>", name)
+        or (cube.words(seen.says(r"(?<=\bper )\w+")) == cube.words(name) and seen.quotes(r"per|\w+/\w+"))
+        or (find("<qualifier>", name) and seen.result.label.startswith("the latest"))
         or seen.says(rf"inclu\w+ {re.escape(name)}")
         or "% " in f"{seen.outline} "
         or (find("<moved>", name) and (seen.operators or seen.shows("growth|cagr")))
@@ -66,30 +67,71 @@ def _is_in_total(seen: Evidence, cube: Cube, name: str) -> bool:
     )
 
 
+def _field_names(cube: Cube) -> list[tuple[str, frozenset[str]]]:
+    """The headings of text and dates, but for those that name a row or the table's subject."""
+    subject = cube.words(" ".join(cube.titles[:4]))
+    return [
+        (column.name, words)
+        for index, column in enumerate(cube.columns)
+        if index not in cube.measures and not column.period
+        if not (column.kind == "text" and (index == 0 or cube.is_key(index)))
+        if not (words := cube.words(column.name)) <= subject
+        if not find("^(date|day|<time>|<party>)$", column.name)
+    ]
+
+
+def _unread_field(seen: Evidence) -> Iterator[str]:
+    """A heading of text or dates, typed in full, that leaves no mark on the plan."""
+    for cube in seen.ledgers:
+        for name, words in cube.once(_field_names):
+            if not words <= seen.stems or name in seen.texts:
+                continue
+            shown = seen.words_read(cube) | cube.words(" ".join([seen.result.label, *seen.plan.notes]))
+            unread = words - shown - ({"date"} if seen.used(cube, cube.dates) else set())
+            if not (name.lower().endswith(" by") and name.lower() in seen.question):
+                unread -= cube.vocabulary.of_classes(*IDLE_CLASSES)
+            any_value = rf"(any|all|every|whatever( the)?|(regardless|irrespective) of) {re.escape(name)}\w*"
+            if unread and not seen.says(any_value):
+                yield seen.dropped(name, "Give that column a condition, or leave it out.")
+
+
 def _unread_sense(seen: Evidence) -> Iterator[str]:
     """A word such as "owe" or "spent" fits a column that is not read, and none that is."""
-    is_cued = seen.measures and "% " not in seen.outline and seen.says("|".join(cues("said").values()))
-    for sense, said in cues("said").items() if is_cued else ():
-        word = seen.says(said)
-        heading = cues("headed")[sense]
-        if (
-            not word
-            or (seen.has_metric and find(word, seen.result.label))
-            or seen.quotes(heading)
-            or " is not " in seen.result.label
-        ):
-            continue
-        for cube in seen.cubes:
-            if not seen.unread(cube, cube.words(word)) and not seen.noted("No column"):
+    for cube in seen.cubes if seen.measures and " is not " not in seen.result.label else ():
+        for said, heading, names in cube.once(_senses):
+            word = seen.says(said)
+            if not word or "% " in seen.outline or seen.quotes(heading):
                 continue
-            for column in seen.unused(cube, cube.measures):
-                if find(heading, column.name) and not column.unit.style:
-                    yield seen.dropped(word, f"Name the column, as in '{column.name}'.")
+            is_metric = seen.has_metric and find(word, seen.result.label)
+            is_carried = find("<qualifier>", word) and seen.result.label.startswith("the latest")
+            is_unread = seen.unread(cube, cube.words(word)) or seen.noted("No column")
+            if is_unread and not (is_metric or is_carried or _is_only_timed(seen, cube)):
+                yield seen.dropped(word, f"Name the column, as in '{names[0]}'.")
+
+
+def _is_only_timed(seen: Evidence, cube: Cube) -> bool:
+    """A heading such as "Sep" has no sense of its own to clash with the question's."""
+    return all(word[0] == "@" for column in seen.measures for word in cube.words(column.name))
+
+
+def _senses(cube: Cube) -> list[tuple[str, str, list[str]]]:
+    """Each sense that a column has: how a question says it, how a heading does, and those columns."""
+    names = [cube.columns[index].name for index in cube.measures if not cube.columns[index].unit.style]
+    senses = ((said, cues("headed")[sense]) for sense, said in cues("said").items())
+    return [
+        (said, heading, fitting)
+        for said, heading in senses
+        if (fitting := [name for name in names if find(heading, name)])
+    ]
 
 
 def _unread_number(seen: Evidence) -> Iterator[str]:
     """Only the digits are compared, since the program may hold an amount in another scale."""
-    amounts = [(at, token.amount) for at, token in enumerate(seen.tokens) if token.amount]
+    amounts = [
+        (at, token.amount)
+        for at, token in enumerate(seen.tokens)
+        if token.amount and not (token.period and token.text in seen.plan.program)
+    ]
     if not amounts:
         return
     text = " ".join([seen.plan.program, *seen.plan.notes, *(t for cube in seen.cubes for t in cube.titles)])
@@ -140,22 +182,15 @@ def _defaulted_period(seen: Evidence) -> Iterator[str]:
     is_whole = all(not seen.unused(cube, cube.measures) for cube in seen.cubes) and len(seen.measures) > 1
     if (span and not is_whole) or (named and not seen.says("<compared>|from|than")):
         yield f"'{span or named[0]}' would not apply to every figure. Name the period of each."
-    for cube in seen.ledgers:
-        has_key = any(cube.is_key(index) for chain in seen.filters(cube) for index, _ in chain)
-        if has_key and seen.used(cube, cube.dates):
-            yield "The row would also be tested on a date that the question lacks. Name the column in full."
 
 
 @cued("since|from|date|lifetime|time|itd|ltd")
 def _lifetime(seen: Evidence) -> Iterator[str]:
     """What was spent since inception is more than this year's column."""
     phrase = seen.says("<lifetime>")
-    if (
-        phrase
-        and len(seen.measures) == 1
-        and seen.measures[0].period
-        and not seen.quotes("<lifetime>|cum\\w*")
-    ):
+    if not phrase or len(seen.measures) != 1 or seen.quotes(r"<lifetime>|cum\w*"):
+        return
+    if seen.measures[0].period or find("month|mtd|ytd", seen.measures[0].name):
         yield seen.dropped(phrase, "Name the columns to add up, as in 'A + B'.")
 
 
@@ -163,7 +198,7 @@ def _lifetime(seen: Evidence) -> Iterator[str]:
 def _other_currency(seen: Evidence) -> Iterator[str]:
     """The answer is in the currency that was asked for."""
     given = seen.result.unit.currency
-    if seen.result.kind != "number" or seen.shows("convert"):
+    if seen.result.kind != "number" or "convert" in seen.code:
         return
     for before, token in zip(seen.tokens, seen.tokens[1:], strict=False):
         asked = before.word == "in" and currency_of(token)
@@ -195,7 +230,8 @@ def _remarked(seen: Evidence) -> Iterator[str]:
         unread = seen.unread(cube, remarked) - cube.words(" ".join(seen.plan.notes))
         for token in (token for token in seen.tokens if token.stem in unread and name_stem(token)):
             is_plain = token.kind == "word" and (token.word,) not in cube.vocabulary.operators
-            if is_plain and not currency_of(token) and not find("<descriptive>", token.word):
+            is_rate = seen.says(f"{re.escape(token.word)} rates?") and seen.quotes("rate")
+            if is_plain and not (is_rate or currency_of(token) or find("<descriptive>", token.word)):
                 yield seen.dropped(token.word, "Name the column, and a condition such as 'below 0'.")
 
 
@@ -216,33 +252,15 @@ def _unread_reference(seen: Evidence) -> Iterator[str]:
             yield f"It is not clear what '{phrase}' stands for. Each question stands alone, so give the name."
 
 
-@cued("during|in|between")
-def _untested_period(seen: Evidence) -> Iterator[str]:
-    """A period is named, the rows have dates, and none is looked at."""
-    period = next((token for token in seen.tokens if token.period and not token.period.to_date), None)
-    if not period or any(column.period for column in seen.measures) or not seen.says("during|in|between"):
-        return
-    if "date(" in seen.plan.program or not seen.says(rf"(during|in|between) (the )?{re.escape(period.word)}"):
-        return
-    for cube in (cube for cube in seen.ledgers if cube.dates and not seen.used(cube, cube.dates)):
-        if any(word[0] == "@" for word in seen.words_read(cube)):
-            continue
-        days = [day for day in cube.distinct(cube.dates[0]) if isinstance(day, date)]
-        if days and (max(days) - min(days)).days > 370:
-            yield seen.dropped(period.text, f"Write '{cube.columns[cube.dates[0]].name}' before the period.")
-
-
 @cued("<falling>")
 def _unread_direction(seen: Evidence) -> Iterator[str]:
-    """Where rows are picked or counted, a fall or a loss must be tested as one."""
+    """Where rows are picked or counted, a fall, a loss or a miss must be tested as one."""
     word = seen.says("<falling>")
-    if (
-        not word
-        or not seen.says("^(<count>|which|who|list)")
-        or seen.says("<superlative>|most|least|furthest|by|if")
-    ):
+    if not seen.says("^(<count>|which|who|list)") or seen.says("<superlative>|most|least|furthest|by|if"):
         return
-    if not re.search("<|decrease|smallest|negative|minus", seen.result.label) and not seen.quotes(word):
+    label = seen.result.label
+    is_turned = re.search("<|decrease|smallest|negative|minus", label) or find("<goal>(?= −| > [a-z])", label)
+    if ">" in label and not is_turned and not seen.quotes(word):
         yield seen.dropped(word, "Write the condition in full, as in 'A below B' or 'A below 0'.")
 
 
@@ -256,16 +274,6 @@ def _nothing_owed(seen: Evidence) -> Iterator[str]:
         yield seen.dropped(seen.says("owe[sd]?|owing"), "Select the list of what is still open.")
 
 
-@cued("last|previous|prior|next")
-def _untimed(seen: Evidence) -> Iterator[str]:
-    """ "Last month" needs dates or periods, or a label that says so."""
-    phrase = seen.says("(last|previous|prior|next) (week|month|quarter|year)")
-    if not phrase or not seen.cubes or any(column.period for column in seen.measures):
-        return
-    if not seen.shows(r"<earlier>|next|<calendar>|<month>|(fy|q)?\d+|wk"):
-        yield seen.dropped(phrase, "Name the column or the period.")
-
-
 @cued("at|of")
 def _balance_of_one_day(seen: Evidence) -> Iterator[str]:
     """What was open at a date is not what was invoiced on it."""
@@ -277,6 +285,7 @@ def _balance_of_one_day(seen: Evidence) -> Iterator[str]:
 
 CHECKS = (
     _unread_figure,
+    _unread_field,
     _unread_sense,
     _unread_number,
     _other_period,
@@ -285,9 +294,7 @@ CHECKS = (
     _other_currency,
     _remarked,
     _unread_reference,
-    _untested_period,
     _unread_direction,
     _nothing_owed,
-    _untimed,
     _balance_of_one_day,
 )

@@ -6,7 +6,7 @@ import re
 import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
@@ -42,13 +42,14 @@ def cues(section: str) -> dict[str, str]:
     return {name: "|".join(patterns) for name, patterns in _cues()[section].items()}
 
 
+@lru_cache(maxsize=4000)
 def find(pattern: str, text: str) -> str:
     """The first whole words of `text` that fit `pattern`, in which `<name>` is any cue of that name."""
     found = compiled(pattern).search(text)
     return found[0] if found else ""
 
 
-@cache
+@lru_cache(maxsize=1000)
 def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![^\W_])(?:{_spelled(pattern)})(?![^\W_])", re.I)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -22,7 +23,10 @@ IDLE_CLASSES = ("filler", "measure", "outflow", "inflow", "record", "document", 
 # A longer table is not scanned, so that planning stays quick.
 MOST_ROWS = 3000
 _MOST_LABELS = 300
-_SIGNS = {ast.Add: "+", ast.Sub: "−", ast.Mult: "×", ast.Div: "÷"}
+_SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷"}
+# Programs are written in one style, so most checks need not wait for one to be parsed.
+_STRING = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
+_OPERATOR = re.compile(r" (\*\*|[-+*/]) |(?<!\d[eE])-|(?<!is )\bnot (?!in\b)")
 
 
 def _allowed(node: ast.AST) -> Iterator[tuple[str, frozenset[str]]]:
@@ -101,16 +105,29 @@ class Evidence:
 
     def shows(self, pattern: str) -> str:
         """Search the reading and the program."""
-        return find(pattern, f"{self.result.label}\n{self.plan.program}")
+        found = compiled(pattern).search(f"{self.result.label}\n{self.plan.program}")
+        return found[0] if found else ""
 
     @cached_property
     def tree(self) -> ast.Module:
         return ast.parse(self.plan.program)
 
     @cached_property
-    def nodes(self) -> list[ast.AST]:
-        """Every node of the program. `ast.walk` takes three times as long."""
-        nodes: list[ast.AST] = [self.tree]
+    def _pieces(self) -> list[str]:
+        """The program's code and its quoted texts, by turns."""
+        return _STRING.split(self.plan.program)
+
+    @cached_property
+    def code(self) -> str:
+        """The program without its quoted texts."""
+        return "''".join(self._pieces[::2])
+
+    def nodes(self, mark: str) -> list[ast.AST]:
+        """Every node of the statements that fit the pattern `mark`. `ast.walk` takes three times as long."""
+        lines, search = self.code.split("\n"), re.compile(mark).search
+        nodes: list[ast.AST] = [
+            each for each in self.tree.body if any(map(search, lines[each.lineno - 1 : each.end_lineno]))
+        ]
         for node in nodes:
             for value in vars(node).values():
                 if type(value) is list:
@@ -122,8 +139,9 @@ class Evidence:
     @cached_property
     def texts(self) -> frozenset[str]:
         """The names of rows, columns and values that the program quotes."""
-        constants = (node.value for node in self.nodes if isinstance(node, ast.Constant))
-        return frozenset(value for value in constants if isinstance(value, str))
+        return frozenset(
+            ast.literal_eval(text) if "\\" in text else text[1:-1] for text in self._pieces[1::2]
+        )
 
     def words_read(self, cube: Cube) -> frozenset[str]:
         """The words of everything that the program quotes."""
@@ -168,21 +186,19 @@ class Evidence:
         return "\n".join(sorted(self.texts))
 
     @cached_property
-    def operators(self) -> list[type[ast.AST]]:
-        """Each arithmetic operation in the program."""
-        return [type(node.op) for node in self.nodes if isinstance(node, ast.BinOp | ast.UnaryOp)]
+    def operators(self) -> list[str]:
+        """The sign of each operation in the program. A negation has none, so it is `""`."""
+        return _OPERATOR.findall(self.code)
 
     @cached_property
     def _chains(self) -> list[list[tuple[str, frozenset[str]]]]:
-        calls = (node for node in self.nodes if isinstance(node, ast.Call))
-        return (
-            [chain for node in calls if (chain := list(_allowed(node)))]
-            if ".where(" in self.plan.program
-            else []
-        )
+        calls = (node for node in self.nodes(r"\.where\(") if isinstance(node, ast.Call))
+        return [chain for node in calls if (chain := list(_allowed(node)))]
 
     def selections(self, cube: Cube) -> list[dict[int, frozenset[str]]]:
         """For each run of `where` calls, the values that each column is allowed. Other tests are left out."""
+        if ".where(" not in self.code:
+            return []
         columns = cube.once(_positions)
         return [
             {columns[name]: values for name, values in chain if name in columns} for chain in self._chains
@@ -201,10 +217,12 @@ class Evidence:
         return [chain for chain in chains if chain]
 
     def used(self, cube: Cube, among: Sequence[int]) -> list[Column]:
-        return [cube.columns[index] for index in among if cube.columns[index].name in self.texts]
+        columns, texts = cube.columns, self.texts
+        return [columns[index] for index in among if columns[index].name in texts]
 
     def unused(self, cube: Cube, among: Sequence[int]) -> list[Column]:
-        return [cube.columns[index] for index in among if cube.columns[index].name not in self.texts]
+        columns, texts = cube.columns, self.texts
+        return [columns[index] for index in among if columns[index].name not in texts]
 
     @cached_property
     def measures(self) -> list[Column]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import re
 from collections.abc import Iterator
 
@@ -25,27 +24,8 @@ def _negation(seen: Evidence) -> Iterator[str]:
     is_titled = any(word in " ".join(cube.vocabulary.stems(t)) for cube in seen.cubes for t in cube.titles)
     has_mark = find("<negated>", seen.result.label) or re.search(r"!=|not |<|None", seen.plan.program)
     has_mark = has_mark or re.search(r"\bnot \w+ \(", seen.question)  # the brackets list what is meant
-    if not (has_mark or is_heading or (is_titled and len(word) > 3) or ast.Sub in seen.operators):
+    if not (has_mark or is_heading or (is_titled and len(word) > 3) or "-" in seen.operators):
         yield seen.dropped(word, "Name the column and its value, as in 'where Status is not Paid'.")
-
-
-@cued("net")
-def _named_metric(seen: Evidence) -> Iterator[str]:
-    """ "Net debt" is no plain total of a debt schedule."""
-    if seen.operators or seen.statements or not (phrase := seen.says("net [a-z]+")):
-        return
-    for cube in seen.ledgers:
-        is_metric = any(phrase in metric.names for metric in cube.vocabulary.metrics.values())
-        is_netted = any(
-            min(cube.sample(i), default=0) < 0 for i in cube.measures if cube.columns[i].name in seen.texts
-        )
-        if (
-            is_metric
-            and not (is_netted and phrase != "net debt")
-            and not seen.shows("net")
-            and not find(phrase, " ".join(cube.titles))
-        ):
-            yield seen.dropped("net", "Spell out the calculation, as in 'A less B'.")
 
 
 def _aside(seen: Evidence) -> Iterator[str]:
@@ -74,6 +54,8 @@ def _settlement(seen: Evidence) -> Iterator[str]:
 @cued("in")
 def _currency(seen: Evidence) -> Iterator[str]:
     """ "The total in USD" of a ledger in several currencies may ask for a conversion, not for a filter."""
+    if ".where(" not in seen.code:
+        return
     named = [(at, code) for at, token in enumerate(seen.tokens) if (code := currency_of(token))]
     if len(named) != 1 or seen.shows("convert") or seen.says("only|just|denominated|billed|invoiced|raised"):
         return
@@ -91,25 +73,11 @@ def _currency(seen: Evidence) -> Iterator[str]:
         )
 
 
-@cued("payback|cheapest|loss")
-def _modifier(seen: Evidence) -> Iterator[str]:
-    if seen.says("discounted payback") and not seen.shows(r"discount\w*"):
-        yield seen.dropped("discounted", "Ask for the 'simple payback', or name a model with --model.")
-    if seen.says("cheapest") and seen.quotes("outstanding|balance") and not seen.quotes("<price>"):
-        yield seen.dropped("cheapest", "Name the column, as in 'lowest rate'.")
-    is_signed = seen.quotes("profit|income|earnings") and not seen.operators and not seen.shows("abs")
-    if is_signed and seen.says("(biggest|largest|highest) loss") and find("largest", seen.result.label):
-        yield seen.dropped("loss", "A loss is a negative profit: ask for the 'lowest' profit.")
-
-
 def _named_input(seen: Evidence) -> Iterator[str]:
     """An input beside the table, such as "VAT: 20%", that the question names and the program never reads."""
-    has_own_rate = any(token.amount and token.amount.percent for token in seen.tokens)
-    if has_own_rate or seen.says("<negation>|ex|before|net of") or ".figure(" in seen.plan.program:
-        return
     for cube in seen.cubes:
         for note in cube.table.notes:
-            if len(note.figures) != 1 or not note.figures[0].unit.style:
+            if len(note.figures) != 1 or not note.figures[0].unit.style or ".figure(" in seen.code:
                 continue
             label = note.text.split(note.figures[0].text)[0].strip(": ")
             named = cube.words(label) & seen.stems
@@ -117,16 +85,17 @@ def _named_input(seen: Evidence) -> Iterator[str]:
             unread = [
                 word for word in named - headings - seen.words_read(cube) if not find("<generic>", word)
             ]
-            if unread and 2 * len(named) >= len(cube.words(label)):
+            if not unread or 2 * len(named) < len(cube.words(label)):
+                continue
+            has_own_rate = any(token.amount and token.amount.percent for token in seen.tokens)
+            if not has_own_rate and not seen.says("<negation>|ex|before|net of"):
                 yield seen.dropped(label, "Spell out the calculation, as in 'price plus 20%'.")
 
 
 CHECKS = (
     _negation,
-    _named_metric,
     _aside,
     _settlement,
     _currency,
-    _modifier,
     _named_input,
 )

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from pot_engine.planner.builtin.checks.cues import cued, cues, find
 from pot_engine.planner.builtin.checks.evidence import Evidence
-from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
+from pot_engine.planner.builtin.lexicon.vocabulary import Vocabulary, name_stem
 from pot_engine.planner.builtin.links.tagging import Item
 
 _COMPARING = ("above", "over", "below", "at_least", "at_most")
@@ -22,7 +23,22 @@ def _marks() -> dict[str, re.Pattern[str]]:
     return {role: re.compile(mark) for roles, mark in cues("marks").items() for role in roles.split()}
 
 
+@lru_cache(maxsize=4)
+def _phrases(vocabulary: Vocabulary) -> dict[str, list[tuple[str, re.Pattern[str]]]]:
+    """By first word, each phrase that must leave a mark, with that mark."""
+    phrases = defaultdict(list)
+    for words, role in vocabulary.operators.items():
+        if role in _marks():
+            phrases[words[0]].append((" ".join(words), _marks()[role]))
+    return dict(phrases)
+
+
 def _unmarked(seen: Evidence) -> Iterator[str]:
+    phrases = _phrases(seen.cubes[0].vocabulary) if seen.cubes else {}
+    text = seen.question
+    said = {mark for token in seen.tokens for phrase, mark in phrases.get(token.word, ()) if phrase in text}
+    if all(mark.search(seen.outline) for mark in said):
+        return  # tagging would take longer than all the other checks
     for item, following in zip(seen.items, [*seen.items[1:], None], strict=False):
         mark = _marks().get(item.role)
         if mark and not (
@@ -33,7 +49,7 @@ def _unmarked(seen: Evidence) -> Iterator[str]:
 
 def _is_idle(seen: Evidence, item: Item, following: Item | None) -> bool:
     """Whether the word is here a preposition or a dash, or the sheet has done its work."""
-    if item.tokens[0].word in ("up", "until", "till") and seen.shows("ytd|to date"):
+    if item.tokens[0].word in ("up", "until", "till") and seen.shows(r"ytd|to date|date(?=\()"):
         return True
     if item.role in _TESTING:
         is_test = following and (following.role in ("number", "date") or find("<goal>", following.text))
@@ -55,33 +71,16 @@ def _is_named(seen: Evidence, item: Item) -> bool:
     return any(stems & words for words in (*map(seen.named, seen.cubes), *titles))
 
 
+@cued("also|both|but|and")
 def _conditions(seen: Evidence) -> Iterator[str]:
     """Two comparisons in the question are two in the program."""
+    if len(re.findall("[<>]", seen.outline)) != 1:
+        return
     asked = [item for item in seen.items if item.role in _COMPARING]
-    if len(asked) < 2 or len(re.findall("[<>]", seen.outline)) != 1:
+    if len(asked) < 2:
         return
     if seen.says("also|both|but") or (seen.says("and") and not seen.quotes("over|under|above|below")):
         yield seen.dropped(asked[-1].text, "Ask about one condition at a time.")
-
-
-@cued("up|down")
-def _unasked_change(seen: Evidence) -> Iterator[str]:
-    """The "up" of "end up" is no rise."""
-    is_change = seen.result.label.startswith(("change from", "decrease from"))
-    phrase = is_change and seen.says(r"<phrasal>\w* (up|down)")
-    if phrase and not find("<compared>", seen.question.replace(phrase, "")):
-        yield f"'{phrase}' would be read as a change. Leave it out, or ask for the 'change'."
-
-
-@cued("longest|shortest|oldest|newest|youngest|earliest|soonest|recent(ly)?")
-def _guessed_for_time(seen: Evidence) -> Iterator[str]:
-    """The oldest is not the largest."""
-    word = seen.says("longest|shortest|oldest|newest|youngest|earliest|soonest|most recent(ly)?")
-    if not word or not seen.measures or not find("largest|smallest|top|bottom", seen.outline):
-        return
-    is_timed = seen.quotes(r"<calendar>|age|life|term|tenor|tenure|hours|time|duration|due|\w+ed|dso")
-    if not is_timed and any(not seen.used(cube, cube.dates) for cube in seen.ledgers):
-        yield seen.dropped(word, "Name the column of dates, as in 'earliest start date'.")
 
 
 def _unasked_division(seen: Evidence) -> Iterator[str]:
@@ -90,44 +89,8 @@ def _unasked_division(seen: Evidence) -> Iterator[str]:
         yield seen.misread("no division", "Write 'A / B' if you mean one.")
 
 
-@cued("per")
-def _undivided(seen: Evidence) -> Iterator[str]:
-    """ "Per day" divides, averages or breaks down, unless the figure is so already."""
-    phrase = seen.says(r"per (?!(the|our|annum|year|cent|month|quarter)\b)\w+")
-    if (
-        not phrase
-        or re.search(r"÷|×|\[table|for each", seen.outline)
-        or seen.quotes("per|.*/.*|<price>|each")
-    ):
-        return
-    noun = phrase.removeprefix("per ")
-    is_row = "average" in seen.outline and not find("<calendar>|hour", noun)
-    about = " ".join(note.text for cube in seen.cubes for note in cube.table.notes)
-    is_named = any(cube.words(noun) & seen.named(cube) for cube in seen.cubes)
-    if not (is_row or is_named or find("per", about) or "average of" in seen.outline):
-        yield seen.dropped(phrase, "Spell out the calculation, as in 'A / B'.")
-
-
-@cued("first|last|final|earliest")
-def _unordered(seen: Evidence) -> Iterator[str]:
-    """The first or last of a ledger's rows is not all of them."""
-    word = seen.says(r"(first|last|final|earliest)(?= (?!<calendar>|half|\d|name)\w)")
-    if not word or not seen.result.label.startswith(("total", "average", "the number of rows")):
-        return
-    if not seen.shows(rf"{word}|date(?=\()|<calendar>|<month>|q[1-4]|(fy)?\d{{4}}|closing|opening"):
-        for cube in (
-            cube for cube in seen.ledgers if not any(word in title.lower() for title in cube.titles)
-        ):
-            if not any(cube.is_key(index) for chain in seen.filters(cube) for index, _ in chain):
-                yield seen.dropped(word, f"Name the column of dates, as in 'the {word} invoice date'.")
-
-
 CHECKS = (
     _unmarked,
     _conditions,
-    _unasked_change,
-    _guessed_for_time,
     _unasked_division,
-    _undivided,
-    _unordered,
 )

@@ -32,6 +32,7 @@ def _nothing_left(seen: Evidence) -> Iterator[str]:
 
 
 def _loose_filter(seen: Evidence) -> Iterator[str]:
+    """One word of its heading does not ask for the rows that a column marks with yes."""
     for cube in seen.cubes:
         for column, value in {step for chain in seen.filters(cube) for step in chain}:
             name = cube.columns[column].name
@@ -44,13 +45,6 @@ def _loose_filter(seen: Evidence) -> Iterator[str]:
                 and not seen.says("<negation>|with|have|has")
             ):
                 yield f"Only the rows marked '{name}' would count. Write that in full, or say 'all rows'."
-            is_remark = (
-                find(r"^(column \w|notes?|comments?|basis|remarks?)$", name) and len(cube.columns) <= 4
-            )
-            if is_remark and len(value.split()) > 3:
-                yield f"'{value}' is a remark on a row, not its name. Name the row."
-            if find("^<summary>", value) and seen.shows("(?<=\\.)(mean|median)"):
-                yield f"'{value}' is a summary of other rows. Ask for that row alone, or leave it out."
 
 
 @cued("<people>|current(ly)?|payroll")
@@ -68,17 +62,6 @@ def _leavers(seen: Evidence) -> Iterator[str]:
         ]
         if signs and not seen.texts.intersection(signs) and not seen.quotes("status"):
             yield f"'{signs[-1]}' shows that some have left. Say 'active', or 'all' to take them in too."
-
-
-@cued("overdue|due|late")
-def _overdue(seen: Evidence) -> Iterator[str]:
-    """In "average days overdue of overdue invoices", the second "overdue" is a filter."""
-    phrase = seen.says(r"(?<!days )<late> (\w+ )?(invoices|bills|items|accounts|balances|ones|only)")
-    mentions = [text for text in seen.texts if find("<late>", text)]
-    if phrase and mentions and all(find("days", text) for text in mentions) and seen.ledgers:
-        is_filter = any(f"where({text!r}" in seen.plan.program for text in mentions)
-        if not is_filter and seen.shows("mean|median|sumproduct") and not seen.shows("filter"):
-            yield seen.dropped(phrase, f"Write 'where {mentions[0]} is above 0'.")
 
 
 def _unread_value(seen: Evidence) -> Iterator[str]:
@@ -107,7 +90,7 @@ def _telling_values(cube: Cube) -> list[tuple[str, str, frozenset[str]]]:
 
 def _hidden_total(seen: Evidence) -> Iterator[str]:
     """A last row that adds up the others, though nothing marks it as a total."""
-    if not seen.shows(r"table\.(sum|mean|median|max|largest|count)"):
+    if not re.search(r"table\.(sum|mean|median|max|largest|count)\(", seen.code):
         return
     for cube in (cube for cube in seen.cubes if 5 < len(cube.body) <= MOST_ROWS):
         for column in seen.used(cube, cube.measures):
@@ -116,16 +99,6 @@ def _hidden_total(seen: Evidence) -> Iterator[str]:
             if len(figures) > 4 and min(figures) > 0 and last == sum(figures):
                 row = cube.table.sheet_rows[cube.body[-1]]
                 yield f"Row {row} seems to be a total of the rows above. Label it 'Total', or leave it out."
-
-
-@cued("single|individual")
-def _single(seen: Evidence) -> Iterator[str]:
-    is_grouped = ".group(" in seen.plan.program and "rows.sum(" in seen.plan.program
-    noun = seen.says(r"(?<=single )\w+|(?<=individual )\w+")
-    for cube in seen.ledgers if is_grouped and noun and seen.says("<superlative>") else ():
-        groups = cube.words(" ".join(column.name for column in seen.used(cube, cube.fields)))
-        if not cube.words(noun) & groups and not find("<time>|day|week", noun):
-            yield seen.dropped("single", "Ask 'which row has the largest …'.")
 
 
 @cued("spent|spend|spending|expenditure|owe[sd]?|owing")
@@ -143,18 +116,6 @@ def _wrong_book(seen: Evidence) -> Iterator[str]:
             yield "A bank account shows what was paid, not what is owed. Select the list of invoices."
 
 
-def _rows_after_total(seen: Evidence) -> Iterator[str]:
-    """A check against the books, below the total, is no record of the list."""
-    if not seen.shows(r"table\.(sum|mean|median|max|largest|count|group|top)|in table"):
-        return
-    for cube in (cube for cube in seen.cubes if cube.table.totals and len(cube.body) > 5):
-        for row in (row for row in cube.body[-3:] if row > max(cube.table.totals)):
-            label = str(cube.columns[0].values[row])
-            is_read = not seen.measures or any(column.values[row] for column in seen.measures)
-            if is_read and find("<reconciling>", label):
-                yield f"'{label}' would be counted as one of the rows. Select the range down to the total."
-
-
 @cued("be")
 def _not_yet(seen: Evidence) -> Iterator[str]:
     """What is "to be approved" is not what is approved."""
@@ -163,32 +124,9 @@ def _not_yet(seen: Evidence) -> Iterator[str]:
         yield seen.dropped("to be", f"Name the status, as in 'not {state}'.")
 
 
-@cued("paid")
-def _stray_negation(seen: Evidence) -> Iterator[str]:
-    """In "unpaid EUR claims", it is not EUR that is turned round."""
-    if not seen.says("not paid") or find(
-        "<negation>|other|but|ex|less", seen.question.replace("not paid", "")
-    ):
-        return
-    for cube in seen.ledgers if not find("is not <settled>", seen.result.label) else ():
-        for value in re.findall(r" is not ([^,÷−+)]+)", seen.result.label):
-            words = cube.words(value)
-            if words and words <= seen.stems and not find("<settled>", value):
-                yield f"'{value.strip()}' would be left out. Name the status that you mean by 'unpaid'."
-
-
-@cued("paid|settled|collected|payments?")
+@cued("payments?")
 def _payment(seen: Evidence) -> Iterator[str]:
-    """Words about paying, where the program reads something else."""
-    label = seen.result.label
-    phrase = seen.says("(paid|settled|collected) (in|during) (<month>|q[1-4])")
-    if phrase and find("is <settled>", label) and seen.quotes("(invoice|bill|doc|document).? date"):
-        is_named = seen.says("invoiced|billed|dated|raised|issued|date")
-        if not is_named and not seen.quotes("paid (date|on)|date paid|payment date"):
-            yield "The dates are those of the invoices, not of their payment. Name the date column."
-    is_any_row = seen.result.kind == "bool" and label.startswith("the number of rows") and not seen.measures
-    if is_any_row and seen.says("paid (us )?anything") and not seen.quotes("<settled>|status|payments?"):
-        yield seen.dropped("paid", "Name the column, as in 'is received above 0'.")
+    """A loan's payment is its interest too."""
     is_principal = [column.name.lower() for column in seen.measures] == ["principal"]
     if is_principal and seen.says("(monthly|quarterly|annual|yearly|total) payments?$"):
         for cube in seen.cubes:
@@ -216,14 +154,10 @@ CHECKS = (
     _nothing_left,
     _loose_filter,
     _leavers,
-    _overdue,
     _unread_value,
     _hidden_total,
-    _single,
     _wrong_book,
-    _rows_after_total,
     _not_yet,
-    _stray_negation,
     _payment,
     _all_of_them,
 )

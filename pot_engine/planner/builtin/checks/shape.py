@@ -2,19 +2,11 @@
 
 from __future__ import annotations
 
-import ast
 import re
 from collections.abc import Iterator
 
 from pot_engine.planner.builtin.checks.cues import cued, find
 from pot_engine.planner.builtin.checks.evidence import Evidence
-
-
-def _one(seen: Evidence) -> Iterator[str]:
-    """ "The biggest" is one, and not all of them in order."""
-    is_ranking = seen.result.kind == "list" and seen.result.label.startswith("the ranking")
-    if is_ranking and not seen.says(r"rank\w*|sort\w*|ordered|^order|in order|\w+ing order|first|to|list"):
-        yield seen.misread("one name", "Start with 'which', or with 'rank'.")
 
 
 def _figure(seen: Evidence) -> Iterator[str]:
@@ -62,12 +54,14 @@ def _names(seen: Evidence) -> Iterator[str]:
 @cued("<goal>|up|down")
 def _closed(seen: Evidence) -> Iterator[str]:
     """With no verb, "travel over budget" may ask whether, or by how much."""
-    if seen.result.kind != "number" or ast.Sub not in seen.operators:
+    if seen.result.kind != "number" or "-" not in seen.operators:
         return
     phrase = seen.says(
         r"(?<=\w )((over|under|above|below|within|ahead of|behind) <goal>|(up|down) (since|on|vs))"
     )
-    if phrase and not seen.says("how|what|total|sum|amount|by|<count>|<percent>|<gap>|or|if|assuming|[$£€]"):
+    if phrase and not seen.says(
+        "how|what|total|sum|add|amount|by|<count>|<percent>|<gap>|or|if|assuming|[$£€]"
+    ):
         yield f"'{phrase}' could ask whether or by how much. Start with 'is', 'which' or 'how much'."
 
 
@@ -85,16 +79,24 @@ def _goods_counted(seen: Evidence) -> Iterator[str]:
                 yield f"That could be the '{counts[0]}' or the number of rows. Name the one that you mean."
 
 
-@cued("which")
+@cued("which|by")
 def _times_for_things(seen: Evidence) -> Iterator[str]:
-    """ "Which projects" are not years."""
-    noun = seen.says(r"(?<=^which )(<outlet>|<category>|project)s?")
-    if noun and find("^which (<calendar>|period) has", seen.result.label):
+    """ "Which projects" and "by product" are not years."""
+    noun = seen.says(r"(?<=^which )(<outlet>|<category>|project)s?|(?<=by )(<outlet>|<category>|project)$")
+    if not noun:
+        return
+    is_timed = len(seen.measures) > 1 and all(column.period for column in seen.measures)
+    is_by_row = "for row in" in seen.code
+    is_one_line = (
+        is_timed and not is_by_row and any(len(seen.rows_read(cube)) == 1 for cube in seen.statements)
+    )
+    if find("^which (<calendar>|period) has", seen.result.label) or (
+        is_one_line and seen.result.kind in ("list", "table")
+    ):
         yield seen.misread(noun, "Name each one that you mean.")
 
 
 CHECKS = (
-    _one,
     _figure,
     _points,
     _names,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import re
 from collections.abc import Iterator
 from decimal import Decimal
@@ -17,29 +16,10 @@ def _months_to_date(seen: Evidence) -> Iterator[str]:
         yield "The table does not say how many months the year to date has. Write 'A / 8 * 12'."
 
 
-def _hyphen(seen: Evidence) -> Iterator[str]:
-    """ "Weeks 1-4" is a range, and not week 1 less 4."""
-    if not seen.cubes or ast.Sub not in seen.operators:
-        return
-    for first, mark, last in zip(seen.tokens, seen.tokens[1:], seen.tokens[2:], strict=False):
-        is_range = first.kind in ("number", "period") and mark.word == "-" and last.kind == "number"
-        if (
-            is_range
-            and last.amount
-            and last.amount.is_count
-            and f"− {last.amount.value:,f}" in seen.result.label
-        ):
-            yield f"Write '{first.text} to {last.text}' for a range, or 'minus {last.text}' to subtract."
-
-
 def _unlike_share(seen: Evidence) -> Iterator[str]:
     """A part and its whole are in one unit."""
-    if (
-        seen.operators != [ast.Div]
-        or seen.shows("sumproduct")
-        or not seen.result.unit.style
-        or not seen.says("share|proportion|of|<percent>")
-    ):
+    is_share = seen.operators == ["/"] and seen.result.unit.style and "sumproduct" not in seen.code
+    if not (is_share and seen.ledgers and seen.says("share|proportion|of|<percent>")):
         return
     for cube in seen.ledgers:
         match seen.used(cube, cube.measures):
@@ -65,26 +45,12 @@ def _spent(seen: Evidence) -> Iterator[str]:
             yield f"'{cube.table.labels[rows[0]]}' is shown as negative. Ask where it is 'lowest'."
 
 
-@cued("if|assuming|suppose")
-def _carried(seen: Evidence) -> Iterator[str]:
-    """A change in every period's flows piles up in a closing balance."""
-    balance = seen.quotes(r"(closing|ending|cumulative) \w+|\w+ (carried forward|at end)")
-    if not balance or not seen.says("if|assuming|suppose") or not seen.operators:
-        return
-    for cube in seen.statements:
-        rows = [label for label in cube.table.labels if label in seen.texts]
-        used = seen.used(cube, cube.measures)
-        is_later = len(used) == 1 and used[0].period and used[0] is not cube.columns[cube.measures[0]]
-        if len(rows) > 1 and is_later and any(token.amount and token.amount.percent for token in seen.tokens):
-            yield f"'{balance}' carries forward the change in each earlier period. Name a model with --model."
-
-
 def _added_grades(seen: Evidence) -> Iterator[str]:
     for column in seen.measures if seen.ledgers and not seen.operators else ():
         is_grade = find("(level|grade|rating|priority|stage)$", column.name) and not column.unit.currency
         if (
             is_grade
-            and not find("stock|order|inventory|par", column.name)
+            and not find("stock|(re)?order|inventory|par", column.name)
             and f".sum({column.name!r})" in seen.plan.program
         ):
             is_one_row = any(c.is_key(i) for c in seen.ledgers for chain in seen.filters(c) for i, _ in chain)
@@ -92,32 +58,24 @@ def _added_grades(seen: Evidence) -> Iterator[str]:
                 yield f"'{column.name}' cannot be added up. Name the amount, or start with 'how many'."
 
 
-def _both_sides(seen: Evidence) -> Iterator[str]:
-    if re.fullmatch(r"the percentage by which (.+) exceeds (\1 \+ .+|.+ \+ \1)", seen.result.label):
-        yield "One figure would be on both sides. Write '% change from A to B', naming both in full."
-
-
-def _differences(seen: Evidence) -> Iterator[str]:
-    """A column such as "Ledger less bank" is a difference already, and its total is net."""
+@cued("absolute")
+def _netted_differences(seen: Evidence) -> Iterator[str]:
+    """The total of a column such as "Ledger less bank" is net."""
     gaps = [column.name for column in seen.measures if find(r"\w+ (less|minus) \w+|difference", column.name)]
-    if not gaps:
-        return
     has_total = any(row in cube.table.totals for cube in seen.statements for row in seen.rows_read(cube))
-    if seen.operators == [ast.Sub] and seen.says("differences?|vs|versus"):
-        is_unasked = len(seen.measures) == 1 and has_total and not seen.says("total")
-        if is_unasked or len(gaps) < len(seen.measures):
-            yield f"'{gaps[0]}' is a difference already. Ask for that column, or name two others in full."
-    if has_total and not seen.operators and seen.says("absolute"):
+    if gaps and has_total and not seen.operators:
         yield f"The total of '{gaps[0]}' nets the differences off. Ask for each row's."
 
 
 def _negative_column(seen: Evidence) -> Iterator[str]:
     """In a column of outflows that are all negative, "the most" is the smallest."""
-    if len(seen.measures) != 1 or seen.operators or seen.shows("abs"):
+    if len(seen.measures) != 1 or seen.operators or "abs(" in seen.code:
         return
     column = seen.measures[0]
-    figures = [value for value in column.values if isinstance(value, Decimal) and value]
-    if len(figures) < 2 or max(figures) > 0 or column.period or find("<moved>", column.name):
+    figures = (value for value in column.values if isinstance(value, Decimal) and value)
+    if column.period or find("<moved>", column.name) or not all(value < 0 for value in figures):
+        return
+    if sum(isinstance(value, Decimal) and value < 0 for value in column.values) < 2:
         return
     is_ranked = seen.says("most|least|<superlative>|top|bottom|rank") and find(
         "largest|smallest|top|bottom|ranking", seen.result.label
@@ -130,7 +88,7 @@ def _negative_column(seen: Evidence) -> Iterator[str]:
 def _unlike_spans(seen: Evidence) -> Iterator[str]:
     """A month's figure is not compared with a year's, unless the question says so."""
     year = "ytd|year to date|full year"
-    if seen.operators != [ast.Sub] or len(seen.measures) != 2 or not seen.says("<beyond>|than"):
+    if seen.operators != ["-"] or len(seen.measures) != 2 or not seen.says("<beyond>|than"):
         return
     short, long = sorted((column.name for column in seen.measures), key=lambda name: bool(find(year, name)))
     is_month = find("month|mtd|<month>", short) and not find(year, short)
@@ -140,13 +98,10 @@ def _unlike_spans(seen: Evidence) -> Iterator[str]:
 
 CHECKS = (
     _months_to_date,
-    _hyphen,
     _unlike_share,
     _spent,
-    _carried,
     _added_grades,
-    _both_sides,
-    _differences,
+    _netted_differences,
     _negative_column,
     _unlike_spans,
 )

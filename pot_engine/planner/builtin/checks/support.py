@@ -8,71 +8,8 @@ from collections.abc import Iterator
 from pot_engine.planner.builtin.checks.cues import cued, find
 from pot_engine.planner.builtin.checks.evidence import IDLE_CLASSES, MOST_ROWS, Evidence
 from pot_engine.planner.builtin.refusals import either, quoted
-from pot_engine.planner.builtin.tables.cube import Cube
 
 _MOST_VALUES = 300
-
-
-def _values(cube: Cube) -> dict[frozenset[str], str]:
-    """The values of the fields, by their words."""
-    fields = (cube.distinct(index) for index in cube.fields if not cube.is_free_text(index))
-    texts = (value for values in fields if len(values) <= _MOST_VALUES for value in values)
-    headings = {heading for path in cube.table.sections.values() for heading in path}
-    return {cube.words(text): text for text in (*texts, *sorted(headings)) if isinstance(text, str)}
-
-
-def _part_of_a_value(seen: Evidence) -> Iterator[str]:
-    """Part of a value picks it only if those words name nothing else: "vendor" is no Vendor Credit."""
-    for cube in seen.ledgers:
-        for value in sorted({value for chain in seen.filters(cube) for _, value in chain}):
-            words = cube.words(value)
-            said = words & seen.stems
-            if not said or said == words or cube.vocabulary.synonyms(words):
-                continue
-            for others, other in cube.once(_values).items():
-                if (
-                    said <= others
-                    and {word for word in others if word.isalpha()} <= said
-                    and other not in seen.texts
-                ):
-                    yield str(either("That", [value, other]))
-            if all(find("<party>|<category>", word) for word in said):
-                yield f"Only the rows of '{value}' would count. Write that in full, or name the column."
-
-
-def _own_total(seen: Evidence) -> Iterator[str]:
-    """ "A percentage of its award" is of the row's own figure, and not of the column's total."""
-    if "of each one ÷ total" not in seen.result.label or len(seen.measures) != 1:
-        return
-    if find("of (their|its|the (credit )?<goal>)", " ".join(token.text for token in seen.tokens)):
-        yield f"'{seen.measures[0].name}' would be divided by its own total. Name both columns."
-
-
-@cued("what")
-def _guessed_for_a_noun(seen: Evidence) -> Iterator[str]:
-    """In "what terms do we have", the noun is what is wanted, and no column may be guessed in its place."""
-    phrase = seen.noted("No column") and seen.says(
-        r"(?<=^what )([a-z]+ ){1,2}?(?=(do|does|did|is|are) )..\w*"
-    )
-    if not phrase or seen.result.kind != "number" or find("<percent>|<share>|<money>|amount|is|are", phrase):
-        return
-    noun = phrase.rpartition(" ")[0]
-    if any(cube.words(noun) == seen.unread(cube, cube.words(noun)) for cube in seen.ledgers):
-        yield seen.dropped(noun, "Name the column.")
-
-
-@cued("who")
-def _nobody(seen: Evidence) -> Iterator[str]:
-    """ "Who" could be any of several columns of people and firms."""
-    if not seen.says("^who") or seen.result.kind not in ("text", "list"):
-        return
-    for cube in seen.ledgers:
-        given = re.search(r"for each ([^,;]+?)(?= where|$)", seen.result.label)
-        if not given or not find("<party>", given[1]) or cube.words(given[1]) & seen.stems:
-            continue
-        for column in seen.unused(cube, cube.fields):
-            if find("^<worker>$", column.name) and seen.says("<working>"):
-                yield f"That could be a {given[1]} or a {column.name}. Start with 'which' and the column."
 
 
 @cued("average")
@@ -92,9 +29,8 @@ def _unnamed_column(seen: Evidence) -> Iterator[str]:
     for cube in seen.ledgers:
         if cube.words(column.name) & seen.stems or len(cube.measures) == 1:
             continue
-        is_rate = seen.noted("No column") and find("rate|fx", column.name)
-        if is_rate and not seen.says(r"<price>|<percent>|dear\w+|cheap\w+|expensive"):
-            yield f"'{column.name}' is a rate, and the question names none. Name the column."
+        if find("<quantity>", column.name) and seen.says("<quantity>"):
+            continue
         said = seen.stems - seen.words_read(cube) - {"total", "amount", "value", "percent"}
         said -= cube.vocabulary.of_classes("document", "whole_row", "filler")
         for other in seen.unused(cube, cube.measures):
@@ -153,10 +89,6 @@ def _other_stuff(seen: Evidence) -> Iterator[str]:
 
 
 CHECKS = (
-    _part_of_a_value,
-    _own_total,
-    _guessed_for_a_noun,
-    _nobody,
     _average_of_ratios,
     _unnamed_column,
     _mixed_rows,

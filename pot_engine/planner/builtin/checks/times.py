@@ -9,58 +9,28 @@ from itertools import pairwise
 
 from pot_engine.planner.builtin.checks.cues import cued, find
 from pot_engine.planner.builtin.checks.evidence import Evidence
-from pot_engine.planner.builtin.refusals import quoted
-
-
-@cued("<length>")
-def _length(seen: Evidence) -> Iterator[str]:
-    """ "One quarter's rent" needs dates, or else arithmetic on a yearly figure."""
-    word = seen.says(r"(one|a|\d+|two|three|six|nine|per) <length>|weekly|monthly|quarterly|daily")
-    if not word or seen.statements or seen.shows("date|<length>|mo|mth|pm|pcm|mrr|ltm|ttm"):
-        return
-    is_timed = any(
-        cube.time.column_periods
-        or cube.time.period_fields
-        or seen.used(cube, cube.dates)
-        or find(word.split()[-1].removesuffix("ly") + r"\w*", " ".join(cube.titles))
-        for cube in seen.ledgers
-    )
-    if seen.ledgers and not is_timed and not any(find("Mult|Div", op.__name__) for op in seen.operators):
-        yield seen.dropped(word, "Name the dates, or spell out the calculation, as in 'rent / 4'.")
-
-
-def _which_date(seen: Evidence) -> Iterator[str]:
-    for cube in seen.ledgers:
-        used = seen.used(cube, cube.dates)
-        read = seen.words_read(cube)
-        typed = {word for token in seen.tokens for word in token.text.lower().split()}
-        plain = cube.vocabulary.of_class("document") | {"date"}
-        for other in seen.unused(cube, cube.dates) if used else ():
-            is_paid = find("paid|payment", other.name) and seen.says("payments? made|paid (in|on|during)")
-            if is_paid or (cube.words(other.name) - plain - read) & (seen.stems | typed):
-                names = quoted([used[0].name, other.name], "or")
-                yield f"The date could be {names}. Put the column's name just before the date."
 
 
 def _milestone(seen: Evidence) -> Iterator[str]:
     """Rent in 2026 is not the rent of the leases that expire in 2026."""
-    if seen.says("<milestone_verb>"):
-        return
     for cube in seen.ledgers:
-        is_running = any(find("<running>", column.name) for column in seen.used(cube, cube.measures))
         for column in seen.used(cube, cube.dates):
+            if not find("<milestone>", column.name) or seen.says("<milestone_verb>"):
+                continue
+            is_running = any(find("<running>", each.name) for each in seen.measures)
             is_spread = seen.says("monthly|quarterly|(a|per) <length>")
             is_day = seen.says("on|as (at|of)") and re.search(r"(\d{4}-\d\d-\d\d) to \1", seen.result.label)
             is_named = cube.words(column.name) & seen.stems
-            if find("<milestone>", column.name) and (is_running or is_spread or is_day) and not is_named:
+            if (is_running or is_spread or is_day) and not is_named:
                 yield (
                     f"The table's dates are '{column.name}', which is not when the amounts arise. "
                     "Name that column if you mean it, or spell out the calculation, as in 'rent / 12'."
                 )
 
 
-@cued("year|annual|far|ytd|<month>")
+@cued("year|annual|far|ytd|months|<month>")
 def _period(seen: Evidence) -> Iterator[str]:
+    """The column that is read is as long as the time that is asked about."""
     for cube in seen.statements:
         periods = [column.period for column in seen.used(cube, cube.measures)]
         if not periods or not all(periods) or seen.operators:
@@ -72,6 +42,10 @@ def _period(seen: Evidence) -> Iterator[str]:
         word = seen.says("<whole_year>")
         if word and is_one_month and has_to_date and not seen.says("<month>|month|mtd"):
             yield seen.dropped(word, "Name the month, or write 'year to date'.")
+        is_quarter = len(periods) == 1 and all(p and p.quarter and not p.to_date for p in periods)
+        span = seen.says(r"(six|nine|twelve|6|9|12) months (to|through|end\w+)")
+        if span and (is_one_month or is_quarter) and not seen.quotes("ltm|ttm|months|cum\\w*"):
+            yield seen.dropped(span, "Name the first and last periods.")
         is_yearly = all(period and period.months == 12 for period in periods)
         month = seen.says(r"^<month>(?! \d)|(in|for|during) <month>(?! \d\d?\b)")
         if (
@@ -110,23 +84,6 @@ def _budget_left(seen: Evidence) -> Iterator[str]:
                 yield f"Say which budget you mean, as in '{column.name} minus year to date actual'."
 
 
-@cued("calendar|cy|ytd|date")
-def _kind_of_year(seen: Evidence) -> Iterator[str]:
-    if (
-        seen.says("calendar|cy")
-        and seen.quotes(r"fy ?\d+")
-        and not seen.operators
-        and any(find(r"(ended|ending|end) (\d+ )?(?!dec)<month>", t) for c in seen.cubes for t in c.titles)
-    ):
-        yield seen.dropped("calendar", "The table's years are fiscal: name the months or quarters.")
-    word = seen.says("ytd|year to date")
-    for cube in seen.cubes if word and not seen.quotes("ytd|to date|cum\\w*") else ():
-        is_timed = cube.dates or cube.time.column_periods or cube.time.period_fields or cube.time.row_periods
-        about = " ".join([*cube.titles, *(note.text for note in cube.table.notes)])
-        if not is_timed and not find("ytd|to.date|months|jan(uary)?", about):
-            yield seen.dropped(word, "The table has no year-to-date figures.")
-
-
 @cued("cumulative|running")
 def _cumulative(seen: Evidence) -> Iterator[str]:
     """A running total to a later period is more than that period's one cell."""
@@ -150,64 +107,16 @@ def _one_of_many(seen: Evidence) -> Iterator[str]:
             yield f"Only '{used[0].name}' would be looked at. Name the first and last periods."
 
 
-@cued("years?|weeks?|quarters|months")
-def _span(seen: Evidence) -> Iterator[str]:
-    """ "Five year revenue" is not that of Year 5."""
-    phrase = seen.says(r"(?<!year )(?<!week )([2-9]|1\d|two|three|four|five|six|ten) (- )?(year|week)s?")
-    if (
-        phrase
-        and len(seen.measures) == 1
-        and find(r"^(year|yr|week|wk) \d+$", seen.measures[0].name)
-        and not seen.says("after|end|in (\\w+) (year|week)s|at")
-        and not seen.quotes("cum\\w*|closing|balance")
-    ):
-        yield seen.dropped(phrase, "Name the first and last, as in 'years 1 to 5'.")
-    phrase = seen.says(
-        r"(all|over the|across the|for the) (\d+|two|three|four|five|six) (years|quarters|months)"
-    )
-    if (
-        phrase
-        and seen.result.kind == "table"
-        and not seen.says("by|each|per|every|list|show|trend|breakdown")
-    ):
-        yield f"'{phrase}' could be their total or each. Start with 'total', or end with 'by period'."
-
-
-def _flow_at_a_date(seen: Evidence) -> Iterator[str]:
-    """Under quarter-end headings, a revenue is one quarter's."""
-    phrase = seen.says(r"ytd|year to date|h[12]|fy ?\d*|full year|annual|last \d+ (quarters|months)")
-    if not phrase or len(seen.measures) != 1 or not (period := seen.measures[0].period):
-        return
-    for cube in seen.statements if period.day and not (period.months or period.to_date) else ():
-        ends = sorted(12 * (p.year or 0) + p.month for c in cube.columns if (p := c.period) and p.month)
-        is_quarterly = len(ends) > 2 and all(b - a == 3 for a, b in pairwise(ends))
-        flows = [label for row in seen.rows_read(cube) if find("<flow>", label := cube.table.labels[row])]
-        if is_quarterly and flows and not find("deferred|ltm|ttm|ytd|recurring", flows[0]):
-            yield seen.dropped(phrase, f"'{flows[0]}' is for one quarter in each column: name each one.")
-
-
-@cued(r"pass\w*|reach\w*|hit|cross\w*")
-def _running_test(seen: Evidence) -> Iterator[str]:
-    """When a running total passed a mark is not when one row did."""
-    word = seen.says("month\\W+to\\W+date|year to date|ytd|mtd|cumulative|running total")
-    is_by_row = word and re.match(r"which [\w ]+ has (?!total)", seen.result.label)
-    if (
-        is_by_row
-        and seen.says("when|date|day")
-        and not seen.quotes("mtd|to.date|cum\\w*|running|balance")
-        and seen.says("pass\\w*|reach\\w*|hit|cross\\w*")
-    ):
-        yield seen.dropped(word, "Add a column for the running total, and name it.")
-
-
 @cued("days?")
 def _weekdays(seen: Evidence) -> Iterator[str]:
-    """ "The best day" is a date, where the table has dates as well as names of weekdays."""
-    if not seen.says("days?") or seen.says(
-        "week\\w*|day of|by day|each day|(mon|tues|wednes|thurs|fri|satur|sun)days?"
-    ):
-        return
+    """ "The best day" is a date, and "the best day of the week" is not."""
     if any("week" in token.text.lower() for token in seen.tokens):
+        dates = (column.name for cube in seen.ledgers for column in seen.used(cube, cube.dates))
+        is_dated = any(find(f"(each|^the) {re.escape(name)}", seen.result.label) for name in dates)
+        if is_dated and any(find("of (the )?week", token.text) for token in seen.tokens):
+            yield seen.misread("a day of the week", "Add a column for it, and name that column.")
+        return
+    if seen.says("day of|by day|each day|(mon|tues|wednes|thurs|fri|satur|sun)days?"):
         return
     for cube in (cube for cube in seen.ledgers if cube.dates and len(cube.body) > 7):
         for index in cube.fields:
@@ -220,7 +129,7 @@ def _weekdays(seen: Evidence) -> Iterator[str]:
 
 def _which_change(seen: Evidence) -> Iterator[str]:
     """With quarters beside two whole years, a bare "growth" could be of either."""
-    if len(seen.measures) != 2 or any(token.kind == "period" for token in seen.tokens):
+    if any(token.kind == "period" for token in seen.tokens) or len(seen.measures) != 2:
         return
     if not all(c.period and c.period.quarter for c in seen.measures) or not find(
         "(change|decrease) from", seen.result.label
@@ -243,18 +152,12 @@ def _schedule_ahead(seen: Evidence) -> Iterator[str]:
 
 
 CHECKS = (
-    _kind_of_year,
     _cumulative,
     _one_of_many,
-    _length,
-    _which_date,
     _milestone,
     _period,
     _gap,
     _budget_left,
-    _span,
-    _flow_at_a_date,
-    _running_test,
     _weekdays,
     _which_change,
     _schedule_ahead,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -33,13 +32,8 @@ def _unvalued(seen: Evidence) -> Iterator[str]:
         yield seen.dropped(word, "Name the column of money, or write 'quantity * unit cost'.")
 
 
-@cued("(year|month|week|day|hour)s?")
-def _length_of_time(seen: Evidence) -> Iterator[str]:
-    for number, noun in pairwise(seen.tokens):
-        if number.amount and number.amount.is_count and noun.stem in ("year", "month", "week", "day", "hour"):
-            priced = re.search(rf"amount\({number.amount.value:f}, '([^']+)'", seen.plan.program)
-            if priced and not find("thousand|million", priced[1]):
-                yield f"'{number.text} {noun.text}' would be read as money. Name the column and a date."
+@cued("days")
+def _days_as_money(seen: Evidence) -> Iterator[str]:
     phrase = seen.says(r"^((what (is|are) )?(the |our )?days in \w+|<turning> days)")
     is_money = seen.result.kind == "number" and seen.result.unit.currency and "÷" not in seen.outline
     if phrase and is_money and not seen.quotes("(?<!\\d )days?|dso|dpo|dio"):
@@ -71,35 +65,13 @@ def _percent_column(seen: Evidence) -> Iterator[str]:
         yield f"'{seen.measures[0].name}' is a percentage. Name the column of shares in full."
 
 
-@cued("cost|impact|effect")
-def _rise_alone(seen: Evidence) -> Iterator[str]:
-    """The cost of a rise is the rise, and not the new total."""
-    phrase = seen.says(r"(cost|impact|effect) of (a|an|the|giving|\d\S*)|would an? .*cost")
-    if phrase and re.fullmatch(r"(.+) [+−] \1 × [\d.]+%", seen.result.label):
-        yield "That could be the change or the new total. Ask as in '3% of pay', or 'pay plus 3%'."
-
-
-@cued("ratio|multiple|turns|yield|leverage|gearing|cover|coverage|<percent>")
-def _money_for_ratio(seen: Evidence) -> Iterator[str]:
-    """A ratio was asked for, and one amount of money would be looked up."""
-    result = seen.result
-    if result.kind != "number" or not result.unit.currency or result.unit.style or ast.Div in seen.operators:
-        return
-    word = seen.says("ratio|multiple|turns|yield|leverage|gearing|(?<=\\w )(cover|coverage)|<percent>(?! of)")
-    if word and not seen.operators and not seen.shows(rf"{re.escape(word)}|%|percent|mean|cagr|growth"):
-        yield seen.dropped(word, "Spell out the calculation, as in 'A / B'.")
-
-
 @cued("dearest|cheapest|priciest|expensive")
 def _dearest(seen: Evidence) -> Iterator[str]:
-    """The dearest item has the highest price, and not the highest value of stock."""
+    """The dearest item has the highest price, and not the highest value of stock or balance."""
     word = seen.says("dearest|cheapest|priciest|(most|least) expensive")
-    for cube in (
-        seen.ledgers if word and seen.quotes("(stock|inventory) value") and not seen.says("value") else ()
-    ):
-        for column in seen.unused(cube, cube.measures):
-            if find("<per_unit>", column.name):
-                yield seen.dropped(word, f"Name the column, as in 'highest {column.name}'.")
+    is_held = seen.quotes("(stock|inventory) value|outstanding|balance") and not seen.quotes("<price>")
+    if word and seen.ledgers and is_held and not seen.says("value"):
+        yield seen.dropped(word, "Name the column, as in 'highest unit cost' or 'lowest rate'.")
 
 
 @cued("rates?")
@@ -111,11 +83,9 @@ def _rate_alone(seen: Evidence) -> Iterator[str]:
 
 CHECKS = (
     _unvalued,
-    _length_of_time,
+    _days_as_money,
     _counted_posts,
     _percent_column,
-    _rise_alone,
-    _money_for_ratio,
     _dearest,
     _rate_alone,
 )
