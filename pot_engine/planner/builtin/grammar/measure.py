@@ -81,6 +81,8 @@ def read_measure(
         first = sentence.find("of") or 0
         if has_words(sentence.items[:first]) or not cues.is_yes_no:
             sentence.items[at] = replace(sentence.items[at], role="share_of")
+        elif any(item.when for item in sentence.items[:first]):
+            raise Ambiguous("It is not clear which is the part and which the whole. Write 'A as a % of B'.")
         else:  # "is more than half of revenue from desks"
             sentence.items[:first] = [Item("percent", ())]
     measure, tests = (

@@ -162,6 +162,15 @@ def _first_to_pass(sentence: Sentence, at: int, names: Names) -> list[Item]:
     return [Item("year", ())] if sentence.role(at - 1) == "first" and is_tested else []
 
 
+def _falls_within(sentence: Sentence, at: int, names: Names) -> list[Item]:
+    """The share of a figure that "fell in Q2" belongs to Q2, and has not gone down."""
+    start = sentence.skip(0, "what")
+    is_share = sentence.role(start) in ("share", "percent") and sentence.role(start + 1) == "of"
+    is_placed = sentence.items[at].text.lower() in ("fell", "fall", "falls") and sentence.role(at + 1) == "in"
+    is_whole = any(item.role in ("year", "date", "all") for item in sentence.items[:at])
+    return [Item("is", ())] if is_share and is_placed and is_whole else []
+
+
 def _word(sentence: Sentence, at: int, names: Names) -> list[Item]:
     return _rows_not_column(sentence, at, names) or _kind_of_rate(sentence, at, names)
 
@@ -169,6 +178,7 @@ def _word(sentence: Sentence, at: int, names: Names) -> list[Item]:
 _READERS = {
     "minus": _suspended_hyphen,
     "year": _first_to_pass,
+    "fall": _falls_within,
     "over": _over_a_life,
     "times": _multiple,
     "currency": _money_as_noun,

@@ -199,7 +199,10 @@ class Portions:
                 and not plans
             ) and not (whole.of_kind("metric") and lender.of_kind("row", "section")):
                 # The "% of sales that came from invoices over 500" is by value.
-                loose = donor.loose | {"amount"} if other and lender.of_kind("field") else donor.loose
+                rows = self.names.vocabulary.of_classes("record", "document", "whole_row", "heads")
+                is_source = not (donor.links or donor.loose & rows) and {"came", "come"} & self.names.asked
+                is_amount = (other or is_source) and lender.of_kind("field")
+                loose = donor.loose | {"amount"} if is_amount else donor.loose
                 shared = replace(donor, loose=loose - {"total", "all"})
                 return Share(map_terms(part, lambda term: merged(term, shared)))
         by_value = donor.loose - {"total", "all"} if not lender.of_kind("row") else frozenset()
