@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from pot_engine.runtime.unit import CURRENCY_SYMBOLS, ISO_CURRENCIES, same_dimension
-from pot_engine.table.lookalikes import without_asides, without_lookalikes
+from pot_engine.table.lookalikes import NOT_SCALED, without_asides, without_lookalikes
 from pot_engine.table.numbers import CURRENCY, SCALE_WORDS
 from pot_engine.table.vocabulary import clean_label, has, is_a, measures
 
@@ -277,6 +277,8 @@ def label_hint(label: str) -> Hint:
         return caption_hint(label)
     text = re.sub(r"\bexcept\b[^)]*", "", label.lower())
     hint = caption_hint(label)._replace(share_scale=None)
+    if NOT_SCALED.search(label):
+        hint = hint._replace(scale=0)
     if hint.scale is None and not _is_placed_as_unit(label):
         hint = NO_HINT  # "Euro notes" and "CAD licences" name no unit
     if style := _style(text):

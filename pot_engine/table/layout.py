@@ -181,9 +181,9 @@ def _heads_values(region: Region, row: int, column: int) -> bool:
 
 
 def _is_assumption(cells: Row) -> bool:
-    is_summary = (
-        has("total", cells[0].text) or has("derived", cells[0].text) or has("statistic", cells[0].text)
-    )
+    label = cells[0].text
+    is_statistic = has("statistic", label) and not starts("least_charge", label)
+    is_summary = has("total", label) or has("derived", label) or is_statistic
     return is_pair(cells) and cells[1].column == cells[0].column + 1 and not is_summary
 
 

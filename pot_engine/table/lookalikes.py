@@ -84,6 +84,7 @@ def _is_word(match: re.Match[str]) -> bool:
     return bool(following and not _is_unit_word(following[1]) and not re.search(r"\b(?i:in) $", before))
 
 
+NOT_SCALED = re.compile(r"\bnot in (?:thousands|millions|['’]?000s?)", re.I)
 _LOOKALIKES: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], bool]], ...] = (
     (re.compile(r"\((?:k|mm?)\)", re.I), _is_other_letter),
     (re.compile(r"\b[MB]N\b"), _is_place),
@@ -92,6 +93,7 @@ _LOOKALIKES: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], bool]], ...]
     (re.compile(r"\b(?:thousand|million|billion|lakh|mill?|mio)\b", re.I), _starts_name),
     (re.compile(r"\b(?:sterling|euro|yen|rs)\b", re.I), _is_name),
     (re.compile(r"\b(?:ARS|COP|MAD|PEN|PHP|RON|RUB|SAR|TRY)\b"), _is_word),
+    (NOT_SCALED, bool),
     (re.compile(r"\bCAD(?=/CAM| (?i:design|draw|draft|software|licen|tech|op|model|work|serv|engin))"), bool),
 )
 # A rate "per $000" is in ones.

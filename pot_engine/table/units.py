@@ -166,6 +166,8 @@ def apply_units(columns: Sequence[Column], evidence: Evidence) -> list[Column]:
     )
     signed = [c for c, hints in zip(columns, shown, strict=True) if all(hint.currency for hint in hints)]
     says_only_currency = all(not (line.nature or line.style) for line in set(evidence.lines))
+    # The total of a run of periods is in their scale, whatever the other columns are in.
+    has_series = sum(bool(column.period) and not column.is_total for column in columns) > 1
     result = []
     for column, header, cells, own in zip(columns, evidence.headers, evidence.cells, shown, strict=True):
         symbol = Hint(one_currency(hint.currency for hint in own))
@@ -175,7 +177,8 @@ def apply_units(columns: Sequence[Column], evidence: Evidence) -> list[Column]:
         borrowed = shared.currency if follows else symbol_everywhere if is_money else ""
         wider = table._replace(currency=_currency(table, symbol) or borrowed)
         if follows and table.scale is None and not header.currency:
-            wider = wider._replace(scale=(_shared(evidence.headers, ()) if column.is_total else shared).scale)
+            is_of_all = column.is_total and not has_series
+            wider = wider._replace(scale=(_shared(evidence.headers, ()) if is_of_all else shared).scale)
         if signed and not (is_money or symbol.currency or header.currency or table.scale):
             wider = NO_HINT
         is_converted = says_only_currency and has("home_currency", column.name)

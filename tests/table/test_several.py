@@ -146,6 +146,23 @@ def test_hr_is_an_hour_only_after_a_price():
     assert [str(column.unit) for column in tables(sheet)[0].columns[1:]] == ["A$ per hour", "A$"]
 
 
+def test_a_total_of_months_is_not_in_another_column_s_scale():
+    sheet = "Client|Assets (CHF m)|Jan 2025|Feb 2025|Mar 2025|Q1 total\n"
+    sheet += "Alder|74|300|310|320|930\nBirch|15|50|60|70|180\nCedar|9|10|20|40|70"
+    assert tables(sheet)[0].columns[-1].unit.scale == 0
+
+
+def test_a_row_may_be_exempt_from_the_title_s_scale():
+    sheet = "Cash flow (US$000)\n|2024\nReceipts|900\nCapex|400\nProduction (boe, not in thousands)|52000"
+    assert tables(sheet)[0].columns[1].unit_at(2).scale == 0
+
+
+def test_an_exchange_gain_is_not_in_its_row_s_currency():
+    sheet = "Ref|Currency|Foreign amount|FX gain/(loss)\n"
+    sheet += "A|EUR|100|4{$#,##0}\nB|CAD|200|-3{$#,##0}\nC|CAD|50|1{$#,##0}"
+    assert tables(sheet)[0].columns[-1].unit_at(1).currency == "$"
+
+
 def test_further_tables_come_after_those_that_lead_a_range():
     stacked, halves = (Case("", sheet, "").grid() for sheet in (STACKED, HALVES))
     inputs = read_inputs([(stacked, stacked.area), (halves, halves.area)])
