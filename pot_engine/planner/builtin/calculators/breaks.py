@@ -26,7 +26,7 @@ _ROLES = (*WEAK, "times", "each", "per", "sum", "if", "plus", "or_more", "curren
 _WORDS = frozenset(
     f"""{_UNITS.replace("|", " ")} price cost total order ordering ordered buy buying purchase quantity qty
     value spend pay quote extended line po invoice bill come break ea apiece rate need want take lot @
-    applies apply""".split()
+    applies apply customer client tier band""".split()
 )
 
 
@@ -41,6 +41,11 @@ def plan_breaks(items: list[Item], names: Names, program: Program) -> Code | Non
     cube = next((cube for cube in names.cubes.values() if cube.once(find_offers)), None)
     if cube is None:
         return None
+    costs = [
+        cube.columns[i].name for i in cube.measures if re.search(r"cost\D*$", cube.columns[i].name, re.I)
+    ]
+    if costs and says(items, "cost") and names.asked & {"our", "us", "standard", "std"}:
+        return None  # the seller's own cost has no breaks
     items = [_as_quantity(item) for item in items]
     if says(items, f"^is .*(?:{_CHEAPER}) .*than.*"):
         return _cheaper(items, cube, program)

@@ -88,7 +88,7 @@ def _count(text: str, terms: LoanTerms) -> Code | None:
 
 def _loan_to_value(text: str, terms: LoanTerms) -> Code | None:
     principal, value = _read(terms, "principal"), _read(terms, "security") or _read(terms, "price")
-    is_asked = re.fullmatch(r"(?:ltv|to value)(?: ratio)?(?: at (?:drawdown|purchase|outset))?", text)
+    is_asked = re.fullmatch(r"(?:ltv|to value)(?: ratio)?(?: at (?:drawdown|purchase|outset))?(?: %)?", text)
     if not (is_asked and principal and value) or "loan to value" in terms.inputs:
         return None
     return call("percent", infix("/", principal, value))

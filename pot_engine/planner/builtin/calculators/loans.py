@@ -25,7 +25,7 @@ from pot_engine.planner.builtin.grammar.sentence import Sentence, require_known
 from pot_engine.planner.builtin.lexicon.tokens import Amount
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
-from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
+from pot_engine.planner.builtin.refusals import Ambiguous, Misfit, Unclear
 from pot_engine.runtime.unit import same_dimension
 
 _BALANCE = frozenset(("outstanding", "balance", "remaining", "left", "owed", "owe", "owing"))
@@ -62,11 +62,15 @@ _RATE = r"interest rate|rate of interest|(?<=at )(?:annual |yearly )?interest|(?
 _OF_A_LOAN = r"pay (?:bank|lender)|total (?:interest|repayable)"
 _EXTRA_COST = r"(?:extra|additional) (?:monthly cost|cost (?:per|a|each) month)"
 # These restate what the calculation does anyway.
+_AS_LEVEL = (
+    r"(?:if (?:this |it )?(?:were|was|is)|as) "
+    r"(?:(?:level|equal) (?:payment|instal+ment)(?: annuity)?|annuity)"
+)
 _IDLE = (
     r"(?<=N )p(?! m)|is fine|on original (?:amount|principal|loan(?: amount)?)"
     r"|hire purchase|(?:excluding|before|ignoring|without|ex) fee|from (?:day N|start|outset)"
     r"|(?:with |on |keeping )?(?:the )?same (?:amount|principal|term|rate|loan)"
-    r"(?: and (?:the )?(?:same )?(?:amount|principal|term|rate))?"
+    r"(?: (?:,|, and|and) (?:the )?(?:same )?(?:amount|principal|term|rate))*"
 )
 _ROLES = (
     *(
@@ -96,7 +100,8 @@ def plan_loan(items: list[Item], names: Names, program: Program) -> Code | None:
     loans = [terms for terms in found if terms]
     if len(loans) == 1 and (fact := stated_fact(items, loans[0], program)):
         return fact
-    items = without_moves(without(items, _IDLE))
+    is_as_level = bool(says(items, _AS_LEVEL))
+    items = without_moves(without(without(items, _AS_LEVEL), _IDLE))
     words = words_of(items)
     asks_interest = "interest" in words_of(without(items, _RATE))
     if not (words & (PAYMENT | _BALANCE | _PAYING) or asks_interest or says(items, _EXTRA_COST)):
@@ -105,7 +110,8 @@ def plan_loan(items: list[Item], names: Names, program: Program) -> Code | None:
         return None
     terms = loans[0] if loans else LoanTerms({})
     is_of_loan = words & (_LOAN | PAYMENT) or says(items, _OF_A_LOAN) or (loans and asks_interest)
-    is_all_loan = loans and (not terms.is_aside or any(c.once(find_schedule) for c in names.cubes.values()))
+    schedule = next(filter(None, (cube.once(find_schedule) for cube in names.cubes.values())), None)
+    is_all_loan = loans and (not terms.is_aside or schedule)
     if not is_of_loan and not is_all_loan:
         return None
     sentence = Sentence(item for item in items if not words_of([item]) <= terms.name - _LOAN - PAYMENT)
@@ -118,8 +124,12 @@ def plan_loan(items: list[Item], names: Names, program: Program) -> Code | None:
     given, stretch = read_numbers(sentence)
     is_stated = not stretch and ("total interest" if asks_interest else "payment") in terms.inputs
     is_plain = not (given or shift or (words & {"total", "life", "service"} and not asks_interest))
-    if (terms.has_schedule and not (given or shift)) or (is_stated and is_plain):
+    if is_as_level and not direction:
+        terms = replace(terms, texts=tuple(re.sub(r"(?i)equal principal", "", text) for text in terms.texts))
+    elif (terms.has_schedule and not (given or shift)) or (is_stated and is_plain):
         return None
+    elif schedule and not schedule.is_level("payment") and len(given) < 3:
+        raise Misfit("The schedule's payments are not level. Name a model with --model.")
     loan = _Loan(sentence, terms, program, given, shift, stretch)
     code = loan.answer(asks_interest)
     if direction:
@@ -297,6 +307,8 @@ class _Loan:
                 raise Unclear(WHAT_TO_ASK)
             asks_principal = asks_interest = False
         if words & _BALANCE:
+            if words & {"refinance", "refinanced", "new"}:
+                raise Ambiguous("Ask for the balance first, and then for the payment on that amount.")
             if asks_interest or not self.stretch or not (sentence.has("after") or "end" in words):
                 raise Unclear("Say when, as in 'balance after 24 payments'.")
             return self._balance(self._payments(self.stretch)[1])

@@ -14,7 +14,7 @@ from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.data import Column
 
 _PRICED = re.compile(r"pric|cost|quot", re.I)
-_BY_QUANTITY = re.compile(r"\b(?:qty|quantit|break|volume|units|pcs|pieces)", re.I)
+_BY_QUANTITY = re.compile(r"\b(?:qty|quantit|break|volume|units|pcs|pieces|ordered|bulk)", re.I)
 _NOT_A_QUANTITY = re.compile(r"\b(?:days?|weeks?|months?|years?|yrs?)\b|[$£€%]", re.I)
 _START = re.compile(r"\b(?:min(?:imum)?|from|break)\b", re.I)
 _END = re.compile(r"\b(?:max(?:imum)?|to)\b", re.I)

@@ -39,7 +39,9 @@ def plan_rate(tokens: Sequence[Token], rates: RateTable, program: Program) -> Co
     if len(codes) == 1 and codes[0] in rates.rows and any(token.word == "rate" for token in said):
         own = frozenset[str]().union(*(rates.cube.words(column.name) for column in rates.cube.columns))
         is_known = all(token.stem in own for token in said if token.word in words)
-        return rates.rate(codes[0], said, program) if is_known and "rate" not in own else None
+        # The grammar finds a column that is named in its own words.
+        is_renamed = "rate" not in own or ("closing" not in own and any(t.word == "closing" for t in said))
+        return rates.rate(codes[0], said, program) if is_known and is_renamed else None
     if len(codes) != 1 or codes[0] not in rates.columns:
         return None
     rest = [token for token in said if token.word not in words]

@@ -1,4 +1,4 @@
-"""What happens in the course of a loan's schedule: a threshold is crossed, or the loan is paid off early."""
+"""What happens in the course of a loan's schedule: a threshold, an early payoff, or another rate."""
 
 from __future__ import annotations
 
@@ -28,6 +28,7 @@ _AMORTISES = (
     r"|(?:start|begin) (?:repaying|paying|payment) principal|principal(?: payment)? (?:start|begin))"
 )
 _PENALTY = re.compile(r"(?:early \w+|prepayment|foreclosure|break|exit) (?:fee|penalty|charge)", re.I)
+_YEARLY_RATE = re.compile(r"(?!.*(?:base|reference|month|quarter))(?:(?:annual|fixed|interest) )+rate", re.I)
 _SAVING = frozenset(("save", "saved", "saving", "avoid", "avoided"))
 _SETTLING = frozenset(("payoff", "prepayment", "if", "early", "full", "by"))
 
@@ -104,8 +105,8 @@ def _saved(
 ) -> Code | None:
     text = re.sub(r"(?:ignore|ignoring|excluding|before) penalty", "", text)
     is_charged = "penalty" in text
-    text, is_net = re.subn(r"(?:net|after|less|minus) (?:penalty|fee)", "", text)
-    words = set(text.split()) - _SAVING - {"penalty", "scheduled", "left", "total", "at"}
+    text, is_net = re.subn(r"(?:net|after|less|minus) (?:penalty(?: balance)?|fee)", "", text)
+    words = set(text.split()) - _SAVING - {"penalty", "scheduled", "left", "total", "at", ":"}
     if words - _SETTLING != {"interest"} or not words & {"payoff", "prepayment"}:
         return None
     if is_charged != bool(is_net) or not schedule.is_complete:
@@ -130,6 +131,30 @@ def _penalty(schedule: Schedule, paid: int, rates: Sequence[Amount], program: Pr
         if _PENALTY.search(note.text) and len(note.figures) == 1 and note.figures[0].unit.style
     ]
     return infix("*", _owed(schedule, paid, program), stated[0]) if len(stated) == 1 else None
+
+
+def plan_repriced(schedule: Schedule, text: str, run: Run, rate: Amount, program: Program) -> Code | None:
+    """The interest at another rate. Where principal is repaid in equal parts, no balance moves with it."""
+    text = " ".join(word for word in text.split() if word not in ("total", "life", "pay", "paid", "payment"))
+    found = re.fullmatch(
+        r"(more |extra |additional )?interest (?:at P(?: rate)?|if (?:interest )?rate (?:(?:rise|rose|fall|fell|change) to )?P)",
+        text,
+    )
+    if not found or schedule.is_level("payment") or not schedule.is_level("principal"):
+        return None
+    cube = schedule.cube
+    stated = [
+        (index, note)
+        for index, note in enumerate(cube.table.notes)
+        if note.figures and note.figures[0].unit.style and re.search(r"\brate\b|margin", note.text, re.I)
+    ]
+    if len(stated) != 1 or len((note := stated[0][1]).figures) != 1 or not _YEARLY_RATE.match(note.text):
+        return None
+    program.note("The principal is repaid as scheduled, so the interest moves in proportion to the rate.")
+    now = program.keep(schedule.total("interest", run))
+    own = Code(f"{cube.variable}.figure({stated[0][0]})", note.text)
+    new = infix("/", infix("*", now, program.amount(rate)), own)
+    return infix("-", new, now) if found[1] else new
 
 
 def plan_interest_share(schedule: Schedule, text: str) -> Code | None:

@@ -65,6 +65,16 @@ class Schedule:
             _COUNTER.search(column.name) for column in self.cube.columns if column is not self.day
         )
 
+    def is_level(self, figure: str) -> bool:
+        """Whether a figure is the same in each payment that has it, bar the last and some rounding."""
+        paid = (self.figures["interest"].values, self.figures["principal"].values)
+        parts = paid if figure == "payment" else (self.figures[figure].values,)
+        sums = (
+            sum(abs(v) for each in parts if isinstance(v := each[row], Decimal)) for row in self.rows[:-1]
+        )
+        sizes = [size for size in sums if size]
+        return not sizes or max(sizes) - min(sizes) <= max(sizes) / Decimal(200)
+
     @property
     def life(self) -> Run:
         return Run(1, len(self.rows))

@@ -15,6 +15,7 @@ from pot_engine.planner.builtin.calculators.schedule_events import (
     plan_crossing,
     plan_interest_share,
     plan_payoff,
+    plan_repriced,
 )
 from pot_engine.planner.builtin.calculators.schedule_tables import (
     Run,
@@ -46,7 +47,7 @@ _PLAINER = (
         "payoff",
     ),
     (r"(?:ignore|ignoring|excluding) (?:end of term|upfront|arrangement|establishment) fee", ""),
-    (r"falling(?: due)?|i e", ""),
+    (r"falling(?: due)?|fall(?: due)?(?= after| before| in)|i e|\(|\)", ""),
     (r"(?<=payment )(?:#|no|number)(?= N)", ""),
     (r"how many|number of|no of|count of|# of", "count"),
     (r"(?:what|which) (?:date|day)|date", "when"),
@@ -56,6 +57,7 @@ _PLAINER = (
     (r"percent|percentage|share|proportion", "%"),
     (r"debt service", "payment"),
     (r"over(?= N)", "above"),
+    (r"<", "below"),
     (r"(?:pay|payment) (?:each|every|per) month", "monthly payment"),
     (r"non current|long term|due after (?:more than )?(?:N year|1 year)", "noncurrent"),
     (r"(?:whole |full |entire )?(?:life|lifetime|term)(?! loan)", "life"),
@@ -149,17 +151,36 @@ class _Question:
             return None
         if not found:
             self._require_time(words)
-            return self._whole(words)
+            return self._repriced(
+                rest, self.schedule.life, "life" in words or "total" in words
+            ) or self._whole(words)
         words |= {"payment"} if "payment" in found[0] and not words - _PAYING - {"when"} else set()
         run = self._run(found)
         if run is None:
             return None
         how = found["how"] or ("after" if "left" in words and found["dated"] else "")
+        if not how and (code := self._repriced(rest, run, True) or self._interest_part(found[0], run)):
+            return code
         if how in ("after", "at") and 0 < run.last <= len(self.schedule.rows):
             rest = " ".join(re.sub(rf"{found[0]}(?: payment(?= left))?", "", self.text, count=1).split())
             if code := plan_payoff(self.schedule, rest, run.last, self.rates, self.program):
                 return code
         return self._standing(words, how, run) or self._flow(words, how, run)
+
+    def _repriced(self, text: str, run: Run, is_timed: bool) -> Code | None:
+        is_whole = self.schedule.is_from_start and self.schedule.is_complete
+        if len(self.rates) != 1 or not is_timed or (run == self.schedule.life and not is_whole):
+            return None
+        return plan_repriced(self.schedule, text, run, self.rates[0], self.program)
+
+    def _interest_part(self, when: str, run: Run) -> Code | None:
+        """ "What % of the first 12 payments goes to interest?" """
+        found = re.fullmatch(
+            rf"% {when}(?: payment)?(?: goe| went)?(?: to| toward)? (interest|principal)", self.text
+        )
+        if not found or "payment" not in self.schedule.figures or "payment" not in self.text:
+            return None
+        return _share(self.schedule.total(found[1], run), self.schedule.total("payment", run))
 
     def _require_time(self, words: set[str]) -> None:
         """A schedule that runs to the loan's end does not say which of its days is today."""
@@ -287,7 +308,7 @@ class _Question:
         schedule = self.schedule
         rest, count = re.subn(r"(?:by|each|per) year$", "", self.text)
         words = set(rest.split())
-        if not (count and schedule.day and schedule.is_complete and schedule.number):
+        if not (count and schedule.day and schedule.number):
             return None
         if words & {"count", "when", "%"} or re.search(
             "fiscal|financial year", " ".join(schedule.cube.titles)
@@ -295,11 +316,13 @@ class _Question:
             return None
         lines, name = [], ""
         for year in dict.fromkeys(day.year for day in schedule.days):
-            run = schedule.between(date(year, 1, 1), date(year, 12, 31))
+            run = schedule.between(date(year, 1, 1), min(date(year, 12, 31), schedule.days[-1]))
             if not run or not (code := self._over(words, run)):
                 return None
             lines.append(f"'{year}': {code.text}")
             name = code.label.split(" in ")[0]
+        if not schedule.is_complete:
+            self.program.note(f"The schedule stops at {schedule.days[-1]}, so its last year does too.")
         return Code(f"{{{', '.join(lines)}}}", f"{name} for each calendar year", kind="table")
 
 

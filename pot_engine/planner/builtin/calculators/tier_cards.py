@@ -32,6 +32,9 @@ _ALL_UNITS = re.compile(
     r"|appl(?:y|ies) to (?:every|all)\b",
     re.I,
 )
+_FLOOR = re.compile(
+    r"minimum (?:(annual|monthly|quarterly) )?(?:fee|charge|bill)(?: per (?:client|customer|account))?:", re.I
+)
 _LIKELY_ALL_UNITS = re.compile(r"volume (?:pric|discount)|(?:quantity|price) (?:break|discount)", re.I)
 
 
@@ -159,6 +162,18 @@ def find_card(cube: Cube) -> Card | None:
             card = Card(cube, None, None, column, starts, ends)
             return card if card.figures else None
     return None
+
+
+def find_floor(card: Card) -> int | None:
+    """The note that sets the least charge, if it is for the same span of time as the tiers."""
+    notes = card.cube.table.notes
+    found = [(index, least) for index, note in enumerate(notes) if (least := _FLOOR.match(note.text))]
+    if len(found) != 1:
+        return None
+    (index, least), figures = found[0], notes[found[0][0]].figures
+    others = " ".join(note.text for at, note in enumerate(notes) if at != index)
+    is_money = len(figures) == 1 and not figures[0].unit.style
+    return index if is_money and (least[1] or "").lower() in others.lower() else None
 
 
 def _without_total(cube: Cube) -> Cube:

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from pot_engine.planner.builtin.calculators.tier_cards import Card, find_card
-from pot_engine.planner.builtin.calculators.tiers import CHARGE, TIER, TIERS, Tiers, plan_tiers
+from pot_engine.planner.builtin.calculators.tier_facts import TIERS
+from pot_engine.planner.builtin.calculators.tiers import CHARGE, TIER, Tiers, plan_tiers
 from pot_engine.planner.builtin.calculators.wording import says, without, words_of
 from pot_engine.planner.builtin.code.program import Code, Program, infix
 from pot_engine.planner.builtin.grammar.sentence import WEAK
@@ -19,21 +20,23 @@ from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.runtime.data import Column
 
 _MOST_ROWS = 500
-_MEASURED = frozenset(("booking", "sale", "revenue", "usage", "volume", "spend", "purchase"))
+_MEASURED = frozenset(
+    ("booking", "billing", "sale", "revenue", "turnover", "usage", "volume", "spend", "purchase", "premium")
+)
 _EARNED = ("commission", "rebate", "royalty")
 _SELLING = "buy|bought|book|booked|sell|sold|close|closed|spend|spent|order|ordered|purchase|use|used"
 _IDLE = (
-    rf"work out|calculate|(?:should )?accrue|highest(?= {TIER} .*reach)"
+    rf"work out|calculate|(?:should )?accrue|under(?= on|$)|(?<=on )current|highest(?= {TIER} .*reach)"
     rf"|allowing for (?:any )?(?:change (?:of|in) {TIER}|{TIER} change)"
 )
 _PAID = re.compile(r"\bpaid\b|advance|\bdraws?\b|on account", re.I)
 _PAYMENTS = r"(?:deducting )?(?:what (?:has|was|is) |amount )?(?:already )?(?:paid|payment|advance|draw)"
 _CONDITION = re.compile(r"only (?:if|when|once)|provided|subject to|unless|capped|clawback|accelerat", re.I)
-_ADDED = r"(?:another|extra|additional|further) N|N more"
+_ADDED = r"(?:another|extra|additional|further) N|N more|(?<=if )(?:grow|grew|rise|rose|increased?) by N"
 _MOVED = r"(rose|rise|grew|grow|increased?|up|fell|fall|drop|dropped|down)(?: by)? N"
 _DIFFERENCE = (
     rf"(?<=how much )(?:more|extra|additional)|(?:extra|additional)(?= {CHARGE})"
-    r"|(?:go up|up|rise|increase)(?: by)?$|by (?=how)how (?:much|many)"
+    r"|(?:go up|up|rise|increase)(?: by)?(?:$|(?= if))|by (?=how)how (?:much|many)"
 )
 _NOT_A_CHARGE = f"rate|per|each|%|percent|percentage|effective|average|blended|marginal|which|who|{TIER}"
 _GAP = r"how much (?:more|further)|how many more|how far(?: short| away)?|gap|shortfall"

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from pot_engine.planner.builtin.calculators.tier_cards import Card, find_card
+from pot_engine.planner.builtin.calculators.tier_cards import Card, find_card, find_floor
+from pot_engine.planner.builtin.calculators.tier_facts import TIERS, floor_of, rate_of, start_of
 from pot_engine.planner.builtin.calculators.wording import says, text_of, without, words_of
 from pot_engine.planner.builtin.code.program import Code, Program, call, infix
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, require_known
-from pot_engine.planner.builtin.lexicon.tokens import Amount, currency_of
+from pot_engine.planner.builtin.grammar.sentence import Sentence, require_known
+from pot_engine.planner.builtin.lexicon.tokens import Amount, currency_of, root
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Ambiguous, Misfit, either, quoted
@@ -17,18 +18,12 @@ from pot_engine.runtime.data import Column
 from pot_engine.runtime.unit import same_dimension
 
 CHARGE = r"(?:commission|bill|charge|fee|tax|rebate|bonus|royalty|duty)"
-TIERS = ("tier", "band", "bracket", "block", "slab", "level")
 TIER = f"(?:{'|'.join(TIERS)})"
 _WHOLE = rf"{CHARGE}|total|cost|quote|invoice|pay|payable|payout|owe|owed|due|earn|earned|value|how much"
 _ALL_IN = r"all in|in all|landed|delivered|including everything"
 _LEAVING_OUT = r"(?:excluding|excl|no|ex|before|without|ignoring)"
-_STARTING = (
-    r"^how many(?= \S+ (?:do )?(?:for|to))"
-    r"|min|minimum|threshold|start|begin|kick in|need|needed|required|qualify"
-)
 # The amount is the charge, and the quantity is what is asked.
 _CHARGE_GIVEN = rf"to (?:earn|make) N|to (?:\S+ )?N (?:[a-z]{{3}} )?(?:in |of )?{CHARGE}"
-_TO_QUALIFY = ("how", "many", "order", "quantity", "size", "unit", "volume", "get", "reach", "hit", "buy")
 _SALES_TAXES = frozenset(("vat", "gst", "hst"))
 _COMPARING = ("above", "over", "below", "at_least", "at_most", "or_more", "or_less", "between", "count")
 _ROLES = (
@@ -53,7 +48,7 @@ _SPANS = {"month": ("monthly", "month"), "quarter": ("quarterly", "quarter"), "a
 _WORDS = frozenset(
     """quote qualify reach reached hit buy buying bought ordered ordering purchase want used use block slab
     level quantity piece item put belong client someone value list good single member store dealer distributor
-    partner reseller agent""".split()  # noqa: SIM905
+    partner reseller agent fund mandate portfolio""".split()  # noqa: SIM905
 )
 # What is charged on top of a price.
 _EXTRA = re.compile(r"freight|shipping|delivery|set.?up|handling|fixed|standing|base fee|surcharge", re.I)
@@ -62,6 +57,8 @@ _FIXED_FEE = re.compile(
     r"(?: per (?:customer|account|month))*:",
     re.I,
 )
+_ADJUSTING = re.compile(r"fee|minimum|allowance|deduction|cap\b|discount|base|fixed", re.I)
+_ON_REQUEST = re.compile(r"optional|if requested|on request|one.(?:off|time) onboarding", re.I)
 _RENTAL = re.compile(r"\b(?:rent|rental|hire)\b", re.I)
 _PER_UNIT = re.compile(r"(?:\bper |/ ?)(?!order|month|year|mo\b|annum|\d)|\bunit\b|\beach\b|\brate\b", re.I)
 
@@ -73,7 +70,7 @@ def plan_tiers(items: list[Item], names: Names, program: Program) -> Code | None
         return None
     if len(names.cubes) == 1:
         _require_own(items, card, names)
-    if code := _start_of(items, card):
+    if code := start_of(items, card) or rate_of(items, card) or floor_of(items, card):
         return code
     if says(items, f"{TIER} N(?! [a-z]+$)|{TIER} N .*N") or _numbers_a_tier(items, card):
         return None
@@ -121,23 +118,6 @@ def _numbers_a_tier(items: list[Item], card: Card) -> bool:
     return all(amount.is_count and amount.value <= len(card.cube.table) for amount in amounts)
 
 
-def _start_of(items: list[Item], card: Card) -> Code | None:
-    """ "How many cases do I need for gold?" asks where that tier starts."""
-    cube, lower, name = card.cube, card.lower, card.name
-    if not lower or not name or not says(items, _STARTING):
-        return None
-    rest = words_of([item for item in without(items, _STARTING) if item.role not in WEAK])
-    rest -= {*_TO_QUALIFY, *cube.words(lower.name), *TIERS}
-    rows = [
-        row for row, value in enumerate(name.values) if rest and rest == cube.words(str(value)) - set(TIERS)
-    ]
-    if len(rows) != 1 or not isinstance(name.values[rows[0]], str) or not card.starts[rows[0]]:
-        return None
-    value = name.values[rows[0]]
-    text = f"{cube.variable}.where({name.name!r}, '==', {value!r}).only()[{lower.name!r}]"
-    return Code(text if card.unit == lower.unit else f"with_unit({text}, '')", f"the {lower.name} of {value}")
-
-
 def _check_amount(items: list[Item], card: Card) -> None:
     """The question's amount must be the quantity."""
     if says(items, _CHARGE_GIVEN) or says(
@@ -182,7 +162,7 @@ class Tiers:
         self.is_all_in = len(self.items) < len(items)
         self.fee = self._fixed_fee()
         self.is_fee_settled = self.adds_fee = False
-        self.is_rental_left_out = bool(says(items, rf"{_LEAVING_OUT} (?:\S+ )?(?:rent|rental|hire)"))
+        self.waived: set[int] = set()
         self.left_out = self._take_left_out()
         self._take_added_fee()
         headings = card.cube.words(" ".join(column.name for column in card.cube.columns))
@@ -200,9 +180,14 @@ class Tiers:
         known = self.card.cube.words(" ".join(column.name for column in columns))
         if self.fee and "fee" in said:
             known, self.is_fee_settled = known | self.card.cube.words(self.fee.label), True
-        for note in self.card.cube.table.notes:  # a charge apart from the tiers, such as a rental
-            if any(figure.cell for figure in note.figures) and said <= self.card.cube.words(note.text):
+        for index, note in enumerate(self.card.cube.table.notes):  # a charge apart from the tiers
+            own = set(map(root, self.card.cube.words(note.text)))
+            if any(figure.cell for figure in note.figures) and {"fee"} < {"fee", *map(root, said)} <= {
+                "fee",
+                *own,
+            }:
                 known |= said
+                self.waived.add(index)
         if re.search(r"(?:before|ex\w*|plus) (?:vat|gst|hst)", self.card.notes, re.I):
             known |= _SALES_TAXES
         self.items = rest if said <= known else self.items
@@ -246,7 +231,8 @@ class Tiers:
         asks_rate = says(items, "rate|per|each|unit (?:price|cost)|%|percent|percentage|appl(?:y|icable|ies)")
         if says(items, "effective|average|blended"):
             ratio = infix("/", self.program.keep(self._charge(), "charge"), self.quantity)
-            return call("percent", ratio) if self._rate().unit.style else ratio
+            style = self._rate().unit.style
+            return call("bps" if style == "bps" else "percent", ratio) if style else ratio
         asks_tier = says(items, rf"(?:which|what) (?:\w+ ){{0,2}}{TIER}|^(?:\w+ )?{TIER} (?:for|of|at|on)")
         asks_tier = asks_tier or says(items, f"^{TIER}(?: in)?$")
         if asks_tier and not says(items, f"and|(?:rate|price|cost) (?:for|of|in|at) .*{TIER}"):
@@ -311,21 +297,23 @@ class Tiers:
 
     def _charge(self, rate: Column | None = None) -> Code:
         rate, card = rate or self._rate(), self.card
+        floor = find_floor(card)
+        notes = [
+            note
+            for index, note in enumerate(card.cube.table.notes)
+            if note.figures and index not in (*self.waived, floor) and not self._is_unasked(note.text)
+        ]
         if any(
-            note.figures
-            and not (self.is_fee_settled and _FIXED_FEE.match(note.text))
-            and re.search(r"fee|minimum|allowance|deduction|cap\b|discount|base|fixed", note.text, re.I)
-            for note in card.cube.table.notes
+            _ADJUSTING.search(note.text) and not (self.is_fee_settled and _FIXED_FEE.match(note.text))
+            for note in notes
         ) or re.search(r"fixed \w* ?charge|standing charge", card.notes, re.I):
             raise Ambiguous(
                 f"A note adds the '{self.fee.label}'. Write 'including' it, or 'excluding' it."
                 if self.fee and not self.is_fee_settled
                 else "A note adds a fee, minimum or allowance to the tiers. Name a model with --model."
             )
-        rentals = [
-            n.text.split(":")[0] for n in card.cube.table.notes if n.figures and _RENTAL.search(n.text)
-        ]
-        if rentals and says(self.items, "total|bill") and not self.is_rental_left_out:
+        rentals = [n.text.split(":")[0] for n in notes if _RENTAL.search(n.text)]
+        if rentals and says(self.items, "total|bill"):
             raise Ambiguous(f"A note adds the '{rentals[0]}'. Write 'excluding' it.")
         rivals = [c.name for c in card.figures if re.search(r"^(?:unit )?(?:price|cost)", c.name, re.I)]
         if "cost" in rate.name.lower() and len(rivals) > 1:
@@ -340,7 +328,19 @@ class Tiers:
             if self.is_marginal:
                 raise Ambiguous(f"It is not clear how '{extra.name}' is charged. Name a model with --model.")
             charge = infix("+", charge, self._whole(extra) if self._is_per_unit(extra) else self._cell(extra))
+        if floor is not None and floor not in self.waived:
+            if self.fee or self._extras(rate):
+                raise Ambiguous("It is not clear what counts towards the minimum. Name a model with --model.")
+            least = Code(f"{card.cube.variable}.figure({floor})", card.cube.table.notes[floor].text)
+            charge = call("max", charge, least, label=f"{charge.label}, but no less than {least.label}")
         return infix("+", charge, self.fee) if self.fee and self.adds_fee else charge
+
+    def _is_unasked(self, note: str) -> bool:
+        """Whether a note is of an optional charge, which the question does not bring in."""
+        cube = self.card.cube
+        own = cube.words(note) - cube.vocabulary.of_class("tier") - {"per"}
+        is_added = self.is_all_in or says(self.items, "including|plus") or own & words_of(self.items)
+        return bool(_ON_REQUEST.search(note)) and not is_added
 
     def _extras(self, rate: Column) -> list[Column]:
         """The charges on top of the price. Each must be taken in or left out by name."""

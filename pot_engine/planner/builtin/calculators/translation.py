@@ -29,7 +29,7 @@ _ASKING = _CONVERTING | frozenset(
     """what whats how much many is are was were be would will does do did we i get buy buys worth value that
     this it me to into in from please equal equals come comes = ,
     amount invoice bill payment receipt cost revenue sales
-    receivable payable expenses costs purchases""".split()  # noqa: SIM905
+    fee income receivable payable expenses costs purchases""".split()  # noqa: SIM905
 )
 _CONVERTED = """\
 def converted(row, column):
@@ -43,7 +43,7 @@ def plan_exchange(tokens: Sequence[Token], names: Names, program: Program) -> Co
     numbers = [at for at, token in enumerate(tokens) if token.kind == "number"]
     if rates and not numbers:
         found = plan_rate(tokens, rates, program)
-        is_listing = any(token.word == "by" for token in tokens)
+        is_listing = any(token.word in ("by", "total") for token in tokens)
         if found is None and len(names.cubes) == 1 and (rates.cube.position or is_listing):
             _require_rate(tokens, rates.cube)
         return found
