@@ -28,6 +28,10 @@ _AMORTISES = (
     r"|(?:start|begin) (?:repaying|paying|payment) principal|principal(?: payment)? (?:start|begin))"
 )
 _PENALTY = re.compile(r"(?:early \w+|prepayment|foreclosure|break|exit) (?:fee|penalty|charge)", re.I)
+_REPRICED = (
+    r"(more |extra |additional )?interest "
+    r"(?:at P(?: rate)?|if (?:interest )?rate (?:(?:rise|rose|fall|fell|change) to )?P)"
+)
 _YEARLY_RATE = re.compile(r"(?!.*(?:base|reference|month|quarter))(?:(?:annual|fixed|interest) )+rate", re.I)
 _SAVING = frozenset(("save", "saved", "saving", "avoid", "avoided"))
 _SETTLING = frozenset(("payoff", "prepayment", "if", "early", "full", "by"))
@@ -136,10 +140,7 @@ def _penalty(schedule: Schedule, paid: int, rates: Sequence[Amount], program: Pr
 def plan_repriced(schedule: Schedule, text: str, run: Run, rate: Amount, program: Program) -> Code | None:
     """The interest at another rate. Where principal is repaid in equal parts, no balance moves with it."""
     text = " ".join(word for word in text.split() if word not in ("total", "life", "pay", "paid", "payment"))
-    found = re.fullmatch(
-        r"(more |extra |additional )?interest (?:at P(?: rate)?|if (?:interest )?rate (?:(?:rise|rose|fall|fell|change) to )?P)",
-        text,
-    )
+    found = re.fullmatch(_REPRICED, text)
     if not found or schedule.is_level("payment") or not schedule.is_level("principal"):
         return None
     cube = schedule.cube
