@@ -26,7 +26,12 @@ from pot_engine.runtime.unit import PERCENT, Unit
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
 
-_BEFORE_AND_AFTER = (("prior year", "this year"), ("prior year", "actual"), ("opening", "closing"))
+_BEFORE_AND_AFTER = (
+    ("prior year", "this year"),
+    ("prior year", "actual"),
+    ("opening", "closing"),
+    ("current", "proposed"),
+)
 
 
 def clock_of(composer: Composer, expression: Expression, when: When | None) -> Clock | None:
@@ -237,7 +242,7 @@ def _across(cube: Cube, node: Change) -> Expression | None:
         found = [
             frozenset(i for i in cube.measures if cube.is_named(cube.columns[i].name, name)) for name in pair
         ]
-        if all(found) and not (node.grain and pair[0] == "opening"):
+        if all(found) and not (node.grain and pair[0] != "prior year"):
             links = [
                 Link("column", name, cube.position, members)
                 for name, members in zip(pair, found, strict=True)

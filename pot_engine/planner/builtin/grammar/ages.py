@@ -18,7 +18,9 @@ _CUES = frozenset(("old", "older", "age", "longest"))
 _AGE_COLUMN = re.compile(r"\b(?:aged?|days? (?:old|open|outstanding)|tenure|service)\b", re.I)
 _STARTED = re.compile(r"\b(?:hired?|join\w*|start\w*|acquired|acquisition|in[ -]service|purchased?)\b", re.I)
 # As the items have it, without "been", "us" and "the".
-_STAYED = re.compile(r"(?:has|have) (?:with(?: company| firm)?|employed|in service|on books|served) longest$")
+_STAYED = re.compile(
+    r"(?:has|have) (?:(?:with(?: company| firm)?|employed|in service|on books|served) )?longest$"
+)
 
 
 def read_ages(items: list[Item], names: Names) -> list[Item]:
@@ -37,6 +39,11 @@ def _longest_there(sentence: Sentence, cube: Cube) -> None:
     items = sentence.items
     if len(cube.dates) != 1 or not _STARTED.search(name := cube.columns[cube.dates[0]].name):
         return
+    if len(items) < 3 or (
+        items[-2].text.lower() in ("has", "have")
+        and any("hour" in cube.words(column.name) for column in cube.columns)
+    ):
+        return  # "who has worked the longest" may be by the hours
     for start in range(1, len(items)):
         if _STAYED.match(" ".join(item.text.lower() for item in items[start:])):
             link = Link("field", name, cube.position, column=cube.dates[0])

@@ -90,7 +90,10 @@ def stretches(items: list[Item]) -> list[Item]:
             sentence.items[start : place + 2] = [Item("since", ()), items[place]]
     items = sentence.items
     places = [place for place, item in enumerate(items) if item.role == "date"]
-    if len(places) != 4 or not sentence.has("versus"):
+    if len(places) != 4:
+        return items
+    is_move = (sentence.role(places[0] - 1), sentence.role(places[1] + 1)) == ("from", "to")
+    if not (is_move or sentence.has("versus")):
         return items
     pairs = [(a, b, period_of(items[a]), period_of(items[b])) for a, b in (places[2:], places[:2])]
     if all(

@@ -79,11 +79,14 @@ def _each_end(sentence: Sentence, place: int, cube: Cube, timeline: Timeline) ->
     if not (end := _END.fullmatch(items[place].text)):
         return
     unit, lead = end[1].lower(), sentence.role(place - 1)
+    is_every = lead in ("does", "is") and sentence.role(place + 1) == "word" and "ever" in map(stem_of, items)
     if days := cube.time.bookends:
         if unit == "month" and days[0].month == days[1].month:
             items[place] = dated(days[1], [items[place]])
     elif lead in ("average", "median", "most", "least") and sentence.role(place + 1) == "word":
         items[place] = Item(f"{unit}ly", items[place].tokens)
+    elif is_every and min(map(timeline.length, timeline.labels)) == GRAINS[unit]:
+        del items[place]
 
 
 def _edge_of(sentence: Sentence, place: int, cube: Cube, timeline: Timeline) -> None:
@@ -98,6 +101,8 @@ def _edge_of(sentence: Sentence, place: int, cube: Cube, timeline: Timeline) -> 
         return
     if cube.time.bookends and {period.month for period in cube.time.bookends} == {asked.month}:
         edge = cube.time.bookends[not is_start] if asked.year in (None, *timeline.years) else None
+    elif not is_start and (quarter := _quarter_ending(timeline, asked, cube)):
+        edge = quarter if _is_balance(items, place, cube, timeline) else None
     elif is_start:
         edge = _closing(timeline, asked, True) if _is_balance(items, place, cube, timeline) else None
     else:
@@ -112,6 +117,20 @@ def _edge_of(sentence: Sentence, place: int, cube: Cube, timeline: Timeline) -> 
         items[start : place + 1] = [Item("in", ()), dated(edge, items[place - 2 : place + 1])]
         if sentence.has("per") and not sentence.has("by", "each"):
             sentence.take("average")  # of one day's figures, the ratio is the average
+
+
+def _quarter_ending(timeline: Timeline, asked: Period, cube: Cube) -> Period | None:
+    """The quarter that a month ends, in a table without months. Fiscal ones need their year's start."""
+    if not asked.month or asked.months or any(period.month for period in timeline.labels):
+        return None
+    quarters = [p for p in timeline.labels if p.quarter and not p.to_date]
+    if any(period.fiscal for period in quarters) and not cube.time.stated_start:
+        return None
+    ends = {period: divmod(timeline.run(period)[1], 12) for period in quarters}
+    found = [
+        p for p, (year, month) in ends.items() if month + 1 == asked.month and asked.year in (None, year)
+    ]
+    return found[0] if len(found) == 1 else None
 
 
 def _closing(timeline: Timeline, asked: Period, is_before: bool) -> Period | None:

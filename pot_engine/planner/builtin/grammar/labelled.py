@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from decimal import Decimal
 
 from pot_engine.planner.builtin.grammar.bounds import period_of
-from pot_engine.planner.builtin.grammar.sentence import Sentence
+from pot_engine.planner.builtin.grammar.relative import APART
+from pot_engine.planner.builtin.grammar.sentence import Sentence, stem_of
+from pot_engine.planner.builtin.lexicon.tokens import root
+from pot_engine.planner.builtin.links.names import Link
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.tables.cube import Cube
-from pot_engine.table.periods import find_periods
+from pot_engine.table.periods import find_periods, parse_period
 
 
 def read_labelled_days(items: list[Item], cube: Cube) -> list[Item]:
@@ -51,3 +55,37 @@ def read_headed_month(items: list[Item], cube: Cube) -> list[Item]:
     if any(re.search(r"\b(?:prior|previous|prev|last) (?:month|mth)\b", name, re.I) for name in names):
         sentence.items[place] = replace(items[place], role="previous")
     return sentence.items
+
+
+def read_month_of_total(items: list[Item], cube: Cube) -> list[Item]:
+    """Under "Jul | Aug | Sep | Q3 bookings", "August bookings" are in the column headed "Aug"."""
+    dates = [period_of(item) for item in items if item.role == "date"]
+    if not dates or not all(p.month and not (p.months or p.day or p.to_date) for p in dates):
+        return items
+    months, own = cube.once(_months_and_total)
+    said = [item for item in items if item.role == "word" and root(stem_of(item)) in own]
+    # In "August's share of bookings", they are the total after all.
+    if not 0 < len(said) <= len(own) or (len(dates) == 1 and Sentence(items).has(*APART, "half")):
+        return items
+    link = Item("link", (), link=Link("column", said[0].text, cube.position, months))
+    return [link if item is said[0] else item for item in items if item not in said[1:]]
+
+
+def _months_and_total(cube: Cube) -> tuple[frozenset[int], frozenset[str]]:
+    """The columns headed by a bare month, and the words that only the column of their sum has."""
+    months = [index for index in cube.time.column_periods if _is_bare_month(cube.columns[index].name)]
+    total = months[-1] + 1 if len(months) > 1 else -1
+    if total not in cube.measures:
+        return frozenset(), frozenset()
+    for row in cube.body[:20]:
+        *parts, whole = (cube.columns[index].values[row] for index in (*months, total))
+        if whole != sum(part for part in parts if isinstance(part, Decimal)):
+            return frozenset(), frozenset()
+    others = (cube.words(column.name) for index, column in enumerate(cube.columns) if index != total)
+    own = cube.words(cube.columns[total].name).difference({"total"}, *others)
+    return frozenset(months), frozenset(map(root, own))
+
+
+def _is_bare_month(name: str) -> bool:
+    period = parse_period(name)
+    return bool(period and period.month and not (period.months or period.to_date))

@@ -89,8 +89,12 @@ def _stated_length(sentence: Sentence, cube: Cube, timeline: Timeline) -> None:
     """ "The nine months" and "the quarter" of a report whose columns are headed so."""
     items = sentence.items
     lengths = {period.months for period in timeline.labels if period.month}
-    if sentence.has("date") or len({period.month for period in timeline.labels} - {None}) != 1:
+    longer = {period.month for period in timeline.labels if period.months != 3} - {None}
+    ends = {period.month for period in timeline.labels} - {None}
+    if sentence.has("date") or len(longer or ends) != 1:
         return
+    if len(ends) > 1:
+        lengths.discard(3)  # there is more than one quarter to mean
     if 3 in lengths and (place := _the(sentence, "quarter")):
         items[place] = dated(Period(months=3), [items[place]])
     place = sentence.find("month") or 0

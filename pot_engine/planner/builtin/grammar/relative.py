@@ -102,9 +102,8 @@ def drop_restatements(items: list[Item]) -> list[Item]:
         is_frame = not (period.year or period.month) and (period.months == 12 or period.to_date)
         if grain == 1 and is_frame and (period.months or count == 12):
             return items  # the "three months" of "three months to the full-year budget" are their own time
-        if grain == 1 and period.quarter and count > 3 and count % 3 == 0:
-            count, grain = count // 3, 3  # "the twelve months to Q2" are four quarters
-        joined = at(replace(period, months=count)) if grain == 1 else When("last", (period,), count, grain)
+        is_one = grain == 1 and count <= (3 if period.quarter else 6 if period.half else count)
+        joined = at(replace(period, months=count)) if is_one else When("last", (period,), count, grain)
         return [replace(i, when=joined) if i.when == end else i for i in items if i.when not in lengths]
     if len(whens) == 2 and [when.kind for when in whens] == ["first", "at"] and whens[0].grain in (1, 3):
         (year,), months = whens[1].periods, whens[0].count * whens[0].grain

@@ -11,7 +11,12 @@ from pot_engine.planner.builtin.grammar.durations import read_durations
 from pot_engine.planner.builtin.grammar.earlier import read_earlier_months
 from pot_engine.planner.builtin.grammar.edges import read_edges
 from pot_engine.planner.builtin.grammar.events import read_events
-from pot_engine.planner.builtin.grammar.labelled import read_grains, read_headed_month, read_labelled_days
+from pot_engine.planner.builtin.grammar.labelled import (
+    read_grains,
+    read_headed_month,
+    read_labelled_days,
+    read_month_of_total,
+)
 from pot_engine.planner.builtin.grammar.landmarks import MOVING, PLACED, read_landmarks
 from pot_engine.planner.builtin.grammar.lengths import read_lengths
 from pot_engine.planner.builtin.grammar.registers import read_register_time
@@ -62,6 +67,7 @@ _READERS = (
     read_labelled_days,
     read_grains,
     read_headed_month,
+    read_month_of_total,
     read_snapshot,
     read_durations,
     read_weeks,
@@ -141,7 +147,9 @@ def read_times(items: list[Item], years: set[int | None], today: Period | None) 
         tokens = tuple(token for item in items[position:end] for token in item.tokens)
         if kind == "at" and lead[-1:] == ["from"]:
             read.append(Item("from", tokens[:0]))
-        is_change = any(item.role in MOVING for item in items) and kind == "since"
+        roles = {item.role for item in items}
+        is_ranked = "between" in lead and "most" in roles and roles.isdisjoint((*GRAINS, "yoy", "average"))
+        is_change = bool(roles & MOVING) and (kind == "since" or is_ranked)
         is_change = is_change or (kind == "at" and bool(read) and read[-1].role in ("versus", "from", "than"))
         is_placed = any(token.stem == PLACED for token in tokens)
         named = tuple(periods) if is_placed else _share_fields(periods, kind == "span")

@@ -14,6 +14,9 @@ from pot_engine.planner.builtin.tables.timeline import GRAINS, describe
 from pot_engine.table.periods import months_in
 
 _PLANS = ("budget", "plan", "target", "forecast")
+_WAS_PAID = re.compile(r"\bdid\b.*\b(?:pay|collect)\b|\b(?:was|were|have|has) (?:paid|collected)\b", re.I)
+_UNPAID = re.compile(r"\b(?:unpaid|open|outstanding) (?:bills|invoices|items|payables|receivables)\b", re.I)
+_PAYMENT = re.compile(r"\b(?:paid|payments?|receipts?|received|collected|settled)\b", re.I)
 _OF_DATES = frozenset(
     ("date", "day", "week", "when", "overdue", "oldest", "newest", "earliest", "latest", "recent", "age")
 )
@@ -23,6 +26,7 @@ def check_dates(items: list[Item], cube: Cube) -> None:
     _check_serials(items, cube)
     _check_snapshot(items, cube)
     _check_unfinished_year(items, cube)
+    _check_payments(items, cube)
 
 
 def _check_serials(items: list[Item], cube: Cube) -> None:
@@ -50,6 +54,18 @@ def _check_snapshot(items: list[Item], cube: Cube) -> None:
             f"The table shows the position at {describe(day)} only, and no earlier one. "
             "Select a range that has both."
         )
+
+
+def _check_payments(items: list[Item], cube: Cube) -> None:
+    """A list of unpaid bills does not show what was paid in May."""
+    if not cube.dates or not any(item.when for item in items):
+        return
+    text = " ".join(item.text for item in items)
+    if not _WAS_PAID.search(text) or not any(map(_UNPAID.search, cube.titles)):
+        return
+    statuses = (str(value) for index in cube.fields for value in cube.distinct(index)[:10])
+    if not any(map(_PAYMENT.search, (*(column.name for column in cube.columns), *statuses))):
+        raise Ambiguous("The table lists what is unpaid, and no payments. Select a range that has them.")
 
 
 def check_labelled_month(items: list[Item], names: Names) -> None:

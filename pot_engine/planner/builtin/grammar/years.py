@@ -9,17 +9,22 @@ from pot_engine.planner.builtin.grammar.landmarks import dated
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, stem_of
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.planner.builtin.tables.when import GRAINS
 from pot_engine.runtime.data import Period
 
 
 def read_years(items: list[Item], cube: Cube) -> list[Item]:
     sentence = Sentence(items)
     places = [place for place, item in enumerate(items) if item.role == "date"]
-    if len(places) != 1 or not sentence.has("year") or not (now := _in_latest_year(items[places[0]], cube)):
+    if len(places) != 1 or not sentence.has("year"):
         return items
+    if not (now := _in_latest_year(items[places[0]], cube)):
+        return _than_a_year_before(sentence, places[0])
     part, this, last = places[0], _this_year(sentence), _last_year(sentence)
     said = {*this, *last}
     if not said or any(item.role == "year" for place, item in enumerate(items) if place not in said):
+        return items
+    if last and not _is_as_long(items[last[0]], now):
         return items
     before = replace(now, year=(now.year or 0) - 1)
     periods = {part: now}
@@ -39,6 +44,29 @@ def read_years(items: list[Item], cube: Cube) -> list[Item]:
         for place, item in enumerate(items)
         if place in periods or place not in said
     ]
+
+
+def _than_a_year_before(sentence: Sentence, part: int) -> list[Item]:
+    """In "was Q3 2025 higher than the same quarter last year", the other side is Q3 2024."""
+    items, last = sentence.items, _last_year(sentence)
+    period = period_of(items[part])
+    if len(last) != 2 or last[0] < part or not items[last[0]].text.lower().startswith("same "):
+        return items
+    if sentence.role(part + 1) == "quarter" and period.month:
+        period = replace(period, months=3)
+    if not period.year or period.day or not _is_as_long(items[last[0]], period):
+        return items
+    if not _is_other_side(sentence, last[0], False):
+        return items
+    before = dated(replace(period, year=period.year - 1), [items[last[0]]])
+    return [*items[: last[0]], before, *items[last[1] + 1 :]]
+
+
+def _is_as_long(item: Item, period: Period) -> bool:
+    """ "The same quarter last year" goes with a quarter, and not with a month."""
+    first, noun, *_ = *item.text.lower().split(), "", ""
+    length = 3 if period.quarter else period.months or (1 if period.month else 0)
+    return first != "same" or GRAINS.get(noun) in (0, length)
 
 
 def _in_latest_year(item: Item, cube: Cube) -> Period | None:
@@ -81,5 +109,6 @@ def _belongs_to(sentence: Sentence, part: int, year: set[int]) -> bool:
 
 
 def _is_other_side(sentence: Sentence, place: int, has_both: bool) -> bool:
+    place -= sentence.role(place - 1) == "in"
     lead = sentence.items[place - 1] if place else None
     return bool(lead and (lead.text.lower().endswith("than") or (has_both and lead.role == "versus")))

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from pot_engine.planner.builtin.tables.fiscal import banded_start, stated_start
 from pot_engine.planner.builtin.tables.report import Report
-from pot_engine.planner.builtin.tables.timeline import THEREAFTER, Timeline, When, describe
+from pot_engine.planner.builtin.tables.timeline import THEREAFTER, Timeline, When, at, describe
 from pot_engine.planner.builtin.tables.weekly import Weekly, step_in_days
 from pot_engine.runtime.data import Period, Value
 from pot_engine.table.periods import find_periods, months_in, parse_period
@@ -36,6 +36,7 @@ _BOUGHT = re.compile(r"purchase|bought", re.I)
 _WRITTEN_DOWN = re.compile(r"depreciation|\b(?:depn?|nbv|wdv)\b|book value", re.I)
 _OF_A_PERIOD = re.compile(r"period|month|quarter|week|year", re.I)
 _STANDING = re.compile(r"\b(?:balance|at|as of|opening|closing)\b", re.I)
+_PEOPLE = re.compile(r"\b(?:ftes?|headcount|heads|staff|employees|earners)\b", re.I)
 _MOST_PERIODS = 400
 _LONGEST_SETTING = 60
 
@@ -204,9 +205,17 @@ class Dating:
         if when.kind == "last" and when.is_single:
             lengths = {months_in(title) for title in titles}
             return not when.grain or (min(lengths - {0}, default=0) == when.grain and not when.is_vague)
+        if when == at(Period(to_date=True)) and self.is_report and self._has_only_counts_undated:
+            return True  # "YTD cost per FTE"
         if when.periods == (Period(months=12),) and (day := self.snapshot) and not self.cube.itemised:
             return (day.month or 0) % 12 + 1 == self.fiscal_start  # "at year end"
         return when.kind == "at" and any(_is_within_title(when.periods[0], title) for title in titles)
+
+    @cached_property
+    def _has_only_counts_undated(self) -> bool:
+        cube = self.cube
+        undated = (cube.columns[i].name for i in cube.measures if i not in self.column_periods)
+        return all(map(_PEOPLE.search, undated))
 
     def date_timeline(self, column: int) -> Timeline:
         months = sorted({(v.year, v.month) for v in self.cube.distinct(column) if isinstance(v, date)})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from calendar import monthrange
 from dataclasses import replace
 from itertools import pairwise
 
@@ -66,9 +67,10 @@ class Timeline(Placement):
             return next(filter(self.is_month, reversed(self._shortest())), None)
         if (asked.day or 0) > 27 and not asked.months:
             ending = [p for p in self.labels if (p.year, p.month) == (asked.year, asked.month)]
-            # A trial balance stands at the end of its year to date, and a schedule's row on its day.
-            is_instalment = self.is_schedule and not self.sparse and (asked.day or 0) > 29
-            if len(ending) == 1 and (ending[0].to_date or is_instalment):
+            # A trial balance stands at the end of its year to date, and a quarter's row on its last day.
+            is_last_day = (asked.day or 0) >= monthrange(asked.year or 1, asked.month or 1)[1]
+            is_row = is_last_day and not self.sparse and ending == [Period(asked.year, month=asked.month)]
+            if len(ending) == 1 and (ending[0].to_date or is_row):
                 return ending[0]
         months = {period.month for period in self.labels if period.month} or self.title_months
         if months != {asked.month} or asked.day or asked.year not in (None, *self.years):
