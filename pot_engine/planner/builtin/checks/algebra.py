@@ -70,7 +70,7 @@ class _Expansion:
 
 
 def _arithmetic(seen: Evidence) -> Iterator[str]:
-    if not any(seen.operators):
+    if not any(seen.operators) or _is_plain(seen):
         return
     expansion = _Expansion(seen.tree)
     operations = [node for node in seen.nodes(" [-+*/] ") if isinstance(node, ast.BinOp)]
@@ -86,6 +86,15 @@ def _arithmetic(seen: Evidence) -> Iterator[str]:
                 judge = _bad_sum if kind is _SUM else _bad_product
                 if flaw := judge(seen, cube, a, b, columns):
                     yield f"{flaw}, read as: {seen.result.label[:120]}. {_ADVICE}"
+
+
+def _is_plain(seen: Evidence) -> bool:
+    """One cell of a statement less or over another has no flaw to find, so it is not worth parsing."""
+    if seen.operators not in (["-"], ["/"]) or seen.ledgers or seen.code.count("table.") != 2:
+        return False
+    words = (word for cube in seen.cubes for column in seen.measures for word in cube.words(column.name))
+    is_special = any(find("per|.*/.*|price|<per_unit>|ytd|to date", text) for text in seen.texts)
+    return seen.code.count(".cell(") == 2 and not is_special and all(word[0] == "@" for word in words)
 
 
 def _kind(node: ast.expr) -> tuple[type, type] | None:
