@@ -104,6 +104,7 @@ class Cells:
                     f"'{link.text}' is not one of the rows that make up '{code.label}', "
                     "so it cannot be left out."
                 )
+            _require_no_carry(place, rows[0])
             op = "-" if cube.footing.weight(place.rows[0], rows[0]) > 0 else "+"
             code = infix(op, code, self.row_value(place, rows[0]))
         return code
@@ -256,6 +257,20 @@ class Cells:
             names = [cube.columns[index].name for index in cube.measures]
             if rivals := [name for name in names if said <= cube.words(name)]:
                 raise either("The column", [*rivals, cube.columns[field].name])
+
+
+def _require_no_carry(place: Place, row: int) -> None:
+    """A closing balance holds what a row did in every earlier period too."""
+    cube, column = place.cube, place.groups[0][0]
+    parts = cube.footing.leaves(place.rows[0])
+    if column in cube.time.column_periods and any(
+        cube.has_class(cube.table.labels[r], "opening") for r in parts
+    ):
+        others = (i for i in cube.time.column_periods if i < column and not cube.columns[i].is_total)
+        if any(cube.columns[index].values[row] for index in others):
+            raise Unclear(
+                f"'{cube.row_name(row)}' of earlier periods is in it too. Spell out the calculation."
+            )
 
 
 def _parts_to_add(cube: Cube, row: int, column: int) -> list[int]:

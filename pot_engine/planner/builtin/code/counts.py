@@ -41,6 +41,8 @@ def count(composer: Composer, node: Count, scope: Scope) -> Code:
     if term.of_kind("kind") and len(term.links) == 1 and (section := segments.revenue_section(cube)):
         term = replace(term, links=(*term.links, section))
     term = replace(term, links=tuple(_as_status(cube, link) for link in term.links))
+    if _is_tabulated(cube, term):
+        return composer.code(term.dropping(*term.of_kind("field")), scope)
     term = _in_buckets(cube, term)
     tested = {link for test in term.tests for each in terms(test) for link in each.links}
     if any(link not in tested for link in term.of_kind("column", "metric", "band", "row", "figure")):
@@ -74,6 +76,15 @@ def _is_roster(cube: Cube) -> bool:
     headings = " ".join(column.name for column in cube.columns)
     is_named = any(cube.columns[i].name.lower() == "name" and cube.is_key(i) for i in cube.fields)
     return is_named and bool(_PAY.search(headings)) and not re.search(r"\bfte\b|head", headings, re.I)
+
+
+def _is_tabulated(cube: Cube, term: Term) -> bool:
+    """In a report of FTE by quarter, "how many FTE across all sites" is a figure, and no count of sites."""
+    said = term.loose & {"fte", "headcount", "unit", "hour"}
+    if not said or term.tests or not cube.time.column_periods:
+        return False
+    is_whole = "all" in term.loose or not term.of_kind("field")
+    return is_whole and any(said & cube.words(title) for title in cube.titles)
 
 
 def _in_buckets(cube: Cube, term: Term) -> Term:

@@ -79,6 +79,8 @@ class Places:
     def place(self, term: Term, scope: Scope) -> Place:
         if term.skipping:
             raise Unclear("A period cannot be left out here. Name the periods to keep.")
+        if term.loose & {"first", "last"} and any(link.text.isdigit() for link in term.of_kind("value")):
+            raise Unclear("That would be one numbered row, and not a run of them. Give a range of dates.")
         cube = self.cube_of(term)
         term = selection.with_scenario(cube, term, scope.grouped, self.program)
         term = selection.without_paid(cube, term, scope.grouped, self.program)

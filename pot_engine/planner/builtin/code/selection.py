@@ -141,6 +141,8 @@ def nature(cube: Cube, row: int | None, columns: list[int], term: Term) -> str:
         of_class("cost") | {"saving", "profit", "interest"}
     ):
         return "flow"
+    if term.loose & {"fte", "headcount"} and not is_flow and not cube.columns[column].unit.currency:
+        return "closing"
     if words & of_class("opening"):
         return "opening"
     is_position = any(cube.words(title) >= {"balance", "sheet"} for title in cube.titles)

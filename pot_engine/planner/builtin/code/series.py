@@ -28,6 +28,7 @@ from pot_engine.planner.builtin.query import (
     terms,
 )
 from pot_engine.planner.builtin.refusals import Unclear
+from pot_engine.planner.builtin.tables.timeline import When
 
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
@@ -39,6 +40,8 @@ def spread(composer: Composer, query: Expression) -> Expression:
     """ "Revenue in 2023 and 2024" is a figure for each, unless a total was asked for."""
     if isinstance(query, Apply) and query.function not in ("percent", "truth"):
         return query if isinstance(query.of, Reduce) else replace(query, of=spread(composer, query.of))
+    if isinstance(query, Change) and _is_falling_in(query, composer.names.asked):
+        return map_terms(query.of, lambda term: replace(term, when=query.when))
     if isinstance(query, Series) and (basis := _date_basis(composer, query)):
         return map_terms(query.of, lambda term: replace(term, links=(*term.dropping(basis).links, basis)))
     if isinstance(query, Share) and isinstance(query.part, Term) and "mix" in query.part.loose:
@@ -82,6 +85,25 @@ def spread(composer: Composer, query: Expression) -> Expression:
     return Series(query, Axis(grain=0))
 
 
+def _is_falling_in(change: Change, asked: frozenset[str]) -> bool:
+    """In "what share of capex fell in Q2", nothing went down."""
+    is_share = isinstance(change.of, Share) and change.of.whole is None and change.when is not None
+    is_asked = asked >= {"what", "of", "in"} and not asked.isdisjoint(("fell", "fall"))
+    return is_share and is_asked and asked.isdisjoint(("by", "much", "point", "from"))
+
+
+def _require_first_period(composer: Composer, series: Series) -> None:
+    """A list by year must not pass over the months before the first whole year."""
+    grain = series.axis.grain
+    if not grain or series.having or not isinstance(series.of, Term) or series.of.when:
+        return
+    if (clock := clock_of(composer, series.of, None)) and clock.place != "dates":
+        timeline = clock.timeline
+        first = timeline.resolve(When("all"), grain)[0]
+        if timeline.run(first)[0] > timeline.run(timeline.points()[0])[0]:
+            raise Unclear(f"The table starts part of the way through one. Start from {timeline.name(first)}.")
+
+
 def _date_basis(composer: Composer, series: Series) -> Link | None:
     """In "how much in April, by invoice date", the column says which date counts, and is no breakdown."""
     link = series.axis.link
@@ -108,6 +130,7 @@ def _is_named_flow(composer: Composer, term: Term) -> bool:
 
 def listed(composer: Composer, series: Series, scope: Scope) -> Code:
     found = members(composer, series, scope)
+    _require_first_period(composer, series)
     if isinstance(found, Fixed) and len(found.entries) == 1 and not series.having and when_of(series.of):
         return found.entries[0][1]
     if (

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 _YES_OR_NO = frozenset({"y", "n", "yes", "no", "true", "false"})
 _SUMS_PAID = frozenset({"payment", "receipt", "sale", "purchase", "expense", "charge", "deposit"})
 _AROSE = frozenset({"came", "come", "fell", "fall", "arose", "earned", "generated", "incurred", "booked"})
+_EARNED = frozenset({"fee", "commission", "premium", "rent", "income", "profit", "donation", "billing"})
 _STATUS = re.compile(r"status|outcome|result|stage", re.I)
 # A hit rate on one of these flags is by number of rows, whatever the rows are worth.
 _SCORED = re.compile(
@@ -181,10 +182,12 @@ def _counts_rows(composer: Composer, term: Term) -> bool:
     is_document = _is_only_its_noun(cube, term, composer.names.asked)
     if term.of_kind("column", "metric", "band", "row") and not (term.tests or is_document):
         return False
-    if not all(names_rows(cube, link) for link in term.of_kind("column")):
+    is_source = "from" in composer.names.asked
+    if is_source and not all(names_rows(cube, link) for link in term.of_kind("column")):
         return False  # "what % of sales came from invoices over 500"
     vocabulary = cube.vocabulary
     by_value = term.loose & (vocabulary.of_classes("measure", "outflow") | {"total"})
+    by_value |= term.loose & _EARNED if is_source else set()
     fixed = {link.column for link in term.of_kind("value")}
     nouns = [
         link for link in term.of_kind("field") if link.column not in fixed and link.column not in cube.dates

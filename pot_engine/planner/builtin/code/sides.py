@@ -100,7 +100,8 @@ def require_no_rate(node: Arithmetic | Test, left: Code, right: Code) -> None:
     """A rate of exchange has no unit to stop it from being taken off an amount."""
     for money, rate in ((left, right), (right, left)) if isinstance(node, Arithmetic) else ():
         is_rate = rate.precedence > 2 and re.search(r"\brate\b", rate.label.partition(" where ")[0], re.I)
-        if is_rate and money.unit.currency and 0 < abs(rate.sample or 0) * 200 < abs(money.sample or 0):
+        is_tiny = rate.sample and money.sample and abs(rate.sample) * 200 < abs(money.sample)
+        if is_rate and is_tiny and money.unit.currency:
             raise Unclear(f"'{rate.label}' is a rate, and not an amount. Spell out the calculation.")
 
 
