@@ -178,6 +178,15 @@ def defined_names(cube: Cube) -> Iterator[tuple[frozenset[int], str]]:
                 yield members, " ".join(long)
 
 
+def totalled_names(cube: Cube) -> Iterator[tuple[frozenset[int], str]]:
+    """Bare months that add up to "Q3 billings" are billings too."""
+    said = {i: [w for w in cube.vocabulary.stems(cube.columns[i].name) if w[0] != "@"] for i in cube.measures}
+    months = frozenset(i for i in cube.measures if not said[i] and i in cube.time.column_periods)
+    total = max(months, default=-2) + 1
+    if len(months) > 1 and total in said and cube.columns[total].is_total and "total" not in said[total]:
+        yield from [(months | {total}, " ".join(said[total]))] if said[total] else []
+
+
 def row_names(cube: Cube) -> Iterator[tuple[int, str]]:
     """A statement's only profit, if it is the last line, is "profit"."""
     labels = cube.table.labels if cube.itemised else ()

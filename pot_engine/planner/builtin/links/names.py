@@ -28,6 +28,7 @@ from pot_engine.planner.builtin.links.implied import (
     flag_names,
     row_names,
     taxed_names,
+    totalled_names,
 )
 from pot_engine.planner.builtin.links.regions import region_names
 from pot_engine.planner.builtin.links.titles import context_of, title_words
@@ -281,7 +282,7 @@ def _columns(cube: Cube) -> Iterator[tuple[Link, str]]:
         words = {word for word in cube.words(part) if not word.startswith("@")}
         if words - {"total", "grand"} or any(index not in cube.time.column_periods for index in members):
             yield Link("column", part, cube.position, frozenset(members)), part
-    for defined, name in defined_names(cube):
+    for defined, name in (*defined_names(cube), *totalled_names(cube)):
         yield Link("column", name, cube.position, defined), name
     for index, name in column_names(cube):
         yield Link("column", cube.columns[index].name, cube.position, frozenset([index])), name
