@@ -193,7 +193,10 @@ def _along_row(composer: Composer, term: Term, cube: Cube, columns: list[int], s
     if len(rows) == 1 and (scope.adjustments or term.without):
         net_row = Link("row", cube.row_name(rows[0]), cube.position, frozenset(rows))
         years = (Link("column", cube.columns[i].name, cube.position, frozenset([i])) for i in columns)
-        flows = [composer.code(_year_of(cube, net_row, year, term.without), scope).text for year in years]
+        flows = [
+            composer.code(_year_of(cube, net_row, year, term.without), _filled_in(cube, year, scope)).text
+            for year in years
+        ]
         how = f"without {quoted(link.text for link in term.without)}" if term.without else "as supposed"
         return Code(f"[{', '.join(flows)}]", f"{net_row.text} {how}", unit)
     if len(rows) == 1 and any(cube.columns[index].values[rows[0]] is None for index in columns):
@@ -212,6 +215,17 @@ def _along_row(composer: Composer, term: Term, cube: Cube, columns: list[int], s
     else:
         raise Unclear(f"Name the row of cash flows, such as '{cube.table.labels[0]}'.")
     return Code(f"[{', '.join(f'{row.text}[{name!r}]' for name in names)}]", row.label, unit)
+
+
+def _filled_in(cube: Cube, year: Link, scope: Scope) -> Scope:
+    """`scope` without the changes to rows that have no flow in `year`."""
+    values = cube.columns[min(year.members)].values
+
+    def is_blank(target: Term) -> bool:
+        rows = [row for link in target.of_kind("row") if link.table == cube.position for row in link.members]
+        return bool(rows) and all(values[row] is None for row in rows)
+
+    return replace(scope, adjustments=tuple(each for each in scope.adjustments if not is_blank(each.target)))
 
 
 def _year_of(cube: Cube, row: Link, year: Link, without: tuple[Link, ...]) -> Term:

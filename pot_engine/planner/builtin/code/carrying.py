@@ -29,7 +29,9 @@ def moved_figure(composer: Composer, term: Term, target: Term, adjustment: Adjus
     cube = place.cube
     openings = [row for row, label in enumerate(cube.table.labels) if cube.has_class(label, "opening")]
     pairs = [(a, b) for a in place.rows for b in openings if a != b and cube.footing.weight(a, b)]
-    if adjustment.target.loose & {"stretch"}:
+    if pairs and term.without and len(cube.measures) > 1:
+        raise Ambiguous(_WHICH_PERIOD)
+    if "stretch" in adjustment.target.loose:
         return _stretch(composer, place, replace(target, when=adjustment.target.when), pairs, scope)
     if not pairs or len(cube.measures) == 1 or adjustment.target.when:
         return composer.cells.value(target, scope)

@@ -15,6 +15,8 @@ from pot_engine.planner.builtin.tables.cube import Cube
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
 
+_EARNED = frozenset(("revenue", "sale", "turnover", "booking", "billing", "quota", "profit"))
+
 
 def judged(composer: Composer, node: Apply, scope: Scope) -> Code:
     """`node.of` is how far the actual exceeds the plan. The result is positive if it is as the node says."""
@@ -26,7 +28,13 @@ def judged(composer: Composer, node: Apply, scope: Scope) -> Code:
     for link in term.of_kind("metric"):
         is_cost, is_income = (cube.has_class(link.text, name) for name in ("cost", "income"))
         kinds = {is_cost if is_cost != is_income else None}
-    if kinds == {None} or (None in kinds and len(cube.table.totals) > 1 and not _is_statement(cube)):
+    headings = " ".join(link.text for each in terms(node.of) for link in each.of_kind("column"))
+    is_headed = not term.of_kind("metric") and cube.words(headings) & _EARNED and not _is_statement(cube)
+    if (
+        is_headed
+        or kinds == {None}
+        or (None in kinds and len(cube.table.totals) > 1 and not _is_statement(cube))
+    ):
         kinds = {_is_cost_column(composer, node)}
     if kinds not in ({True}, {False}):
         raise Ambiguous(
@@ -49,7 +57,7 @@ def _is_cost_column(composer: Composer, node: Apply) -> bool | None:
     of_class = cube.vocabulary.of_class
     for text in (headings, accounts if cube.is_named(accounts, "revenue") else "", title, rows):
         is_cost = cube.has_class(text, "cost")
-        is_income = cube.words(text) & {"revenue", "sale", "turnover", "booking", "quota", "profit"}
+        is_income = cube.words(text) & _EARNED
         is_cost = is_cost and not (is_income and text != headings and "target" in cube.words(headings))
         if text in (headings, rows) and not (is_cost or is_income):
             is_cost = bool(cube.words(text) & of_class("unwanted"))

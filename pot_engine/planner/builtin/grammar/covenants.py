@@ -26,9 +26,9 @@ _RATIOS = {
     "current ratio": "",
 }
 _MEETS = frozenset(
-    ("meet", "met", "pass", "passe", "comply", "complying", "compliant", "compliance", "within")
+    ("meet", "met", "meeting", "pass", "passing", "comply", "complying", "compliant", "compliance", "within")
 )
-_BREAKS = frozenset(("breach", "breache", "breached", "breaching", "break", "fail", "trip", "violate"))
+_BREAKS = frozenset(("breach", "failing", "breached", "breaching", "break", "fail", "trip", "violate"))
 _ABOUT = frozenset(
     ("covenant", "limit", "test", "ratio", "maximum", "minimum", "max", "min", "stay", "remain")
 )
@@ -49,9 +49,15 @@ def read_covenant(sentence: Sentence, names: Names) -> None:
     asked = [item for item in sentence.items if item not in supposed and item.role not in WEAK]
     said = {token.stem for item in asked for token in item.tokens if token.kind != "period"}
     is_room = {"ebitda", "before"} <= said and any(item.role == "fall" for item in asked)
+    is_room = is_room or {"ebitda", "headroom"} <= said
     if is_room:
         shaping = ("by", "percent", "count", "currency", "fall", "before")
-        said = {stem_of(item) for item in asked if item.role not in shaping} - {"ebitda", "hit", "reach"}
+        said = {stem_of(item) for item in asked if item.role not in shaping} - {
+            "ebitda",
+            "headroom",
+            "hit",
+            "reach",
+        }
     cells = {name.link for word in ("maximum", "minimum", "max", "min") for name in names.labels(word)}
     found = [each for each in _limits(cells, names) if said <= {*each[3], *_ABOUT, *_MEETS, *_BREAKS}]
     is_named = bool(found and said & found[0][3]) or (len(cells) == 1 and "covenant" in said)

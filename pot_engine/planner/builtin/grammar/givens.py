@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
 
@@ -23,9 +24,9 @@ _DISPOSAL = re.compile(
     r"(?: or loss| / loss)?(?: sale| disposal)?(?: loss negative)?"
 )
 _DSO = re.compile(
-    r"(?:if )?(?:W )?(?:credit )?(?:sale|revenue|turnover)(?: N| last| over| day)+ "
-    r"(?:dso|debtor day|day sale outstanding)(?P<when> W)?"
-    r"(?: trade| receivable| debtor| closing| total| balance)*(?: and| N| day)*"
+    r"(?:if )?(?:W )?(?:credit )?(?:sale|revenue|turnover)(?: N| W| last| over| day| year)+ "
+    r"(?:dso|debtor day|day sale outstanding)(?: W)?"
+    r"(?: ending| net| trade| receivable| debtor| closing| total| balance)*(?: and| N| day)*"
 )
 _ALLOCATION = re.compile(
     r"(?:if )?(?:allocated? |apportion )?N (?P<cost>head office|central|corporate|shared|group) "
@@ -97,7 +98,11 @@ def _dso(items: list[Item], names: Names) -> list[Item]:
         return []
     given: dict[str, Expression] = {"sales": Number(next(each for each in amounts if each != days[0]))}
     formula = f"[{'outstanding' if is_ledger else 'accounts receivable'}] / [sales] * {days[0].value:f}"
-    return [_metric(stated("dso", formula, given)), *said.group(found, "when")]
+    whens = [(item, item.when) for item in items if item.when][-1:]
+    if any(when.kind not in ("at", "until") for _, when in whens):
+        return []
+    ends = (replace(item, when=replace(when, kind="at")) for item, when in whens)  # the balance at its end
+    return [_metric(stated("dso", formula, given)), *ends]
 
 
 def _is_sales_ledger(title: str) -> bool:

@@ -69,6 +69,8 @@ _HELD = re.compile(
     r"(?:(?:,|and|with|holding|keeping) )*(?:(?:tax and )?(?:nothing|everything|all) else"
     r"(?: (?:is|being|had|were|stays?|held|the|same|unchanged|constant|equal"
     r"|mov(?:es|ed)|chang(?:es|ed|ing)))+"
+    r"|(?:all )?other (?:lines|(?:cash )?flows|items|figures)(?: , including tax ,)? (?:are )?"
+    r"(?:(?:stay|remain)\w* the same|the same|unchanged)"
     r"|(?:ignor(?:e|ing)|no|without) tax (?:effects?|impact)|ignor(?:e|ing) tax)"
 )
 _PAY = ("merit", "pay", "salary", "wage", "cola", "board", "across")

@@ -44,6 +44,8 @@ def _outlay(sentence: Sentence, cube: Cube) -> bool:
     at = next((at for at, item in enumerate(sentence.items) if stem_of(item) in ("upfront", "initial")), None)
     if at is None or not re.fullmatch(r"(?:year|yr|y)? ?0", cube.table.labels[first], re.I):
         return False
+    if sentence.has("percent", "share", "share_of", "divide", "ratio"):
+        return False
     if not _OUTLAYS.intersection(map(stem_of, sentence.items[at + 1 : at + 2])):
         return False
     year = Term((Link("row", cube.row_name(first), cube.position, frozenset([first])),))

@@ -221,6 +221,8 @@ def _drop_defined_name(sentence: Sentence, names: Names) -> None:
         kept = [item for item in head if item.role != "word" or item.tokens[0].stem not in name]
         end = sentence.find("close", start=at) if sentence.role(at) == "open" else None
         body = grouped(sentence.items[at + 1 : end])
+        if [item.role for item in kept[-2:]] == ["per", "word"] and stem_of(kept[-1]) == stem_of(body[-1]):
+            kept = kept[:-2]  # "price per tonne (sales over tonnes)"
         if (
             end
             and sentence.role(end + 1) in ("divide", "share_of", "times", "over")

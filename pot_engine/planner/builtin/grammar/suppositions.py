@@ -13,10 +13,10 @@ from pot_engine.planner.builtin.grammar.phrases import Phrases
 from pot_engine.planner.builtin.grammar.raises import read_raise
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, links_of, split, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import Amount
-from pot_engine.planner.builtin.links.inputs import find_input
+from pot_engine.planner.builtin.links.inputs import find_input, is_rate, rate_named
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
-from pot_engine.planner.builtin.query import Adjustment, Expression, Term
+from pot_engine.planner.builtin.query import Adjustment, Expression, Term, terms
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 from pot_engine.planner.builtin.tables.timeline import GRAINS, When
 
@@ -25,7 +25,11 @@ _EFFECTS = {
     **dict.fromkeys(("save", "saved", "saving"), "fall"),
     **dict.fromkeys(("impact", "effect"), "change"),
 }
-_TAXED = re.compile(r"(?:, )?(?:at|with|keeping) (?:the same|current|unchanged) (?:effective )?tax rate")
+_TAXED = re.compile(
+    r"(?:, )?(?:at|with|keeping) (?:the same|current|unchanged) (?:effective )?tax rate"
+    r"|(?:, )?(?:and|with) (?:effective )?tax rate (?:is |was |were )?"
+    r"(?:(?:stay|remain)\w* the same|the same|unchanged|(?:held )?constant)"
+)
 _DRIVERS = {
     **dict.fromkeys(("price", "prices", "selling price"), "price"),
     **dict.fromkeys(("volume", "volumes", "sales volume"), "units"),
@@ -164,6 +168,7 @@ def _adjust(parts: list[list[Item]], names: Names, is_appraisal: bool) -> list[A
     signs = {SIGNS[item.role] for part in parts for item in part if item.role in SIGNS}
     targets = [_target(part, names, is_appraisal) for part in parts]
     if last.has("unchanged") and not amounts:
+        _require_no_held_rate(targets, names)
         return []
     if len(amounts) != 1 or len(signs) > 1 or not all(isinstance(target, Term) for target in targets):
         raise Unclear("Give each change its own amount, as in 'if revenue rises 5% and rent falls 2%'.")
@@ -178,6 +183,16 @@ def _adjust(parts: list[list[Item]], names: Names, is_appraisal: bool) -> list[A
         places = 0 if amount.percent else -4 if last.has("bps") else -2
         amount, marks = Amount(amount.value.scaleb(places), percent=True), ["points"]
     return [_marked(Adjustment(t, amount, sign), *marks) for t in targets if isinstance(t, Term)]
+
+
+def _require_no_held_rate(held: list[Expression], names: Names) -> None:
+    """To hold a margin or a tax rate is to move the amount that it is of, so it is no idle remark."""
+    for link in (link for each in held for term in terms(each) for link in term.links):
+        metric = names.vocabulary.metrics[str(link.values[0])] if link.kind == "metric" else None
+        if (metric and metric.formulas[0].op == "percent") or (
+            is_rate(names, link) and rate_named(names, link)
+        ):
+            raise Ambiguous(f"Holding '{link.text}' moves other figures too. Say which, and by how much.")
 
 
 def _bare_adjustment(sentence: Sentence) -> tuple[Adjustment, ...]:

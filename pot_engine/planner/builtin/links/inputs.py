@@ -281,10 +281,12 @@ def _may_miss_part(cube: Cube, rule: Parts, rows: Sequence[int]) -> bool:
 def _fitting_rows(cube: Cube, rule: Parts, is_asset: bool) -> list[int]:
     table = cube.table
     labels = [cube.words(label) for label in table.labels] if cube.itemised else []
-    if not any(words & {"asset"} for words in labels) or not any(
+    is_whole = any(
         (words & {"liability", "equity", "creditor"} and "total" in words) or words == {"net", "asset"}
         for words in labels
-    ):
+    )
+    is_asset_side = is_asset and frozenset(("total", "current", "asset")) in labels
+    if not any(words & {"asset"} for words in labels) or not (is_whole or is_asset_side):
         return []
     rows = []
     for row, words in enumerate(labels):
