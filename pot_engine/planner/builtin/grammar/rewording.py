@@ -27,6 +27,7 @@ _MULTIPLES = {"double": 2, "twice": 2, "triple": 3, "treble": 3}
 _EXTREMES = ("most", "least", "worst", "top", "bottom", "rank")
 _SIGNS = ("negative", "positive", "zero")
 _IN_CREDIT = (["in", "credit"], ["in", "credit", "position"], ["credit", "balance"])
+_GAINS = ("profit", "gain", "income", "surplus")
 _SINGLE = word_token("single", "single")
 
 
@@ -302,9 +303,7 @@ def _made_a_loss(sentence: Sentence, names: Names) -> None:
     if not said or not (asks_periods or sentence.role(0) in ("does", "is")) or len(words) < 2:
         return
     is_loss = stem_of(said) in ("loss", "deficit")
-    others = [
-        replace(said, tokens=(word_token(word, said.text),)) for word in ("profit", "income", "surplus")
-    ]
+    others = [replace(said, tokens=(word_token(word, said.text),)) for word in _GAINS]
     for word in (said, *others * is_loss):
         links = links_of([word if item is said else item for item in words], names)
         if any(

@@ -14,6 +14,7 @@ _RECEIVED = frozenset(("received", "receive", "collected", "collect", "earned", 
 _PAID = frozenset(("paid", "payment", "repayment", "spent", "spend"))
 _OWED = frozenset(("balance", "owe", "owed", "owing", "exposure"))
 _COST = frozenset(("cost", "expense", "expenditure"))
+_GAINS = frozenset(("income", "received", "earned", "revenue", "net"))
 _MONEY = _COST | {"spend", "spending", "worth", "money", "value"}
 _PREFERRED = frozenset(("preferred", "preference", "share", "stock"))
 _TAXES = frozenset(("tax", "vat", "gst", "paye", "payg"))
@@ -81,6 +82,7 @@ def _is_other_row(names: Names, match: Match, loose: frozenset[str]) -> bool:
             and side in ({"receipt"}, {"inflow"}, {"revenue"}, {"income"})
         )
         or (loose & _RECEIVED and own & _PAID and not own & _RECEIVED and not own & {"customer", "client"})
+        or (loose & {"earn", "earned", "received", "receive"} and own & _COST and not own & _GAINS)
         or (loose & _OWED and own & _PAID and not own & (_OWED | of_class("held")))
         or (loose & (_PAID | _COST) and own & {"saving", "received", "earned"} - match.words)
         or (loose & (_RECEIVED | _COST) and is_balance)

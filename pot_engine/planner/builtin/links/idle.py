@@ -8,9 +8,9 @@ from decimal import Decimal
 from pot_engine.planner.builtin.lexicon.tokens import Token, currency_of, root
 from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
 from pot_engine.planner.builtin.links.names import Name, Names
+from pot_engine.planner.builtin.links.rephrasing import runs
 from pot_engine.planner.builtin.tables.cube import Cube, is_running_balance
 
-_LONGEST_PHRASE = 5
 _USING = ("use", "used", "usage", "consumed", "consumption")
 _METERED = frozenset(("kwh", "mwh", "therm"))
 _QUANTIFIERS = ("more", "fewer", "less", "most", "fewest", "least")
@@ -38,23 +38,29 @@ def whole_labels(tokens: Sequence[Token], names: Names) -> list[Name]:
 def without_idle_words(tokens: list[Token], names: Names) -> list[Token]:
     """The question without its linking verbs and phrases."""
     words, idle = tuple(token.word for token in tokens), set[int]()
-    own = names.roots
     goals = names.vocabulary.of_class("target") | {"band", "tier", "bracket"}
     has_goal = any(token.kind == "number" or token.stem in goals for token in tokens)
     if not has_goal and "when" not in words:
         idle.update(at for at, word in enumerate(words) if word in names.vocabulary.of_class("reaching"))
-    for start in range(len(words)):
-        for end in range(start + 1, min(start + _LONGEST_PHRASE, len(words)) + 1):
-            if words[start:end] in names.vocabulary.linking_phrases and not (
-                whole_labels(tokens[start:end], names)
-                or (end == start + 1 and root(tokens[start].stem) in own)
-            ):
-                idle.update(range(start, end))
-        if words[start] in names.vocabulary.linking_verbs and root(tokens[start].stem) not in own:
-            idle.update([start] if _is_verb(words, start) else [])
-        if any(test(tokens, start, names) for test in (_is_idle_noun, _is_implied, _restates_label)):
-            idle.add(start)
+    for run, _ in runs(tokens):
+        idle.update(run if _is_linking(tokens, run, names) else ())
+    tests = (_is_idle_noun, _is_implied, _restates_label)
+    idle.update(at for at in range(len(words)) if any(test(tokens, at, names) for test in tests))
     return [token for at, token in enumerate(tokens) if at not in idle]
+
+
+def _is_linking(tokens: Sequence[Token], run: range, names: Names) -> bool:
+    vocabulary, said = names.vocabulary, tokens[run.start : run.stop]
+    words = tuple(token.word for token in said)
+    if len(said) == 1 and root(said[0].stem) in names.roots:
+        return False
+    if tuple(token.stem for token in said) in vocabulary.phrases("obliging"):
+        records = (name for word in vocabulary.of_class("recording") for name in names.labels(word))
+        return not whole_labels(said, names) and all(name.is_synonym for name in records)
+    if words in vocabulary.linking_phrases and not whole_labels(said, names):
+        return True
+    is_listed = len(said) == 1 and words[0] in vocabulary.linking_verbs
+    return is_listed and _is_verb([token.word for token in tokens], run.start)
 
 
 def _is_idle_noun(tokens: Sequence[Token], at: int, names: Names) -> bool:

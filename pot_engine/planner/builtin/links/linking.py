@@ -10,9 +10,10 @@ import difflib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from pot_engine.planner.builtin.lexicon.tokens import Token
-from pot_engine.planner.builtin.lexicon.vocabulary import name_stem
+from pot_engine.planner.builtin.lexicon.vocabulary import Phrase, name_stem
 from pot_engine.planner.builtin.links.clashes import clashes, others_of_its_kind
 from pot_engine.planner.builtin.links.lookalikes import refuse_lookalikes
 from pot_engine.planner.builtin.links.matching import Match as Match
@@ -65,6 +66,7 @@ def link_words(
         if m.is_whole or not strict or m.link.kind in ("column", "section")
     ]
     taken = {match.words for match in matches if match.link.kind in ("row", "column") and match.is_whole}
+    taken |= _qualifiers(names, order)
     matches = [match for match in matches if match.link.kind != "kind" or match.words not in taken]
     words.pop("total", None)
     search = _Search(names, words, matches, tuple(given), strict)
@@ -81,7 +83,31 @@ def link_words(
     if not strict:
         refuse_lookalikes(names, best[0].matches, best[0].loose)
     cover = replace(best[0], matches=tuple(_settled(names, match, tokens) for match in best[0].matches))
-    return _in_money(names, _with_one_date(names, _with_own_date(names, cover, matches)))
+    cover = _with_one_date(names, _with_own_date(names, cover, matches))
+    return _in_money(names, _under_heading(names, cover))
+
+
+def _qualifiers(names: Names, order: Phrase) -> set[frozenset[str]]:
+    """In "market value" and "unit cost", the first word changes the figure, and is no kind of row."""
+    figures = names.vocabulary.of_classes("priced", "attribute")
+    return {
+        frozenset([word])
+        for word, following in pairwise(order)
+        if word in ("market", "unit") and following in figures and word not in names.axes
+    }
+
+
+def _under_heading(names: Names, cover: Cover) -> Cover:
+    """Of the columns "International", a "fee" is the one under "Annual fee per student"."""
+    said = cover.loose.union(*(m.words for m in cover.matches if m.link.kind == "field" and not m.is_whole))
+    said &= names.vocabulary.of_class("priced")
+    matches = list(cover.matches)
+    for at, match in enumerate(matches):
+        if said and match.link.kind == "column":
+            cube, link = _cube(names, match), match.link
+            own = frozenset(i for i in link.members if said <= cube.words(cube.columns[i].name))
+            matches[at] = replace(match, link=replace(link, members=own or link.members))
+    return replace(cover, matches=tuple(matches))
 
 
 def _in_money(names: Names, cover: Cover) -> Cover:

@@ -30,12 +30,17 @@ def refuse_lookalikes(names: Names, matches: Sequence[Match], loose: frozenset[s
 def _refusals(names: Names, matches: Sequence[Match], loose: frozenset[str]) -> Iterator[Ambiguous]:
     if loose & _OWING and all(_shows_only_sales(cube, names.asked) for cube in names.cubes.values()):
         yield Ambiguous("The table shows what was sold, not what is owed. Select the list of open invoices.")
+    asks_cost = "cost" in loose or ("spend" in loose and ("we", "spend") in names.pairs)
+    has_column = any(match.link.kind == "column" for match in matches)
+    if asks_cost and not has_column and all(map(_lists_sales, names.cubes.values())):
+        yield Ambiguous("The table shows what was sold, not what it cost. Name the column that you mean.")
     for word in sorted(loose):
         if all(_lacks(cube, word, loose, names) for cube in names.cubes.values()):
             yield Ambiguous(f"The table has no row, column or value for '{word}'.")
-    tests = {"row": _gross_for_net, "column": _other_figure, "value": _one_open_status}
-    for match in (match for match in matches if match.link.kind in tests):
-        yield from tests[match.link.kind](names, names.cubes[match.link.table or 0], match, loose)
+    tests = {"row": [_gross_for_net], "column": [_other_figure, _part_settled], "value": [_one_open_status]}
+    for match in matches:
+        for test in tests.get(match.link.kind, ()):
+            yield from test(names, names.cubes[match.link.table or 0], match, loose)
 
 
 def _lacks(cube: Cube, word: str, loose: frozenset[str], names: Names) -> bool:
@@ -52,6 +57,8 @@ def _lacks(cube: Cube, word: str, loose: frozenset[str], names: Names) -> bool:
         return names.axes.get(word) == "what" or (word == "account" and "number" in loose)
     if all(own & {"hour", "rate"} for own in headings):
         return True
+    if word == "paid" and ("many", "order") in names.pairs:  # a status of delivery says nothing of payment
+        return not re.search(_OF_CASH, text, re.I)
     if re.search(_OF_DEBTS, text, re.I) or re.search(_OF_CASH, text, re.I):
         return False
     if word == "balance":
@@ -60,6 +67,14 @@ def _lacks(cube: Cube, word: str, loose: frozenset[str], names: Names) -> bool:
         cube.words(cube.columns[index].name) & {"customer", "client", "tenant"} for index in cube.fields
     )
     return word in _SETTLING and has_payer and any(own & (_SALES | {"rent"}) for own in headings)
+
+
+def _lists_sales(cube: Cube) -> bool:
+    """Whether each row has a customer and a seller, and nothing is said of buying."""
+    fields = [cube.columns[index].name for index in cube.fields]
+    text = " ".join([*cube.titles, *(column.name for column in cube.columns)])
+    is_sold = sum(cube.has_class(name, "selling") for name in fields) > 1
+    return is_sold and not re.search(r"cost|cogs|expens|spend|claim|supplier|vendor|purchas", text, re.I)
 
 
 def _shows_only_sales(cube: Cube, asked: frozenset[str]) -> bool:
@@ -89,6 +104,19 @@ def _other_figure(names: Names, cube: Cube, match: Match, loose: frozenset[str])
         others = (cube.columns[index].name for index in cube.measures)
         if rivals := [name for name in others if cube.words(name) & loose & figures]:
             yield either("That", [*rivals, *headings])
+
+
+def _part_settled(names: Names, cube: Cube, match: Match, loose: frozenset[str]) -> Iterator[Ambiguous]:
+    """Beside "Paid to date", the "rebate owed" is not all of the rebate."""
+    if not loose & (_OWING | {"balance"}) or re.search(_OF_DEBTS, match.link.text, re.I):
+        return
+    for name in (cube.columns[index].name for index in cube.measures if index not in match.link.members):
+        if re.fullmatch(
+            r"(?:amount )?(?:paid|received|repaid|spen[dt])(?: to date)?(?: \(.*\))?", name, re.I
+        ):
+            yield Ambiguous(
+                f"Some of '{match.link.text}' is settled. Ask for '{match.link.text} minus {name}'."
+            )
 
 
 def _one_open_status(names: Names, cube: Cube, match: Match, loose: frozenset[str]) -> Iterator[Ambiguous]:

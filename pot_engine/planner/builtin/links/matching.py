@@ -32,6 +32,7 @@ _CODE_WORDS = frozenset(("id", "no", "number", "#", "code"))
 _SCENARIOS = ({"last", "year"}, {"prior", "year"}, {"budget"}, {"actual"}, {"plan"}, {"forecast"}, {"target"})
 _SORTS = frozenset(("type", "class", "category", "group"))
 _SOURCES = frozenset(("bank", "statement", "ledger", "book", "gl", "system"))
+_MONEY = frozenset(("capital", "premium"))
 _RANKING = ("most", "least", "top", "bottom")
 _ADDED = ("extra", "added", "incremental")
 _CONTINUATIONS = ("from", "attributable", "net", ",", "for", "(")
@@ -165,6 +166,10 @@ def _is_another_figure(names: Names, name: Name, hit: frozenset[str], missing: f
         return not hit & vocabulary.of_class("threshold")
     if "employee" in missing and hit & vocabulary.of_class("levy") and names.asked & {"company", "firm"}:
         return True
+    if "employer" in missing and any(("employee", word) in names.pairs for word in hit):
+        return True
+    if missing & _MONEY and any(("many", word) in names.pairs for word in hit):
+        return name.link.kind == "row"  # "how many shares" is not the "Share capital"
     if name.link.kind == "column":  # "contracts" are rows, and not the "Contract rate"
         return "rate" in missing and hit <= vocabulary.of_class("document") | {"contract", "booking", "loan"}
     if "new" in missing and hit & (vocabulary.of_class("stock") | {"loan", "member", "lease"}):
@@ -300,6 +305,8 @@ def _is_any_row(names: Names, name: Name, core: frozenset[str]) -> bool:
         or core <= of_class("whole_table")
     ):
         return True
+    if len(core) == 1 and ("many", min(core)) in names.pairs and names.is_trade_word(min(core), name):
+        return True  # "how many containers" does not count the bills of Acme Containers
     phrases = (set(pair) for pair in names.pairs if pair in names.vocabulary.rewordings)
     if any(core < phrase and phrase.isdisjoint(GLUE | name.stems - core) for phrase in phrases):
         return True  # "debt service" is not the "Service van"

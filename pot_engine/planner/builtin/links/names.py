@@ -148,11 +148,20 @@ class Names:
         self.axes = {
             b.stem: a.word for a, b in pairwise(question) if a.word in ("which", "what", "by", "each")
         }
-        self.context = {position: context_of(cube, self.asked) for position, cube in self.cubes.items()}
+        stems = [token.stem for token in question]
+        self.context = {position: context_of(cube, stems) for position, cube in self.cubes.items()}
 
     def labels(self, word: str) -> Iterator[Name]:
         """The tables' own names that hold `word`."""
         return (name for name in self.by_stem.get(word, ()) if name.link.table is not None)
+
+    def is_trade_word(self, word: str, name: Name) -> bool:
+        """Whether `word` is a later word in the name of a customer or a supplier."""
+        if name.link.kind != "value" or word == name.order[0]:
+            return False
+        cube = self.cubes[name.link.table or 0]
+        heading = cube.columns[name.link.column or 0].name
+        return cube.is_named(heading, "vendor") or cube.is_named(heading, "customer")
 
     def drop_failed_metrics(self) -> bool:
         """Forget the metrics that the tables cannot give, since their words may mean something plainer."""

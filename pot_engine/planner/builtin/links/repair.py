@@ -171,9 +171,15 @@ def _meant(tokens: Sequence[Token], at: int, is_aside: bool, names: Names) -> st
         or _doers(token, names)
         or _spelled_out(token, names)
     )
+    if forms and token.word in vocabulary.linking_verbs:  # "live" is not the customer Acme Living
+        return _only({w for w in forms if not _is_only_trade_word(w, names)})
     if forms or not vocabulary.real_words.isdisjoint((token.word, token.stem)):
         return _only(forms)
     return _only(typo_of(token, names))
+
+
+def _is_only_trade_word(word: str, names: Names) -> bool:
+    return word in names.label_words and all(names.is_trade_word(word, name) for name in names.labels(word))
 
 
 def _stand_ins(token: Token, names: Names) -> frozenset[str]:

@@ -119,13 +119,20 @@ def _is_initials(tokens: Sequence[Token], at: int, names: Names) -> bool:
     token = tokens[at]
     if len(token.word) != 2 or names.vocabulary.operators.get((token.word,)) != "filler":
         return False
+    is_capitals = token.text.isupper() and any(each.text.islower() for each in tokens)
+    following = tokens[at + 1] if at + 1 < len(tokens) else None
+    qualifies = (
+        following and following.kind == "word" and not (currency_of(following) or following.stem == "gaap")
+    )
+    if is_capitals and qualifies and token.word in _INITIALS_FIRST:
+        return True  # so "IT costs" are never all the costs of a table that has no IT
     if not any(
         token.word.upper() in re.findall(r"[\w$]+", name.link.text) and token.stem in name.needed
         for name in names.labels(token.stem)
         if not name.link.text.isupper() or token.word in _INITIALS_FIRST
     ):
         return False
-    if token.text.isupper() and any(each.text.islower() for each in tokens):
+    if is_capitals:
         return True
     before = tokens[at - 1].stem if at else ""
     is_pronoun = before in _BEFORE_PRONOUN or (token.word == "us" and before in ("to", "for", "with", "from"))

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from pot_engine.planner.builtin.links.implied import subject_words
 from pot_engine.planner.builtin.tables.cube import Cube
@@ -11,7 +13,7 @@ from pot_engine.planner.builtin.tables.timeline import THEREAFTER
 
 # In a title, these say what the table is not about, or explain a detail.
 _SMALL_PRINT = re.compile(
-    r"\((?:[^\s()]+\s+){3,}[^()]*\)|\b(?:excl|except)\w*\b[^;)]*|[^;.]*\s=\s[^;]*", re.I
+    r"\((?:[^\s()]+\s+){3,}[^()]*\)|\b(?:excl|except)\w*\b[^;)]*|[^;.]*\s=\s[^;]*|\bUS(?= ?\$| dollar)", re.I
 )
 # These say how the amounts are stated. "Including VAT" does not make the table one of VAT.
 _BASIS = re.compile(r"\b(?:incl?|including|inclusive of|net of|gross of|before|after|ex)\b\.? [^;,.)]*", re.I)
@@ -29,11 +31,38 @@ _OF_THE_TABLE = frozenset(("table", "following", "follow", "below"))
 _UNITS = frozenset(("annual", "monthly", "weekly", "daily", "hourly", "unaudited", "currency"))
 
 
-def context_of(cube: Cube, asked: frozenset[str]) -> frozenset[str]:
-    """The titles' words that narrow nothing in a question of the words `asked`."""
+def context_of(cube: Cube, question: Sequence[str]) -> frozenset[str]:
+    """The titles' words that narrow nothing in a question of these stems."""
+    asked = frozenset(question)
     words = cube.once(title_words, not asked.isdisjoint(_BASIS_WORDS))
+    words = words.difference(*(pair for pair in cube.once(_pairs) if not pair <= asked))
+    if counted := {noun for word, noun in pairwise(question) if word == "many"}:
+        words -= counted & cube.once(_not_rows)
     first, trade = cube.once(_firm)
     return words if first in asked else words - trade
+
+
+def _pairs(cube: Cube) -> list[frozenset[str]]:
+    """Things that the figures hold together: under "apples and pears", neither is the whole."""
+    vocabulary = cube.vocabulary
+    orders = [[token.stem for token in vocabulary.tokens(title)] for title in cube.titles]
+    said = Counter(word for order in orders for word in order)
+    general = vocabulary.figure_words | vocabulary.of_classes("income", "cost", "flow", "document", "stock")
+    return [
+        frozenset((first, second))
+        for order in orders
+        for first, word, second in zip(order, order[1:], order[2:], strict=False)
+        if word in ("and", "&") and said[first] == said[second] == 1 and general.isdisjoint((first, second))
+    ]
+
+
+def _not_rows(cube: Cube) -> frozenset[str]:
+    """Where each row is a person or a firm, the titles' other nouns are not what a count of rows counts."""
+    first = cube.columns[cube.fields[0]].name if cube.fields and cube.is_key(cube.fields[0]) else ""
+    if not cube.words(first) & (cube.vocabulary.of_class("party") | {"manager"}):
+        return frozenset()
+    nouns = cube.vocabulary.of_classes("party", "whole_row", "instrument", "document")
+    return title_words(cube, True) - nouns - subject_words(cube, cube.titles)
 
 
 def _firm(cube: Cube) -> tuple[str, frozenset[str]]:

@@ -16,6 +16,7 @@ from pot_engine.planner.builtin.links.idle import whole_labels, without_idle_wor
 from pot_engine.planner.builtin.links.linking import typed
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.repair import repair
+from pot_engine.planner.builtin.links.verbs import refuse_telling_verbs
 
 Wording = tuple[list[Token], list[str]]
 _LONGEST_PHRASE = 5
@@ -28,6 +29,7 @@ _SOURCES = frozenset(("system", "books", "ledger", "gl", "count", "stocktake"))
 
 def wordings(tokens: Sequence[Token], names: Names) -> Iterator[Wording]:
     """The tokens of each wording, with a note for each change."""
+    refuse_telling_verbs(tokens, names)
     tried: list[list[Token]] = []
     tokens = _without_per(without_courtesies(tokens, names), names)
     for worded, notes in _drafts(_rejoined(tokens, names), names):

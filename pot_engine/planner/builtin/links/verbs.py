@@ -1,0 +1,63 @@
+"""Verbs that add nothing on most tables, but ask this one for something that it does not show."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pot_engine.planner.builtin.lexicon.tokens import Token, root
+from pot_engine.planner.builtin.links.names import Names
+from pot_engine.planner.builtin.links.rephrasing import runs
+from pot_engine.planner.builtin.refusals import Ambiguous
+from pot_engine.planner.builtin.tables.cube import Cube
+
+_OBLIGED = frozenset(("need", "needs", "have", "has", "supposed"))
+_HELD = frozenset(("hold", "held", "stop", "blocked", "frozen", "paused", "suspended"))
+_PAYING = (("to", "pay"), ("to", "be", "paid"))
+
+
+def refuse_telling_verbs(tokens: Sequence[Token], names: Names) -> None:
+    of_class = names.vocabulary.of_class
+    for token in (token for token in tokens if token.kind == "word"):
+        is_movement = token.word in of_class("producing") and root(token.stem) not in names.roots
+        if is_movement and all(cube.once(_shows_only_balances) for cube in names.cubes.values()):
+            raise Ambiguous(
+                f"The table shows balances, and '{token.text}' asks for a movement. "
+                "Ask for the change between two dates, or select the cash flow statement."
+            )
+        is_stage = token.word in of_class("staged") and root(token.stem) not in names.roots
+        if is_stage and token.stem not in names.table_words and _counts_documents_with_status(names):
+            raise Ambiguous(f"No status in the table is '{token.text}'. Name the status that you mean.")
+    if ("on", "hold") in names.pairs and names.table_words.isdisjoint(_HELD):
+        raise Ambiguous("Nothing in the table is marked 'on hold'. Name the status that you mean.")
+    is_paid_to_us = any(token.text.lower() in ("pay us", "paid us") for token in tokens)
+    if is_paid_to_us and all(map(_lists_purchases, names.cubes.values())):
+        raise Ambiguous("The table shows what was bought, not what was paid to you. Select the receipts.")
+    if _asks_what_must_be_paid(tokens, names):
+        raise Ambiguous("Some of it is paid already. Ask for what is 'unpaid' or 'outstanding'.")
+
+
+def _shows_only_balances(cube: Cube) -> bool:
+    labels = [cube.words(label) - {"total", "net"} for label in cube.table.labels] if cube.itemised else []
+    has_sales = any(words in ({"revenue"}, {"sale"}, {"turnover"}) for words in labels)
+    return {"asset"} in labels and not has_sales and any("liability" in words for words in labels)
+
+
+def _lists_purchases(cube: Cube) -> bool:
+    names = [column.name for column in cube.columns]
+    has_income = any(cube.has_class(name, "selling") or cube.has_class(name, "inflow") for name in names)
+    is_refunded = cube.words(" ".join([*cube.titles, *names])) & {"rebate", "refund", "commission", "credit"}
+    return any(cube.is_named(name, "vendor") for name in names) and not (has_income or is_refunded)
+
+
+def _counts_documents_with_status(names: Names) -> bool:
+    is_count = any(("many", noun) in names.pairs for noun in names.vocabulary.of_class("document"))
+    return is_count and any(name.link.kind == "field" for name in names.labels("status"))
+
+
+def _asks_what_must_be_paid(tokens: Sequence[Token], names: Names) -> bool:
+    """What we "need to pay" is neither every bill nor those marked as paid."""
+    if "to" not in names.asked or names.asked & {"still", "yet", "due", "not", "outstanding", "open"}:
+        return False
+    if not any(words[0] in _OBLIGED and words[1:] in _PAYING for _, words in runs(tokens)):
+        return False
+    return any(name.needed <= {"paid", "date"} and not name.is_synonym for name in names.labels("paid"))
