@@ -41,11 +41,15 @@ class Limit:
 
 @dataclass(frozen=True)
 class Rivalry:
-    """A test against another figure. `word` is the role that asked for it."""
+    """A test against another figure. `word` is the role that asked for it.
+
+    `subject` is what is tested, if the test has a clause of its own: "where spend exceeds receipts".
+    """
 
     op: str
     rival: tuple[Item, ...]
     word: str
+    subject: tuple[Item, ...] = ()
 
 
 def join_comparatives(sentence: Sentence) -> None:
@@ -211,7 +215,17 @@ def read_rivalry(sentence: Sentence, divides: bool) -> Rivalry | None:
     if negated:
         sentence.cut(at - 1, at)
     op = OPERATORS[word.role]
-    return Rivalry(_OPPOSITE[op] if negated else op, tuple(rival), word.role)
+    subject = _clause_subject(sentence, at - negated)
+    return Rivalry(_OPPOSITE[op] if negated else op, tuple(rival), word.role, subject)
+
+
+def _clause_subject(sentence: Sentence, end: int) -> tuple[Item, ...]:
+    start = end = end - (sentence.role(end - 1) == "is")
+    while sentence.role(start - 1) in _SUBJECT:
+        start -= 1
+    lead = [item.text.lower() for item in sentence.items[max(start - 2, 0) : start]]
+    is_main_verb = {"has", "have", "had"} & set(lead[-1:]) and lead[0] not in ("that", "which", "who")
+    return tuple(sentence.items[start:end]) if sentence.role(start - 1) == "with" and not is_main_verb else ()
 
 
 def _is_span(item: Item) -> bool:

@@ -14,7 +14,7 @@ from pot_engine.planner.builtin.grammar.comparisons import (
 from pot_engine.planner.builtin.grammar.cues import Cues
 from pot_engine.planner.builtin.grammar.phrases import added, borrow, likewise, merged, share_context
 from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS, Relations
-from pot_engine.planner.builtin.grammar.sentence import Condition, Sentence, has_words, stem_of
+from pot_engine.planner.builtin.grammar.sentence import Condition, Sentence, has_words, links_of, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import ZERO
 from pot_engine.planner.builtin.links.definitions import expand
 from pot_engine.planner.builtin.links.names import Link, Names
@@ -211,6 +211,8 @@ def _against(
     is_pair = any(item.when and item.when.kind == "list" for item in rivalry.rival)
     if is_pair and "both" in relations.names.asked and sentence.has("when"):
         raise Ambiguous("That is two comparisons. Ask them one at a time.")
+    if rivalry.subject and not cues.tests_truth:
+        _require_one_figure(sentence, rivalry.subject, cues, relations.names)
     relative = bool(sentence.take("percent")) or _has_rate_limit(cues)
     sentence.take(*GAPS)
     rival = Sentence(_with_same_movement(sentence, list(rivalry.rival)))
@@ -231,6 +233,20 @@ def _against(
     ):
         return gap if cues.ranking else gap.left, [Test(rivalry.op, gap.left, gap.right)]
     return Apply("negate", gap) if rivalry.op[0] == "<" else gap, []
+
+
+def _require_one_figure(sentence: Sentence, subject: tuple[Item, ...], cues: Cues, names: Names) -> None:
+    """ "Where A exceeds B" picks rows. A gap or a third figure, asked of them, is not that of A to B."""
+    rest = Sentence(item for item in sentence.items if not any(item is own for own in subject))
+    tested = links_of(subject, names)
+    figures = [link for link in links_of(rest.items, names) if link.kind in ("column", "metric")]
+    asks_gap = not cues.ranking and rest.has(*GAPS, "how_much", "difference")
+    is_own_total = set(figures) <= set(tested) and (cues.sums or cues.average) and not cues.ranking
+    if asks_gap or (figures and not is_own_total):
+        raise Ambiguous(
+            "Ask which rows pass that test first, then for their figures by name. "
+            "For their gaps added up, write 'total excess of A over B'."
+        )
 
 
 def _peer(left: Expression, right: Expression, cues: Cues, names: Names) -> tuple[Expression, Overall] | None:

@@ -17,6 +17,7 @@ from pot_engine.planner.builtin.grammar.sentence import (
     Sentence,
     has_content,
     has_words,
+    is_plural,
     links_of,
     split,
     stem_of,
@@ -33,6 +34,8 @@ from pot_engine.planner.builtin.query import (
     terms,
 )
 from pot_engine.planner.builtin.refusals import Ambiguous
+
+_PAYING = ("pay", "paying", "paid", "spend", "spent", "owe", "owed", "charged", "billed", "claimed")
 
 
 class Portions:
@@ -87,6 +90,8 @@ class Portions:
             and stem_of(after[0]).endswith(("ed", "complete", "paid"))
         ):
             self._require_whole(share, after[0])
+        if isinstance(share, Share) and not share.whole and self._is_of_payers(after):
+            return map_terms(share, lambda term: replace(term, loose=term.loose | {"by_count"}))
         is_suffix = (
             sentence.role(at) == "percent" and sentence.role(at - 1) == "word" and not has_words(after)
         )
@@ -157,7 +162,10 @@ class Portions:
                 whole_first = role in ("is", "does", "with", "from") or items[at].text == "on"
                 if is_whole[0] != is_whole[1] and role not in ("is", "with"):
                     whole_first = is_whole[0]
-                return self._divided(second, first) if whole_first else self._divided(first, second)
+                if not whole_first:
+                    return self._divided(first, second)
+                share = self._divided(second, first)
+                return _of_all_rows(share) if any(item.text.lower() == "outside" for item in right) else share
         part = added(share_context(Phrases(self.names, self.apart).expression(items), self.names))
         if isinstance(part, Term) and (whole := self._unflagged(part)):
             return Share(part, whole)
@@ -215,6 +223,13 @@ class Portions:
         )
         return Share(part, whole)
 
+    def _is_of_payers(self, items: list[Item]) -> bool:
+        """A share "of clients" is by number, whatever they "pay" or "owe"."""
+        said = [item for item in items if item.role not in ("of", "is", "with", "who")]
+        if len(said) < 2 or not is_plural(said[0]) or stem_of(said[1]) not in _PAYING:
+            return False
+        return [link.kind for link in links_of(said[:1], self.names)] == ["field"]
+
     def _placed(self, part: Term, whole: Term) -> Term:
         """A repeated label means the row in the same section as its whole."""
         rows, around = part.of_kind("row"), whole.of_kind("row", "section")
@@ -229,6 +244,14 @@ class Portions:
             if near
             else part
         )
+
+
+def _of_all_rows(share: Expression) -> Expression:
+    """ "Desks sold outside Leeds" narrows only the part, where "excluding Leeds" narrows the whole too."""
+    if not isinstance(share, Share) or share.whole or not isinstance(part := share.part, Term):
+        return share
+    values = part.of_kind("value", "contains")
+    return Share(part, replace(part.dropping(*values), without=())) if values else share
 
 
 def _is_margin(part: Expression, whole: Term) -> bool:
