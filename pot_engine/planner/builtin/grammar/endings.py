@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, is_code, links_of, stem_of, which_of
-from pot_engine.planner.builtin.links.names import Link, Names
+from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
 
 _EXTREMES = ("most", "least", "worst")
@@ -64,12 +64,6 @@ def _names_only(sentence: Sentence, names: Names) -> None:
         del items[at]
     elif len(fields) == 1 and sentence.role(at + 1) in ("", "close") and not is_code(fields[0], names):
         _cut_ending(sentence, at)
-    elif sentence.role(at - 1) in ("comma", "open") and sentence.role(at + 1) in ("", "close"):
-        first = [(cube, cube.fields[0]) for cube in names.cubes.values() if cube.fields]
-        if len(first) == 1 and not is_code(
-            Link("field", "", first[0][0].position, column=first[0][1]), names
-        ):
-            del items[at - 1 : at + 2]
 
 
 def _trailing_field(sentence: Sentence, names: Names) -> None:

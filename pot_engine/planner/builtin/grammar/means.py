@@ -18,7 +18,7 @@ from pot_engine.planner.builtin.query import (
     Test,
     terms,
 )
-from pot_engine.planner.builtin.refusals import Unclear
+from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,10 @@ class Means:
         return Test(test.op, self._mean(test.left), self._mean(test.right))
 
     def _mean(self, inner: Expression) -> Expression:
+        weights = terms(self.average.weight) if self.average.weight else ()
+        own = {link for term in terms(inner) for link in term.links}
+        if any(link not in own for term in weights for link in term.of_kind("value", "contains")):
+            raise Ambiguous("Name the rows first and the weight last: 'average A for B, weighted by C'.")
         return Reduce(self.average.function, Series(inner, self.axis), weight=self.average.weight)
 
     def _weighted_days(self, days: Elapsed) -> Expression:

@@ -32,6 +32,7 @@ from pot_engine.planner.builtin.query import (
     Overall,
     Reduce,
     Series,
+    Share,
     Term,
     Test,
     map_terms,
@@ -220,6 +221,8 @@ def _against(
     by_rate = cues.as_rate or (relative and cues.tests_truth and sentence.has(*CHANGING))
     sides = Relations(relations.names, False, relations.as_amount, by_rate and not _has_rate_limit(cues))
     left, right = added(sides.read(sentence)), added(sides.read(rival))
+    if rivalry.word == "equal" and isinstance(left, Share) and not cues.tests_truth:
+        raise Unclear("Write only the calculation, as in 'A as % of B'.")
     if cues.tests_truth and not cues.limits and (peer := _peer(left, right, cues, relations.names)):
         return peer[0], [Test(rivalry.op, *peer)]
     right = likewise(left, right, relations.names)

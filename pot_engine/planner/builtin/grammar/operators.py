@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.comparisons import OPERATORS, SIGNS, is_plural_document
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, not_understood, stem_of
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, links_of, not_understood, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import word_token
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
@@ -167,8 +167,12 @@ def _falls_within(sentence: Sentence, at: int, names: Names) -> list[Item]:
     start = sentence.skip(0, "what")
     is_share = sentence.role(start) in ("share", "percent") and sentence.role(start + 1) == "of"
     is_placed = sentence.items[at].text.lower() in ("fell", "fall", "falls") and sentence.role(at + 1) == "in"
-    is_whole = any(item.role in ("year", "date", "all") for item in sentence.items[:at])
-    return [Item("is", ())] if is_share and is_placed and is_whole else []
+    if not (is_share and is_placed):
+        return []
+    whole = sentence.items[:at]
+    is_timed = any(item.role in ("year", "date", "all") for item in whole)
+    is_line = [link.kind for link in links_of(whole, names)] == ["row"]
+    return [Item("is", ())] if is_timed or is_line else []
 
 
 def _word(sentence: Sentence, at: int, names: Names) -> list[Item]:

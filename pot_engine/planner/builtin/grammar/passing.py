@@ -18,7 +18,7 @@ def of_those_passing(
     if not isinstance(figure, Term) or not tests or not axis.link or subjects.names_rows(axis.link):
         return None
     tested = [link for test in tests for term in terms(test.left) for link in term.of_kind("column")]
-    if not all(link in figure.links or subjects.is_money(link) for link in tested):
+    if not all(link in figure.links or subjects.adds_up(link) for link in tested):
         return None  # "with days overdue above 30" picks rows
     if subjects.cues.average or subjects.cues.axes or figure.of_kind("metric", "value", "contains"):
         raise Ambiguous("Ask which pass that test first, then for their figures by name.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from pot_engine.planner.builtin.grammar.comparisons import is_plural_document
 from pot_engine.planner.builtin.grammar.phrases import (
     NARROWING,
     Phrases,
@@ -61,12 +62,6 @@ class Portions:
             ]
             ratio = phrases.expression(items)
             if isinstance(ratio, Arithmetic) and ratio.op == "/":
-                # In "Ben's % = billable hours / total hours", both sides are Ben's.
-                is_head = has_words(after) and not any(i.role in ("divide", "over") for i in before)
-                owners = [link for link in links_of(before, self.names) if link.kind == "value" and is_head]
-                if owners and has_words(split(after, "divide", "over")[0]):
-                    whole = map_terms(ratio.right, lambda term: merged(term, Term(tuple(owners))))
-                    return self._divided(ratio.left, whole)
                 return self._divided(ratio.left, ratio.right)
         is_vague = {stem_of(i) for i in before if i.role in ("word", "link")} <= {
             "value",
@@ -90,8 +85,8 @@ class Portions:
             and stem_of(after[0]).endswith(("ed", "complete", "paid"))
         ):
             self._require_whole(share, after[0])
-        if isinstance(share, Share) and not share.whole and self._is_of_payers(after):
-            return map_terms(share, lambda term: replace(term, loose=term.loose | {"by_count"}))
+        if isinstance(share, Share) and (basis := self._basis(after)):
+            return map_terms(share, lambda term: replace(term, loose=term.loose | {basis}))
         is_suffix = (
             sentence.role(at) == "percent" and sentence.role(at - 1) == "word" and not has_words(after)
         )
@@ -223,12 +218,16 @@ class Portions:
         )
         return Share(part, whole)
 
-    def _is_of_payers(self, items: list[Item]) -> bool:
-        """A share "of clients" is by number, whatever they "pay" or "owe"."""
+    def _basis(self, items: list[Item]) -> str:
+        """A share "of billings" is by value. One "of clients" is by number, whatever they "pay" or "owe"."""
         said = [item for item in items if item.role not in ("of", "is", "with", "who")]
-        if len(said) < 2 or not is_plural(said[0]) or stem_of(said[1]) not in _PAYING:
-            return False
-        return [link.kind for link in links_of(said[:1], self.names)] == ["field"]
+        whole = [item.text.lower() for item in split(items, "is")[0] if item.role != "of"]
+        if whole == ["total"] or whole[:1] == ["billings"]:
+            return "amount"
+        is_paying = len(said) > 1 and is_plural(said[0]) and stem_of(said[1]) in _PAYING
+        if not is_paying or is_plural_document(said[0], self.names) or "value" in self.names.asked:
+            return ""
+        return "by_count" if [link.kind for link in links_of(said[:1], self.names)] == ["field"] else ""
 
     def _placed(self, part: Term, whole: Term) -> Term:
         """A repeated label means the row in the same section as its whole."""

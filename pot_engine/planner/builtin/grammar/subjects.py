@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from pot_engine.planner.builtin.code.columns import is_intensive
+from pot_engine.planner.builtin.code.columns import is_intensive, quantities
 from pot_engine.planner.builtin.grammar.cues import Cues
 from pot_engine.planner.builtin.grammar.sentence import is_code
 from pot_engine.planner.builtin.links.linking import find_matches
@@ -40,10 +40,12 @@ class Subjects:
             return Axis(replace(link, text=cube.columns[named[0]].name, column=named[0]))
         return axis
 
-    def is_money(self, column: Link) -> bool:
+    def adds_up(self, column: Link) -> bool:
+        """Whether a column holds amounts of money or numbers of units."""
         cube = self.names.cubes[column.table or 0]
         return all(
-            cube.columns[index].unit.currency and not is_intensive(cube, index) for index in column.members
+            cube.columns[index].unit.currency and not is_intensive(cube, index)
+            for index in column.members.difference(quantities(cube))
         )
 
     def is_rate(self, share: Share) -> bool:
