@@ -266,6 +266,12 @@ def _read_weight(sentence: Sentence, names: Names) -> Expression | None:
     start = weighted
     while sentence.role(start - 1) == "word":
         start -= 1
+    # In "Leeds unit weighted cost", Leeds picks the rows and is no part of the weight.
+    for end in range(weighted, start, -1):
+        links = links_of(sentence.items[start:end], names)
+        if links and all(link.kind in ("value", "contains") for link in links):
+            start = end
+            break
     return Phrases(names).expression(sentence.cut(start, weighted))
 
 
