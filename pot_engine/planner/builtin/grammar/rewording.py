@@ -64,7 +64,7 @@ def _kinds(items: list[Item], names: Names) -> list[str]:
 
 
 def _loose_ends(sentence: Sentence, names: Names) -> None:
-    """What is tacked on at the end: "on hold excluded", "sold in March, units", "supplier totals"."""
+    """What is tacked on at the end: "on hold excluded", "supplier totals"."""
     items = sentence.items
     while len(items) > 1 and items[-1].role in ("minus", "comma", "equal") and len(items[-1].text) < 2:
         items.pop()
@@ -73,10 +73,6 @@ def _loose_ends(sentence: Sentence, names: Names) -> None:
     last, comma = items[-1], max((at for at, i in enumerate(items) if i.role == "comma"), default=0)
     if last.role in ("not", "including") and comma and has_words(items[comma:]):
         items.insert(comma + 1, items.pop())
-    elif stem_of(last) in ("unit", "quantity", "volume") and comma == len(items) - 2 > 0:
-        sold = next((at for at, item in enumerate(items) if stem_of(item) == "sold"), None)
-        if sold is not None and not sentence.has("and"):
-            items[sold:] = [last, *items[sold:comma]]
     elif last.text.lower() == "totals" and len(items) < 4 and _kinds(items[:-1], names) == ["field"]:
         items[:] = [last, Item("by", ()), *items[:-1]]
 

@@ -92,8 +92,6 @@ def _restates_label(tokens: Sequence[Token], at: int, names: Names) -> bool:
         return is_bridge and any(_is_figure(token.stem, names) for token in tokens)
     if word in _USING and (units := names.asked & _METERED):  # under a bare "kWh" is what was used
         return all(name.needed == units for name in names.labels(min(units)))
-    if word in ("originally", "initially"):
-        return names.label_words.isdisjoint(of_class("altered"))
     if word in of_class("expecting"):
         return "actual" not in names.table_words and all(cube.once(_looks_ahead) for cube in cubes)
     if word in ("fx", "exchange", "conversion", "forex"):

@@ -9,39 +9,25 @@ from __future__ import annotations
 import difflib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from pot_engine.planner.builtin.lexicon.tokens import Token
 from pot_engine.planner.builtin.lexicon.vocabulary import Phrase, name_stem
 from pot_engine.planner.builtin.links.clashes import clashes, others_of_its_kind
+from pot_engine.planner.builtin.links.covers import Cover as Cover
+from pot_engine.planner.builtin.links.covers import narrowed
 from pot_engine.planner.builtin.links.lookalikes import refuse_lookalikes
 from pot_engine.planner.builtin.links.matching import Match as Match
 from pot_engine.planner.builtin.links.matching import find_matches as find_matches
-from pot_engine.planner.builtin.links.matching import is_about_time
 from pot_engine.planner.builtin.links.matching import typed as typed
 from pot_engine.planner.builtin.links.names import UNHEADED, Link, Names
 from pot_engine.planner.builtin.refusals import Unclear, either, quoted
-from pot_engine.planner.builtin.tables.cube import Cube
 
 # What it costs to leave a word to no name, beside the costs of names in `matching`.
 _LOOSE, _CONTEXT = 160, 240
 _LOOSE_CLASSES = ("measure", "outflow", "inflow", "record")
 _MONEY_NOUNS = frozenset(("pay", "cost", "amount", "spend", "expense", "payment"))
 _MOST_STEPS = 4000
-
-
-@dataclass(frozen=True)
-class Cover:
-    """`loose` are the words that no name took. `rivals` are values that a word fits equally well."""
-
-    matches: tuple[Match, ...] = ()
-    loose: frozenset[str] = frozenset()
-    cost: int = 0
-
-    @property
-    def links(self) -> tuple[Link, ...]:
-        return tuple(match.link for match in self.matches)
 
 
 def compatible(links: Sequence[Link], new: Link) -> bool:
@@ -82,9 +68,7 @@ def link_words(
             raise either(phrase, [match.link.text, *others])
     if not strict:
         refuse_lookalikes(names, best[0].matches, best[0].loose)
-    cover = replace(best[0], matches=tuple(_settled(names, match, tokens) for match in best[0].matches))
-    cover = _with_one_date(names, _with_own_date(names, cover, matches))
-    return _in_money(names, _under_heading(names, cover))
+    return narrowed(names, best[0], matches, tokens)
 
 
 def _qualifiers(names: Names, order: Phrase) -> set[frozenset[str]]:
@@ -95,85 +79,6 @@ def _qualifiers(names: Names, order: Phrase) -> set[frozenset[str]]:
         for word, following in pairwise(order)
         if word in ("market", "unit") and following in figures and word not in names.axes
     }
-
-
-def _under_heading(names: Names, cover: Cover) -> Cover:
-    """Of the columns "International", a "fee" is the one under "Annual fee per student"."""
-    said = cover.loose.union(*(m.words for m in cover.matches if m.link.kind == "field" and not m.is_whole))
-    said &= names.vocabulary.of_class("priced")
-    matches = list(cover.matches)
-    for at, match in enumerate(matches):
-        if said and match.link.kind == "column":
-            cube, link = _cube(names, match), match.link
-            own = frozenset(i for i in link.members if said <= cube.words(cube.columns[i].name))
-            matches[at] = replace(match, link=replace(link, members=own or link.members))
-    return replace(cover, matches=tuple(matches))
-
-
-def _in_money(names: Names, cover: Cover) -> Cover:
-    """ "Overtime cost" is the pay, "overtime worked" is the hours, and "how much was billed" is no date."""
-    words = names.vocabulary.of_class("outflow") | {"value", "worth", "money", "earn", "earned"}
-    matches, loose = list(cover.matches), cover.loose
-    for at, match in enumerate(matches):
-        link = match.link
-        if link.kind == "column" and loose & words and not match.is_whole:
-            money = frozenset(i for i in link.members if _cube(names, match).columns[i].unit.currency)
-            matches[at] = replace(match, link=replace(link, members=money or link.members))
-        elif link.kind == "column" and not match.is_whole and _is_about_work(names):
-            cube = _cube(names, match)
-            hours = frozenset(i for i in link.members if "hour" in cube.words(cube.columns[i].name))
-            matches[at] = replace(match, link=replace(link, members=hours or link.members))
-        elif link.kind == "field" and "much" in names.asked and link.column in _cube(names, match).dates:
-            loose |= {"amount"} if match.words <= names.vocabulary.of_class("document") else set()
-    return replace(cover, matches=tuple(matches), loose=loose)
-
-
-def _is_about_work(names: Names) -> bool:
-    if "many" in names.asked:  # those who did any, whichever column shows it
-        return not names.asked.isdisjoint(("people", "staff", "employee", "worker"))
-    return not names.asked.isdisjoint(("work", "worked"))
-
-
-def _settled(names: Names, match: Match, tokens: Sequence[Token]) -> Match:
-    """A word that fits several values means all of them only in the plural: "term loans" for A and B."""
-    link = match.link
-    if link.kind != "value" or len(link.values) == 1:
-        return match
-    texts = list(map(str, link.values))
-    own = {token.word for text in texts for token in names.vocabulary.tokens(text)}
-    plurals = {token.word for token in tokens if token.stem in match.words and token.word.endswith("s")} - own
-    if not plurals or match.is_whole:
-        raise either(f"'{typed(tokens)}'", texts)
-    return replace(match, link=replace(link, text=" or ".join(texts)))
-
-
-def _with_own_date(names: Names, cover: Cover, matches: Sequence[Match]) -> Cover:
-    """In "paid in May", the status is Paid and the date is the Paid date."""
-    dated = [m for m in matches if m.link.kind == "field" and m.link.column in _cube(names, m).dates]
-    states = {match.words for match in cover.matches if match.link.kind == "value"}
-    own = [match for match in dated if match.words in states]
-    has_period = any(word.startswith("@") for word in names.asked)
-    is_dated = any(
-        match.words - names.vocabulary.of_class("document") for match in dated if match in cover.matches
-    )
-    return (
-        replace(cover, matches=(*cover.matches, *own))
-        if has_period and len(own) == 1 and not is_dated
-        else cover
-    )
-
-
-def _with_one_date(names: Names, cover: Cover) -> Cover:
-    """In "invoices due in May", the first word names the rows, and not the column "Invoice date"."""
-    dated = [m for m in cover.matches if m.link.kind == "field" and m.link.column in _cube(names, m).dates]
-    nouns = names.vocabulary.of_class("document") | {"date"}
-    may_be_idle = len(dated) > 1 or (len(cover.matches) > 1 and not is_about_time(names))
-    idle = [match for match in dated if may_be_idle and match.words <= nouns]
-    return replace(cover, matches=tuple(match for match in cover.matches if match not in idle[:1]))
-
-
-def _cube(names: Names, match: Match) -> Cube:
-    return names.cubes[match.link.table or 0]
 
 
 def _describe(names: Names, link: Link) -> str:
@@ -254,7 +159,7 @@ class _Search:
             return False
         is_said = any(word in match.words and match.words & last.words for match in self.matches)
         return not is_said and all(
-            _cube(self.names, last).columns[i].unit.currency for i in last.link.members
+            self.names.cubes[last.link.table or 0].columns[i].unit.currency for i in last.link.members
         )
 
     def _finish(self, cover: Cover, used: Counter[str]) -> None:

@@ -51,14 +51,14 @@ def _lacks(cube: Cube, word: str, loose: frozenset[str], names: Names) -> bool:
     if word == "deposit":  # only on an account is it the same as money in
         return not re.search(r"\b(?:bank|cash|account|balance|credit|amount)", text, re.I)
     headings = [cube.words(cube.columns[index].name) for index in cube.measures]
-    if cube.itemised or any(own & names.asked for own in headings):
+    if any(own & names.asked for own in headings):
+        return False
+    if word not in _FACTS and all(own & {"hour", "rate"} for own in headings):
+        return True
+    if cube.itemised:
         return False
     if word in _FACTS:
         return names.axes.get(word) == "what" or (word == "account" and "number" in loose)
-    if all(own & {"hour", "rate"} for own in headings):
-        return True
-    if word == "paid" and ("many", "order") in names.pairs:  # a status of delivery says nothing of payment
-        return not re.search(_OF_CASH, text, re.I)
     if re.search(_OF_DEBTS, text, re.I) or re.search(_OF_CASH, text, re.I):
         return False
     if word == "balance":

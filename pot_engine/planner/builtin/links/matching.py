@@ -200,13 +200,6 @@ def _is_short_for(names: Names, name: Name, hit: frozenset[str], missing: frozen
         return missing - {"net"} <= names.asked or _is_only_plan(names, name, core, missing)
     if (missing == {"interest"} and core == {"loan", "rate"}) or (missing == {"rate"} and "growth" in core):
         return len(core) > 1
-    if (
-        len(core) > 1
-        and "minimum" in core
-        and name.order[-2:-1] == ("per",)
-        and missing == {*name.order[-2:]}
-    ):
-        return name.order[-1] in vocabulary.of_class("whole_row")  # "Minimum annual fee per client"
     if missing == {"per"} and core & _SOURCES:  # "Balance per bank statement"
         return True
     marked, cost = vocabulary.of_class("marked"), vocabulary.of_class("cost")

@@ -73,9 +73,6 @@ def _placed(tokens: list[Token], names: Names) -> list[Token]:
     if words[:2] in (["how", "was"], ["how", "did"]) and words[-1] in ("paid", "pay", "settled"):
         is_method = any(name.link.kind == "field" for name in names.labels("method"))
         return [*tokenize("which method"), *tokens[1:-1]] if is_method else tokens
-    if words[:2] == ["what", "does"] and words[-1] == "do":
-        job = next((word for word in ("role", "title", "position") if any(names.labels(word))), "")
-        return [*tokenize(f"which {job} is"), *tokens[2:-1]] if job else tokens
     if (
         len(tokens) < 3
         or tokens[0].word != "where"

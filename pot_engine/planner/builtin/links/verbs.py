@@ -10,22 +10,26 @@ from pot_engine.planner.builtin.links.rephrasing import runs
 from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.cube import Cube
 
-_OBLIGED = frozenset(("need", "needs", "have", "has", "supposed"))
+_MUST_PAY = frozenset(
+    (*must.split(), *pay.split())
+    for must in ("must", "need to", "needs to", "have to", "has to", "supposed to", "going to")
+    for pay in ("pay", "be paid")
+)
 _HELD = frozenset(("hold", "held", "stop", "blocked", "frozen", "paused", "suspended"))
-_PAYING = (("to", "pay"), ("to", "be", "paid"))
+_AFTER_ORDER = frozenset(("invoiced", "billed", "charged", "paid", "collected"))
 
 
 def refuse_telling_verbs(tokens: Sequence[Token], names: Names) -> None:
-    of_class = names.vocabulary.of_class
     for token in (token for token in tokens if token.kind == "word"):
-        is_movement = token.word in of_class("producing") and root(token.stem) not in names.roots
+        is_movement = (
+            token.word in names.vocabulary.of_class("producing") and root(token.stem) not in names.roots
+        )
         if is_movement and all(cube.once(_shows_only_balances) for cube in names.cubes.values()):
             raise Ambiguous(
                 f"The table shows balances, and '{token.text}' asks for a movement. "
                 "Ask for the change between two dates, or select the cash flow statement."
             )
-        is_stage = token.word in of_class("staged") and root(token.stem) not in names.roots
-        if is_stage and token.stem not in names.table_words and _counts_documents_with_status(names):
+        if _is_missing_stage(token, names):
             raise Ambiguous(f"No status in the table is '{token.text}'. Name the status that you mean.")
     if ("on", "hold") in names.pairs and names.table_words.isdisjoint(_HELD):
         raise Ambiguous("Nothing in the table is marked 'on hold'. Name the status that you mean.")
@@ -49,15 +53,33 @@ def _lists_purchases(cube: Cube) -> bool:
     return any(cube.is_named(name, "vendor") for name in names) and not (has_income or is_refunded)
 
 
-def _counts_documents_with_status(names: Names) -> bool:
-    is_count = any(("many", noun) in names.pairs for noun in names.vocabulary.of_class("document"))
-    return is_count and any(name.link.kind == "field" for name in names.labels("status"))
+def _is_missing_stage(token: Token, names: Names) -> bool:
+    """Whether the word picks out documents that reached a stage which no status tells of."""
+    vocabulary, word = names.vocabulary, token.stem
+    if word in vocabulary.of_class("staged"):
+        nouns = vocabulary.of_class("document")
+    elif word in _AFTER_ORDER:
+        nouns = frozenset(["order"])
+    else:
+        return False
+    if not any({("many", noun), (word, noun)} & names.pairs for noun in nouns):
+        return False
+    others = {word, *vocabulary.stand_ins(word), *vocabulary.rewordings.get((word,), ())}
+    is_known = root(word) in names.roots or not others.isdisjoint(names.table_words)
+    return not is_known and any(name.link.kind == "field" for name in names.labels("status"))
 
 
 def _asks_what_must_be_paid(tokens: Sequence[Token], names: Names) -> bool:
     """What we "need to pay" is neither every bill nor those marked as paid."""
-    if "to" not in names.asked or names.asked & {"still", "yet", "due", "not", "outstanding", "open"}:
+    if names.asked.isdisjoint(("pay", "paid")) or names.asked & {
+        "still",
+        "yet",
+        "due",
+        "not",
+        "outstanding",
+        "open",
+    }:
         return False
-    if not any(words[0] in _OBLIGED and words[1:] in _PAYING for _, words in runs(tokens)):
+    if not any(words in _MUST_PAY for _, words in runs(tokens)):
         return False
     return any(name.needed <= {"paid", "date"} and not name.is_synonym for name in names.labels("paid"))
