@@ -98,8 +98,8 @@ def _header_hint(column: Column) -> Hint:
             hint = own._replace(
                 nature=nature, per=hint.per, scale=scale, currency=own.currency or hint.currency
             )
-        else:
-            hint = _overlay(hint, own)
+        elif not (hint.currency and own.nature in ("count", "maybe count") and has("bucket", part)):
+            hint = _overlay(hint, own)  # but "6-12 pallets" under "Rate (€)" only says which rate
     whole = label_hint(" ".join(column.parts))
     if not hint.style and whole.nature in ("price", "shares"):
         return _overlay(hint, whole)  # a header wrapped over two rows
@@ -155,6 +155,8 @@ def header_hints(columns: Sequence[Column], figures: Sequence[Column], notes: Se
             hint = hint._replace(word="" if has_prices else "share")  # so that shares times price is money
         elif is_cap_table and hint == NO_HINT and _names_share_class(column.name):
             hint = Hint(nature="count")
+        elif hint == NO_HINT and _counts_equipment(column, figures):
+            hint = Hint(nature="count")
         elif hint.word == "day" and _is_among_buckets(figures, position):
             hint = NO_HINT
         settled.append(_weigh(hint, column.values, column.parts[-1] if column.parts else ""))
@@ -163,6 +165,14 @@ def header_hints(columns: Sequence[Column], figures: Sequence[Column], notes: Se
 
 def _names_share_class(name: str) -> bool:
     return has("share_class", name) and not has("not_a_class", name)
+
+
+def _counts_equipment(column: Column, figures: Sequence[Column]) -> bool:
+    if not is_a("equipment", column.name):
+        return False
+    own = _numbers(column.values)
+    amounts = [abs(number) for c in figures if _is_amount(c.name) for number in _numbers(c.values)]
+    return all(0 <= number == int(number) and number * _LARGE < max(amounts, default=0) for number in own)
 
 
 def _is_among_buckets(figures: Sequence[Column], position: int) -> bool:

@@ -19,6 +19,8 @@ _NOISE = Decimal("1e-12")
 # Rounding for show never explains a gap of more than one part in this many.
 _ROUNDING = 50
 _MOST_TERMS = 5
+# How many digits must agree before arithmetic, with no other sign, makes a row a total.
+BEYOND_CHANCE = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +106,8 @@ class Footing:
 
     def _match(self, row: int, start: int, agreeing: Sequence[int], *, is_sum: bool) -> Match:
         figures = self.figures(row)
-        digits = sum(significant_digits(figures[column]) for column in agreeing)
+        # A figure that recurs each month is one coincidence, not twelve.
+        digits = sum(map(significant_digits, {figures[column] for column in agreeing}))
         return Match(start, len(agreeing), len(figures), digits, is_sum)
 
     def best_sum(self, row: int, starts: Iterable[int], *, rounded: bool) -> Match | None:

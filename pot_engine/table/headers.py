@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from pot_engine.runtime.data import Period, column_letters, fold
 from pot_engine.table.dates import read_dates
-from pot_engine.table.hints import is_caption
+from pot_engine.table.hints import caption_hint, is_caption
 from pot_engine.table.layout import Layout
 from pot_engine.table.lookalikes import without_lookalikes
 from pot_engine.table.periods import find_periods, join_periods, parse_period
@@ -61,8 +61,16 @@ def _describes_table(text: str) -> bool:
     return any(map(is_caption, re.findall(r"\([^()]*\)|(?:\S*\$ )?\b[iI]n\b.*", text)))
 
 
+def _mentions_unit(text: str) -> bool:
+    """Whether the cell above the labels gives a scale among other words, as "£m, nominal" does."""
+    hint = caption_hint(text)
+    return bool(hint.currency and hint.scale) and not _describes_table(text) and not has("band", text)
+
+
 def _names_labels(caption: str) -> bool:
     """Whether a caption is a header as well, as "Department ($000)" is."""
+    if _mentions_unit(caption):
+        return True
     name = _BRACKETS.sub("", caption)
     return name != caption and 0 < len(name.split()) <= 2 and not (is_caption(name) or find_periods(name))
 
@@ -72,7 +80,8 @@ def _captions(region: Region, layout: Layout, row: int, last: int) -> list[Cell]
     cells = _row_cells(region, row)
     inner = [cell for cell in cells if cell.column > layout.left]
     corner = [cell for cell in cells if cell.column <= layout.left and layout.has_stub]
-    found = [cell for cell in corner if _describes_table(cell.text) and (inner or len(layout.headers) > 1)]
+    found = [cell for cell in corner if _describes_table(cell.text) or _mentions_unit(cell.text)]
+    found = found if inner or len(layout.headers) > 1 else []
     if inner and all(cell.is_time for cell in inner):  # "Week ending" names the row, not the labels
         found += [cell for cell in corner if has("counter", cell.text) and cell not in found]
     if len(inner) == 1 and len(layout.headers) > 1 and is_caption(inner[0].text):

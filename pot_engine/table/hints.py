@@ -61,7 +61,7 @@ _NAMES = {
 _MONEY = rf"(?:(?i:{'|'.join(map(re.escape, _NAMES))})|{CURRENCY})"
 _LONG_SCALE = r"(?i:thousands?|millions?|billions?|lakhs?|lacs|crores?)"
 _ZEROS = r"['’‘`]?000(?:['’,]000)?(?:['’]?s)?"
-_SHORT_SCALE = r"(?i:mio\.?|mill?\.?|mln|tsd\.?|mm|mn|bn|cr|[kmb])"
+_SHORT_SCALE = r"(?i:mio\.?|mill?[s.]?|mln|tsd\.?|th(?:ou)?s\.?|thou|mm|mn|bn|cr|[kmb])"
 # The currencies that are written after a scale's letter, as in TEUR. "MARS" and "Mrs" are not.
 _PREFIXED = r"(?:[$€£]|(?i:eur|usd|gbp|chf|sek|nok|dkk|pln|czk|huf)|Euro|CAD|JPY|CNY|RMB|INR|ISK|NZD|ZAR)"
 _EDGE, _END = r"(?<![^\W\d_])", r"(?![^\W_])"
@@ -80,6 +80,13 @@ _LETTER_SIGN = re.compile(
 )
 # In "Budget 2026 EUR", the currency is not that of an amount of 2026.
 _AFTER_A_YEAR = re.compile(rf"(?<=(?<![\d,.])20[1-4]\d)(?= (?:{CURRENCY})$)")
+# Other ways to write "EUR thousand": "x EUR 1,000", "in 1,000 EUR", "EUR x 1000", "EUR (000)", "000 EUR".
+_THOUSAND = r"1[,.' ]?000"
+_TIMES = r"(?<!\d )(?<!\w)(?:[iI]n|[x×]) ?"
+_THOUSANDS_OF = re.compile(
+    rf"(?:{_TIMES}({_MONEY}) ?{_THOUSAND}|(?:{_TIMES}{_THOUSAND}|^['’]?000s?) ({_MONEY})"
+    rf"|{_EDGE}({_MONEY}) (?:[x×] ?{_THOUSAND}|\({_ZEROS}\)))(?=$|\)|[,;.](?!\d))"
+)
 _SCALE_FORMS = (
     rf"(?:\bin\s*|\(\s*|^\s*)({_LONG_SCALE}|{_ZEROS})",  # in thousands, (000s)
     rf"(?<!\d )\b({_LONG_SCALE})(?=\s+of\s+{_MONEY})",  # millions of euros
@@ -111,6 +118,7 @@ _UNIT_FILLER = re.compile(
 
 
 def _with_codes(text: str) -> str:
+    text = _THOUSANDS_OF.sub(r"\1\2\3 thousand", text) if "000" in text else text
     text = _AFTER_A_YEAR.sub(",", text)
     return _LETTER_SIGN.sub(lambda sign: f"{LETTER_SIGNS.get(sign[0], 'ZAR')} ", text)
 
@@ -238,11 +246,11 @@ def _rate(text: str) -> tuple[Nature, str]:
 
 def _quantity(text: str) -> tuple[Nature, str]:
     """The nature of anything but a price, and its unit word."""
-    brackets = " ".join(re.findall(r"\(([^()\d]*)\)", text))
+    brackets = " ".join(re.findall(r"\(((?:[^()\d]|(?<=\bm)[23]|(?<=co)2)*)\)", text))
     if word := _measure(re.sub(r"\bper \w+", "", brackets)):
         return "count", word
     kinds = ("maybe_count", "count", "bracketed_measure") if brackets else ()
-    if any(is_a(kind, brackets) for kind in kinds) or brackets in ("#", "no."):
+    if any(is_a(kind, brackets.partition(",")[0]) for kind in kinds) or brackets in ("#", "no."):
         return "count", ""
     if brackets in ("x", "times") or text == "x":
         return "ratio", ""

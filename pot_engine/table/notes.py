@@ -77,6 +77,7 @@ def _own_figure(region: Region, row: int, cell: Cell, label: str, table: Hint) -
         return Figure(shift(value, -2), Unit(style="percent"), f"{cell.text}%")
     nature = named.nature or label_hint(_total_below(region, row, cell.column)).nature
     is_money = nature in ("money", "price") or bool(shown.hint.currency or named.currency)
+    is_money = is_money or (nature == "per item" and not table.scale)
     stated = shown.hint.currency or named.currency
     currency = (one_currency((stated, table.currency)) or stated) if is_money else ""
     scale = table.scale if is_money and named.nature != "price" and not shown.hint.shown_scale else 0

@@ -16,7 +16,7 @@ from itertools import compress, islice
 
 from pot_engine.runtime.data import Column, Fault, Value, column_letters, fold
 from pot_engine.table.body import Body
-from pot_engine.table.footing import Footing, Match
+from pot_engine.table.footing import BEYOND_CHANCE, Footing, Match
 from pot_engine.table.hints import label_hint
 from pot_engine.table.labels import Labels, is_unit_column
 from pot_engine.table.parents import find_parents
@@ -24,11 +24,10 @@ from pot_engine.table.periods import find_periods, months_in, parse_period
 from pot_engine.table.region import SHORT, Region
 from pot_engine.table.remarks import Claim, footing_remarks
 from pot_engine.table.vocabulary import clean_label, has, is_a, is_total_label, starts, total_subject
+from pot_engine.table.wholes import Place, heads_all, names_whole, whole_start
 
 _REACH = 60
 _MOST_POSTSCRIPTS = 4
-# How many digits must agree before arithmetic, with no other sign, makes a row a total.
-_BEYOND_CHANCE = 6
 _ADDING_FORMULA = re.compile(r"(?:SUM|SUBTOTAL|AGGREGATE)\((?:\d+,)*\$?([A-Z]+)\$?(\d+):\$?\1\$?(\d+)\)")
 
 
@@ -191,7 +190,7 @@ class _Finder:
         found = found or (self.footing.difference(row) if is_bare and self.is_statement else None)
         if found:
             closes_block = is_bare and self.is_no_accident(row, found)
-            is_exact = found.is_sum and found.agreeing > 1 and found.convinces(_BEYOND_CHANCE)
+            is_exact = found.is_sum and found.agreeing > 1 and found.convinces(BEYOND_CHANCE)
             is_total = is_marked or closes_block or is_exact or (is_last and found.convinces(4))
         else:
             is_total = (is_marked or (is_bare and is_last and row > 2)) and self.could_be_sum(row)
@@ -224,6 +223,23 @@ class _Finder:
             self.footing.add_total(row, start)
         elif self.is_statement and has("derived", label) and self.follows_its_inputs(row):
             self.footing.add_total(row, None)
+
+    def judge_whole(self, row: int) -> None:
+        """A row that nothing but the arithmetic shows to be a total, whichever fields it fills."""
+        fields = [column.values[row] for column in (*self.named, *self.fields)]
+        if not row:
+            if heads_all(self.footing, fields, len(self.rows)):
+                self.footing.add_total(row, None)
+            return
+        above = [column.values[row - 1] for column in (*self.named, *self.fields)]
+        place = Place(
+            (self.natural_start(row), self.opening(row)),
+            # Alone under its heading, it is an item that the rest implies, as capital is.
+            is_last=row == len(self.rows) - 1 and row not in self.openings,
+            is_record=bool(self.fields) and fields.count(None) <= above.count(None),
+        )
+        if (start := whole_start(self.footing, row, fields, place)) is not None:
+            self.footing.add_total(row, start)
 
     def is_postscript(self, row: int, label: str) -> bool:
         """Whether a row is one of a few below the total of all the records, as "Balance per GL" is."""
@@ -268,7 +284,7 @@ class _Finder:
             return None  # the rest of a balance sheet implies its last item, which is still an item
         if is_weak or not self.is_statement:
             return found.start if found.convinces(2 if found.is_sum else 4) else None
-        return found.start if found.agreeing > 1 and found.convinces(_BEYOND_CHANCE) else None
+        return found.start if found.agreeing > 1 and found.convinces(BEYOND_CHANCE) else None
 
     def may_be_derived(self, row: int, label: str) -> bool:
         """Whether a label is unlike the one above it in the way that a total's is: Q1 after March."""
@@ -314,7 +330,7 @@ def _says_total(text: str) -> bool:
 
 
 def _candidates(columns: Sequence[Column], labels: Labels) -> Sequence[int]:
-    """Every row of a short table. In a long one, the last, and those with no label or with "total"."""
+    """Every row of a short table. In a long one, those with no label or with "total", and odd ends."""
     texts = labels.texts
     if len(texts) <= SHORT:
         return range(len(texts))
@@ -324,6 +340,7 @@ def _candidates(columns: Sequence[Column], labels: Labels) -> Sequence[int]:
     rows.update(
         row for row in range(len(texts) - 3, len(texts)) if any(c.values[row] is None for c in columns)
     )
+    rows.update(row for row in (0, len(texts) - 1) if names_whole([texts[row]]))
     for column in columns:
         if column.kind == "text" or column is columns[labels.column]:
             distinct = [value for value in set(column.values) if type(value) is str]
@@ -354,6 +371,8 @@ def find_totals(
             finder.judge_other(row, label)
         else:
             finder.judge_unnamed(row)
+        if row not in finder.footing.starts:
+            finder.judge_whole(row)
         if row in finder.footing.starts and (label != own or not own):
             names[row] = f"{own} {label or 'Total'}".strip()
     if len(finder.footing.starts) == len(body.rows):
