@@ -32,7 +32,9 @@ _LIKELY_YEARS = range(2001, 2046)
 _RULE = re.compile(r"[-=_]{4,}|=+")
 _YEAR = re.compile(r"(?:19[5-9]\d|20\d\d)(?: (.+))?")
 _ODD_YEAR = re.compile(r"20[0-4]\d\.0|2 0 [0-4] \d")  # as a data frame or a PDF exports one
-_ONLY_LOOKS_NUMERIC = re.compile(r"[$€£]?\s?['’]?000s?|[$€£] ?\(['’]?000\)|000 [A-Z]{3}|(?:20\d\d|[23]\d)B|(?:3|6|9|12)M")
+_ONLY_LOOKS_NUMERIC = re.compile(
+    r"[$€£]?\s?['’]?000s?|[$€£] ?\(['’]?000\)|000 [A-Z]{3}|(?:20\d\d|[23]\d)B|(?:3|6|9|12)M"
+)
 
 
 class Cell(NamedTuple):

@@ -28,6 +28,7 @@ from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Ambiguous, Misfit, Unclear
 from pot_engine.runtime.unit import same_dimension
 
+_REPAID = "(?:re)?(?:pay|paid)"
 _BALANCE = frozenset(("outstanding", "balance", "remaining", "left", "owed", "owe", "owing"))
 _LOAN = frozenset(
     ("hp", "loan", "mortgage", "borrow", "borrowed", "repayment", "instalment", "emi", "service")
@@ -362,6 +363,8 @@ class _Loan:
         is_by_then = self.sentence.has("after") or "end" in self.words
         if not (asks_interest or asks_principal) or (is_by_then and (asks_interest or stretch.is_single)):
             raise Unclear(WHAT_TO_ASK)
+        if is_by_then and not says(self.sentence.items, _REPAID):
+            raise Ambiguous("That could be the 'balance' or the 'principal repaid'. Name the one.")
         before, last = self._payments(stretch)
         where = f"payment {last}" if last == before + 1 else f"payments {before + 1} to {last}"
         repaid = infix("-", self._balance(before), self._balance(last))

@@ -7,7 +7,6 @@ it up to the grammar.
 from __future__ import annotations
 
 import re
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
@@ -101,10 +100,8 @@ class _Question:
         self.times: list[tuple[date, date] | None] = []
         text = " ".join(map(self._spelled, items))
         self.is_to_date = "far" in asked or "to date" in text or any(_is_to_date(item) for item in items)
+        self.is_past = bool(asked & {"made", "paid"}) and not asked & {"will", "life"}
         self.needs_today = _needs_today(items)
-        if "N / N / N" in text and len(self.amounts) == 3:
-            text = text.replace("N / N / N", "D")
-            self.amounts, self.times = [], [*self.times, self._payment_day()]
         if span := {"1": "year", "12": "month"}.get(" ".join(str(each.value) for each in self.amounts)):
             text, count = re.subn(rf"(?:due )?(?:within|(?:in |within )next) N {span}", "current", text)
             self.amounts = [] if count else self.amounts
@@ -127,19 +124,11 @@ class _Question:
         # "Loan repaid" is read as "repayment" elsewhere, but here it may be the principal alone.
         return " ".join("repaid" if "repaid" in token.text.lower() else token.stem for token in item.tokens)
 
-    def _payment_day(self) -> tuple[date, date] | None:
-        """Of the two days that 9/1/25 can be, the one that has a payment."""
-        a, b, year = (int(amount.value) for amount in self.amounts)
-        days = set()
-        for month, day in ((a, b), (b, a)):
-            with suppress(ValueError):
-                days.add(date(2000 + year % 100, month, day))
-        days &= set(self.schedule.days)
-        return (min(days), min(days)) if len(days) == 1 else None
-
     def answer(self) -> Code | None:
         if self.needs_today and self.schedule.is_complete:
             raise Misfit("The schedule runs to the end of the loan. Name the year or the months.")
+        if each := re.search(r"(interest|principal) per payment", self.text):
+            raise Misfit(f"It differs by payment. Name one, or ask for the 'average {each[1]}'.")
         if code := plan_crossing(self.schedule, self.text, [*self.amounts, *self.rates], self.program):
             return code
         if code := plan_interest_share(self.schedule, self.text) or self._yearly():
@@ -300,7 +289,7 @@ class _Question:
             raise Misfit("That could be the 'total interest' or the 'total payments'. Name the one.")
         if not schedule.is_from_start or not words & {"life", "total", "all", "count"}:
             return None
-        if "count" in words and words & {"made", "paid", "left"}:
+        if "count" in words and (self.is_past or "left" in words):
             raise Misfit("Say when, as in 'how many payments are left after March 2026'.")
         return self._over(words - {"life"}, Run(1, count))
 
