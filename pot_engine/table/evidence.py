@@ -153,9 +153,9 @@ def header_hints(columns: Sequence[Column], figures: Sequence[Column], notes: Se
             hint = _NO_UNIT
         elif hint.nature == "shares":
             hint = hint._replace(word="" if has_prices else "share")  # so that shares times price is money
-        elif is_cap_table and hint == NO_HINT and _names_share_class(column.name):
-            hint = Hint(nature="count")
-        elif hint == NO_HINT and _counts_equipment(column, figures):
+        elif hint == NO_HINT and (
+            (is_cap_table and _names_share_class(column.name)) or _counts_equipment(column, figures)
+        ):
             hint = Hint(nature="count")
         elif hint.word == "day" and _is_among_buckets(figures, position):
             hint = NO_HINT
