@@ -13,8 +13,9 @@ from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code
 from pot_engine.planner.builtin.grammar.phrases import added
 from pot_engine.planner.builtin.links.definitions import AVERAGED, definition, expand, inputs
-from pot_engine.planner.builtin.links.inputs import column_parts, find_input, rate_named
+from pot_engine.planner.builtin.links.inputs import find_input, rate_named
 from pot_engine.planner.builtin.links.names import Link
+from pot_engine.planner.builtin.links.parts import column_parts
 from pot_engine.planner.builtin.query import (
     Expression,
     Listing,
