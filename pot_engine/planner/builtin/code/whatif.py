@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pot_engine.planner.builtin.code.carrying import after_tax, moved_figure
-from pot_engine.planner.builtin.code.columns import is_intensive
+from pot_engine.planner.builtin.code.columns import addends, is_intensive
 from pot_engine.planner.builtin.code.dependents import moving_parts
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, call, infix, size_of
@@ -37,6 +37,9 @@ if TYPE_CHECKING:
 
 # What is written off an asset comes off equity too, though equity is no total of it.
 _WRITING_OFF = frozenset(("write", "wrote", "written", "writeoff", "impair", "impaired"))
+# What the grammar notes on a target, beside the asker's own words.
+_MARKS = frozenset(("taxed", "recurring", "points", "stretch", "total"))
+_PROFIT = re.compile(r"profit|ebit|earnings|surplus|contribution|(?:net|operating) income", re.I)
 
 
 def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
@@ -55,10 +58,7 @@ def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
     code = composer.code(map_terms(node.of, completed), replace(scope, adjustments=node.adjustments))
     for adjustment in node.adjustments:
         if adjustment not in composer.adjusted:
-            name = " ".join(link.text for link in adjustment.target.links)
-            raise Ambiguous(
-                f"The table does not show how '{name}' feeds into that figure. Spell out the calculation."
-            )
+            raise _no_path(adjustment.target)
     if node.direction:
         for term in terms(map_terms(node.of, completed)):
             _require_no_factor(composer, term)
@@ -83,7 +83,8 @@ def _in_one_period(node: WhatIf) -> tuple[WhatIf, When | None]:
     if len(whens) == 2 and all(map(_is_year, whens)) and any(when.periods[0].year for when in whens):
         whens = {when for when in whens if when.periods[0].year}  # "full year" and FY25
     is_stretched = len(whens) > 1
-    if is_stretched and (len(asked) != 1 or not all(each.amount.percent for each in node.adjustments)):
+    is_placed = all(each.amount.percent and each.target.when for each in node.adjustments)
+    if is_stretched and (len(asked) != 1 or not is_placed):
         raise Unclear("A what-if changes the figures of one period. Name only that period.")
     when = next(iter(asked if is_stretched else whens), None)
 
@@ -109,9 +110,7 @@ def _without_change(node: WhatIf) -> tuple[WhatIf, bool]:
         return replace(
             node, of=map_terms(change.of, lambda term: replace(term, when=term.when or when))
         ), True
-    if not all(adjustment.target.when for adjustment in node.adjustments):
-        raise Ambiguous("That compares two periods. Say in which of them the what-if happens.")
-    return node, False
+    raise Ambiguous("That compares two periods. Ask for the figure of the one that the what-if changes.")
 
 
 def _difference(new: Code, now: Code, direction: int) -> Code:
@@ -166,6 +165,7 @@ def adjust(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
     plain, result = replace(scope, adjustments=()), code
     seen: list[int] = []
     for adjustment in scope.adjustments:
+        _require_own_line(composer, term, adjustment.target)
         target = borrow(
             adjustment.target,
             term,
@@ -193,15 +193,51 @@ def adjust(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
             delta = _delta(composer, adjustment, moved_figure(composer, term, target, adjustment, plain))
             delta = after_tax(composer, term, target, delta, plain) if "taxed" in target.loose else delta
             result = infix("+" if weight * (adjustment.sign or 1) > 0 else "-", result, delta)
-        elif "stretch" in target.loose:
-            continue
-        elif deltas := _knock_on(composer, term, replace(adjustment, target=target), plain):
+        elif "stretch" not in target.loose and (
+            deltas := _knock_on(composer, term, replace(adjustment, target=target), plain)
+        ):
             if result is not code:
                 raise Ambiguous("Two changes to one figure may compound. Make one change at a time.")
             composer.adjusted.add(adjustment)
             for delta in deltas:
                 result = infix("+" if adjustment.sign > 0 else "-", result, delta)
+        else:
+            _require_apart(composer, term, target, plain)
     return result
+
+
+def _require_own_line(composer: Composer, term: Term, target: Term) -> None:
+    """On a statement, "receipts" that match no line are not the line that is asked about."""
+    rows, cube = term.of_kind("row"), composer.places.cube_of(term)
+    is_unplaced = cube.itemised and not target.of_kind("row", "section", "metric", "figure")
+    if rows and is_unplaced and (words := target.loose - _MARKS - cube.words(rows[0].text)):
+        raise Unclear(f"No one line is called '{min(words)}'. Name the line that changes.")
+
+
+def _require_apart(composer: Composer, term: Term, target: Term, scope: Scope) -> None:
+    """A figure that stays put while the rest of the answer moves must not hold what changed."""
+    whole, part = composer.places.place(term, scope), composer.places.place(target, scope)
+    cube = whole.cube
+    if cube is not part.cube:
+        return
+    asked, moved = ({index for group in place.groups for index in group} for place in (whole, part))
+    is_total = any(moved.intersection(addends(cube, index)) for index in asked - moved)
+    is_unfooted = asked == moved and any(
+        row not in cube.footing.parts and _PROFIT.search(cube.table.labels[row]) and part.rows[0] < row
+        for row in (whole.rows if part.rows else ())
+    )
+    is_brought_forward = not target.loose.isdisjoint(("stretch", "recurring")) and any(
+        cube.has_class(cube.table.labels[row], "opening") for row in whole.rows
+    )
+    if is_total or is_unfooted or is_brought_forward:
+        raise _no_path(target)
+
+
+def _no_path(target: Term) -> Ambiguous:
+    name = " ".join(link.text for link in target.links)
+    return Ambiguous(
+        f"The table does not show how '{name}' feeds into that figure. Spell out the calculation."
+    )
 
 
 def adjust_metric(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
@@ -275,14 +311,15 @@ def _knock_on(composer: Composer, term: Term, adjustment: Adjustment, scope: Sco
         rest = target.dropping(*target.of_kind("column", "band"))
         return replace(rest, links=(*rest.links, link), loose=rest.loose | {"total"})
 
-    if not parts or not adjustment.sign or _weight(composer, term, of(columns[0]), scope, []) != 1:
+    if not parts or _weight(composer, term, of(columns[0]), scope, []) != 1:
         return []
+    is_per_unit = moved.unit.currency and all(each.by is not None for each in parts)
+    if not adjustment.sign or not (amount.percent or is_per_unit):
+        raise _no_path(target)
     names = quoted(cube.columns[each.column].name for each in parts)
     composer.program.note(f"The change to '{moved.name}' reaches '{asked.name}' through {names}.")
     if amount.percent:
         return [_delta(composer, adjustment, composer.cells.value(of(each.column), scope)) for each in parts]
-    if not moved.unit.currency or any(each.by is None for each in parts):
-        return []
     step = composer.program.amount(amount, Code("", "", asked.unit))
     deltas = []
     for each in parts:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from pot_engine.planner.builtin.grammar.moves import SIGNS, by, plainer_moves, take_phrase
+from pot_engine.planner.builtin.grammar.moves import SIGNS, by, is_percent, plainer_moves, take_phrase
 from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, links_of, stem_of
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.timeline import GRAINS, When
 
 _UP = (
@@ -122,10 +123,6 @@ def _forecast_months(sentence: Sentence, names: Names) -> None:
         items[start : at + 2] = [Item("when", (), when=When("span", (months[own[0]], months[own[-1]])))]
 
 
-def _is_percent(item: Item) -> bool:
-    return item.role == "number" and item.amount is not None and item.amount.percent
-
-
 def _plainer_at(sentence: Sentence, at: int, names: Names) -> None:
     items = sentence.items
     if at >= len(items):
@@ -144,6 +141,8 @@ def _plainer_at(sentence: Sentence, at: int, names: Names) -> None:
     elif (word == "no" or item.role == "not" or word == "hadnt") and _is_omission(sentence, at):
         items[at : at + 1 + (stem_of(items[at + 1]) in _OUTLAYS)] = by(-1)
     elif is_free and word in _FACTORS and not has_amount:
+        if item.text.lower() in ("double", "triple") and items[at - 1].text.lower() in ("at", "paid"):
+            raise Ambiguous(f"Paid {word} is not {word} what is paid now. Give the change as a percentage.")
         items[at : at + 1] = by(_FACTORS[word])
     elif is_free and word in _ENDING and not has_amount:
         items[at : at + 1] = by(-1)
@@ -158,7 +157,10 @@ def _is_omission(sentence: Sentence, at: int) -> bool:
     item = sentence.items[at]
     is_verb = item.text.lower().replace("'", "") in ("no", "not", "hadnt", "didnt", "dont", "never")
     opens = all(each.role in WEAK for each in sentence.items[:at][::-1][: _since_joint(sentence, at)])
-    return is_verb and opens and has_words(sentence.items[at + 1 : at + 4])
+    is_move = sentence.role(at + 1) in SIGNS or not {*_UP, *_DOWN, *_ENDING, *_FACTORS}.isdisjoint(
+        map(stem_of, sentence.items[at + 1 : at + 2])
+    )
+    return is_verb and opens and not is_move and has_words(sentence.items[at + 1 : at + 4])
 
 
 def _since_joint(sentence: Sentence, at: int) -> int:
@@ -228,7 +230,7 @@ def _effect_of(sentence: Sentence, names: Names) -> None:
     if sentence.has("if"):
         items[: at + 1] = asks
         return
-    amount = next((place for place, item in enumerate(items) if _is_percent(item)), None)
+    amount = next((place for place, item in enumerate(items) if is_percent(item)), None)
     onto = next((place for place, item in enumerate(items) if item.text.lower() == "on"), at + 1)
     if amount is None or amount == onto or sentence.role(amount + 1) not in SIGNS:
         return
@@ -241,7 +243,7 @@ def _effect_of(sentence: Sentence, names: Names) -> None:
 def _cost_of_rise(sentence: Sentence, names: Names) -> None:
     """ "The cost of a 3% pay rise for Sales" is 3% of its pay."""
     items = sentence.items
-    at = next((place for place, item in enumerate(items) if _is_percent(item)), None)
+    at = next((place for place, item in enumerate(items) if is_percent(item)), None)
     if at is None or sentence.has("if") or any(cube.itemised for cube in names.cubes.values()):
         return
     end = at + 1

@@ -25,6 +25,10 @@ def by(share: float) -> list[Item]:
     return [Item("rise" if share > 0 else "fall", ()), Item("number", (), amount)]
 
 
+def is_percent(item: Item) -> bool:
+    return item.role == "number" and item.amount is not None and item.amount.percent
+
+
 def take_phrase(sentence: Sentence, phrase: re.Pattern[str]) -> bool:
     """Take out the longest run of items whose words are `phrase`."""
     texts = [item.text.lower() for item in sentence.items]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from pot_engine.planner.builtin.grammar.hypotheses import plainer
-from pot_engine.planner.builtin.grammar.moves import SIGNS, take_phrase
+from pot_engine.planner.builtin.grammar.moves import SIGNS, is_percent, take_phrase
 from pot_engine.planner.builtin.grammar.outlook import read_outlook
 from pot_engine.planner.builtin.grammar.phrases import Phrases
 from pot_engine.planner.builtin.grammar.raises import read_raise
@@ -83,6 +83,8 @@ def read_adjustments(sentence: Sentence, names: Names) -> tuple[Adjustment, ...]
         raise Unclear("Say what changes and by how much, as in 'operating income if revenue rises 5%'.")
     if "recurring" in manner and not all(each.amount.percent for each in adjustments):
         raise Ambiguous("Give the change for the whole period that you ask about, or as a percentage.")
+    if "recurring" in manner and any(i.tokens and i.role in ("rise", "fall", "grow") for i in clause.items):
+        raise Ambiguous("That could compound. For one step, say 'is 5% higher every month'.")
     return tuple(_marked(each, *manner) for each in adjustments)
 
 
@@ -169,12 +171,17 @@ def _adjust(parts: list[list[Item]], names: Names, is_appraisal: bool) -> list[A
     targets = [_target(part, names, is_appraisal) for part in parts]
     if last.has("unchanged") and not amounts:
         _require_no_held_rate(targets, names)
+        if any(item.when for item in last.items):
+            raise Ambiguous("Unchanged from another period is itself a change. Give its amount.")
         return []
     if len(amounts) != 1 or len(signs) > 1 or not all(isinstance(target, Term) for target in targets):
         raise Unclear("Give each change its own amount, as in 'if revenue rises 5% and rent falls 2%'.")
     is_target_value = last.role((last.find("number") or 0) - 1) == "to"
     sign = signs.pop() if signs and not is_target_value else 0
     amount, marks = amounts[0], []
+    _require_plain_move(last, sign, names)
+    if len(parts) > 1 and amount.value and not amount.percent and not last.has("each", "points", "bps"):
+        raise Ambiguous("That amount could be for each of them or for all. Give each change its own amount.")
     if not sign and not amount.value and is_appraisal:
         amount, sign = Amount(Decimal(1), percent=True), -1
     if amount.ordinal:
@@ -182,7 +189,26 @@ def _adjust(parts: list[list[Item]], names: Names, is_appraisal: bool) -> list[A
     if last.has("points", "bps") or any(item.amount and "bp" in item.text.lower() for item in last.items):
         places = 0 if amount.percent else -4 if last.has("bps") else -2
         amount, marks = Amount(amount.value.scaleb(places), percent=True), ["points"]
-    return [_marked(Adjustment(t, amount, sign), *marks) for t in targets if isinstance(t, Term)]
+    moved = [target for target in targets if isinstance(target, Term)]
+    when = next((target.when for target in moved if target.when), None)  # "rent and rates in June"
+    return [_marked(Adjustment(replace(t, when=t.when or when), amount, sign), *marks) for t in moved]
+
+
+def _require_plain_move(clause: Sentence, sign: int, names: Names) -> None:
+    """Refuse a move whose size, starting point or length could be read two ways."""
+    at = clause.find("number") or 0
+    before, after = clause.role(at - 1), clause.role(at + 1)
+    is_traded = not names.vocabulary.of_class("dealing").isdisjoint(map(stem_of, clause.items[at - 1 : at]))
+    is_dealt = not sign and (is_traded or (before not in ("is", "to", "equal") and after in ("of", "word")))
+    is_negative = before == "minus" and (clause.role(at - 2) == "by" or not is_percent(clause.items[at]))
+    if is_dealt or is_negative:
+        raise Ambiguous("Say whether the figure rises or falls by that amount, or goes to it.")
+    is_slower = clause.has("grow", "rise") and not names.asked.isdisjoint(("only", "instead"))
+    if is_slower or clause.has("growth") or "grown" in (item.text.lower() for item in clause.items):
+        raise Ambiguous("Growth is from an earlier period. Say how much higher or lower the figure is.")
+    for place, item in enumerate(clause.items):
+        if item.when and item.when.kind == "at" and clause.role(place - 1) == "from":
+            raise Ambiguous("Say when the change ends, as in 'from May to December'.")
 
 
 def _require_no_held_rate(held: list[Expression], names: Names) -> None:
