@@ -7,11 +7,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pot_engine.planner.builtin.code.carrying import after_tax, moved_figure
-from pot_engine.planner.builtin.code.columns import addends, is_intensive
+from pot_engine.planner.builtin.code.columns import is_intensive
 from pot_engine.planner.builtin.code.dependents import moving_parts
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, call, infix, size_of
-from pot_engine.planner.builtin.grammar.phrases import NARROWING, borrow, merged
+from pot_engine.planner.builtin.code.reach import no_path, require_apart, require_own_line, weight_in
+from pot_engine.planner.builtin.grammar.phrases import borrow, merged
 from pot_engine.planner.builtin.links.definitions import expand
 from pot_engine.planner.builtin.links.inputs import rate_named
 from pot_engine.planner.builtin.links.names import Link
@@ -29,17 +30,10 @@ from pot_engine.planner.builtin.query import (
     terms,
 )
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear, quoted
-from pot_engine.planner.builtin.tables.cube import Cube
 from pot_engine.planner.builtin.tables.timeline import When
 
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
-
-# What is written off an asset comes off equity too, though equity is no total of it.
-_WRITING_OFF = frozenset(("write", "wrote", "written", "writeoff", "impair", "impaired"))
-# What the grammar notes on a target, beside the asker's own words.
-_MARKS = frozenset(("taxed", "recurring", "points", "stretch", "total"))
-_PROFIT = re.compile(r"profit|ebit|earnings|surplus|contribution|(?:net|operating) income", re.I)
 
 
 def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
@@ -58,7 +52,7 @@ def suppose(composer: Composer, node: WhatIf, scope: Scope) -> Code:
     code = composer.code(map_terms(node.of, completed), replace(scope, adjustments=node.adjustments))
     for adjustment in node.adjustments:
         if adjustment not in composer.adjusted:
-            raise _no_path(adjustment.target)
+            raise no_path(adjustment.target)
     if node.direction:
         for term in terms(map_terms(node.of, completed)):
             _require_no_factor(composer, term)
@@ -165,7 +159,7 @@ def adjust(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
     plain, result = replace(scope, adjustments=()), code
     seen: list[int] = []
     for adjustment in scope.adjustments:
-        _require_own_line(composer, term, adjustment.target)
+        require_own_line(composer, term, adjustment.target)
         target = borrow(
             adjustment.target,
             term,
@@ -177,7 +171,7 @@ def adjust(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
                 raise Unclear("A what-if changes the figures of one period. Name only that period.")
             target = replace(target, when=term.when)
         if ratio := _ratio(composer, target):
-            if weight := _weight(composer, term, ratio[0], plain, seen):
+            if weight := weight_in(composer, term, ratio[0], plain, seen):
                 if len(scope.adjustments) > 1 or "taxed" in target.loose:
                     raise Ambiguous("A rate and another change may compound. Make one change at a time.")
                 composer.adjusted.add(adjustment)
@@ -187,7 +181,7 @@ def adjust(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
             continue
         if target.of_kind("metric", "figure"):
             continue
-        weight = _weight(composer, term, target, plain, seen)
+        weight = weight_in(composer, term, target, plain, seen)
         if weight:
             composer.adjusted.add(adjustment)
             delta = _delta(composer, adjustment, moved_figure(composer, term, target, adjustment, plain))
@@ -202,42 +196,8 @@ def adjust(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
             for delta in deltas:
                 result = infix("+" if adjustment.sign > 0 else "-", result, delta)
         else:
-            _require_apart(composer, term, target, plain)
+            require_apart(composer, term, target, plain)
     return result
-
-
-def _require_own_line(composer: Composer, term: Term, target: Term) -> None:
-    """On a statement, "receipts" that match no line are not the line that is asked about."""
-    rows, cube = term.of_kind("row"), composer.places.cube_of(term)
-    is_unplaced = cube.itemised and not target.of_kind("row", "section", "metric", "figure")
-    if rows and is_unplaced and (words := target.loose - _MARKS - cube.words(rows[0].text)):
-        raise Unclear(f"No one line is called '{min(words)}'. Name the line that changes.")
-
-
-def _require_apart(composer: Composer, term: Term, target: Term, scope: Scope) -> None:
-    """A figure that stays put while the rest of the answer moves must not hold what changed."""
-    whole, part = composer.places.place(term, scope), composer.places.place(target, scope)
-    cube = whole.cube
-    if cube is not part.cube:
-        return
-    asked, moved = ({index for group in place.groups for index in group} for place in (whole, part))
-    is_total = any(moved.intersection(addends(cube, index)) for index in asked - moved)
-    is_unfooted = asked == moved and any(
-        row not in cube.footing.parts and _PROFIT.search(cube.table.labels[row]) and part.rows[0] < row
-        for row in (whole.rows if part.rows else ())
-    )
-    is_brought_forward = not target.loose.isdisjoint(("stretch", "recurring")) and any(
-        cube.has_class(cube.table.labels[row], "opening") for row in whole.rows
-    )
-    if is_total or is_unfooted or is_brought_forward:
-        raise _no_path(target)
-
-
-def _no_path(target: Term) -> Ambiguous:
-    name = " ".join(link.text for link in target.links)
-    return Ambiguous(
-        f"The table does not show how '{name}' feeds into that figure. Spell out the calculation."
-    )
 
 
 def adjust_metric(composer: Composer, term: Term, code: Code, scope: Scope) -> Code:
@@ -311,11 +271,11 @@ def _knock_on(composer: Composer, term: Term, adjustment: Adjustment, scope: Sco
         rest = target.dropping(*target.of_kind("column", "band"))
         return replace(rest, links=(*rest.links, link), loose=rest.loose | {"total"})
 
-    if not parts or _weight(composer, term, of(columns[0]), scope, []) != 1:
+    if not parts or weight_in(composer, term, of(columns[0]), scope, []) != 1:
         return []
     is_per_unit = moved.unit.currency and all(each.by is not None for each in parts)
     if not adjustment.sign or not (amount.percent or is_per_unit):
-        raise _no_path(target)
+        raise no_path(target)
     names = quoted(cube.columns[each.column].name for each in parts)
     composer.program.note(f"The change to '{moved.name}' reaches '{asked.name}' through {names}.")
     if amount.percent:
@@ -329,37 +289,6 @@ def _knock_on(composer: Composer, term: Term, adjustment: Adjustment, scope: Sco
             delta if each.multiple == 1 else infix("*", delta, Code(str(each.multiple), str(each.multiple)))
         )
     return deltas
-
-
-def _weight(composer: Composer, term: Term, target: Term, scope: Scope, seen: list[int]) -> int:
-    """How `target` counts in `term`: 1, -1, or 0 if it does not."""
-    whole, part = composer.places.place(term, scope), composer.places.place(target, scope)
-    is_equity = any(
-        whole.cube.is_named(link.text, "equity") for link in term.of_kind("row", "value", "section")
-    )
-    is_charged = is_equity and not composer.names.asked.isdisjoint(_WRITING_OFF)
-    if is_charged and (whole.cube is not part.cube or not whole.cube.itemised):
-        raise Ambiguous("A write-off comes off equity too. Spell out the calculation.")
-    if whole.cube is not part.cube or whole.groups != part.groups:
-        return 0
-    cube = whole.cube
-    totals, rows = (
-        () if scope.row or scope.rows else composer.places.rows_of(place) for place in (whole, part)
-    )
-    if len(totals) == 1 and len(rows) == 1:
-        if any(cube.footing.weight(a, b) for other in seen for a, b in ((other, rows[0]), (rows[0], other))):
-            raise Ambiguous("The what-if changes both a total and one of its parts. Change only one of them.")
-        seen.append(rows[0])
-        return cube.footing.weight(totals[0], rows[0]) or int(is_charged and _is_asset(cube, rows[0]))
-    if (scope.row or scope.rows) and set(target.of_kind(*NARROWING)) - set(term.of_kind(*NARROWING)):
-        raise Unclear("A what-if on some rows cannot be broken down. Ask for one figure.")
-    is_inside = set(whole.steps) <= set(part.steps) and (not totals or totals == (cube.grand_total,))
-    return int(is_inside and not (rows and rows[0] in cube.table.totals))
-
-
-def _is_asset(cube: Cube, row: int) -> bool:
-    totals = (total for total in cube.footing.parts if "asset" in cube.words(cube.table.labels[total]))
-    return any(cube.footing.weight(total, row) > 0 for total in totals)
 
 
 def _delta(composer: Composer, adjustment: Adjustment, base: Code) -> Code:
