@@ -197,9 +197,10 @@ def _adjust(parts: list[list[Item]], names: Names, is_appraisal: bool) -> list[A
 def _require_plain_move(clause: Sentence, sign: int, names: Names) -> None:
     """Refuse a move whose size, starting point or length could be read two ways."""
     at = clause.find("number") or 0
-    before, after = clause.role(at - 1), clause.role(at + 1)
+    before = clause.role(at - 1)
     is_traded = not names.vocabulary.of_class("dealing").isdisjoint(map(stem_of, clause.items[at - 1 : at]))
-    is_dealt = not sign and (is_traded or (before not in ("is", "to", "equal") and after in ("of", "word")))
+    is_object = before not in ("is", "to", "equal") and has_words(clause.items[at + 1 :])
+    is_dealt = not sign and (is_traded or is_object or before == "by")
     is_negative = before == "minus" and (clause.role(at - 2) == "by" or not is_percent(clause.items[at]))
     if is_dealt or is_negative:
         raise Ambiguous("Say whether the figure rises or falls by that amount, or goes to it.")
