@@ -39,19 +39,7 @@ def weighted(composer: Composer, node: Reduce, weight: Expression, scope: Scope)
     links = (*value.dropping(*value.of_kind("column", "metric")).links, *weight.links)
     weight = replace(value, links=links, loose=weight.loose)
     if not weight.of_kind("metric"):
-        place = composer.places.place(weight, scope)
-        own = columns.candidates(place.cube, value) if value.of_kind("column") else []
-        others = tuple(i for i in place.groups[0] if i not in own)
-        units = tuple(i for i in others if i in columns.quantities(place.cube))
-        is_price = not any(place.cube.columns[i].unit.style for i in own)
-        index = composer.places.column(place, units if units and is_price else others)
-        weight = replace(
-            weight,
-            links=(
-                *weight.links,
-                Link("column", place.cube.columns[index].name, place.cube.position, frozenset([index])),
-            ),
-        )
+        weight = replace(weight, links=(*weight.links, _weights(composer, value, weight, scope)))
     total = composer.code(weight, scope)
     products = (
         composer.code(Arithmetic("*", value, weight), scope)
@@ -62,6 +50,23 @@ def weighted(composer: Composer, node: Reduce, weight: Expression, scope: Scope)
         products = composer.code(Reduce("sum", Series(Arithmetic("*", value, weight))), scope)
     code = infix("/", composer.program.keep(products, "weighted sum"), total)
     return composer.shown(code, "percent") if _is_percentage(composer, value) else code
+
+
+def _weights(composer: Composer, value: Term, weight: Term, scope: Scope) -> Link:
+    """Unless the question says otherwise, a price is weighted by its units, and never by money."""
+    place = composer.places.place(weight, scope)
+    cube = place.cube
+    own = columns.candidates(cube, value) if value.of_kind("column") else []
+    others = [index for index in place.groups[0] if index not in own]
+    if not any(cube.columns[index].unit.style for index in own):
+        counts = [index for index in others if not columns.is_intensive(cube, index)]
+        units = [i for i in counts if any(columns.is_price_of(cube, price, i) for price in own)]
+        units = units or [index for index in others if index in columns.quantities(cube)]
+        is_price = any(cube.columns[i].unit.currency and columns.is_intensive(cube, i) for i in own)
+        if is_price and not (units or weight.of_kind("column") or weight.loose):
+            raise Unclear("Name the weight, as in 'average price weighted by quantity'.")
+        others = units or others
+    return columns.link_to(cube, composer.places.column(place, tuple(others)))
 
 
 def _is_percentage(composer: Composer, term: Expression) -> bool:

@@ -21,6 +21,7 @@ _DAYS_SPENT = re.compile(
 _SIGNED = re.compile(r"var|diff|change|\bnet\b|profit|income|margin|ebit|gain|result|\bfx\b|\d", re.I)
 _OWED = re.compile(r"balance|outstanding|\bow(?:ed|ing)|arrears|unpaid|(?<!yet )due$", re.I)
 _CASH_SIDES = (re.compile(r"receipts?\b|deposits?\b", re.I), re.compile(r"payments?\b|withdrawals?\b", re.I))
+JOB = re.compile(r"\b(?:employee|worker|manager|rep|salesperson|agent|consultant|partner|driver)$", re.I)
 SORTS = frozenset(
     {"type", "basis", "class", "category", "group", "method", "code", "band", "status", "frequency"}
 )
@@ -257,6 +258,14 @@ def quantities(cube: Cube) -> list[int]:
         i for i in cube.measures if any(cube.is_named(cube.columns[i].name, n) for n in ("units", "shares"))
     )
     return [index for index in named if not is_intensive(cube, index)]
+
+
+def is_price_of(cube: Cube, price: int, units: int) -> bool:
+    """Whether one column is for each of what the other counts, as "Cost per case" is of "Cases"."""
+    figure, *per = re.split(r"/|\bper\b", cube.columns[price].name.lower(), maxsplit=1)
+    unit, name = "".join(per).strip(), cube.columns[units].name.lower()
+    is_per = unit and (cube.words(unit) & cube.words(name) or name.startswith(unit))  # L for litres
+    return bool(is_per) or ("price" in cube.words(figure) and units in quantities(cube))
 
 
 def is_only_a_sort(cube: Cube, link: Link, asked: frozenset[str]) -> bool:

@@ -110,9 +110,7 @@ class Composer:
         term = metrics.reworked(self, term, scope)
         if "cost" in term.loose and any("debt" in link.text.split() for link in term.of_kind("metric")):
             raise Unclear("The cost of debt is not the debt. Name the row of interest.")
-        kinds = {link.text for link in term.of_kind("kind") if term.of_kind("column")}
-        for failed in (link.text for link in self.names.failed_metrics if link.text.split()[0] in kinds):
-            raise Unclear(f"The table has no '{failed}'. Name the column.")  # and a book value is not one
+        self._require_no_failed_metric(term)
         if term.of_kind("metric"):
             return metrics.metric(self, term, scope)
         if term.loose >= counts.HEADS:
@@ -133,6 +131,14 @@ class Composer:
                 return self.cells.sum([self.code(part, scope) for part in parts])
             return metrics.unnamed_value(self, term, scope, doubt)
         return whatif.adjust(self, term, code, scope) if scope.adjustments else code
+
+    def _require_no_failed_metric(self, term: Term) -> None:
+        """Where the table gives no market value, no other value stands in for it."""
+        kinds = {link.text for link in term.of_kind("kind")}
+        for failed in self.names.failed_metrics:
+            first, *rest = failed.text.split()
+            if first in kinds and (term.of_kind("column") or term.loose.intersection(rest)):
+                raise Unclear(f"The table has no '{failed.text}'. Name the column.")
 
     def operands(self, left: Expression, right: Expression, scope: Scope) -> tuple[Code, Code]:
         """Two sides that must share a unit: an amount from the question takes that of the other side."""
@@ -188,6 +194,8 @@ class Composer:
             right = size_of(right)
         sides.require_apart(node, left, right)
         sides.require_no_rate(node, left, right)
+        sides.require_same_basis(self, left, right)
+        sides.require_no_condition(node, self.names.asked, left, right)
         if left.text == right.text:
             raise Unclear(f"Both sides come to '{left.label}'. Name each of them in full.")
         if against_plan and op in ("-", "over", "above"):

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 
 from pot_engine.planner.builtin.code.columns import (
+    JOB,
     by_direction,
     direction,
     is_intensive,
@@ -30,6 +31,7 @@ _SETTLED = re.compile(r"\b(?:paid|received|collected|settled|repaid|receipts?|pa
 _PAID = re.compile(r"paid|settled|closed", re.I)
 _UNPAID = re.compile(r"unpaid|open|overdue|outstanding|part|disput|hold", re.I)
 _PROMISED = re.compile(r"\b(?:po|order(?:ed)?|budget|approved|committed|quoted?)\b", re.I)
+_HELD = re.compile(r"\b(?:drawn|utili[sz]ed|notional|nbv|(?:book|carrying|market|fair) value)\b", re.I)
 _PROFIT = re.compile(r"profit|contribution|ebit|net income|result|surplus", re.I)
 _OUTSTANDING = frozenset(
     """owe owed owes owing outstanding balance debtor creditor receivable payable overdue unpaid open
@@ -56,6 +58,7 @@ def choose(
         columns = [index for index in columns if not cube.once(_is_serial, index)]
     if not columns:
         raise Unclear("The table has no column of figures for that. Check the range.")
+    _require_no_other_name(cube, term, columns, asked)
     if len(columns) == 1:
         if row is None and not term.of_kind("column", "band") and len(cube.measures) > 1:
             _require_fit(cube, term, cube.measures, columns[0], asked)  # only its date singled it out
@@ -105,6 +108,19 @@ def which(cube: Cube, columns: Sequence[int]) -> WhichColumn:
     return WhichColumn(str(either("The column", (cube.columns[index].name for index in columns))))
 
 
+def _require_no_other_name(cube: Cube, term: Term, columns: Sequence[int], asked: frozenset[str]) -> None:
+    if not term.of_kind("column", "band", "row"):
+        is_money = any(_currency(cube, index) for index in columns) and not set(columns) & {*quantities(cube)}
+        if "number" in term.loose and "each" not in term.loose and is_money:
+            raise Unclear("The table has no column for that number. For a sum of money, ask 'how much'.")
+    elif term.of_kind("column") and len(columns) > 1:
+        # "Fee" went to the heading "Fee band", though it tells "Fee, overseas" from "Students, overseas".
+        headings = (cube.words(link.text) for link in term.of_kind("field"))
+        said = frozenset[str]().union(*(words & asked for words in headings if not words <= asked))
+        if len({said & own_words(cube, index) for index in columns}) > 1:
+            raise which(cube, columns)
+
+
 def _require_fit(cube: Cube, term: Term, columns: Sequence[int], guess: int, asked: frozenset[str]) -> None:
     words = own_words(cube, guess)
     unlike = [index for index in columns if words and own_words(cube, index) != words]
@@ -147,7 +163,7 @@ def _is_other_time(cube: Cube, column: int, dated: int) -> bool:
 
 
 def _is_another_figure(cube: Cube, term: Term, guess: int, asked: frozenset[str]) -> bool:
-    """Sales are not what we spent or what was left of them, and an order is not yet a payment."""
+    """Sales are not what we spent, a balance is not what it cost, and an order is not yet a payment."""
     name = cube.columns[guess].name
     if cube.columns[guess].unit.currency and _says_units(term):
         return True
@@ -155,6 +171,8 @@ def _is_another_figure(cube: Cube, term: Term, guess: int, asked: frozenset[str]
         return bool(cube.columns[guess].unit.currency) and not term.loose
     if term.loose & {"deposit", "withdrawal"} and not cube.has_class(name, "measure"):
         return not by_direction(cube, term, [guess])
+    if _HELD.search(name):
+        return bool(direction(cube, term)) or ("size" in term.loose and "drawn" in name.lower())
     if _PROMISED.search(name):
         return bool(term.loose & {"paid", "invoiced", "billed", "collected"}) or _says_owing(cube, term)
     if not cube.has_class(name, "income") or cube.has_class(name, "cost"):
@@ -162,7 +180,8 @@ def _is_another_figure(cube: Cube, term: Term, guess: int, asked: frozenset[str]
     has_profit = any(_PROFIT.search(cube.columns[index].name) for index in cube.measures if index != guess)
     if asked & _PRICED and not is_intensive(cube, guess):
         return any(cube.has_class(cube.columns[index].name, "cost") for index in cube.measures)
-    is_ours = bool(asked & {"we", "our"}) or bool(term.loose & {"cost", "expense"})
+    is_staff = any(JOB.search(cube.columns[link.column or 0].name) for link in term.of_kind("value"))
+    is_ours = is_staff or bool(asked & {"we", "our"} or term.loose & {"cost", "expense"})
     return bool(has_profit and term.loose & {"result", "earn", "earned"}) or (
         is_ours and direction(cube, term) < 0
     )

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pot_engine.planner.builtin.code import selection, sides
-from pot_engine.planner.builtin.code.columns import is_intensive, quantities
+from pot_engine.planner.builtin.code.columns import is_intensive, is_price_of
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, infix, size_of
 from pot_engine.planner.builtin.links.definitions import expand
@@ -90,10 +89,7 @@ def _is_divided_already(composer: Composer, first: Term, second: Term, scope: Sc
         if not all(place.groups for place in places):
             return False
         price, units = (composer.places.column(place, place.groups[0]) for place in places)
-        per = re.split(r"/|\bper\b", cube.columns[price].name.lower(), maxsplit=1)
-        unit, name = "".join(per[1:]).strip(), cube.columns[units].name.lower()
-        is_per = unit and (cube.words(unit) & cube.words(name) or name.startswith(unit))  # L for litres
-        return bool(is_per) or ("price" in cube.words(per[0]) and units in quantities(cube))
+        return is_price_of(cube, price, units)
     return False
 
 

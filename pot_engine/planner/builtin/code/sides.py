@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pot_engine.planner.builtin.code import columns, selection
-from pot_engine.planner.builtin.code.guesses import issued_and_settled
+from pot_engine.planner.builtin.code.guesses import issued_and_settled, which
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, infix
 from pot_engine.planner.builtin.lexicon.tokens import ZERO
@@ -103,6 +103,25 @@ def require_no_rate(node: Arithmetic | Test, left: Code, right: Code) -> None:
         is_tiny = rate.sample and money.sample and abs(rate.sample) * 200 < abs(money.sample)
         if is_rate and is_tiny and money.unit.currency:
             raise Unclear(f"'{rate.label}' is a rate, and not an amount. Spell out the calculation.")
+
+
+def require_same_basis(composer: Composer, *sides: Code) -> None:
+    """A price for one unit is not set against a guess that is the value of them all."""
+    for cube, guess in composer.places.guesses:
+        money = [index for index in cube.measures if cube.columns[index].unit.currency]
+        read = [i for i in money if any(side.text == f"row[{cube.columns[i].name!r}]" for side in sides)]
+        if guess in read and len({columns.is_intensive(cube, index) for index in read}) > 1:
+            raise which(cube, money)
+
+
+def require_no_condition(node: Arithmetic | Test, asked: frozenset[str], left: Code, right: Code) -> None:
+    """In "the shortfall where spend exceeds income", the excess picks rows, and is not that of the totals."""
+    is_filtered = any(term.tests or term.of_kind("value", "contains") for term in terms(node))
+    if node.op == "above" and asked & {"where", "whose"} and not (is_filtered or left.is_local):
+        raise Ambiguous(
+            f"It is not clear which rows to set '{left.label}' against '{right.label}' on. "
+            "Ask for each total, with the condition."
+        )
 
 
 def asks_for_none(test: Test) -> bool:
