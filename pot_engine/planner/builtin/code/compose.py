@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from decimal import Decimal
 
@@ -52,6 +53,7 @@ from pot_engine.runtime.unit import PERCENT, SCALES, Unit
 
 # With one of these the question asks how much went out, and not what the cell holds.
 _SPENDING = frozenset({"spend", "spent", "pay", "paid", "outflow", "repaid", "outlay", "disbursed"})
+_DEBT = re.compile(r"(?:(?:total|net|gross|long.term|short.term) )?(?:debt|borrowings)", re.I)
 
 
 class Composer:
@@ -108,7 +110,7 @@ class Composer:
 
     def _term(self, term: Term, scope: Scope) -> Code:
         term = metrics.reworked(self, term, scope)
-        if "cost" in term.loose and any("debt" in link.text.split() for link in term.of_kind("metric")):
+        if "cost" in term.loose and any(_DEBT.fullmatch(link.text) for link in term.of_kind("metric", "row")):
             raise Unclear("The cost of debt is not the debt. Name the row of interest.")
         self._require_no_failed_metric(term)
         if term.of_kind("metric"):

@@ -8,8 +8,10 @@ from dataclasses import dataclass, replace
 
 from pot_engine.planner.builtin.code import columns as choice
 from pot_engine.planner.builtin.code import selection
-from pot_engine.planner.builtin.code.guesses import choose, passed_over, which
+from pot_engine.planner.builtin.code.guesses import choose
+from pot_engine.planner.builtin.code.owing import without_paid
 from pot_engine.planner.builtin.code.program import Program
+from pot_engine.planner.builtin.code.rivals import passed_over, which
 from pot_engine.planner.builtin.code.selection import Clock, Step
 from pot_engine.planner.builtin.grammar.headings import numbered_columns
 from pot_engine.planner.builtin.links.names import Names
@@ -83,7 +85,7 @@ class Places:
             raise Unclear("That would be one numbered row, and not a run of them. Give a range of dates.")
         cube = self.cube_of(term)
         term = selection.with_scenario(cube, term, scope.grouped, self.program)
-        term = selection.without_paid(cube, term, scope.grouped, self.program)
+        term = without_paid(cube, term, scope.grouped, self.program)
         columns, named = choice.candidates(cube, term), selection.named_rows(term)
         rows = sorted(named) if named is not None and term.of_kind("row") else []
         are_years = all(re.fullmatch(r"year \d+", cube.columns[index].name, re.I) for index in columns)

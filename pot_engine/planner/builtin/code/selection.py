@@ -354,18 +354,6 @@ def _is_one_outlook(cube: Cube, term: Term, column: int) -> bool:
     return cube.is_key(fields[0]) and not any(cube.is_titled(str(v), "budget") for v in cube.distinct(column))
 
 
-def without_paid(cube: Cube, term: Term, grouped: frozenset[int], program: Program) -> Term:
-    """What is owed leaves out the rows that are marked as paid."""
-    said = {link.column for link in (*term.of_kind("value"), *term.without)} | grouped
-    for column in cube.fields if term.loose & cube.vocabulary.of_class("owing") else ():
-        paid = [value for value in cube.distinct(column)[:8] if str(value).lower() in ("paid", "settled")]
-        if paid and column not in said:
-            program.note(f"Rows marked '{paid[0]}' are not owed, so they are left out.")
-            link = Link("value", str(paid[0]), cube.position, column=column, values=tuple(paid))
-            return replace(term, without=(*term.without, link))
-    return term
-
-
 def overdue_steps(cube: Cube) -> list[Step]:
     """The filter for rows that are overdue, where a column counts their days."""
     for index in cube.measures:

@@ -8,9 +8,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pot_engine.planner.builtin.code import columns, selection
-from pot_engine.planner.builtin.code.guesses import issued_and_settled, which
+from pot_engine.planner.builtin.code.owing import issued_and_settled
 from pot_engine.planner.builtin.code.places import Scope
 from pot_engine.planner.builtin.code.program import Code, infix
+from pot_engine.planner.builtin.code.rivals import which
 from pot_engine.planner.builtin.lexicon.tokens import ZERO
 from pot_engine.planner.builtin.links.linking import link_words
 from pot_engine.planner.builtin.query import Apply, Arithmetic, Expression, Number, Term, Test, terms
