@@ -21,7 +21,6 @@ _DAYS_SPENT = re.compile(
 _SIGNED = re.compile(r"var|diff|change|\bnet\b|profit|income|margin|ebit|gain|result|\bfx\b|\d", re.I)
 _OWED = re.compile(r"balance|outstanding|\bow(?:ed|ing)|arrears|unpaid|(?<!yet )due$", re.I)
 _CASH_SIDES = (re.compile(r"receipts?\b|deposits?\b", re.I), re.compile(r"payments?\b|withdrawals?\b", re.I))
-JOB = re.compile(r"\b(?:employee|worker|manager|rep|salesperson|agent|consultant|partner|driver)$", re.I)
 SORTS = frozenset(
     {"type", "basis", "class", "category", "group", "method", "code", "band", "status", "frequency"}
 )

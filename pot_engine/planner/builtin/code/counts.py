@@ -193,8 +193,6 @@ def _rows(composer: Composer, term: Term, scope: Scope) -> Code:
         raise Unclear(_WHAT_TO_COUNT)  # the row is there once, so the question is about a figure in it
     if not (is_record or fields) and (person := _whose_role(cube, term)):
         raise Ambiguous(f"One {person} has several rows. Ask for the number of rows, or count by '{person}'.")
-    if not (is_record or fields) and (person := _each_a_person(cube)) and (things := _things(cube, term)):
-        raise Unclear(f"Each row is one {person}, and no column counts '{min(things)}'. Name a column.")
     if term.of_kind("kind") and not fields and not cube.itemised and not is_record:
         raise Unclear(
             f"The table has no column for '{term.of_kind('kind')[0].text}'. Name the column to count."
@@ -221,18 +219,6 @@ def _whose_role(cube: Cube, term: Term) -> str:
     people = [index for index in cube.fields if _PERSON.fullmatch(cube.columns[index].name)]
     is_repeated = people and all(2 * len(cube.distinct(index)) < len(cube.body) for index in people)
     return cube.columns[people[0]].name if is_repeated else ""
-
-
-def _each_a_person(cube: Cube) -> str:
-    """The heading of the first column, if that names a different person on each row."""
-    name = cube.columns[0].name
-    return name if 0 in cube.fields and columns.JOB.search(name) and cube.is_key(0) else ""
-
-
-def _things(cube: Cube, term: Term) -> set[str]:
-    """The words that only the title has, other than those for people."""
-    vague = cube.vocabulary.of_classes("measure", "outflow", "inflow") | _WHOLE
-    return {word for word in term.loose - vague if not (_PEOPLE.search(word) or columns.JOB.search(word))}
 
 
 def _runs_down_in_time(cube: Cube) -> bool:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Sequence
 
 from pot_engine.planner.builtin.code.columns import (
-    JOB,
     by_direction,
     direction,
     is_intensive,
@@ -27,6 +26,7 @@ from pot_engine.planner.builtin.tables.cube import Cube
 
 _PROMISED = re.compile(r"\b(?:po|order(?:ed)?|budget|approved|committed|quoted?)\b", re.I)
 _HELD = re.compile(r"\b(?:drawn|utili[sz]ed|notional|nbv|(?:book|carrying|market|fair) value)\b", re.I)
+_JOB = re.compile(r"\b(?:employee|worker|manager|rep|salesperson|agent|consultant|partner|driver)$", re.I)
 _PROFIT = re.compile(r"profit|contribution|ebit|net income|result|surplus", re.I)
 PRICED = frozenset({"cheap", "cheaper", "cheapest", "expensive", "dearest", "priciest"})
 _AREA = re.compile(r"\barea\b|\bsq\.? ?(?:ft|m)\b|\bsf\b", re.I)
@@ -44,10 +44,7 @@ def require_no_other_name(cube: Cube, term: Term, columns: Sequence[int], asked:
     if term.of_kind("column"):
         if len(columns) == 1 and (totals := _its_totals(cube, columns[0], asked)):
             raise which(cube, [*columns, *totals])
-        # "Fee" went to the heading "Fee band", though it tells "Fee, overseas" from "Students, overseas".
-        headings = (cube.words(link.text) for link in term.of_kind("field"))
-        said = frozenset[str]().union(*(words & asked for words in headings if not words <= asked))
-        if said and len({said & own_words(cube, index) for index in columns}) > 1:
+        if _is_unit_unsaid(cube, columns, asked):
             raise which(cube, columns)
     elif "number" in term.loose and not (
         "each" in term.loose or "which" in asked or term.of_kind("band", "row")
@@ -55,6 +52,14 @@ def require_no_other_name(cube: Cube, term: Term, columns: Sequence[int], asked:
         is_money = any(cube.columns[index].unit.currency for index in columns)
         if is_money and set(columns).isdisjoint(quantities(cube)):
             raise Unclear("The table has no column for that number. For a sum of money, ask 'how much'.")
+
+
+def _is_unit_unsaid(cube: Cube, columns: Sequence[int], asked: frozenset[str]) -> bool:
+    """Beside "Fee per student", the heading "Students" has no word of its own, yet it must be said."""
+    names = [cube.columns[index].name for index in columns]
+    units = [cube.words(name.partition(" per ")[2]) for name in names if " per " in name]
+    counts = [cube.words(name) for name in names if " per " not in name]
+    return any(words in units and not words <= asked for words in counts)
 
 
 def _its_totals(cube: Cube, column: int, asked: frozenset[str]) -> list[int]:
@@ -133,19 +138,19 @@ def _is_another_figure(cube: Cube, term: Term, guess: int, asked: frozenset[str]
         return False
     is_spent = direction(cube, term) < 0 and bool("we" in asked or term.loose & {"cost", "expense"})
     if not cube.has_class(name, "income"):
-        return is_spent and cube.once(_lists_sales)
+        return is_spent and cube.once(_has_only_customers)
     others = [cube.columns[index].name for index in cube.measures if index != guess]
     has_cost = any(cube.has_class(other, "cost") for other in others)
     if asked & PRICED and not is_intensive(cube, guess):
         return has_cost
     if term.loose & {"result", "earn", "earned"} and any(map(_PROFIT.search, others)):
         return True
-    is_staff = any(JOB.search(cube.columns[link.column or 0].name) for link in term.of_kind("value"))
+    is_staff = any(_JOB.search(cube.columns[link.column or 0].name) for link in term.of_kind("value"))
     is_ours = (is_staff or "our" in asked) and direction(cube, term) < 0
     return is_spent or is_ours or (has_cost and "result" in term.loose)
 
 
-def _lists_sales(cube: Cube) -> bool:
+def _has_only_customers(cube: Cube) -> bool:
     words = frozenset[str]().union(*(cube.words(cube.columns[index].name) for index in cube.fields))
     return "customer" in words and words.isdisjoint({"supplier", "vendor", "carrier", "payee", "employee"})
 
