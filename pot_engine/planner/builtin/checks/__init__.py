@@ -15,6 +15,7 @@ from pot_engine.planner.builtin.checks import (
     algebra,
     answers,
     coverage,
+    dates,
     figures,
     labels,
     marks,
@@ -34,7 +35,7 @@ from pot_engine.planner.builtin.checks.evidence import Evidence
 from pot_engine.planner.builtin.refusals import Misfit
 
 # The particular checks come first, since they can say better what to type.
-_PARTICULAR = (answers, marks, times, figures, labels, rows, sums, units, ranks, ratios, swallowed)
+_PARTICULAR = (answers, marks, dates, times, figures, labels, rows, sums, units, ranks, ratios, swallowed)
 _GENERAL = (algebra, coverage, support, shape, operations)
 CHECKS: tuple[Check, ...] = tuple(check for part in (*_PARTICULAR, *_GENERAL) for check in part.CHECKS)
 _ALWAYS = frozenset(at for at, check in enumerate(CHECKS) if not isinstance(check, Cued))

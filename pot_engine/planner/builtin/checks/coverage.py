@@ -274,15 +274,6 @@ def _nothing_owed(seen: Evidence) -> Iterator[str]:
         yield seen.dropped(seen.says("owe[sd]?|owing"), "Select the list of what is still open.")
 
 
-@cued("at|of")
-def _balance_of_one_day(seen: Evidence) -> Iterator[str]:
-    """What was open at a date is not what was invoiced on it."""
-    is_day = re.search(r"(\d{4}-\d\d-\d\d) to \1", seen.result.label) and seen.says("at|as of")
-    is_open = is_day and any(find("<unsettled>", column.name) for column in seen.measures)
-    if is_open and not seen.says("due|dated|raised|invoiced|on"):
-        yield "Only the rows dated that day would count. Write 'dated on or before' and the day."
-
-
 CHECKS = (
     _unread_figure,
     _unread_field,
@@ -296,5 +287,4 @@ CHECKS = (
     _unread_reference,
     _unread_direction,
     _nothing_owed,
-    _balance_of_one_day,
 )

@@ -1,31 +1,14 @@
-"""The time that the question speaks of, against the dates and periods that the program reads."""
+"""The time that the question speaks of, against the periods that the program reads."""
 
 from __future__ import annotations
 
 import calendar
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 from pot_engine.planner.builtin.checks.cues import cued, find
 from pot_engine.planner.builtin.checks.evidence import Evidence
-
-
-def _milestone(seen: Evidence) -> Iterator[str]:
-    """Rent in 2026 is not the rent of the leases that expire in 2026."""
-    for cube in seen.ledgers:
-        for column in seen.used(cube, cube.dates):
-            if not find("<milestone>", column.name) or seen.says("<milestone_verb>"):
-                continue
-            is_running = any(find("<running>", each.name) for each in seen.measures)
-            is_spread = seen.says("monthly|quarterly|(a|per) <length>")
-            is_day = seen.says("on|as (at|of)") and re.search(r"(\d{4}-\d\d-\d\d) to \1", seen.result.label)
-            is_named = cube.words(column.name) & seen.stems
-            if (is_running or is_spread or is_day) and not is_named:
-                yield (
-                    f"The table's dates are '{column.name}', which is not when the amounts arise. "
-                    "Name that column if you mean it, or spell out the calculation, as in 'rent / 12'."
-                )
+from pot_engine.table.periods import months_in
 
 
 @cued("year|annual|far|ytd|months|<month>")
@@ -107,26 +90,6 @@ def _one_of_many(seen: Evidence) -> Iterator[str]:
             yield f"Only '{used[0].name}' would be looked at. Name the first and last periods."
 
 
-@cued("days?")
-def _weekdays(seen: Evidence) -> Iterator[str]:
-    """ "The best day" is a date, and "the best day of the week" is not."""
-    if any("week" in token.text.lower() for token in seen.tokens):
-        dates = (column.name for cube in seen.ledgers for column in seen.used(cube, cube.dates))
-        is_dated = any(find(f"(each|^the) {re.escape(name)}", seen.result.label) for name in dates)
-        if is_dated and any(find("of (the )?week", token.text) for token in seen.tokens):
-            yield seen.misread("a day of the week", "Add a column for it, and name that column.")
-        return
-    if seen.says("day of|by day|each day|(mon|tues|wednes|thurs|fri|satur|sun)days?"):
-        return
-    for cube in (cube for cube in seen.ledgers if cube.dates and len(cube.body) > 7):
-        for index in cube.fields:
-            name = cube.columns[index].name
-            if f".group({name!r})" in seen.plan.program and any(
-                find("^wed(nesday)?$", str(v)) for v in cube.distinct(index)[:7]
-            ):
-                yield f"'{name}' holds the day of the week. Ask for the 'date', or for the 'day of the week'."
-
-
 def _which_change(seen: Evidence) -> Iterator[str]:
     """With quarters beside two whole years, a bare "growth" could be of either."""
     if any(token.kind == "period" for token in seen.tokens) or len(seen.measures) != 2:
@@ -143,22 +106,34 @@ def _which_change(seen: Evidence) -> Iterator[str]:
 
 @cued("year")
 def _schedule_ahead(seen: Evidence) -> Iterator[str]:
-    """In a schedule that ends in "Thereafter", the last year is not the current one."""
+    """In a projection, or a schedule that ends in "Thereafter", the last year is not the current one."""
     phrase = seen.says("(current|this|latest) year")
     for cube in seen.statements if phrase else ():
         names = [*cube.table.labels[:50], *(column.name for column in cube.columns)]
-        if any(find("thereafter", name) for name in names):
+        years = {period.year for period in cube.time.column_periods.values()}
+        is_projection = len(years) > 3 and find("<projection>", " ".join(cube.titles[:3]))
+        if is_projection or any(find("thereafter", name) for name in names):
             yield f"The table's years are still to come, so '{phrase}' fits none of them. Name the year."
 
 
+@cued("year")
+def _short_title(seen: Evidence) -> Iterator[str]:
+    """One month's statement has no figure for the year."""
+    phrase = seen.says("(for|over|during|in|across) the (whole |full |entire )?year")
+    if not phrase or seen.shows("12|annual\\w*|year\\w*|ytd|fy|salary|pa"):
+        return
+    for cube in (cube for cube in seen.cubes if not (cube.dates or cube.time.any_way)):
+        if {months_in(period) for period in cube.time.title_periods} in ({1}, {3}):
+            yield seen.dropped(phrase, "The table's title is of a shorter time.")
+
+
 CHECKS = (
+    _short_title,
     _cumulative,
     _one_of_many,
-    _milestone,
     _period,
     _gap,
     _budget_left,
-    _weekdays,
     _which_change,
     _schedule_ahead,
 )

@@ -304,7 +304,7 @@ def _endpoints(composer: Composer, timeline: Timeline, node: Change) -> tuple[Pe
         composer.program.note(f"No period was named, so the latest is used: {timeline.name(last)}.")
         return timeline.previous(last, node.grain), last
     if when.kind in ("span", "list") and len(when.periods) == 2:
-        periods = [timeline.settle(period) for period in when.periods]
+        periods = timeline.forwards(replace(when, only_ends=True), list(map(timeline.settle, when.periods)))
     else:
         periods = [period for period in timeline.resolve(when) if period != THEREAFTER]
     selection.note_calendar(timeline, when, periods, composer.program)

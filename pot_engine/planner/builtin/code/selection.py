@@ -261,7 +261,7 @@ def date_steps(cube: Cube, clock: Clock, when: When, program: Program) -> list[S
     if when.kind == "all" or (is_title_day and timeline.days(day)[1] not in cube.distinct(clock.column)):
         return []
     periods = (
-        [timeline.settle_edge(p) for p in when.periods]
+        timeline.settle_edges(when)
         if when.kind not in ("at", "last") and when.periods
         else timeline.resolve(when)
     )

@@ -23,7 +23,7 @@ from pot_engine.planner.builtin.grammar.registers import read_register_time
 from pot_engine.planner.builtin.grammar.relative import APART, PLAIN, drop_restatements, read_relative
 from pot_engine.planner.builtin.grammar.running import read_running
 from pot_engine.planner.builtin.grammar.snapshots import read_snapshot
-from pot_engine.planner.builtin.grammar.undated import check_dates, check_labelled_month
+from pot_engine.planner.builtin.grammar.undated import check_dates, check_labelled_time
 from pot_engine.planner.builtin.grammar.weeks import read_weeks
 from pot_engine.planner.builtin.grammar.years import read_years
 from pot_engine.planner.builtin.links.names import Names
@@ -93,7 +93,7 @@ def read_calendar(items: list[Item], names: Names) -> list[Item]:
         for read in _READERS:
             items = read(items, cubes[0])
     items = _unfronted(read_times(items, years, days.pop() if len(days) == 1 else None))
-    check_labelled_month(items, names)
+    check_labelled_time(items, names)
     if len(cubes) != 1:
         return items
     check_dates(items, cubes[0])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.landmarks import MOVING
 from pot_engine.planner.builtin.grammar.sentence import WEAK, links_of
@@ -10,8 +11,10 @@ from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.cube import Cube
-from pot_engine.planner.builtin.tables.timeline import GRAINS, describe
-from pot_engine.table.periods import months_in
+from pot_engine.planner.builtin.tables.dating import is_within_title
+from pot_engine.planner.builtin.tables.timeline import GRAINS, When, describe
+from pot_engine.runtime.data import Period
+from pot_engine.table.periods import find_periods, months_in
 
 _PLANS = ("budget", "plan", "target", "forecast")
 _WAS_PAID = re.compile(r"\bdid\b.*\b(?:pay|collect)\b|\b(?:was|were|have|has) (?:paid|collected)\b", re.I)
@@ -68,17 +71,28 @@ def _check_payments(items: list[Item], cube: Cube) -> None:
         raise Ambiguous("The table lists what is unpaid, and no payments. Select a range that has them.")
 
 
-def check_labelled_month(items: list[Item], names: Names) -> None:
-    """The labelled cells of a sheet made up to one month have no other month's figures."""
-    asked = {period.month for item in items if item.when for period in item.when.periods} - {None}
-    cubes = names.cubes.values()
-    if not asked or any(cube.time.own for cube in cubes):
+def check_labelled_time(items: list[Item], names: Names) -> None:
+    """The labelled cells of a sheet made up to one date have no other period's figures."""
+    whens, cubes = [item.when for item in items if item.when], names.cubes.values()
+    if not whens or any(cube.time.any_way for cube in cubes):
         return
-    titled = {period.month for cube in cubes for period in cube.time.title_periods} - {None}
-    if titled and asked.isdisjoint(titled):
-        links = links_of(items, names)
-        if links and all(link.kind == "figure" for link in links):
-            raise Ambiguous(f"'{links[0].text}' is for the sheet's own date only. Leave the period out.")
+    links = links_of(items, names)
+    if not links or any(link.kind != "figure" for link in links):
+        return
+    own = [mention.period for link in links for mention in find_periods(link.text)]
+    titles = own or [period for cube in cubes for period in cube.time.title_periods]
+    if any(title.month for title in titles) and not all(_is_of(when, titles) for when in whens):
+        raise Ambiguous(f"'{links[0].text}' is for the sheet's own date only. Leave the period out.")
+
+
+def _is_of(when: When, titles: list[Period]) -> bool:
+    if when.kind == "last":
+        return when.count == 1 and (when.grain < 3 or when.grain in map(months_in, titles))
+    return any(
+        is_within_title(period, replace(title, year=title.year or period.year))
+        for period in when.periods
+        for title in titles
+    )
 
 
 def _check_unfinished_year(items: list[Item], cube: Cube) -> None:

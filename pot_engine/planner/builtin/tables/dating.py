@@ -209,7 +209,7 @@ class Dating:
             return True  # "YTD cost per FTE"
         if when.periods == (Period(months=12),) and (day := self.snapshot) and not self.cube.itemised:
             return (day.month or 0) % 12 + 1 == self.fiscal_start  # "at year end"
-        return when.kind == "at" and any(_is_within_title(when.periods[0], title) for title in titles)
+        return when.kind == "at" and any(is_within_title(when.periods[0], title) for title in titles)
 
     @cached_property
     def _has_only_counts_undated(self) -> bool:
@@ -357,7 +357,7 @@ def _is_month_so_far(period: Period) -> bool:
     return period.to_date and period.months == 1 and period.month is not None and not period.day
 
 
-def _is_within_title(asked: Period, title: Period) -> bool:
+def is_within_title(asked: Period, title: Period) -> bool:
     if asked.to_date and not (
         title.to_date or months_in(title) == (asked.months or 12) or (title.months or 0) > 3
     ):

@@ -151,9 +151,25 @@ class Timeline(Placement):
             return False
         return True
 
-    def settle_edge(self, asked: Period) -> Period:
+    def settle_edges(self, when: When) -> list[Period]:
         """The end of a range of dates may lie outside the table, if it has a year."""
-        return asked if asked.year else self.settle(asked)
+        return self.forwards(when, [asked if asked.year else self.settle(asked) for asked in when.periods])
+
+    def forwards(self, when: When, ends: list[Period]) -> list[Period]:
+        """ "November to February" starts in the November before that February."""
+        if when.kind != "span" or any(period.year for period in when.periods):
+            return ends
+        first, last = ends
+        if self.order(first) <= self.order(last):
+            return ends
+        if self.has_previous(first, 12) and not first.day:
+            return [self.previous(first, 12), last]
+        if when.only_ends:
+            return ends
+        raise Unclear(
+            f"In the table, {self.name(first)} comes after {self.name(last)}: it covers {self.covered()}. "
+            "Name the earlier period first."
+        )
 
     def resolve(self, when: When, grain: int = 0) -> list[Period]:
         """Each period that `when` takes in, settled. With `grain`, in steps of that many months."""
@@ -179,7 +195,7 @@ class Timeline(Placement):
                 )
             periods = points[-when.count :] if when.kind == "last" else points[: when.count]
         else:
-            periods = [self.settle(period) for period in when.periods]
+            periods = self.forwards(when, [self.settle(period) for period in when.periods])
         if when.kind not in ("at", "list", "last", "first"):
             periods = self._range(when.kind, sorted(periods, key=self.order), when.only_ends)
         if not grain or all(self.length(period) == grain for period in periods):
