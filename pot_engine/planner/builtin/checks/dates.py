@@ -11,10 +11,13 @@ from pot_engine.planner.builtin.checks.cues import cued, find
 from pot_engine.planner.builtin.checks.evidence import MOST_ROWS, Evidence
 from pot_engine.planner.builtin.lexicon.tokens import root
 from pot_engine.planner.builtin.tables.cube import Cube
+from pot_engine.planner.builtin.tables.timeline import Timeline
+from pot_engine.runtime.data import Period
 
 _DAY = r"date\((\d+), (\d+), (\d+)\)"
 _BETWEEN = re.compile(rf"'between', \({_DAY}, {_DAY}")
-_BEYOND = re.compile(rf"'([<>])', {_DAY}")
+_BEYOND = re.compile(rf"'(<|>=?)', {_DAY}")
+_IN_DIGITS = re.compile(r"((?:\d+[/.]){2}\d+) ?(?:to|through|-|–) ?((?:\d+[/.]){2}\d+)")
 
 
 def _milestone(seen: Evidence) -> Iterator[str]:
@@ -41,6 +44,14 @@ def _balance_of_one_day(seen: Evidence) -> Iterator[str]:
     is_open = is_day and (seen.says("open|<owing>") or seen.quotes("<unsettled>"))
     if is_open and not seen.says("due|dated|raised|invoiced|on"):
         yield "Only the rows dated that day would count. Write 'dated on or before' and the day."
+
+
+@cued("owe")
+def _owed_then(seen: Evidence) -> Iterator[str]:
+    """What was owed in May is not what is still owed of May's invoices."""
+    phrase = seen.says(r"did (\w+ ){1,3}owe (us )?(in|during)")
+    if phrase and any(seen.used(cube, cube.dates) for cube in seen.ledgers):
+        yield "The table shows what is owed now. Ask what is 'unpaid on invoices dated' then."
 
 
 @cued("days?")
@@ -102,7 +113,9 @@ def _two_events(seen: Evidence) -> Iterator[str]:
     verbs = [
         verb
         for verb, joint, time in zip(tokens, tokens[1:], tokens[2:], strict=False)
-        if time.period and not verb.period and joint.word in ("in", "on", "during")
+        if time.period
+        and not verb.period
+        and joint.word in ("in", "on", "during", "until", "by", "before", "after")
     ]
     for cube in seen.ledgers if len(verbs) > 1 else ():
         headed = set[str]().union(*(_heading(cube, index) for index in cube.dates))
@@ -113,18 +126,19 @@ def _two_events(seen: Evidence) -> Iterator[str]:
 
 def _extract(cube: Cube) -> tuple[date, date] | None:
     """The first and last day of the months that the title says the rows were taken from."""
-    titles = [period for period in cube.time.title_periods if period.month or period.quarter]
-    for index in cube.dates if titles else ():
-        timeline = cube.time.date_timeline(index)
-        months = [timeline.run(period)[0] for period in timeline.labels]
-        years = {period.year for period in timeline.labels} if months else set()
-        runs = [
-            timeline.run(replace(title, year=title.year or year)) for title in titles for year in years
-        ]
-        if months and any(a == months[0] for a, _ in runs) and any(b == months[-1] for _, b in runs):
-            first, *_, last = [*timeline.labels] * 2
-            return timeline.days(first)[0], timeline.days(last)[1]
+    for timeline in map(cube.time.date_timeline, cube.dates if not cube.time.snapshot else ()):
+        months = list(timeline.labels)
+        if months and _is_titled(cube, timeline, months[0], 0) and _is_titled(cube, timeline, months[-1], 1):
+            return timeline.days(months[0])[0], timeline.days(months[-1])[1]
     return None
+
+
+def _is_titled(cube: Cube, timeline: Timeline, month: Period, end: int) -> bool:
+    """Whether the title's time starts (0) or ends (1) with that month."""
+    if written := _IN_DIGITS.search(" ".join(cube.titles)):
+        return month.month in map(int, re.findall(r"\d+", written[end + 1]))
+    titles = (replace(p, year=p.year or month.year) for p in cube.time.title_periods if p.month or p.quarter)
+    return any(timeline.run(title)[end] == timeline.run(month)[end] for title in titles)
 
 
 def _uncovered(seen: Evidence) -> Iterator[str]:
@@ -135,7 +149,7 @@ def _uncovered(seen: Evidence) -> Iterator[str]:
         first, last = extract
         used = [index for index in cube.dates if cube.columns[index].name in seen.texts]
         days = [day for index in used for day in cube.distinct(index) if type(day) is date]
-        if not days or min(days) < first or max(days) > last or cube.time.snapshot:
+        if not days or min(days) < first or max(days) > last:
             continue
         if any(_reaches_out(seen, first, last)):
             yield f"The table covers only {first} to {last}. Name a time within that, or leave it out."
@@ -145,11 +159,13 @@ def _reaches_out(seen: Evidence, first: date, last: date) -> Iterator[bool]:
     """A year, or "this quarter", may be unfinished. Any other period must be whole."""
     for found in _BETWEEN.findall(seen.plan.program):
         start, end = date(*map(int, found[:3])), date(*map(int, found[3:]))
-        is_open = (end - start).days > 360 or seen.says("this|current|far|date|quarterly|(by|each|per) quarter")
+        is_open = (end - start).days > 360 or seen.says(
+            "this|current|far|date|quarterly|(by|each|per) quarter"
+        )
         yield not first <= start <= last or (end > last and not is_open)
     for op, *parts in _BEYOND.findall(seen.plan.program):
         day = date(*map(int, parts))
-        yield day <= first if op == "<" else day >= last
+        yield day <= first if op == "<" else day >= last if op == ">" else not first <= day <= last
 
 
-CHECKS = (_milestone, _balance_of_one_day, _weekdays, _unnamed_date, _two_events, _uncovered)
+CHECKS = (_milestone, _balance_of_one_day, _owed_then, _weekdays, _unnamed_date, _two_events, _uncovered)

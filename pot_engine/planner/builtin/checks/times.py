@@ -123,11 +123,24 @@ def _short_title(seen: Evidence) -> Iterator[str]:
     if not phrase or seen.shows("12|annual\\w*|year\\w*|ytd|fy|salary|pa"):
         return
     for cube in (cube for cube in seen.cubes if not (cube.dates or cube.time.any_way)):
-        if {months_in(period) for period in cube.time.title_periods} in ({1}, {3}):
+        if cube.time.is_one_week or set(map(months_in, cube.time.title_periods)) in ({1}, {3}):
             yield seen.dropped(phrase, "The table's title is of a shorter time.")
 
 
+@cued("year|yoy|ytd")
+def _other_step(seen: Evidence) -> Iterator[str]:
+    """A change year on year spans twelve months, and one for the year to date starts at a year end."""
+    phrase = seen.says("year (- )?(on|over) (- )?year|yoy|year (- )?to (- )?date|ytd")
+    periods = [column.period for column in seen.measures if column.period and column.period.month]
+    if not phrase or len(periods) != 2 or not find("(change|decrease) from", seen.result.label):
+        return
+    is_to_date = find("date|ytd", phrase)
+    if periods[0].month != periods[1].month and (not is_to_date or seen.noted("No period was named")):
+        yield seen.dropped(phrase, "Name the two periods.")
+
+
 CHECKS = (
+    _other_step,
     _short_title,
     _cumulative,
     _one_of_many,

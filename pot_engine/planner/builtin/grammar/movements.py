@@ -1,4 +1,4 @@
-"""Other ways to ask how a figure moved or what it comes to: "how fast", "did it double", "after interest"."""
+"""Other ways to ask how a figure moved: "how fast", "did it double"."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from pot_engine.planner.builtin.grammar.comparisons import OPERATORS
 from pot_engine.planner.builtin.grammar.relations import CHANGING
-from pot_engine.planner.builtin.grammar.sentence import Sentence, has_words, links_of, stem_of
+from pot_engine.planner.builtin.grammar.sentence import Sentence, has_words, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import Amount
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
@@ -19,7 +19,6 @@ _GROWN_BY = {"double": 1, "doubled": 1, "triple": 2, "tripled": 2}
 def read_movements(items: list[Item], names: Names) -> list[Item]:
     sentence = Sentence(items)
     _free_words(sentence, names)
-    _after_a_cost(sentence, names)
     _late_question(sentence)
     return sentence.items
 
@@ -56,25 +55,6 @@ def _free_words(sentence: Sentence, names: Names) -> None:
             test = [Item("growth", ()), Item("above" if is_more else "at_least", ()), limit]
             items[at - is_more : at + 1] = test
             return
-
-
-def _after_a_cost(sentence: Sentence, names: Names) -> None:
-    """A profit "after" a cost that the statement shows further down is that profit less the cost."""
-    items, at = sentence.items, sentence.find("after")
-    if not at or sentence.role(at + 1) != "word" or sentence.has("if", "number", "percent", "share_of"):
-        return
-    profits, costs = (links_of(side, names) for side in (items[:at], items[at:]))
-    if [link.kind for link in (*profits, *costs)] != ["row", "row"] or len(costs[0].members) != 1:
-        return
-    cube, (cost,) = names.cubes[costs[0].table or 0], costs[0].members
-    is_profit = cube.has_class(profits[0].text, "income") and profits[0].table == costs[0].table
-    if (
-        is_profit
-        and cost > max(profits[0].members)
-        and cube.measures
-        and cube.is_cost(cost, cube.measures[0])
-    ):
-        items[at] = replace(items[at], role="minus")
 
 
 def _late_question(sentence: Sentence) -> None:

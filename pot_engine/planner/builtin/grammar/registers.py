@@ -32,7 +32,7 @@ def read_register_time(items: list[Item], cube: Cube) -> list[Item]:
     timed = [item for item in items if item.when]
     if len(timed) != 1 or not (when := timed[0].when) or not cube.time.is_register:
         return items
-    if when.kind not in ("at", "span", "last", "previous") or _names_date(items, cube):
+    if when.kind in ("all", "first") or _names_date(items, cube):
         return items
     if _has_columns_for(when, cube) and not _names_undated(items, cube):
         return items
@@ -103,5 +103,6 @@ def _is_own_time(item: Item, when: When, items: list[Item], cube: Cube) -> bool:
         return False
     # The yearly salaries of a list "as of 30 September" are not September's.
     words = {token.stem for each in items for token in each.tokens}
-    is_balance = is_end or bool(words & (_BALANCES | cube.vocabulary.of_class("stock")))
+    is_flow = bool(words & cube.vocabulary.of_class("flow") - {"in", "out", "cost"})
+    is_balance = is_end or (bool(words & (_BALANCES | cube.vocabulary.of_class("stock"))) and not is_flow)
     return not title.day or (is_month_end and is_balance)

@@ -29,7 +29,7 @@ _POSITION = re.compile(r"balance sheet|financial position", re.I)
 _AS_AT = re.compile(r"\b(?:at|as of|key date):? $", re.I)
 _OF_A_ROW = re.compile(
     r"\b(?:acquired|acquisition|in[ -]service|capitali[sz]ed|start(?:ed)?|commence\w*|hired?|joined|joining"
-    r"|birth|dob|end date|expiry|from$|^last|opened|built|since|granted)\b",
+    r"|birth|dob|end date|expiry|from$|^last|opened|built|since|granted|best before|use by)\b",
     re.I,
 )
 _BOUGHT = re.compile(r"purchase|bought", re.I)
@@ -37,6 +37,7 @@ _WRITTEN_DOWN = re.compile(r"depreciation|\b(?:depn?|nbv|wdv)\b|book value", re.
 _OF_A_PERIOD = re.compile(r"period|month|quarter|week|year", re.I)
 _STANDING = re.compile(r"\b(?:balance|at|as of|opening|closing)\b", re.I)
 _PEOPLE = re.compile(r"\b(?:ftes?|headcount|heads|staff|employees|earners)\b", re.I)
+_ONE_WEEK = re.compile(r"\b(?:week|fortnight) (?:end(?:ed|ing)|commencing|of|to)\b|\bw/[ec]\b", re.I)
 _MOST_PERIODS = 400
 _LONGEST_SETTING = 60
 
@@ -69,6 +70,10 @@ class Dating:
                 if mention.period.day and mention.period.year and _AS_AT.search(text[: mention.start]):
                     return mention.period
         return None
+
+    @cached_property
+    def is_one_week(self) -> bool:
+        return any(map(_ONE_WEEK.search, self.cube.titles))
 
     @cached_property
     def is_register(self) -> bool:
@@ -202,6 +207,8 @@ class Dating:
     def is_title_time(self, when: When) -> bool:
         """Whether `when` is the time that a table without periods is about, as its title gives it."""
         titles = self.title_periods
+        if self.is_one_week and not all(period.day for period in when.periods):
+            return False  # one week's pay is not the month's
         if when.kind == "last" and when.is_single:
             lengths = {months_in(title) for title in titles}
             return not when.grain or (min(lengths - {0}, default=0) == when.grain and not when.is_vague)

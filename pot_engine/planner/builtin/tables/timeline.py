@@ -194,6 +194,8 @@ class Timeline(Placement):
                     f"The table has fewer than {when.count} such periods: it covers {self.covered()}."
                 )
             periods = points[-when.count :] if when.kind == "last" else points[: when.count]
+            if when.grain in (1, 3):
+                self._require_unbroken(periods, points)
         else:
             periods = self.forwards(when, [self.settle(period) for period in when.periods])
         if when.kind not in ("at", "list", "last", "first"):
@@ -217,6 +219,11 @@ class Timeline(Placement):
             return replace(when, count=when.count // finest, grain=finest)
         return when
 
+    def _require_unbroken(self, found: list[Period], points: list[Period]) -> None:
+        steps = (self.run(b)[0] - self.run(a)[1] + self.is_month(a) for a, b in pairwise(found))
+        if not self.sparse and any(step > 2 for step in steps):
+            raise Ambiguous(f"The table skips part of that time: it covers {quoted(map(self.name, points))}.")
+
     def _range(self, kind: str, ends: list[Period], only_ends: bool) -> list[Period]:
         length = min(map(self.length, ends))
         own = self.points()
@@ -230,9 +237,8 @@ class Timeline(Placement):
             "until": lambda last: last <= end,
         }
         found = [period for period in points if tests[kind](self.run(period)[1])]
-        gaps = any(self.run(b)[0] - self.run(a)[1] > 2 - (length == 1) for a, b in pairwise(found))
-        if gaps and not self.sparse and not only_ends:
-            raise Ambiguous(f"The table skips part of that time: it covers {quoted(map(self.name, points))}.")
+        if not only_ends:
+            self._require_unbroken(found, points)
         if kind in ("after", "since") and THEREAFTER in self.labels:
             found.append(THEREAFTER)
         if not found:
