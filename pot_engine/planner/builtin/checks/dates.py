@@ -136,7 +136,7 @@ def _extract(cube: Cube) -> tuple[date, date] | None:
 def _is_titled(cube: Cube, timeline: Timeline, month: Period, end: int) -> bool:
     """Whether the title's time starts (0) or ends (1) with that month."""
     if written := _IN_DIGITS.search(" ".join(cube.titles)):
-        return month.month in map(int, re.findall(r"\d+", written[end + 1]))
+        return month.month in [int(part) for part in re.findall(r"\d+", written[end + 1])]
     titles = (replace(p, year=p.year or month.year) for p in cube.time.title_periods if p.month or p.quarter)
     return any(timeline.run(title)[end] == timeline.run(month)[end] for title in titles)
 
