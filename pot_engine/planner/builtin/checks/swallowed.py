@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from pot_engine.planner.builtin.checks.cues import cued, find
@@ -83,20 +82,8 @@ def _compound(seen: Evidence) -> Iterator[str]:
         yield seen.dropped(word.replace(" - ", "-"), "Leave it out, and spell out the calculation.")
 
 
-@cued("many")
-def _goods_counted(seen: Evidence) -> Iterator[str]:
-    """ "How many valves did we order" asks for their quantity, and not for the number of orders."""
-    for cube in seen.ledgers if not seen.measures else ():
-        held = [c.name for c in seen.unused(cube, cube.measures) if find("qty|quantity|units", c.name)]
-        for index, value in (test for tests in seen.filters(cube) for test in tests) if held else ():
-            is_counted = seen.says(rf"how many {re.escape(value)}e?s (did|were|have|do|are|was)")
-            if is_counted and find("<goods>", cube.columns[index].name):
-                yield f"That could be a number of rows or their '{held[0]}'. Name the rows, or that column."
-
-
 CHECKS = (
     _compound,
-    _goods_counted,
     _other_unit,
     _all_in,
     _rows_as_amount,
