@@ -74,16 +74,7 @@ def _defined_word(seen: Evidence) -> Iterator[str]:
             yield seen.dropped(word, "Spell out the calculation, as in 'sum of A * B'.")
 
 
-@cued("up")
-def _compound(seen: Evidence) -> Iterator[str]:
-    """The "up" of "take-up" is no rise."""
-    word = seen.says("(take|top|set|start|sign|write|follow) (- )?up")
-    if word and find("change from", seen.result.label) and not seen.quotes(f"{word.split()[0]}.?ups?"):
-        yield seen.dropped(word.replace(" - ", "-"), "Leave it out, and spell out the calculation.")
-
-
 CHECKS = (
-    _compound,
     _other_unit,
     _all_in,
     _rows_as_amount,
