@@ -197,7 +197,6 @@ class Composer:
         sides.require_apart(node, left, right)
         sides.require_no_rate(node, left, right)
         sides.require_same_basis(self, left, right)
-        sides.require_no_condition(node, self.names.asked, left, right)
         if left.text == right.text:
             raise Unclear(f"Both sides come to '{left.label}'. Name each of them in full.")
         if against_plan and op in ("-", "over", "above"):

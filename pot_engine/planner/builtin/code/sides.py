@@ -115,16 +115,6 @@ def require_same_basis(composer: Composer, *sides: Code) -> None:
             raise which(cube, money)
 
 
-def require_no_condition(node: Arithmetic | Test, asked: frozenset[str], left: Code, right: Code) -> None:
-    """In "the shortfall where spend exceeds income", the excess picks rows, and is not that of the totals."""
-    is_filtered = any(term.tests or term.of_kind("value", "contains") for term in terms(node))
-    if node.op == "above" and asked & {"where", "whose"} and not (is_filtered or left.is_local):
-        raise Ambiguous(
-            f"It is not clear which rows to set '{left.label}' against '{right.label}' on. "
-            "Ask for each total, with the condition."
-        )
-
-
 def asks_for_none(test: Test) -> bool:
     """ "Has no discount" is true of a blank as well as of a zero."""
     return test.op == "==" and isinstance(test.right, Number) and not test.right.amount.value
