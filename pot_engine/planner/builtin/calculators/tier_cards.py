@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import pairwise
 
 from pot_engine.planner.builtin.code.program import Code, Program
 from pot_engine.planner.builtin.lexicon.tokens import Amount, tokenize
@@ -162,6 +163,18 @@ def find_card(cube: Cube) -> Card | None:
             card = Card(cube, None, None, column, starts, ends)
             return card if card.figures else None
     return None
+
+
+def broken_limits(cube: Cube) -> str:
+    """Why a table with columns of limits is no card, if a stray row is the cause."""
+    limits = [c for c in cube.columns if _is_numeric(c)] if len(cube.body) <= 30 and not cube.dates else []
+    lower = next((c for c in limits if _LOWER.search(c.name) and not _UPPER.search(c.name)), None)
+    if lower is None or not any(_UPPER.search(column.name) for column in limits):
+        return ""
+    rows = zip(cube.table.sheet_rows, lower.values, strict=True)
+    starts = [(row, value) for row, value in rows if isinstance(value, Decimal)]
+    row = next((row for (_, before), (row, value) in pairwise(starts) if value <= before), None)
+    return f"'{lower.name}' stops rising in row {row}. Select only the rows of the tiers." if row else ""
 
 
 def find_floor(card: Card) -> int | None:

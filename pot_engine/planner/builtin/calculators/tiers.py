@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from pot_engine.planner.builtin.calculators.tier_cards import Card, find_card, find_floor
+from pot_engine.planner.builtin.calculators.tier_cards import Card, broken_limits, find_card, find_floor
 from pot_engine.planner.builtin.calculators.tier_facts import TIERS, floor_of, rate_of, start_of
 from pot_engine.planner.builtin.calculators.wording import says, text_of, without, words_of
 from pot_engine.planner.builtin.code.program import Code, Program, call, infix
@@ -67,6 +67,9 @@ def plan_tiers(items: list[Item], names: Names, program: Program) -> Code | None
     """None unless a table is a rate card, and the question gives one quantity."""
     card = next(filter(None, (cube.once(find_card) for cube in names.cubes.values())), None)
     if card is None:
+        if len(names.cubes) == 1 and any(item.role == "number" for item in items):
+            for problem in filter(None, (cube.once(broken_limits) for cube in names.cubes.values())):
+                raise Ambiguous(problem)
         return None
     if len(names.cubes) == 1:
         _require_own(items, card, names)
