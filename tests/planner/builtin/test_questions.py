@@ -109,3 +109,9 @@ def test_each_example_in_the_manual_is_a_tested_question():
     table = manual.split("| To get |")[1].split("\n\n")[0]
     tested = {question for name in NAMES for question, expected in read(name)[1] if "refuse" not in expected}
     assert set(re.findall(r"`([^`]+)`", table)) - tested == set()
+
+
+def test_a_cagr_says_how_many_years_it_compounds():
+    tables = tables_of([["", "FY2022", "FY2023", "FY2024"], ["Revenue", 100, 110, 121], ["Rent", 5, 6, 7]])
+    notes = PLANNER.plan("3 year CAGR of revenue", tables).notes
+    assert any(note.startswith("Years of growth") and note.endswith(": 2.") for note in notes)

@@ -41,7 +41,8 @@ def _milestone(seen: Evidence) -> Iterator[str]:
 def _balance_of_one_day(seen: Evidence) -> Iterator[str]:
     """What was open at a date is not what was invoiced on it."""
     is_day = re.search(r"(\d{4}-\d\d-\d\d) to \1", seen.result.label) and seen.says("at|as of")
-    is_open = is_day and (seen.says("open|<owing>") or seen.quotes("<unsettled>"))
+    is_running = any("is a running balance" in note for note in seen.plan.notes) and ".group(" in seen.code
+    is_open = is_day and (is_running or seen.says("open|<owing>") or seen.quotes("<unsettled>"))
     if is_open and not seen.says("due|dated|raised|invoiced|on"):
         yield "Only the rows dated that day would count. Write 'dated on or before' and the day."
 

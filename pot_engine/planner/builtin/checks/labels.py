@@ -102,6 +102,13 @@ def _whole_for_part(seen: Evidence) -> Iterator[str]:
                 yield _rival("That", table.labels[row], " + ".join(named))
 
 
+@cued("overdrawn")
+def _overdrawn(seen: Evidence) -> Iterator[str]:
+    """Only a balance can be overdrawn, so no other column is taken for it."""
+    if seen.noted("No column was named") and not seen.quotes("bal|balances?|cash|bank|closing|undrawn"):
+        yield "Name the column that would be overdrawn, as in 'balance below 0'."
+
+
 CHECKS = (
     _better_row,
     _split_label,
@@ -109,4 +116,5 @@ CHECKS = (
     _unasked_column,
     _one_portion,
     _whole_for_part,
+    _overdrawn,
 )

@@ -139,6 +139,34 @@ def _other_step(seen: Evidence) -> Iterator[str]:
         yield seen.dropped(phrase, "Name the two periods.")
 
 
+@cued("<month>")
+def _day_of_month(seen: Evidence) -> Iterator[str]:
+    """A column for March has no figure for March 28. The first and last days may only bound a span."""
+    days = [(p.month, p.day) for token in seen.tokens if (p := token.period) and p.month and p.day]
+    periods = [column.period for column in seen.measures]
+    if not days or not all(p and p.month and not (p.day or p.months) for p in periods):
+        return
+    titled = {(p.month, p.day) for cube in seen.cubes for p in cube.time.title_periods}
+    for month, day in set(days) - titled:
+        is_year = any(p and p.year and p.year % 100 == day for p in periods)
+        is_read = any(p and p.month == month for p in periods)
+        if is_read and not is_year and 1 < day < calendar.monthrange(2001, month)[1]:
+            yield "The table has whole months, not days. Name the month alone."
+
+
+@cued("far|spent")
+def _earlier_years(seen: Evidence) -> Iterator[str]:
+    """What a project has spent so far includes what it spent in earlier years."""
+    phrase = seen.says("so far|spent to date")
+    if not phrase or len(seen.measures) != 1 or seen.says(r"year|ytd|(fy ?)?\d{2,4}"):
+        return
+    is_one_year = find(r"(\d\d|\d{4}|year) spend|spend (this|in) year", seen.measures[0].name)
+    for cube in seen.cubes if is_one_year else ():
+        for column in seen.unused(cube, cube.measures):
+            if find("(prior|previous|earlier) years", column.name):
+                yield f"'{phrase}' may include '{column.name}'. Name one column, or add the two."
+
+
 CHECKS = (
     _other_step,
     _short_title,
@@ -149,4 +177,6 @@ CHECKS = (
     _budget_left,
     _which_change,
     _schedule_ahead,
+    _day_of_month,
+    _earlier_years,
 )

@@ -135,6 +135,8 @@ def change(composer: Composer, node: Change, scope: Scope) -> Code:
             if months % 12 in (0, 1, 11) and months > 1
             else f"{months} / 12"
         )
+        if node.when and node.when.count:
+            program.note(f"Years of growth from {timeline.name(first)} to {timeline.name(last)}: {years}.")
         code = replace(call("cagr", old, new, years, label=f"compound annual growth {span}"), unit=PERCENT)
     elif node.mode == "relative":
         if new.unit.style:

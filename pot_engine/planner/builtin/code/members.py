@@ -202,17 +202,16 @@ def _along(composer: Composer, series: Series, place: Place, link: Link, scope: 
         is_weekday = cube.words(link.text) == {"day"} and len(cube.distinct(link.column)) <= 7
         if is_weekday and series.having and len(cube.dates) == 1 and cube.is_key(cube.dates[0]):
             return _rows(composer, series, place, cube.dates[0], scope)  # "days above 90%" are dates
-        if series.by_row or cube.is_key(link.column):
-            return _rows(composer, series, place, link.column, scope)
         name = cube.columns[link.column].name
-        return _groups(
-            composer,
-            series,
-            place,
-            f"group({name!r})",
-            name,
-            replace(scope, grouped=scope.grouped | {link.column}),
-        )
+        # "Travel" is an individual line in each department, whereas an individual customer has many rows.
+        words = cube.words(name)
+        is_line = "line" in words and words.isdisjoint(("product", "business", "service"))
+        if series.by_row or cube.is_key(link.column) or (is_line and "individual" in composer.names.asked):
+            return _rows(composer, series, place, link.column, scope)
+        if is_line and series.having:
+            composer.program.note(f"Rows of one {name} are added up. For each row, write 'individual'.")
+        grouped = replace(scope, grouped=scope.grouped | {link.column})
+        return _groups(composer, series, place, f"group({name!r})", name, grouped)
     if place.rows and term.of_kind("row"):
         return _parts(composer, series, place, link, scope)
     has_sections = len({cube.table.sections.get(row) for row in cube.body}) > 1 and not term.of_kind(

@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from itertools import groupby
 
 from pot_engine.planner.builtin.code import columns as choice
 from pot_engine.planner.builtin.code import selection
@@ -111,6 +112,7 @@ class Views:
         if (
             term.of_kind("value", "contains")
             or term.tests
+            or any(_is_interleaved(cube, index) for index in scope.grouped if index not in cube.dates)
             or days not in (sorted(days), sorted(days, reverse=True))
         ):
             raise Unclear("A running balance belongs to the whole account. Ask for it at a date.")
@@ -278,3 +280,9 @@ def _subject(place: Place) -> str:
 def _is_repeated(place: Place, column: int) -> bool:
     rows = choice.matching(place.cube, place.term)
     return len(rows) > 1 and len({place.cube.columns[column].values[row] for row in rows} - {None}) == 1
+
+
+def _is_interleaved(cube: Cube, column: int) -> bool:
+    """Whether a value of the column comes back after rows of another."""
+    runs = [value for value, _ in groupby(cube.columns[column].values[row] for row in cube.body)]
+    return len(runs) > len(set(runs))
