@@ -11,7 +11,14 @@ from decimal import Decimal
 
 from pot_engine.planner.builtin.grammar.headings import priced_units
 from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, not_understood, stem_of
+from pot_engine.planner.builtin.grammar.sentence import (
+    WEAK,
+    Sentence,
+    has_words,
+    links_of,
+    not_understood,
+    stem_of,
+)
 from pot_engine.planner.builtin.lexicon.tokens import Amount
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Names
@@ -25,6 +32,8 @@ _RESTATED = (("actual", "budget"), ("actual", "plan"), ("actual", "forecast"), (
 
 def read_asides(sentence: Sentence, names: Names) -> None:
     _settle_little_words(sentence)
+    _join_base(sentence, names)
+    _drop_excluding_field(sentence, names)
     _settle_phrases(sentence, names)
     _drop_sign_convention(sentence, names)
     _drop_restated_order(sentence)
@@ -63,6 +72,28 @@ def _settle_little_words(sentence: Sentence) -> None:
             items[at] = replace(item, role="comma")
         elif item.role == "positive" and before in ("comma", "open") and after in ("", "close", "percent"):
             items[at] = replace(item, role="magnitude")
+
+
+def _join_base(sentence: Sentence, names: Names) -> None:
+    """In "the fee, on the principal", the comma starts no second item."""
+    at = next((at for at, item in enumerate(sentence.items) if item.text.lower() == "on"), 0)
+    if at and sentence.role(at - 1) == "comma" and not sentence.has("and", "if", "not"):
+        kinds = {link.kind for link in links_of(sentence.items[at:], names)}
+        if kinds and kinds <= {"row", "column", "figure"}:
+            sentence.cut(at - 1, at)
+
+
+def _drop_excluding_field(sentence: Sentence, names: Names) -> None:
+    """In "orders with a country other than France", the countries are not what is counted."""
+    end = sentence.find("not") or 0
+    start = next((at + 1 for at in range(end) if sentence.role(at) == "with"), end)
+    if not start < end == sentence.skip(start, "word") or not has_words(sentence.items[:start]):
+        return
+    fields = links_of(sentence.items[start:end], names)
+    values = links_of(sentence.items[end + 1 : sentence.skip(end + 1, "word")], names)
+    is_pair = len(fields) == 1 and [link.kind for link in (*fields, *values)] == ["field", "value"]
+    if is_pair and fields[0].column == values[0].column:
+        sentence.cut(start, end)
 
 
 def _settle_phrases(sentence: Sentence, names: Names) -> None:

@@ -242,6 +242,8 @@ class Layers:
             return Reduce("names", replace(series, having=(Test("!=", measure, Number(ZERO)),)))
         if isinstance(measure, Share) and not self.cues.asks_which and any(t.left != measure for t in tests):
             raise Unclear("Ask which pass that test first, then for their share by name.")
+        if tests and not (self.cues.asks_which or self.cues.asks_when) and _is_untested(measure, tests):
+            raise Ambiguous("Ask which pass that test first, then for their figure by name.")
         if tests or (axis and self.cues.asks_which and not _has_measure(measure)):
             return Reduce("names", series)
         field = axis.link if axis and axis.link and axis.link.kind == "field" else None
@@ -355,6 +357,14 @@ class Layers:
 def _dropping(test: Test, link: Link) -> Test:
     left, right = (map_terms(side, lambda term: term.dropping(link)) for side in (test.left, test.right))
     return Test(test.op, left, right)
+
+
+def _is_untested(measure: Expression, tests: tuple[Test, ...]) -> bool:
+    """Whether a worked-out figure is asked for that a list of names would leave out."""
+    own = {link for term in terms(measure) for link in term.of_kind("column", "metric")}
+    is_worked = isinstance(measure, Arithmetic) or any(link.kind == "metric" for link in own)
+    tested = (link for test in tests for term in terms(test) for link in term.links)
+    return is_worked and bool(own) and own.isdisjoint(tested)
 
 
 def _is_gap(link: Link) -> bool:

@@ -6,10 +6,11 @@ import re
 from dataclasses import replace
 from decimal import Decimal
 
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, stem_of
+from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, links_of, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import ZERO, Amount
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
+from pot_engine.planner.builtin.refusals import Ambiguous
 
 SIGNS = {"rise": 1, "grow": 1, "growth": 1, "higher": 1, "plus": 1, "fall": -1, "lower": -1, "minus": -1}
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5}
@@ -17,6 +18,7 @@ _SIDES = {"above": "higher", "over": "higher", "below": "lower"}
 # After "5% more than", these all mean the figure in the table.
 _AS_SHOWN = frozenset(("shown", "expected", "planned", "projected", "stated", "reported", "now", "today"))
 _IN_STEP = ("line", "proportion", "proportionally", "proportionately", "step", "likewise", "accordingly")
+_GOING = ("go", "goe", "goes", "went")
 _SETTLING = frozenset(("pay", "paid", "repay", "repaid", "settle", "settled", "use", "used"))
 
 
@@ -78,8 +80,32 @@ def _side(sentence: Sentence, at: int, names: Names) -> None:
 def _starting_point(sentence: Sentence, at: int, names: Names) -> None:
     """The table says where a figure starts: "from 50 to 60" is "to 60"."""
     if [sentence.role(at + step) for step in range(4)] == ["from", "number", "to", "number"]:
-        start = at - (stem_of(sentence.items[at - 1]) in ("go", "goe", "goes", "went"))
+        _require_start(sentence, at, names)
+        start = at - (stem_of(sentence.items[at - 1]) in _GOING)
         sentence.cut(start - (sentence.role(at - 1) == "change"), at + 2)
+
+
+def _require_start(sentence: Sentence, at: int, names: Names) -> None:
+    """Refuse a starting figure that the line does not show, to the digits typed, in any period or scale."""
+    said = sentence.items[at + 1]
+    joint = max((i for i in range(at) if sentence.role(i) in ("if", "and", "comma")), default=0)
+    cells: list[object] = []
+    for link in links_of([item for item in sentence.items[joint:at] if stem_of(item) not in _GOING], names):
+        if link.kind not in ("row", "column"):
+            continue
+        columns = names.cubes[link.table or 0].columns
+        if link.kind == "row":
+            cells += [column.values[row] for column in columns for row in link.members]
+        else:
+            cells += [value for index in link.members for value in columns[index].values]
+    sizes = [abs(cell) for cell in cells if isinstance(cell, Decimal)]
+    if not sizes or not said.amount:
+        return
+    start = said.amount.value
+    slack = Decimal("0.5").scaleb(int(start.as_tuple().exponent))
+    powers = (0, -2) if said.amount.percent else (0, 2, 3, -3, -6, -9)
+    if all(abs(size.scaleb(power) - start) > slack for size in sizes for power in powers):
+        raise Ambiguous(f"The table does not show {said.text} for that. Give only the new figure.")
 
 
 def _in_step(sentence: Sentence, start: int, names: Names) -> None:

@@ -198,7 +198,8 @@ def _require_plain_move(clause: Sentence, sign: int, names: Names) -> None:
     """Refuse a move whose size, starting point or length could be read two ways."""
     at = clause.find("number") or 0
     before = clause.role(at - 1)
-    is_traded = not names.vocabulary.of_class("dealing").isdisjoint(map(stem_of, clause.items[at - 1 : at]))
+    verbs = clause.items[at:] if before == "of" else clause.items[at - 1 : at]  # "debt of 50 was repaid"
+    is_traded = not names.vocabulary.of_class("dealing").isdisjoint(map(stem_of, verbs))
     is_object = before not in ("is", "to", "equal") and has_words(clause.items[at + 1 :])
     is_dealt = not sign and (is_traded or is_object or before == "by")
     is_negative = before == "minus" and (clause.role(at - 2) == "by" or not is_percent(clause.items[at]))

@@ -16,6 +16,7 @@ _OWED = frozenset(("balance", "owe", "owed", "owing", "exposure"))
 _COST = frozenset(("cost", "expense", "expenditure"))
 _GAINS = frozenset(("income", "received", "earned", "revenue", "net"))
 _MONEY = _COST | {"spend", "spending", "worth", "money", "value"}
+_DISTANCES = frozenset(("mile", "km", "kilometer"))
 _PREFERRED = frozenset(("preferred", "preference", "share", "stock"))
 _TAXES = frozenset(("tax", "vat", "gst", "paye", "payg"))
 _NOT_TAXES = frozenset(
@@ -86,6 +87,7 @@ def _is_other_row(names: Names, match: Match, loose: frozenset[str]) -> bool:
         or (loose & _OWED and own & _PAID and not own & (_OWED | of_class("held")))
         or (loose & (_PAID | _COST) and own & {"saving", "received", "earned"} - match.words)
         or (loose & (_RECEIVED | _COST) and is_balance)
+        or (loose & _COST and own & _DISTANCES and own.isdisjoint(("per", "/", *_MONEY)))
     )
 
 

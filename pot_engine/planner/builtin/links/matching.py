@@ -60,7 +60,7 @@ def _find_matches(names: Names, words: frozenset[str], order: Phrase) -> list[Ma
         if (name.may_be_partial or name.needed <= words) and (not name.cues or name.cues & words)
     }
     for name in candidates.values():
-        if match := _match(names, name, words):
+        if not _names_a_team(names, name) and (match := _match(names, name, words)):
             if name.link.kind == "metric" and order and not _is_together(name.stems, order):
                 continue
             size = len(name.order)
@@ -154,6 +154,13 @@ def _match(names: Names, name: Name, words: frozenset[str]) -> Match | None:
     return Match(name.link, hit, cost, not missing)
 
 
+def _names_a_team(names: Names, name: Name) -> bool:
+    """ "Sales team costs" are not the "Cost of sales"."""
+    return name.order[:2] == ("cost", "of") and any(
+        (name.order[-1], unit) in names.pairs for unit in ("team", "department") if unit not in name.stems
+    )
+
+
 def _ends_in_capitals(text: str) -> bool:
     return text[-2:].isupper() and not text.isupper()
 
@@ -178,6 +185,8 @@ def _is_another_figure(names: Names, name: Name, hit: frozenset[str], missing: f
         return True
     if "and" in name.order and "interest" in hit and missing & {"repayment", "principal", "capital"}:
         return True
+    if "per" in hit and "per" in name.order[1:] and hit.isdisjoint(name.order[: name.order.index("per")]):
+        return True  # "cost per mile" is not "Fuel (litres per mile)"
     order = name.order[: name.order.index("(")] if "(" in name.order[1:] else name.order
     for at, word in enumerate(order):
         before, after = set(order[:at]) & name.needed, set(order[at + 1 :]) & name.needed

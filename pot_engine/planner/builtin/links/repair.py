@@ -150,6 +150,9 @@ def _meant(tokens: Sequence[Token], at: int, is_aside: bool, names: Names) -> st
         return _only(verbs) if token.word.endswith(("ed", "ing", "ght")) or not is_aside else ""
     if is_aside or token.stem in names.table_words or (token.word,) in vocabulary.operators:
         return ""
+    before = names.labels(_stem_at(tokens, at - 1))
+    if token.word == "held" and any(name.link.kind == "column" and len(name.needed) == 1 for name in before):
+        return ""  # "retention held" is all of it, and not what is on hold
     stand_ins = _stand_ins(token, names)
     if {token.word, token.stem} & vocabulary.words:
         if stand_ins or not token.word.endswith("ed"):

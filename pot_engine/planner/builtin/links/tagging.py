@@ -35,7 +35,9 @@ _COMPARING = frozenset(("above", "over", "below", "at_least", "at_most", "top", 
 _INITIALS_FIRST = ("it", "us")
 _BEFORE_PRONOUN = frozenset(
     """is was doe did has had will would if make give show tell get put express round break split sort
-    owe owed owing cost pay paid charge charged bill billed save leave take""".split()  # noqa: SIM905
+    owe owed owing cost pay paid charge charged bill billed save leave take
+    shows shown state states stated report reports reported gives puts call calls calculate calculates
+    """.split()  # noqa: SIM905
 )
 _FREE_GLUE = frozenset(("of", "in", "the", "for", "at", "on", "(", ")"))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from pot_engine.planner.builtin.lexicon.tokens import Token, root
 from pot_engine.planner.builtin.links.names import Names
@@ -16,6 +17,8 @@ _MUST_PAY = frozenset(
     for pay in ("pay", "be paid")
 )
 _HELD = frozenset(("hold", "held", "stop", "blocked", "frozen", "paused", "suspended"))
+_USING = frozenset(("need", "needs", "needed", "required", "use", "used"))
+_MANAGERS = ("manager", "managed", "mgr", "owner", "pm", "rep", "lead", "supervisor", "head")
 _AFTER_ORDER = frozenset(("invoiced", "billed", "charged", "paid", "collected"))
 
 
@@ -31,6 +34,9 @@ def refuse_telling_verbs(tokens: Sequence[Token], names: Names) -> None:
             )
         if _is_missing_stage(token, names):
             raise Ambiguous(f"No status in the table is '{token.text}'. Name the status that you mean.")
+    if _asks_for_use_of_cash(tokens, names):
+        raise Ambiguous("The table shows the cash held, not what is needed or used. Ask for the balance.")
+    _require_manager(tokens, names)
     if ("on", "hold") in names.pairs and names.table_words.isdisjoint(_HELD):
         raise Ambiguous("Nothing in the table is marked 'on hold'. Name the status that you mean.")
     is_paid_to_us = any(token.text.lower() in ("pay us", "paid us") for token in tokens)
@@ -38,6 +44,28 @@ def refuse_telling_verbs(tokens: Sequence[Token], names: Names) -> None:
         raise Ambiguous("The table shows what was bought, not what was paid to you. Select the receipts.")
     if _asks_what_must_be_paid(tokens, names):
         raise Ambiguous("Some of it is paid already. Ask for what is 'unpaid' or 'outstanding'.")
+
+
+def _asks_for_use_of_cash(tokens: Sequence[Token], names: Names) -> bool:
+    if "cash" not in names.asked or "if" in names.asked:
+        return False
+    words = [token.word for token in tokens if token.word not in ("do", "did", "will", "we", "is", "was")]
+    is_asked = any(first == "cash" and then in _USING for first, then in pairwise(words))
+    return is_asked and all(cube.once(_shows_only_balances) for cube in names.cubes.values())
+
+
+def _require_manager(tokens: Sequence[Token], names: Names) -> None:
+    """ "Who manages Kim" needs a column of managers, and would find Kim's own staff if Kim is in it."""
+    words = [token.word for token in tokens]
+    if words[:2] != ["who", "manages"] or len(words) < 3:
+        return
+    links = (name.link for word in _MANAGERS for name in names.labels(word))
+    columns = {(link.table, link.column) for link in links if link.kind == "field"}
+    if not columns:
+        raise Ambiguous("The table has no column of managers. Name the column that you mean.")
+    named = (name.link for name in names.labels(tokens[2].stem) if name.link.kind == "value")
+    if any((link.table, link.column) in columns for link in named):
+        raise Ambiguous(f"'{tokens[2].text}' is a manager too. Name the column to look in.")
 
 
 def _shows_only_balances(cube: Cube) -> bool:
