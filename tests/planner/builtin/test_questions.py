@@ -24,8 +24,8 @@ def test_a_program_reads_as_the_calculation():
     assert plan("annual", "net margin FY23").program == (
         "net_income_fy2023 = table.cell('Net income', 'FY2023')\n"
         "revenue_fy2023 = table.cell('Revenue', 'FY2023')\n"
-        "net_margin = percent(net_income_fy2023 / revenue_fy2023)\n"
-        "result = net_margin\n"
+        "net_margin_fy2023 = percent(net_income_fy2023 / revenue_fy2023)\n"
+        "result = net_margin_fy2023\n"
     )
 
 
@@ -115,3 +115,9 @@ def test_a_cagr_says_how_many_years_it_compounds():
     tables = tables_of([["", "FY2022", "FY2023", "FY2024"], ["Revenue", 100, 110, 121], ["Rent", 5, 6, 7]])
     notes = PLANNER.plan("3 year CAGR of revenue", tables).notes
     assert any(note.startswith("Years of growth") and note.endswith(": 2.") for note in notes)
+
+
+def test_a_metric_is_named_for_its_period_in_the_trace():
+    tables = tables_of([[None, "2023", "2024"], ["Revenue", 100, 200], ["Gross profit", 40, 90]])
+    program = PLANNER.plan("change in gross margin from 2023 to 2024", tables).program
+    assert "gross_margin_2024 - gross_margin_2023" in program

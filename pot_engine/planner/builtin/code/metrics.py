@@ -24,6 +24,7 @@ from pot_engine.planner.builtin.query import (
     Term,
 )
 from pot_engine.planner.builtin.refusals import Ambiguous, NotAdditive, Unclear, quoted
+from pot_engine.planner.builtin.tables.when import describe
 
 if TYPE_CHECKING:
     from pot_engine.planner.builtin.code.compose import Composer
@@ -43,7 +44,8 @@ def metric(composer: Composer, term: Term, scope: Scope) -> Code:
         if code.unit.style:
             raise
     if not code.is_local:
-        code = composer.program.keep(code, name)
+        period = describe(term.when.periods[0]) if term.when and term.when.kind == "at" else ""
+        code = composer.program.keep(code, f"{name} {period}")
     composer.program.note(f"{name[0].upper()}{name[1:]} is worked out as {definition(composer.names, term)}.")
     if name == "debt" and next(find_input(composer.names, "leases", ()), None):
         composer.program.note("Leases are not counted as debt unless the question includes them.")
