@@ -31,6 +31,8 @@ class Desk:
     def ask(self, source: Any, question: str, selection: Selection, program: str | None = None) -> Solution:
         """Solve, and put the answer in the journal."""
         solution = self.solve(source, question, selection, program)
+        if not self.shelf.keeps:
+            self.engine.sandbox.close()  # No question follows, and the record needs the room.
         self.auditor.note(solution, os.path.realpath(source) if isinstance(source, str | os.PathLike) else "")
         return solution
 

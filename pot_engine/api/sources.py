@@ -50,7 +50,7 @@ class Shelf:
     """
 
     def __init__(self, *, keeps: bool = True) -> None:
-        self._keeps = keeps
+        self.keeps = keeps
         self._opened: dict[Path, _Opened] = {}
 
     def book(self, path: Path) -> Book:
@@ -77,7 +77,7 @@ class Shelf:
             while len(self._opened) >= _BOOKS_KEPT:
                 del self._opened[next(iter(self._opened))]
             opened = _Opened(open_book(path), stamp)
-        if self._keeps:
+        if self.keeps:
             self._opened[key] = opened
         return opened
 
