@@ -8,7 +8,15 @@ from itertools import pairwise
 
 from pot_engine.planner.builtin.grammar.comparisons import OPERATORS
 from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, links_of, stem_of, which_of
+from pot_engine.planner.builtin.grammar.sentence import (
+    EXTREMES,
+    WEAK,
+    Sentence,
+    has_words,
+    links_of,
+    stem_of,
+    which_of,
+)
 from pot_engine.planner.builtin.lexicon.tokens import word_token
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Link, Names
@@ -16,7 +24,6 @@ from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Ambiguous
 from pot_engine.planner.builtin.tables.timeline import When
 
-_EXTREMES = ("most", "least", "worst")
 _MOVES = ("rise", "fall", "grow", "overspend", "underspend")
 _WHICH = Item("which", (word_token("which", "which"),))
 _ASKS = ("count", "how_much", "what", "which", "who", "what_time")
@@ -71,7 +78,7 @@ def _relative_pronoun(sentence: Sentence, names: Names) -> None:
             )
         )
         is_subject = item.text.lower() == "who" or sentence.role(at + 1) in ("is", "with", "not")
-        if is_figure and is_subject and not sentence.has(*_EXTREMES, *OPERATORS):
+        if is_figure and is_subject and not sentence.has(*EXTREMES, *OPERATORS):
             items[at] = replace(item, role="is")
 
 
@@ -86,7 +93,7 @@ def _one_question(sentence: Sentence) -> None:
 def _one_summary(sentence: Sentence) -> None:
     """ "Number and value of orders", "how many orders and total revenue"."""
     if not sentence.has("and") or sentence.has(
-        *OPERATORS, *_EXTREMES, "difference", "ratio", "between", "by", "if"
+        *OPERATORS, *EXTREMES, "difference", "ratio", "between", "by", "if"
     ):
         return
     kinds = [_SUMMARIES.get(item.text.lower(), item.role) for item in sentence.items]
@@ -126,7 +133,7 @@ def _where(sentence: Sentence, names: Names) -> None:
     items = sentence.items
     if not items or items[0].text.lower() != "where" or sentence.role(1) not in ("is", "does", "with"):
         return
-    is_choice = sentence.has(*_EXTREMES, *OPERATORS, "overspend", "underspend", "negative")
+    is_choice = sentence.has(*EXTREMES, *OPERATORS, "overspend", "underspend", "negative")
     if not is_choice and not {"miss", "missed"} & set(map(stem_of, items)):
         return
     if place := _field_in(names, "place"):
@@ -148,7 +155,7 @@ def _what_goods(sentence: Sentence, names: Names) -> None:
         return
     (at,) = verbs
     rest = [*items[1:at], *items[at + 1 :]]
-    links, is_ranked = links_of(rest, names), sentence.has(*_EXTREMES)
+    links, is_ranked = links_of(rest, names), sentence.has(*EXTREMES)
     is_verb = sentence.role(1) in ("does", "with") or at == 1
     if not is_verb or any(link.kind != "value" for link in links) or (has_words(rest) and not links):
         return
@@ -162,7 +169,7 @@ def _what_goods(sentence: Sentence, names: Names) -> None:
 def _what_things(sentence: Sentence, names: Names) -> None:
     """ "What items got added" is "which items", and "months with a loss" is "which months"."""
     items = sentence.items
-    is_plural = bool(items) and items[0].text.lower().endswith("s") and not sentence.has(*_ASKS, *_EXTREMES)
+    is_plural = bool(items) and items[0].text.lower().endswith("s") and not sentence.has(*_ASKS, *EXTREMES)
     is_periods = sentence.role(0) in ("month", "quarter", "year") and sentence.role(1) == "with"
     is_shared = "both" in map(stem_of, items) and [link.kind for link in links_of(items[:1], names)] == [
         "field"

@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, is_code, links_of, stem_of, which_of
+from pot_engine.planner.builtin.grammar.sentence import (
+    EXTREMES,
+    RANKING,
+    WEAK,
+    Sentence,
+    is_code,
+    links_of,
+    stem_of,
+    which_of,
+)
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
 
-_EXTREMES = ("most", "least", "worst")
-_RANKING = ("top", "bottom", "rank", *_EXTREMES)
 _IDENTIFIERS = ("name", "number", "no", "id", "code", "ref", "reference", "1")
 _ORDERS = (("in", "any", "order"), ("any", "order"), ("in", "rank", "order"), ("in", "order"))
 
 
 def read_endings(sentence: Sentence, names: Names) -> None:
-    if not sentence.has("which", "who", *_RANKING):
+    if not sentence.has("which", "who", *RANKING):
         return
     for read in (_order, _names_only, _identifier, _trailing_field):
         read(sentence, names)
@@ -29,7 +36,7 @@ def _order(sentence: Sentence, names: Names) -> None:
     """A ranking is in order anyway, and a list is in any."""
     stems = tuple(stem_of(item) for item in sentence.items if item.role != "close")
     ending = next((order for order in _ORDERS if stems[-len(order) :] == order), ())
-    if ending and ("any" in ending or (sentence.has(*_RANKING) and sentence.has("number", "rank"))):
+    if ending and ("any" in ending or (sentence.has(*RANKING) and sentence.has("number", "rank"))):
         _cut_ending(sentence, len(sentence.items) - len(ending) - (sentence.items[-1].role == "close"))
 
 
@@ -40,9 +47,9 @@ def _identifier(sentence: Sentence, names: Names) -> None:
     start = end - 1 - (sentence.role(end - 2) == "which")
     is_apart = sentence.role(start - 1) in ("comma", "open", "define", "minus") or start < end - 1
     noun = stem_of(items[end - 1])
-    if noun not in _IDENTIFIERS or not is_apart or not Sentence(items[:start]).has(*_RANKING):
+    if noun not in _IDENTIFIERS or not is_apart or not Sentence(items[:start]).has(*RANKING):
         return
-    at = sentence.find(*_RANKING) or 0
+    at = sentence.find(*RANKING) or 0
     fields = [link for link in links_of(items[: sentence.find("by") or start], names) if link.kind == "field"]
     wants_code = noun != "name"
     if noun == "1" or (len(fields) == 1 and is_code(fields[0], names) == wants_code):
@@ -71,7 +78,7 @@ def _trailing_field(sentence: Sentence, names: Names) -> None:
     items = sentence.items
     start = max((at for at, item in enumerate(items) if item.text in (",", "-", ":")), default=0)
     tail = [item for item in items[start + 1 :] if item.role not in (*WEAK, "which")]
-    if not Sentence(items[:start]).has(*_EXTREMES) or any(item.role != "word" for item in tail):
+    if not Sentence(items[:start]).has(*EXTREMES) or any(item.role != "word" for item in tail):
         return
     links = links_of(tail, names)
     if len(links) == 1 and links[0].kind == "field" and not Sentence(items[:start]).has("which", "who"):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.comparisons import OPERATORS
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, links_of, stem_of
+from pot_engine.planner.builtin.grammar.sentence import EXTREMES, WEAK, Sentence, has_words, links_of, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import ZERO
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
@@ -31,7 +31,6 @@ from pot_engine.planner.builtin.tables.timeline import GRAINS
 
 Reader = Callable[[Sentence], Expression]
 _TRADING = ("buy", "bought", "order", "ordered", "purchase", "purchased", "sell", "sold")
-_EXTREMES = ("most", "least", "worst")
 
 
 def read_pick(sentence: Sentence, names: Names, read: Reader) -> Expression | None:
@@ -203,9 +202,7 @@ def _share_passing(sentence: Sentence, read: Reader) -> Expression | None:
 
 def _first_time(sentence: Sentence, names: Names, read: Reader) -> Expression | None:
     items = sentence.items
-    if not sentence.has(*OPERATORS, "negative", "positive", "zero") or sentence.has(
-        "count", "if", *_EXTREMES
-    ):
+    if not sentence.has(*OPERATORS, "negative", "positive", "zero") or sentence.has("count", "if", *EXTREMES):
         return None
     for at, item in enumerate(items):
         way = item.when.kind if item.when and item.when.is_single else item.role
@@ -244,7 +241,7 @@ def _first_time(sentence: Sentence, names: Names, read: Reader) -> Expression | 
 
 
 def _at_extreme(sentence: Sentence, read: Reader) -> Expression | None:
-    items, extreme = sentence.items, sentence.find(*_EXTREMES)
+    items, extreme = sentence.items, sentence.find(*EXTREMES)
     at = max((place for place, item in enumerate(items[:extreme]) if item.role == "in"), default=0)
     grains = [item for item in items[at:] if item.role in GRAINS]
     if (
@@ -254,7 +251,7 @@ def _at_extreme(sentence: Sentence, read: Reader) -> Expression | None:
         or sentence.has("which", "when", "number")
     ):
         return None
-    if sentence.role(at + 1) not in (*_EXTREMES, *GRAINS) or not has_words(items[at:]):
+    if sentence.role(at + 1) not in (*EXTREMES, *GRAINS) or not has_words(items[at:]):
         return None
     figure = read(Sentence(items[:at]))
     rest = [item for item in items[at + 1 :] if item is not grains[0] and item.role != "what_time"]
@@ -266,7 +263,7 @@ def _at_extreme(sentence: Sentence, read: Reader) -> Expression | None:
 
 def _of_extreme_member(sentence: Sentence, names: Names, read: Reader) -> Expression | None:
     """The "credit limit of the customer with the largest balance" finds the customer first."""
-    items, extreme = sentence.items, sentence.find(*_EXTREMES)
+    items, extreme = sentence.items, sentence.find(*EXTREMES)
     if not extreme or [sentence.role(extreme - back) for back in (2, 1)] != ["word", "with"]:
         return None
     at = extreme - 2

@@ -6,13 +6,11 @@ import re
 from dataclasses import replace
 
 from pot_engine.planner.builtin.grammar.axes import Ranking
-from pot_engine.planner.builtin.grammar.sentence import Sentence, links_of, stem_of
+from pot_engine.planner.builtin.grammar.sentence import RANKING, Sentence, links_of, stem_of
 from pot_engine.planner.builtin.links.linking import find_matches
 from pot_engine.planner.builtin.links.names import Names
 from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.refusals import Ambiguous, Unclear
-
-_RANKING = ("most", "least", "worst", "top", "bottom", "rank")
 
 
 def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
@@ -21,17 +19,17 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
             sentence.items[at], role="most" if sentence.role(at) == "higher" else "least"
         )
     at = sentence.find("top", "bottom")
-    at = sentence.find(*_RANKING) if at is None else at
+    at = sentence.find(*RANKING) if at is None else at
     if at is None:
         return None
-    roles = {item.role for item in sentence.items if item.role in _RANKING}
+    roles = {item.role for item in sentence.items if item.role in RANKING}
     if (
         "most" in roles
         and roles & {"least", "worst"}
         and sentence.has("difference")
         and not sentence.has("percent", "number")
     ):
-        sentence.take(*_RANKING, "difference", "and", "between")
+        sentence.take(*RANKING, "difference", "and", "between")
         return Ranking(1, is_spread=True)
     _require_one_ranking(sentence)
     direction = -1 if roles & {"least", "bottom"} else 0 if "worst" in roles else 1
@@ -99,7 +97,7 @@ def read_ranking(sentence: Sentence, names: Names) -> Ranking | None:
     else:
         if "rank" in roles or sentence.has("first"):
             ranking = replace(ranking, count=0, is_list=True)
-    sentence.take(*_RANKING, "first")
+    sentence.take(*RANKING, "first")
     return ranking
 
 
@@ -107,7 +105,7 @@ def _require_one_ranking(sentence: Sentence) -> None:
     """ "The smallest of the top 5", "the largest bill of the top customer"."""
     if sentence.has("most") and sentence.has("least"):
         raise Unclear("Ask for the largest and the smallest one at a time.")
-    at, second = sentence.find(*_RANKING[:3]), sentence.find("top", "bottom")
+    at, second = sentence.find(*RANKING[:3]), sentence.find("top", "bottom")
     if at is not None and second is not None and at < second and sentence.role(second - 1) in ("of", "in"):
         raise Ambiguous("That ranks twice. Ask for one place, as in 'fifth largest'.")
 

@@ -10,6 +10,7 @@ from pot_engine.planner.builtin.grammar.comparisons import OPERATORS, is_plural_
 from pot_engine.planner.builtin.grammar.plans import is_reaching
 from pot_engine.planner.builtin.grammar.relations import CHANGING, GAPS
 from pot_engine.planner.builtin.grammar.sentence import (
+    RANKING,
     WEAK,
     Sentence,
     has_content,
@@ -24,7 +25,6 @@ from pot_engine.planner.builtin.links.tagging import Item
 from pot_engine.planner.builtin.tables.cube import Cube
 
 _MULTIPLES = {"double": 2, "twice": 2, "triple": 3, "treble": 3}
-_EXTREMES = ("most", "least", "worst", "top", "bottom", "rank")
 _SIGNS = ("negative", "positive", "zero")
 _IN_CREDIT = (["in", "credit"], ["in", "credit", "position"], ["credit", "balance"])
 _GAINS = ("profit", "gain", "income", "surplus")
@@ -160,7 +160,7 @@ def _stated_count(sentence: Sentence, names: Names) -> None:
         ):
             continue
         is_plural = noun.tokens[0].word != noun.tokens[0].stem
-        if not is_plural or sentence.role(at - 1) not in ("all", "of", "in") or sentence.has(*_EXTREMES):
+        if not is_plural or sentence.role(at - 1) not in ("all", "of", "in") or sentence.has(*RANKING):
             continue
         sizes = set()
         for match in find_matches(names, frozenset([stem_of(noun)])):
@@ -266,7 +266,7 @@ def _below_zero(sentence: Sentence, names: Names) -> None:
     items = sentence.items
     if not sentence.has("which", "who", "count", "any") and sentence.role(0) not in ("is", "does"):
         return
-    if sentence.has(*OPERATORS, *_SIGNS, *_EXTREMES):
+    if sentence.has(*OPERATORS, *_SIGNS, *RANKING):
         return
     stems = list(map(stem_of, items))
     for at, item in enumerate(items):
@@ -288,7 +288,7 @@ def _made_a_loss(sentence: Sentence, names: Names) -> None:
     """ "Which months had an operating loss" tests a row of profits for its sign."""
     items = sentence.items
     if sentence.has(
-        *OPERATORS, *_SIGNS, *_EXTREMES, *CHANGING, *GAPS, "higher", "lower", "versus", "not", "if"
+        *OPERATORS, *_SIGNS, *RANKING, *CHANGING, *GAPS, "higher", "lower", "versus", "not", "if"
     ):
         return
     asks_periods = sentence.has("count", "which") and sentence.has("month", "quarter", "year", "period")

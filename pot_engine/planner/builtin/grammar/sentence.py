@@ -16,6 +16,9 @@ from pot_engine.planner.builtin.refusals import Unclear
 WEAK = frozenset(
     ("of", "in", "is", "with", "does", "from", "to", "comma", "open", "close", "what", "how_much", "define")
 )
+# The roles that ask for one extreme, and all those that put things in order.
+EXTREMES = ("most", "least", "worst")
+RANKING = (*EXTREMES, "top", "bottom", "rank")
 
 
 @dataclass(frozen=True)

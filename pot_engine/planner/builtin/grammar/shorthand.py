@@ -6,13 +6,12 @@ from dataclasses import replace
 from decimal import Decimal
 
 from pot_engine.planner.builtin.grammar.comparisons import OPERATORS, is_plural_document
-from pot_engine.planner.builtin.grammar.sentence import WEAK, Sentence, has_words, links_of, stem_of
+from pot_engine.planner.builtin.grammar.sentence import RANKING, WEAK, Sentence, has_words, links_of, stem_of
 from pot_engine.planner.builtin.lexicon.tokens import Amount
 from pot_engine.planner.builtin.links.names import Link, Names
 from pot_engine.planner.builtin.links.tagging import Item
 
 _COUNTED = ("order", "transaction", "invoice", "bill", "deal", "entry")
-_EXTREMES = ("most", "least", "worst", "top", "bottom", "rank")
 
 
 def read_shorthand(items: list[Item], names: Names) -> list[Item]:
@@ -53,7 +52,7 @@ def _dash(sentence: Sentence, names: Names) -> None:
     sides = items[: marks[0]], items[marks[0] + 1 :]
     left, right = (_coordinates(side, names) for side in sides)
     is_bare = not has_words(sides[1]) and not right
-    is_asked = right and not left and sentence.has("count", "percent", "average", "variance", *_EXTREMES)
+    is_asked = right and not left and sentence.has("count", "percent", "average", "variance", *RANKING)
     if (left and right and not left & right) or is_bare or is_asked:
         items[marks[0]] = replace(items[marks[0]], role="comma")
 
@@ -80,7 +79,7 @@ def _places(sentence: Sentence, names: Names) -> None:
             break
     for at, item in enumerate(items):
         is_free = item.role == "word" and stem_of(item) not in names.table_words
-        if is_free and item.text.lower() in ("leading", "leads", "main") and not sentence.has(*_EXTREMES):
+        if is_free and item.text.lower() in ("leading", "leads", "main") and not sentence.has(*RANKING):
             items[at] = replace(item, role="most")
         elif item.role == "ascending":
             items[at : at + 1] = [replace(item, role="rank"), Item("least", ())]
@@ -155,7 +154,7 @@ def _either_value(sentence: Sentence, names: Names) -> None:
 def _bare_list(sentence: Sentence, names: Names) -> None:
     """ "Stores with sales below budget" asks which they are."""
     items, test = sentence.items, sentence.find(*OPERATORS, "favorable", "adverse")
-    asks = sentence.has("which", "who", "count", "any", "sum", "how_much", "average", "percent", *_EXTREMES)
+    asks = sentence.has("which", "who", "count", "any", "sum", "how_much", "average", "percent", *RANKING)
     if not test or sentence.role(test + 1) != "word":
         return
     if (
@@ -178,7 +177,7 @@ def _documents(sentence: Sentence, names: Names) -> None:
     items = sentence.items
     if not items or any(cube.itemised for cube in names.cubes.values()):
         return
-    asks = sentence.has("which", "who", "count", "any", "sum", "how_much", "average", "percent", *_EXTREMES)
+    asks = sentence.has("which", "who", "count", "any", "sum", "how_much", "average", "percent", *RANKING)
     for at, item in enumerate(items[1:-1], 1):
         before, noun = items[at - 1], items[at + 1]
         is_one = stem_of(noun) in _COUNTED and noun.tokens[0].word == stem_of(noun)
